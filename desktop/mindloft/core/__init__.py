@@ -1,0 +1,1 @@
+"""What every other package shares: errors, events, folders and worker processes."""

@@ -1,0 +1,61 @@
+"""Errors, typed by who can fix them. Each message is written for the user."""
+
+import errno
+import logging
+import traceback
+
+
+class MindloftError(Exception):
+    """A failure whose message says what happened and what to do."""
+
+
+class InputError(MindloftError):
+    """The user asked for something that cannot be done as asked."""
+
+
+class StorageError(MindloftError):
+    """The disk or the data on it needs attention."""
+
+
+class DownloadError(MindloftError):
+    """A model could not be fetched. What arrived intact is kept for the next attempt."""
+
+
+class ModelError(MindloftError):
+    """A model failed while it was working."""
+
+
+class ModelUnavailableError(ModelError):
+    """A model failed before it said anything, so another may take its place."""
+
+
+class WorkerError(MindloftError):
+    """A worker process died or hung. The next call starts a new one."""
+
+
+class ConsentError(MindloftError):
+    """An agent has not been allowed to send its chats to a remote model."""
+
+    def __init__(self, message: str, agent_id: str, model_id: str) -> None:
+        super().__init__(message)
+        self.agent_id = agent_id
+        self.model_id = model_id
+
+
+def locate(error: BaseException) -> str:
+    """Name an exception and its stack, leaving out its message, which may quote a chat."""
+    frames = traceback.extract_tb(error.__traceback__)
+    stack = "".join(f"\n  {frame.filename}:{frame.lineno} in {frame.name}" for frame in frames)
+    return type(error).__name__ + stack
+
+
+def explain(error: BaseException) -> str:
+    """Put any exception into words for the user, and log those that are our own bugs."""
+    if isinstance(error, MindloftError):
+        return str(error)
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return "The disk is full. Free some space and try again."
+    if isinstance(error, OSError) and error.filename:
+        return f"Cannot use {error.filename}: {error.strerror}."
+    logging.getLogger("mindloft").error("Unexpected %s", locate(error))
+    return f"Something went wrong inside Mindloft ({type(error).__name__}). The log has the details."

@@ -1,0 +1,70 @@
+"""The typed events of a turn. The chat view, inspector, command line and saved trace all read these."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from mindloft.core.thought import Span
+
+
+class Progress(Struct, frozen=True, tag=True):
+    """What is being waited for. Shown while it lasts, and never stored."""
+
+    text: str
+    fraction: float | None = None
+
+
+class Step(Struct, frozen=True, tag=True):
+    """A finished piece of work."""
+
+    name: str
+    detail: str
+    seconds: float
+
+
+class Notice(Struct, frozen=True, tag=True):
+    """Something the user should know about this reply, kept beside it."""
+
+    text: str
+
+
+class CallStarted(Struct, frozen=True, tag=True):
+    task: str
+    model: str
+    remote: bool
+
+
+class Prompted(Struct, frozen=True, tag=True):
+    """The exact prompt of the current call. A later one in the same call corrects the counts."""
+
+    spans: tuple[Span, ...]
+    estimated: bool = False
+
+
+class Output(Struct, frozen=True, tag=True):
+    """Raw output of the current call, reasoning and markers included."""
+
+    text: str
+    tokens: int = 1
+
+
+class Text(Struct, frozen=True, tag=True):
+    """The next piece of the visible reply."""
+
+    text: str
+
+
+class Reasoning(Struct, frozen=True, tag=True):
+    text: str
+
+
+class Retracted(Struct, frozen=True, tag=True):
+    """The visible text so far turned out to be reasoning."""
+
+
+Event = Progress | Step | Notice | CallStarted | Prompted | Output | Text | Reasoning | Retracted
+Emit = Callable[[Event], None]
+
+
+def ignore(event: Event) -> None:
+    """The listener for work that nobody watches."""

@@ -1,0 +1,58 @@
+"""Where the user's data, the models and our bundled files live."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from mindloft.core.errors import StorageError
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+_BUNDLED = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.parents[1]
+RESOURCES = _BUNDLED / "resources"
+MODEL_FACTS = _BUNDLED / "models"
+
+
+@dataclass(frozen=True)
+class Folders:
+    home: Path
+    models: Path
+
+    @classmethod
+    def from_environment(cls) -> "Folders":
+        home = os.environ.get("MINDLOFT_HOME") or platformdirs.user_data_path("mindloft", False) / "home"
+        models = (
+            os.environ.get("MINDLOFT_MODELS") or platformdirs.user_cache_path("mindloft", False) / "models"
+        )
+        return cls(Path(home).expanduser().resolve(), Path(models).expanduser().resolve())
+
+    @property
+    def database(self) -> Path:
+        return self.home / "mindloft.db"
+
+    @property
+    def snapshots(self) -> Path:
+        return self.home / "snapshots"
+
+    @property
+    def log(self) -> Path:
+        return self.home / "mindloft.log"
+
+
+def make_private_folder(path: Path) -> Path:
+    """Create ``path`` if need be, and close it to other users."""
+    try:
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if mode := path.stat().st_mode & 0o077:
+            path.chmod(path.stat().st_mode & ~mode)
+    except OSError as error:
+        raise StorageError(f"Cannot use the folder {path}: {error.strerror}.") from error
+    return path
+
+
+def commit_file(written: Path, destination: Path) -> None:
+    """Move a finished file into place, so that a crash leaves either all of it or none."""
+    with written.open("rb+") as file:
+        os.fsync(file.fileno())
+    written.replace(destination)

@@ -1,0 +1,36 @@
+"""Cleaning text that comes from outside, and wording figures for people."""
+
+import re
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def clean(text: str) -> str:
+    """Replace NULs and lone surrogates, which neither SQLite nor UTF-8 can carry."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def shorten(text: str, limit: int) -> str:
+    """Fit text on one line of at most ``limit`` characters, cutting between words where possible."""
+    line = " ".join(text[: limit * 20].split())
+    if len(line) <= limit:
+        return line
+    cut = line[: limit - 1]
+    whole_words = cut.rpartition(" ")[0]
+    return (whole_words if len(whole_words) > limit // 2 else cut) + "…"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def format_size(size: float) -> str:
+    if size >= 1e9:
+        return f"{size / 1e9:.1f} GB"
+    return f"{size / 1e6:.0f} MB" if size >= 1e6 else f"{size / 1e3:.0f} kB"
+
+
+def format_wait(seconds: float) -> str:
+    if seconds < 60:
+        return f"{max(1, round(seconds))} s"
+    return f"{round(seconds / 60)} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

@@ -1,0 +1,77 @@
+"""The worker's side: take jobs from the parent one at a time."""
+
+import os
+import queue
+import sys
+import threading
+import time
+from collections.abc import Callable
+from typing import Any, BinaryIO
+
+import msgspec
+
+from mindloft.core import frames
+from mindloft.core.errors import MindloftError, explain, locate
+from mindloft.core.events import Event
+from mindloft.core.workers.messages import Cancel, Failure, Job, Note, Result
+
+_PULSE_S = 1.0
+
+
+class Channel:
+    """A running job's line to the parent."""
+
+    def __init__(self, output: BinaryIO) -> None:
+        self._output = output
+        self._last_sent = 0.0
+        self.cancelled = threading.Event()
+
+    def send(self, message: Note | Result | Failure) -> None:
+        self._output.write(frames.pack(message))
+        self._output.flush()
+        self._last_sent = time.monotonic()
+
+    def emit(self, event: Event) -> None:
+        self.send(Note(event))
+
+    def pulse(self) -> bool:
+        """Show that the job is alive, and return whether it has been cancelled. Cheap to call often."""
+        if time.monotonic() - self._last_sent > _PULSE_S:
+            self.send(Note())
+        return self.cancelled.is_set()
+
+
+def serve(request_type: Any, handle: Callable[[Any, Channel], object]) -> None:
+    """Answer requests until the parent goes, then exit at once, even in the middle of a job."""
+    _forbid_core_dumps()
+    channel = Channel(os.fdopen(os.dup(1), "wb"))
+    os.dup2(2, 1)  # Libraries that print must not corrupt the frames.
+    jobs: queue.SimpleQueue[Job] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(jobs, channel), daemon=True).start()
+    while True:
+        request = msgspec.msgpack.decode(jobs.get().request, type=request_type)
+        try:
+            channel.send(Result(msgspec.Raw(msgspec.msgpack.encode(handle(request, channel)))))
+        except Exception as error:  # noqa: BLE001 - the parent reports it, and the worker lives on
+            ours = isinstance(error, MindloftError)
+            kind = type(error).__name__ if ours else MindloftError.__name__
+            channel.send(Failure(kind, explain(error), "" if ours else locate(error)))
+
+
+def _listen(jobs: "queue.SimpleQueue[Job]", channel: Channel) -> None:
+    while (body := frames.read(sys.stdin.buffer)) is not None:
+        message = msgspec.msgpack.decode(body, type=Job | Cancel)
+        if isinstance(message, Cancel):
+            channel.cancelled.set()
+        else:
+            channel.cancelled.clear()
+            jobs.put(message)
+    os._exit(0)
+
+
+def _forbid_core_dumps() -> None:
+    """A dump would hold the chat, and gigabytes of weights."""
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

@@ -1,0 +1,116 @@
+"""The parent's side: start a worker on demand, watch it, and replace it when it fails."""
+
+import asyncio
+import contextlib
+import logging
+import os
+import sys
+from asyncio.subprocess import DEVNULL, PIPE, Process
+from typing import TypeVar
+
+import msgspec
+
+from mindloft.core import errors, frames
+from mindloft.core.events import Emit, ignore
+from mindloft.core.workers.messages import Cancel, Failure, Job, Note, Result
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+
+_CANCEL_GRACE_S = 0.6
+_NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_TELEMETRY": "1", "DO_NOT_TRACK": "1"}
+
+
+class Worker:
+    """Runs ``module`` in a child process. ``name`` is what error messages call it."""
+
+    def __init__(self, module: str, name: str) -> None:
+        self._module = module
+        self._name = name
+        self._process: Process | None = None
+        self._reading: asyncio.Task[bytes | None] | None = None
+        self._lock = asyncio.Lock()
+
+    @property
+    def pid(self) -> int | None:
+        """The process id, or None while there is no living process."""
+        return self._process.pid if self._process and self._process.returncode is None else None
+
+    async def call(self, request: object, result: type[T], emit: Emit = ignore, *, silence_s: float) -> T:
+        """Run one job, and raise WorkerError if the worker dies or is silent for ``silence_s``.
+
+        Cancelling the caller cancels the job; a worker that does not heed that promptly is killed.
+        """
+        async with self._lock:
+            process = self._process if self._process and self.pid else await self._start()
+            self._send(process, Job(msgspec.Raw(msgspec.msgpack.encode(request))))
+            try:
+                ending = await self._follow(process, emit, silence_s)
+            except TimeoutError:
+                await self.close()
+                log.warning("%s hung", self._module)
+                raise errors.WorkerError(f"{self._name} stopped responding and was shut down.") from None
+            except BaseException:
+                await self._abandon(process)
+                raise
+        if isinstance(ending, Failure):
+            if ending.stack:
+                log.error("In %s: %s", self._module, ending.stack)
+            raise getattr(errors, ending.kind)(ending.message)
+        return msgspec.msgpack.decode(ending.value, type=result)
+
+    async def close(self) -> None:
+        process, self._process, self._reading = self._process, None, None
+        if process:
+            with contextlib.suppress(ProcessLookupError):
+                process.kill()
+            await process.wait()
+
+    async def _start(self) -> Process:
+        await self.close()
+        self._process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-m", self._module),
+            stdin=PIPE,
+            stdout=PIPE,
+            stderr=DEVNULL,  # Native libraries may print what they were given.
+            env=os.environ | _NO_TELEMETRY,
+            start_new_session=True,  # Ctrl+C is for the parent to handle.
+        )
+        return self._process
+
+    @staticmethod
+    def _send(process: Process, message: Job | Cancel) -> None:
+        assert process.stdin
+        process.stdin.write(frames.pack(message))
+
+    async def _follow(self, process: Process, emit: Emit, silence_s: float) -> Result | Failure:
+        assert process.stdout
+        while True:
+            # The read outlives a cancelled caller, so that no frame is ever half taken.
+            self._reading = self._reading or asyncio.create_task(frames.receive(process.stdout))
+            async with asyncio.timeout(silence_s):
+                body = await asyncio.shield(self._reading)
+            self._reading = None
+            if body is None:
+                await self.close()
+                log.warning("%s died with status %s", self._module, process.returncode)
+                raise errors.WorkerError(f"{self._name} stopped unexpectedly.")
+            message: Note | Result | Failure = msgspec.msgpack.decode(body, type=Note | Result | Failure)
+            if not isinstance(message, Note):
+                return message
+            if message.event:
+                emit(message.event)
+
+    async def _abandon(self, process: Process) -> None:
+        if self._process is not process:
+            return
+        self._send(process, Cancel())
+        ended = False
+        try:
+            with contextlib.suppress(TimeoutError, errors.WorkerError):
+                async with asyncio.timeout(_CANCEL_GRACE_S):
+                    await self._follow(process, ignore, _CANCEL_GRACE_S)
+                ended = True
+        finally:
+            if not ended:
+                await self.close()

@@ -1,0 +1,77 @@
+"""The one connection, on a thread of its own, so that no commit ever blocks the window."""
+
+import asyncio
+import functools
+import sqlite3
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from mindloft.core.changes import Notifier
+from mindloft.store.opening import open_database, translate
+
+P = ParamSpec("P")
+T = TypeVar("T")
+R = TypeVar("R", bound="Repository")
+
+
+class Database:
+    def __init__(self, path: Path, thread: ThreadPoolExecutor, connection: sqlite3.Connection) -> None:
+        self.path = path
+        self._thread = thread
+        self._connection = connection
+        self._loop = asyncio.get_running_loop()
+        self._notices: list[Callable[[], None]] = []
+
+    @classmethod
+    async def open(cls, path: Path) -> "Database":
+        thread = ThreadPoolExecutor(1, "database")
+        return cls(path, thread, await asyncio.wrap_future(thread.submit(open_database, path)))
+
+    async def close(self) -> None:
+        await asyncio.wrap_future(self._thread.submit(self._connection.close))
+        self._thread.shutdown()
+
+    async def run(self, work: Callable[[sqlite3.Connection], T], *, atomic: bool = True) -> T:
+        """Run ``work`` as one synced transaction.
+
+        Once asked for, it happens even if the caller is cancelled.
+        """
+        return await asyncio.shield(asyncio.wrap_future(self._thread.submit(self._run, work, atomic)))
+
+    def notify_after_commit(self, notifier: Notifier[T], value: T) -> None:
+        """For use inside a transaction."""
+        self._notices.append(functools.partial(notifier.notify, value))
+
+    def _run(self, work: Callable[[sqlite3.Connection], T], atomic: bool) -> T:
+        self._notices = []
+        try:
+            with self._connection:
+                if atomic:
+                    self._connection.execute("BEGIN")
+                result = work(self._connection)
+        except sqlite3.Error as error:
+            raise translate(error, self.path) from error
+        for notice in self._notices:
+            self._loop.call_soon_threadsafe(notice)
+        return result
+
+
+class Repository:
+    """Base of the classes that keep one kind of record."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+
+def transaction(
+    method: Callable[Concatenate[R, sqlite3.Connection, P], T],
+) -> Callable[Concatenate[R, P], Coroutine[Any, Any, T]]:
+    """Turn a repository method that takes the connection into a coroutine that does not."""
+
+    @functools.wraps(method)
+    async def run(self: R, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return await self._database.run(lambda connection: method(self, connection, *args, **kwargs))
+
+    return run
