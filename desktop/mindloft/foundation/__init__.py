@@ -1,0 +1,1 @@
+"""Foundation models: the pool, the prompt layer and the scheduler."""

@@ -1,0 +1,179 @@
+"""Adding models to the pool and taking them out again."""
+
+import asyncio
+import contextlib
+import os
+import shutil
+import uuid
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+import msgspec
+
+from mindloft.core.errors import DownloadError, InputError
+from mindloft.core.events import Emit, Progress
+from mindloft.foundation import catalogue
+from mindloft.foundation.discovery import discover
+from mindloft.foundation.downloads import Downloads
+from mindloft.foundation.gguf_header import part_names
+from mindloft.foundation.hub import places
+from mindloft.foundation.llama.engine import check_loadable
+from mindloft.foundation.network import is_loopback
+from mindloft.foundation.options import ReplyOptions, Task
+from mindloft.foundation.pool import Pool
+from mindloft.foundation.residents import Residents
+from mindloft.foundation.specs import LocalModel, ModelSpec, ServerModel
+from mindloft.store.secrets import Secrets
+
+_ASSUMED_CONTEXT = 4096
+
+
+@dataclass(frozen=True)
+class ServerForm:
+    address: str
+    served_as: str = ""
+    key: str = field(default="", repr=False)
+    key_variable: str = ""
+    context: int = 0
+    forwards: bool = False
+    """The address is on this computer, but leads to another, as a tunnel does."""
+
+
+class Library:
+    def __init__(self, pool: Pool, downloads: Downloads, residents: Residents, secrets: Secrets) -> None:
+        self._pool = pool
+        self._downloads = downloads
+        self._residents = residents
+        self._secrets = secrets
+        downloads.on_arrival = self._on_download
+
+    async def add(self, source: str, emit: Emit) -> LocalModel:
+        """Add a catalogue model, a GGUF file, a model that another app holds, or a hub repository."""
+        if listing := catalogue.find_listing(source):
+            model = listing.model(self._pool.folder)
+            if not model.installed:
+                await self._downloads.fetch(model.name, listing.sources, model.path, emit)
+            await self._adopt(model)
+            return model
+        path = Path(source).expanduser()
+        if path.is_absolute():
+            return await self._add_file(path)
+        for found in await asyncio.to_thread(discover):
+            if found.name in (source, f"{source}:latest"):
+                return await self._add_file(found.path, found.name, found.origin)
+        if address := places.parse_address(source):
+            return await self._add_from_hub(address, emit)
+        raise InputError(
+            f"“{source}” is not a catalogue model, a file, or a hub repository such as owner/name."
+        )
+
+    async def add_found(self, model: LocalModel) -> LocalModel:
+        return await self._add_file(model.path, model.name, model.origin)
+
+    async def find_elsewhere(self) -> list[LocalModel]:
+        """The chat models that LM Studio and Ollama hold and that are not in the pool yet."""
+        models = []
+        for found in await asyncio.to_thread(discover):
+            with contextlib.suppress(InputError, OSError):
+                models.append(await self._pool.describe_file(found.path, found.name, found.origin))
+        return [model for model in models if model not in self._pool.models()]
+
+    async def add_server(self, form: ServerForm) -> tuple[ServerModel, str]:
+        """Add a server's model, or update it. The second value warns if its key could not be kept."""
+        from mindloft.foundation.remote.probe import probe
+
+        ReplyOptions().changed(context=form.context)
+        key = (os.environ.get(form.key_variable, "") if form.key_variable else form.key).strip()
+        if form.key_variable and not key:
+            raise InputError(f"The environment variable {form.key_variable} is not set.")
+        offer = await probe(form.address, key or None)
+        offered = [each for each in offer.models if form.served_as in ("", each.id)]
+        if len(offered) != 1:
+            names = ", ".join(each.id for each in offer.models[:20])
+            raise InputError(f"Name one of the models that {offer.url} serves: {names}.")
+        served = offered[0]
+        servers = [each for each in self._pool.models() if isinstance(each, ServerModel)]
+        old = next((each for each in servers if (each.url, each.served_as) == (offer.url, served.id)), None)
+        name = PurePosixPath(served.id.replace("\\", "/")).name.removesuffix(".gguf") or "Server"
+        # Ollama passes its "cloud" models on to its own servers.
+        remote = form.forwards or not is_loopback(offer.url) or served.id.endswith(("-cloud", ":cloud"))
+        model = ServerModel(
+            id=old.id if old else self._pool.free_id(f"{name}-server"),
+            name=name,
+            url=offer.url,
+            served_as=served.id,
+            trained_context=form.context or served.context or _ASSUMED_CONTEXT,
+            remote=remote or bool(old and old.remote),
+            secret=old.secret if old else "",
+            key_variable=form.key_variable,
+        )
+        warning = ""
+        if key and not form.key_variable:
+            model = msgspec.structs.replace(model, secret=model.secret or f"server-{uuid.uuid4().hex}")
+            if not await self._secrets.put(model.secret, key):
+                warning = "There is no system keyring to keep the key in, so it is kept for this run only."
+        await self._pool.put(model)
+        await self._adopt(model)
+        return model, warning
+
+    async def remove(self, model: ModelSpec) -> None:
+        """Take a model out of the pool. Only files that we downloaded are deleted."""
+        if isinstance(model, ServerModel):
+            if model.secret:
+                await self._secrets.delete(model.secret)
+        else:
+            await self._downloads.pause(model.path)
+            await self._residents.unload(model)
+            if model.ours:
+                await asyncio.to_thread(_delete_download, model.path)
+        await self._pool.drop(model)
+
+    async def _on_download(self, target: Path) -> None:
+        for model in self._pool.models():
+            if isinstance(model, LocalModel) and model.path == target:
+                await self._adopt(model)
+
+    async def _add_file(self, path: Path, name: str = "", origin: str = "file") -> LocalModel:
+        model = await self._pool.describe_file(path, name, origin)
+        if model not in self._pool.models():
+            await check_loadable(model.path)
+            await self._pool.put(model)
+        await self._adopt(model)
+        return model
+
+    async def _add_from_hub(self, address: catalogue.Source, emit: Emit) -> LocalModel:
+        from mindloft.foundation.hub.client import SourceRefusedError, open_hub
+
+        emit(Progress(f"Looking at {address.repo}"))
+        async with open_hub() as hub:
+            try:
+                source = places.choose_file(
+                    address, [file.path for file in await hub.list_files(address.repo)]
+                )
+            except SourceRefusedError as refusal:
+                raise DownloadError(f"{address.repo} is not a file here, and {refusal}.") from refusal
+        target = places.download_target(source, self._pool.folder)
+        try:
+            await self._downloads.fetch(target.stem, [source], target, emit)
+        except asyncio.CancelledError:
+            await self._downloads.pause(target)
+            raise
+        try:
+            return await self._add_file(target, origin="hub")
+        except InputError:
+            _delete_download(target)
+            raise
+
+    async def _adopt(self, model: ModelSpec) -> None:
+        """Someone with no working chat model who adds one means to chat with it."""
+        waiting_for = self._pool.chat_model
+        download = self._downloads.get(waiting_for.path) if isinstance(waiting_for, LocalModel) else None
+        if not (waiting_for.installed or model.remote or (download and download.running)):
+            await self._pool.assign(Task.REPLY, model)
+        self._pool.changed.notify(None)
+
+
+def _delete_download(path: Path) -> None:
+    for name in part_names(path.name):
+        path.with_name(name).unlink(missing_ok=True)
+    shutil.rmtree(places.work_folder(path), ignore_errors=True)

@@ -1,0 +1,129 @@
+"""One GGUF model, seen from the main process."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from mindloft.core.errors import InputError, MindloftError, ModelError, ModelUnavailableError, WorkerError
+from mindloft.core.events import Emit, Progress, Step, ignore
+from mindloft.core.thought import Thought
+from mindloft.core.workers.parent import Worker
+from mindloft.foundation import hardware
+from mindloft.foundation.engine import Completion, Request
+from mindloft.foundation.llama import jobs
+from mindloft.foundation.llama.snapshots import Snapshots
+from mindloft.foundation.profiles import Profile
+from mindloft.foundation.specs import LocalModel
+
+T = TypeVar("T")
+
+SILENCE_S = 30.0
+_LOAD_SILENCE_S = 120.0
+LOADED = "loaded"
+"""The name of the step that reports a load."""
+
+
+class LlamaEngine:
+    """Callers take turns: the scheduler sees to that."""
+
+    def __init__(self, model: LocalModel, context: int, snapshots: Snapshots) -> None:
+        self.model = model
+        self.context = context
+        self.profile = Profile()
+        self._snapshots = snapshots
+        self._worker = Worker(jobs.WORKER, model.name)
+        self._loaded_in: int | None = None
+        self._writer = ""
+        self._key = ""
+        """Whose text the live sequence holds, if that is worth saving."""
+        self._swapping = asyncio.Lock()
+
+    @property
+    def pid(self) -> int | None:
+        """The worker's process id while the model is loaded."""
+        return self._loaded_in if self._loaded_in == self._worker.pid else None
+
+    async def load(self, emit: Emit) -> None:
+        if self.pid:
+            return
+        started = time.perf_counter()
+        emit(Progress(f"Loading {self.model.name}"))
+        self._key = ""
+        threads = hardware.threads()
+        try:
+            file = self.model.path.stat()
+            job = jobs.Load(self.model.file, self.context, threads)
+            loaded = await self._worker.call(job, jobs.Loaded, silence_s=_LOAD_SILENCE_S)
+        except BaseException as error:
+            await self._worker.close()
+            if isinstance(error, MindloftError | OSError):
+                reason = "its file is missing" if isinstance(error, OSError) else str(error).rstrip(".")
+                raise ModelUnavailableError(f"{self.model.name} could not be loaded: {reason}.") from error
+            raise
+        self.profile = loaded.profile
+        self._writer = f"{self.model.file} {file.st_size} {file.st_mtime_ns} {loaded.library} {loaded.gpu}"
+        self._loaded_in = self._worker.pid
+        device = "the GPU" if loaded.gpu else f"{threads} threads"
+        detail = f"{self.model.name} on {device}, {self.context:,} tokens of context"
+        emit(Step(LOADED, detail, time.perf_counter() - started))
+
+    async def unload(self) -> None:
+        try:
+            with contextlib.suppress(MindloftError):  # A snapshot is only a cache.
+                await self._swap_to("")
+        finally:
+            await self._worker.close()
+
+    async def count(self, texts: Sequence[str]) -> list[int]:
+        return await self._call(jobs.Count(list(texts)), list[int])
+
+    async def measure(self, thought: Thought, thinking: bool) -> int:
+        return await self._call(jobs.Measure(thought, thinking), int)
+
+    async def generate(self, request: Request, emit: Emit) -> Completion:
+        await self._swap_to(request.cache_key)
+        return await self._call(jobs.Generate(request), Completion, emit)
+
+    async def clear(self) -> None:
+        """Put the live sequence away, so that the next prompt is read whole."""
+        await self._swap_to("")
+        await self._call(jobs.Clear(), bool)
+
+    async def disown(self, key: str | None) -> None:
+        """See that the live sequence is never saved, if it is ``key``'s or ``key`` is None."""
+        async with self._swapping:
+            if key in (None, self._key):
+                self._key = ""
+
+    async def _swap_to(self, key: str) -> None:
+        async with self._swapping:
+            if key == self._key or not self.pid:
+                return
+            previous, self._key = self._key, ""
+            if previous:
+                await self._call(jobs.Save(str(self._snapshots.path(previous, self._writer))), bool)
+                self._snapshots.thin()
+            saved = self._snapshots.path(key, self._writer)
+            if key and saved.exists() and not await self._call(jobs.Restore(str(saved)), bool):
+                saved.unlink(missing_ok=True)
+            self._key = key
+
+    async def _call(self, job: jobs.Job, result: type[T], emit: Emit = ignore) -> T:
+        try:
+            return await self._worker.call(job, result, emit, silence_s=SILENCE_S)
+        except WorkerError as error:
+            raise ModelError(f"{error} Try again, and it will be restarted.") from error
+
+
+async def check_loadable(path: Path) -> None:
+    """Raise InputError, naming the file, unless llama.cpp knows its architecture and its template works."""
+    worker = Worker(jobs.WORKER, "llama.cpp")
+    try:
+        await worker.call(jobs.Check(str(path)), bool, silence_s=SILENCE_S)
+    except MindloftError as error:
+        raise InputError(f"{path.name} is not a usable chat model: {str(error).rstrip('.')}.") from error
+    finally:
+        await worker.close()

@@ -1,0 +1,55 @@
+"""The requests that the llama.cpp worker takes."""
+
+from msgspec import Struct
+
+from mindloft.core.thought import Thought
+from mindloft.foundation.engine import Request
+from mindloft.foundation.profiles import Profile
+
+WORKER = "mindloft.foundation.llama.worker"
+
+
+class Check(Struct, tag=True):
+    """See that llama.cpp knows this file's architecture and that its template renders."""
+
+    file: str
+
+
+class Load(Struct, tag=True):
+    file: str
+    context: int
+    threads: int
+
+
+class Loaded(Struct):
+    profile: Profile
+    gpu: bool
+    library: str
+
+
+class Count(Struct, tag=True):
+    texts: list[str]
+
+
+class Measure(Struct, tag=True):
+    thought: Thought
+    thinking: bool
+
+
+class Generate(Struct, tag=True):
+    request: Request
+
+
+class Save(Struct, tag=True):
+    file: str
+
+
+class Restore(Struct, tag=True):
+    file: str
+
+
+class Clear(Struct, tag=True):
+    pass
+
+
+Job = Check | Load | Count | Measure | Generate | Save | Restore | Clear

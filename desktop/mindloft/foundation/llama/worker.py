@@ -1,0 +1,157 @@
+"""The process that runs one model."""
+
+import codecs
+import time
+import zlib
+from pathlib import Path
+from typing import Literal
+
+from mindloft.core.errors import ModelError, ModelUnavailableError
+from mindloft.core.events import Output, Progress, Prompted
+from mindloft.core.text import format_wait
+from mindloft.core.thought import Section, Segment, Thought
+from mindloft.core.workers.child import Channel, serve
+from mindloft.foundation.engine import Completion, Request
+from mindloft.foundation.llama import jobs, native, tokens
+from mindloft.foundation.llama.template import ChatTemplate, opens_thinking
+from mindloft.foundation.thinking import ThinkingSplitter
+
+_CHECKSUM_BYTES = 4
+
+
+class Runner:
+    def __init__(self, model: native.Model, job: jobs.Load) -> None:
+        self.model = model
+        self.context = native.Context(model, job.context, job.threads)
+        self._template = ChatTemplate(model.template, model.profile, model.bos, model.eos)
+
+    def render(self, thought: Thought, thinking: bool) -> list[Segment]:
+        segments = self._template.render(thought, thinking)
+        if self.model.needs_bos and not segments[0].text.startswith(self.model.bos):
+            segments.insert(0, Segment(Section.TEMPLATE, self.model.bos))
+        return segments
+
+    def generate(self, request: Request, channel: Channel) -> Completion:
+        started = time.perf_counter()
+        segments = self.render(request.thought, request.thinking)
+        canonical = tokens.encode(self.model, segments)
+        prompt, cached = tokens.reuse(self.model, self.context.tokens, canonical)
+        if len(prompt) >= self.context.size:
+            raise ModelError(f"The prompt does not fit in the context of {self.context.size:,} tokens.")
+        self.context.keep(min(cached, len(prompt) - 1))  # The last token is read for its logits.
+        channel.emit(Prompted(tokens.attribute(self.model, segments, prompt, len(self.context.tokens))))
+        if not self._read(prompt[len(self.context.tokens) :], channel):
+            return Completion("", "stop", 0, 0.0, 0.0)
+        read = time.perf_counter()
+        opened = segments[-1].section is Section.TEMPLATE and opens_thinking(segments[-1].text)
+        splitter = ThinkingSplitter(channel.emit, opened)
+        count, ending = self._write(request, splitter, channel)
+        return Completion(splitter.finish(), ending, count, read - started, time.perf_counter() - read)
+
+    def _read(self, unread: list[int], channel: Channel) -> bool:
+        started = time.perf_counter()
+        with self.context.interruptible(channel.pulse):
+            for done in range(0, len(unread), self.context.batch):
+                if done:
+                    left = (time.perf_counter() - started) / done * (len(unread) - done)
+                    channel.emit(Progress(f"Reading, {format_wait(left)} left", done / len(unread)))
+                if channel.pulse() or not self.context.read(unread[done : done + self.context.batch]):
+                    return False
+        return True
+
+    def _write(
+        self, request: Request, splitter: ThinkingSplitter, channel: Channel
+    ) -> tuple[int, Literal["stop", "length"]]:
+        decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        limit = min(request.max_tokens, self.context.size - len(self.context.tokens))
+        with self.context.sampler(self.model.profile, request.temperature) as sample:
+            for count in range(limit):
+                token = sample()
+                if self.model.ends_reply(token) or channel.cancelled.is_set():
+                    return count, "stop"
+                piece = decoder.decode(self.model.piece(token)).replace("\0", "\ufffd")
+                channel.emit(Output(piece))
+                splitter.feed(piece)
+                if count + 1 < limit:
+                    self.context.read([token])
+        return limit, "length"
+
+    def save(self, path: Path) -> bool:
+        """Write the sequence with a checksum after it, since llama.cpp would load damaged numbers."""
+        partial = path.with_suffix(".partial")
+        try:
+            partial.touch(mode=0o600)
+            if not self.context.tokens or not self.context.save(str(partial)):
+                return False
+            checksum = _checksum(partial, partial.stat().st_size)
+            with partial.open("ab") as file:
+                file.write(checksum)
+            partial.replace(path)
+        except OSError:
+            return False
+        finally:
+            partial.unlink(missing_ok=True)
+        return True
+
+    def restore(self, path: Path) -> bool:
+        length = max(path.stat().st_size - _CHECKSUM_BYTES, 0)
+        with path.open("rb") as file:
+            file.seek(length)
+            intact = file.read() == _checksum(path, length)
+        return intact and self.context.restore(str(path))
+
+
+def _checksum(path: Path, length: int) -> bytes:
+    value = 0
+    with path.open("rb") as file:
+        while block := file.read(min(1 << 20, length - file.tell())):
+            value = zlib.crc32(block, value)
+    return value.to_bytes(_CHECKSUM_BYTES, "big")
+
+
+def _load(job: jobs.Load, channel: Channel, gpu: bool) -> Runner:
+    """Use the GPU where the build has one, and the CPU if the model does not fit there."""
+    model = None
+    try:
+        model = native.Model(job.file, channel.pulse, gpu=gpu)
+        return Runner(model, job)
+    except ModelUnavailableError:
+        if model:
+            model.free()
+        if not gpu:
+            raise
+    return _load(job, channel, gpu=False)
+
+
+class Service:
+    def __init__(self) -> None:
+        self._runner: Runner | None = None
+
+    def handle(self, job: jobs.Job, channel: Channel) -> object:
+        if isinstance(job, jobs.Check):
+            model = native.Model(job.file, channel.pulse, gpu=False, weights=False)
+            ChatTemplate(model.template, model.profile, model.bos, model.eos)
+            return True
+        if isinstance(job, jobs.Load):
+            self._runner = _load(job, channel, native.supports_gpu())
+            return jobs.Loaded(self._runner.model.profile, self._runner.model.gpu, native.VERSION)
+        if not (runner := self._runner):
+            raise ModelError("The model stopped unexpectedly. Try again.")
+        match job:
+            case jobs.Count():
+                return [len(tokens.encode_text(runner.model, text.encode())) for text in job.texts]
+            case jobs.Measure():
+                return len(tokens.encode(runner.model, runner.render(job.thought, job.thinking)))
+            case jobs.Generate():
+                return runner.generate(job.request, channel)
+            case jobs.Save():
+                return runner.save(Path(job.file))
+            case jobs.Restore():
+                return runner.restore(Path(job.file))
+            case jobs.Clear():
+                runner.context.keep(0)
+                return True
+
+
+if __name__ == "__main__":
+    serve(jobs.Job, Service().handle)

@@ -1,0 +1,219 @@
+"""Streaming a reply from a server, through its time-outs, rate limits and errors."""
+
+import asyncio
+import re
+import time
+from collections.abc import Sequence
+
+import httpx2
+import msgspec
+
+from mindloft.core.errors import ModelError, ModelUnavailableError
+from mindloft.core.events import Emit, Output, Progress, Prompted, Reasoning
+from mindloft.core.text import clean, format_wait
+from mindloft.core.thought import Section, Segment, Span, Thought, alternate
+from mindloft.foundation.engine import Completion, Request
+from mindloft.foundation.network import open_client
+from mindloft.foundation.profiles import Profile
+from mindloft.foundation.remote.replies import Chunk, PromptDetails, TokenUsage, quote_error
+from mindloft.foundation.specs import ServerModel
+from mindloft.foundation.thinking import ThinkingSplitter
+
+SILENCE_S = 180.0
+"""Generous, because a server on a CPU says nothing while it reads a long prompt."""
+RETRY_DELAYS_S = (1.0, 3.0)
+_LONGEST_RETRY_S = 30.0
+_BUSY = (408, 429, 500, 502, 503, 504)
+_EXTRAS = ("chat_template_kwargs", "stream_options")
+_ENTRY_TOKENS = 12
+_MARKER = re.compile(
+    r"([<\[])(?=[|｜][^<>\s]{1,40}[|｜]>|/?(?:think|tool_call|tool_response|s|(?:start|end)_of_turn)>|/?INST\])"
+)
+
+
+def estimate(text: str) -> int:
+    """More tokens than common tokenizers make: three letters to a token, and one for any other sign."""
+    letters = len(re.sub(r"[^A-Za-z ]+", "", text))
+    return -(-letters // 3) + len(text) - letters
+
+
+def defuse(text: str) -> str:
+    """Break role markers with an invisible character, or the server would make control tokens of them."""
+    return _MARKER.sub("\\1\u2060", text)
+
+
+class _Reply:
+    """Folds a server's chunks into events."""
+
+    def __init__(self, emit: Emit) -> None:
+        self._emit = emit
+        self.splitter = ThinkingSplitter(emit, opened=None)
+        self.pieces = 0
+        self.first_at = 0.0
+        self.ending: str | None = None
+        self.usage = TokenUsage()
+
+    def take(self, chunk: Chunk) -> None:
+        self.usage = chunk.usage or self.usage
+        for choice in (chunk.choices or [])[:1]:
+            self.ending = choice.finish_reason or self.ending
+            if not (delta := choice.delta or choice.message):
+                continue
+            reasoning, text = (
+                clean(delta.reasoning_content or delta.reasoning or ""),
+                clean(delta.content or ""),
+            )
+            if reasoning or text:
+                self.pieces += 1
+                self.first_at = self.first_at or time.perf_counter()
+                self._emit(Output(reasoning + text))
+            if reasoning:
+                self._emit(Reasoning(reasoning))
+            self.splitter.feed(text)
+
+
+class ServerEngine:
+    def __init__(self, model: ServerModel, context: int, key: str | None) -> None:
+        self.context = context
+        self.profile = Profile()
+        self._model = model
+        self._key = key
+
+    async def count(self, texts: Sequence[str]) -> list[int]:
+        return [estimate(text) for text in texts]
+
+    async def measure(self, thought: Thought, thinking: bool) -> int:
+        return sum(estimate(entry.text) + _ENTRY_TOKENS for entry in thought) + 4 * _ENTRY_TOKENS
+
+    async def generate(self, request: Request, emit: Emit) -> Completion:
+        started = time.perf_counter()
+        thought = alternate(request.thought)
+        emit(Prompted(_spans(thought, TokenUsage()), estimated=True))
+        body: dict[str, object] = {
+            "model": self._model.served_as,
+            "messages": [{"role": entry.role, "content": defuse(entry.text)} for entry in thought],
+            "max_tokens": request.max_tokens,
+            "temperature": request.temperature,
+            "stream": True,
+            "stream_options": {"include_usage": True},
+            "chat_template_kwargs": {"enable_thinking": request.thinking},
+        }
+        reply = _Reply(emit)
+        try:
+            await self._exchange(body, reply, emit)
+        except _FailedError as failure:
+            reply.splitter.finish()
+            kind = ModelError if reply.pieces else ModelUnavailableError
+            raise kind(f"The server at {self._model.host} {failure}") from failure
+        tokens = reply.usage.completion_tokens or reply.pieces
+        emit(Output("", tokens - reply.pieces))
+        emit(Prompted(_spans(thought, reply.usage), estimated=True))
+        ended = time.perf_counter()
+        first_at = reply.first_at or ended
+        text = reply.splitter.finish()
+        return Completion(
+            text,
+            "length" if reply.ending == "length" else "stop",
+            tokens,
+            first_at - started,
+            ended - first_at,
+        )
+
+    async def _exchange(self, body: dict[str, object], reply: _Reply, emit: Emit) -> None:
+        try:
+            async with await open_client(self._model.url, self._key, SILENCE_S) as client:
+                response = await self._ask(client, body, emit)
+                try:
+                    await self._follow(response, reply)
+                finally:
+                    await response.aclose()
+        except (httpx2.ConnectError, httpx2.ConnectTimeout) as error:
+            raise _FailedError("cannot be reached. Check that it is running.") from error
+        except (httpx2.TimeoutException, TimeoutError) as error:
+            raise _FailedError(f"sent nothing for {format_wait(SILENCE_S)}. Try again.") from error
+        except httpx2.HTTPError as error:
+            raise _FailedError("broke off its reply. Try again.") from error
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise _FailedError("sent something that is not an OpenAI-compatible reply.") from error
+
+    async def _ask(self, client: httpx2.AsyncClient, body: dict[str, object], emit: Emit) -> httpx2.Response:
+        delays = iter(RETRY_DELAYS_S)
+        while True:
+            request = client.build_request("POST", f"{self._model.url}/chat/completions", json=body)
+            response = await client.send(request, stream=True)
+            if response.is_success:
+                return response
+            words = quote_error(await response.aread(), self._key)
+            if response.status_code in (400, 422) and _simplify(body, words):
+                continue
+            delay = next(delays, None) if response.status_code in _BUSY else None
+            if delay is not None and (asked := response.headers.get("Retry-After", "")).isdigit():
+                delay = float(asked)
+            if delay is None or delay > _LONGEST_RETRY_S:
+                raise _FailedError(describe_refusal(response.status_code, words, self._key))
+            emit(Progress(f"{self._model.name} is busy; trying again in {format_wait(delay)}"))
+            await asyncio.sleep(delay)
+
+    async def _follow(self, response: httpx2.Response, reply: _Reply) -> None:
+        if "text/event-stream" not in response.headers.get("Content-Type", ""):
+            self._take(await response.aread(), reply)
+        else:
+            async with asyncio.timeout(SILENCE_S) as deadline:  # Keep-alive comments do not count as life.
+                async for event in httpx2.EventSource(response):
+                    if event.data.strip() == "[DONE]":
+                        return
+                    if event.data:
+                        self._take(event.data.encode(), reply)
+                        deadline.reschedule(asyncio.get_running_loop().time() + SILENCE_S)
+        if not reply.ending:
+            raise _FailedError("broke off its reply. Try again.")
+
+    def _take(self, data: bytes, reply: _Reply) -> None:
+        chunk = msgspec.json.decode(data, type=Chunk)
+        if chunk.error:
+            raise _FailedError(f"reported an error: {quote_error(data, self._key)}")
+        reply.take(chunk)
+
+
+class _FailedError(Exception):
+    """Completes the sentence "The server at HOST ..."."""
+
+
+def describe_refusal(status: int, words: str, key: str | None) -> str:
+    if status in (401, 403):
+        return f"{'refused the key' if key else 'needs a key'}. Add the server again with its key."
+    if status == 429:
+        return "is limiting requests. Wait a little and try again."
+    return f"answered with error {status}" + (f": {words}" if words else ".")
+
+
+def _simplify(body: dict[str, object], complaint: str) -> bool:
+    """Drop what a strict server may not know, and return whether there was anything to drop."""
+    if "max_completion_tokens" in complaint and "max_tokens" in body:
+        body["max_completion_tokens"] = body.pop("max_tokens")
+        return True
+    if "temperature" in complaint and "temperature" in body:
+        del body["temperature"]
+        return True
+    extras = [name for name in _EXTRAS if name in body]
+    for name in [name for name in extras if name in complaint] or extras:
+        del body[name]
+    return bool(extras)
+
+
+def _spans(thought: Thought, usage: TokenUsage) -> tuple[Span, ...]:
+    """Share the server's own totals, where it gave them, among the segments by their estimated sizes."""
+    segments: list[Segment] = []
+    for entry in thought:
+        segments.append(Segment(Section.TEMPLATE, ("\n" if segments else "") + f"[{entry.role}]\n"))
+        segments += [msgspec.structs.replace(part, text=defuse(part.text)) for part in entry.segments]
+    sizes = [estimate(segment.text) for segment in segments]
+    scale = (usage.prompt_tokens or sum(sizes)) / sum(sizes)
+    cached = (usage.prompt_tokens_details or PromptDetails()).cached_tokens or 0
+    spans, seen, start = [], 0, 0
+    for segment, size in zip(segments, sizes, strict=True):
+        seen += size
+        end = round(seen * scale)
+        spans.append(Span(segment, end - start, min(max(cached - start, 0), end - start)))
+        start = end
+    return tuple(spans)

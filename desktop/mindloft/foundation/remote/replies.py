@@ -1,0 +1,71 @@
+"""What an OpenAI-compatible server sends back. Servers differ, so nearly everything is optional."""
+
+import msgspec
+from msgspec import Struct
+
+from mindloft.core.text import shorten
+
+
+class Delta(Struct):
+    content: str | None = None
+    reasoning_content: str | None = None
+    reasoning: str | None = None
+
+
+class Choice(Struct):
+    delta: Delta | None = None
+    message: Delta | None = None
+    """Takes the place of ``delta`` when a server ignores the request to stream."""
+    finish_reason: str | None = None
+
+
+class PromptDetails(Struct):
+    cached_tokens: int | None = None
+
+
+class TokenUsage(Struct):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    prompt_tokens_details: PromptDetails | None = None
+
+
+class Problem(Struct):
+    message: str = ""
+
+
+class Chunk(Struct):
+    choices: list[Choice] | None = None
+    usage: TokenUsage | None = None
+    error: Problem | str | None = None
+
+    @property
+    def complaint(self) -> str:
+        return self.error.message if isinstance(self.error, Problem) else self.error or ""
+
+
+class Meta(Struct):
+    n_ctx: int | None = None
+
+
+class ServedModel(Struct):
+    id: str
+    max_model_len: int | None = None
+    context_length: int | None = None
+    meta: Meta | None = None
+
+    @property
+    def context(self) -> int | None:
+        return self.max_model_len or self.context_length or (self.meta.n_ctx if self.meta else None)
+
+
+class ModelList(Struct):
+    data: list[ServedModel]
+
+
+def quote_error(body: bytes, key: str | None) -> str:
+    """The server's own words about a failure, short, and without the key that some of them echo."""
+    try:
+        text = msgspec.json.decode(body, type=Chunk).complaint
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        text = "" if body.lstrip().startswith(b"<") else body.decode(errors="replace")
+    return shorten(text.replace(key, "[key]") if key else text, 200)

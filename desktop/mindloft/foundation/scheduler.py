@@ -1,0 +1,123 @@
+"""The scheduler: the model and prompt for each kind of task, with fall-backs."""
+
+import os
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from string import ascii_uppercase
+from typing import TypeVar
+
+from mindloft.core.errors import ModelUnavailableError
+from mindloft.core.events import CallStarted, Emit, Event, Notice, Output, Progress, Prompted, Step
+from mindloft.core.thought import Entry, Section, Segment
+from mindloft.foundation import catalogue
+from mindloft.foundation.downloads import Downloads
+from mindloft.foundation.engine import Completion, Engine, Request
+from mindloft.foundation.options import ReplyOptions, Task
+from mindloft.foundation.pool import Pool
+from mindloft.foundation.residents import Lease, Residents
+from mindloft.foundation.specs import ModelSpec, ServerModel
+from mindloft.store.secrets import Secrets
+
+T = TypeVar("T")
+
+DOWNLOADED = "downloaded"
+"""The name of the step that reports a download."""
+
+
+@dataclass(frozen=True)
+class Caller:
+    """On whose behalf a model is used, and who hears about it."""
+
+    agent_id: str
+    options: ReplyOptions
+    emit: Emit
+    model: ModelSpec | None = None
+    """Chosen for this one turn, in place of the chat model."""
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """A model that is ready for a task."""
+
+    task: Task
+    model: ModelSpec
+    engine: Engine
+    _caller: Caller
+    _pool: Pool
+
+    @property
+    def reads_ahead(self) -> bool:
+        """Whether a request for no tokens is worth making, to have the prompt read before it is needed."""
+        return isinstance(self.engine, Lease)
+
+    async def generate(self, request: Request, *, visible: bool = False) -> Completion:
+        """Only a ``visible`` call's text becomes the reply. Any call is traced."""
+        self._pool.require_consent(self._caller.agent_id, self.model)
+        emit = self._caller.emit
+
+        def trace_only(event: Event) -> None:
+            if isinstance(event, Prompted | Output | Progress):
+                emit(event)
+
+        emit(CallStarted(self.task, self.model.name, self.model.remote))
+        return await self.engine.generate(request, emit if visible else trace_only)
+
+
+class Scheduler:
+    def __init__(self, pool: Pool, residents: Residents, downloads: Downloads, secrets: Secrets) -> None:
+        self._pool = pool
+        self._residents = residents
+        self._downloads = downloads
+        self._secrets = secrets
+
+    async def run(self, task: Task, caller: Caller, work: Callable[[Assignment], Awaitable[T]]) -> T:
+        """Do ``work`` with the first model that is allowed and available. A fall-back is announced."""
+        candidates = self._pool.candidates(task, caller.model)
+        allowed = [model for model in candidates if self._pool.is_allowed(caller.agent_id, model)]
+        if not allowed:
+            self._pool.require_consent(caller.agent_id, candidates[0])
+        failure: ModelUnavailableError | None = None
+        for model in allowed:
+            try:
+                engine = await self.prepare(model, caller)
+                if failure:
+                    caller.emit(Notice(f"{failure} {model.name} ({model.place}) stood in."))
+                return await work(Assignment(task, model, engine, caller, self._pool))
+            except ModelUnavailableError as error:
+                failure = failure or error
+        assert failure
+        raise failure
+
+    async def choose(self, caller: Caller, question: str, options: Sequence[str]) -> int | None:
+        """Have a model pick an option in a short side prompt. None means that it named none."""
+        letters = ascii_uppercase[: len(options)]
+        listed = "".join(f"\n{letter}. {option}" for letter, option in zip(letters, options, strict=True))
+
+        async def ask(assignment: Assignment) -> int | None:
+            system = Entry(
+                "system", (Segment(Section.INSTRUCTIONS, assignment.engine.profile.prompt("choose")),)
+            )
+            user = Entry("user", (Segment(Section.TASK, question + listed),))
+            answer = (await assignment.generate(Request((system, user), max_tokens=2))).text.strip(" \n*(.)")
+            return list(letters).index(answer) if answer in list(letters) else None
+
+        return await self.run(Task.CHOOSE, caller, ask)
+
+    async def prepare(self, model: ModelSpec, caller: Caller) -> Engine:
+        """Download and load a local model, or fetch a server's key."""
+        context = model.context(caller.options.context, self._pool.budget)
+        if isinstance(model, ServerModel):
+            from mindloft.foundation.remote.engine import ServerEngine
+
+            return ServerEngine(model, context, await self._key(model))
+        if not model.installed and (listing := catalogue.find_listing(model.id)):
+            started = time.perf_counter()
+            await self._downloads.fetch(model.name, listing.sources, model.path, caller.emit)
+            caller.emit(Step(DOWNLOADED, model.name, time.perf_counter() - started))
+        return await Lease(self._residents, model, context, caller.emit).load()
+
+    async def _key(self, model: ServerModel) -> str | None:
+        if model.key_variable:
+            return os.environ.get(model.key_variable, "").strip() or None
+        return await self._secrets.get(model.secret) if model.secret else None

@@ -1,0 +1,90 @@
+"""The two kinds of model in the pool. Both are stored as JSON, so new fields need defaults."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from msgspec import Struct
+
+_SMALL_CONTEXT = 4096
+_LARGE_CONTEXT = 8192
+_WORKING_BYTES = 300_000_000
+_WEIGHT_FACTOR = 1.5
+"""On a CPU, llama.cpp keeps a repacked copy of most weights beside the mapped file."""
+
+
+class LocalModel(Struct, frozen=True, tag="local", tag_field="kind"):
+    """A GGUF file that we run ourselves."""
+
+    id: str
+    name: str
+    file: str
+    size: int
+    cache_per_token: int
+    trained_context: int
+    origin: str
+
+    @property
+    def ours(self) -> bool:
+        """Whether we downloaded the file. Any other is the user's, and is only ever read."""
+        return self.origin in ("catalogue", "hub")
+
+    @property
+    def path(self) -> Path:
+        return Path(self.file)
+
+    @property
+    def installed(self) -> bool:
+        return self.path.is_file()
+
+    @property
+    def remote(self) -> bool:
+        return False
+
+    @property
+    def place(self) -> str:
+        return "on this computer"
+
+    def memory(self, context: int) -> int:
+        return int(self.size * _WEIGHT_FACTOR) + context * self.cache_per_token + _WORKING_BYTES
+
+    def context(self, wanted: int, budget: int) -> int:
+        """The context to run with. A ``wanted`` of 0 takes the larger size where memory is plentiful."""
+        automatic = _LARGE_CONTEXT if self.memory(_LARGE_CONTEXT) <= budget / 2 else _SMALL_CONTEXT
+        return min(wanted or automatic, self.trained_context)
+
+    def fits(self, budget: int) -> bool:
+        return self.memory(self.context(0, budget)) <= budget
+
+
+class ServerModel(Struct, frozen=True, tag="server", tag_field="kind"):
+    """A model behind an OpenAI-compatible server."""
+
+    id: str
+    name: str
+    url: str
+    served_as: str
+    trained_context: int
+    remote: bool
+    """Whether what we send leaves this computer."""
+    secret: str = ""
+    """The keyring entry that holds its key."""
+    key_variable: str = ""
+    """The environment variable that holds its key."""
+
+    @property
+    def installed(self) -> bool:
+        return True
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.url).netloc
+
+    @property
+    def place(self) -> str:
+        return f"remote, through {self.host}" if self.remote else "on a server on this computer"
+
+    def context(self, wanted: int, budget: int) -> int:
+        return min(wanted or self.trained_context, self.trained_context)
+
+
+ModelSpec = LocalModel | ServerModel
