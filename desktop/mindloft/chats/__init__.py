@@ -1,0 +1,1 @@
+"""Conversations: trees of messages, with their summaries and traces."""

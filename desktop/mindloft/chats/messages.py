@@ -1,0 +1,114 @@
+"""The tree of messages in a chat, and which branch of it is visible."""
+
+import sqlite3
+from dataclasses import dataclass
+
+import msgspec
+
+from mindloft.chats.records import MESSAGE_COLUMNS, Chat, Message, insert, message_from
+from mindloft.core.changes import Notifier
+from mindloft.core.errors import InputError
+from mindloft.store.database import Database, Repository, transaction
+
+ANCESTRY = """
+    WITH RECURSIVE path (id, depth) AS (
+        SELECT :leaf, 0
+        UNION ALL
+        SELECT parent_id, depth + 1 FROM messages JOIN path USING (id)
+        WHERE parent_id IS NOT NULL {condition} LIMIT :limit
+    )
+"""
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A message as the chat view needs it."""
+
+    message: Message
+    versions: tuple[str, ...]
+    """Its own id among those of its alternatives, oldest first."""
+    summary: str
+    """The notes that stand in for everything up to and including it, if there are any."""
+
+
+class Messages(Repository):
+    def __init__(self, database: Database, changed: Notifier[str | None]) -> None:
+        super().__init__(database)
+        self._changed = changed
+
+    @transaction
+    def add(self, db: sqlite3.Connection, *messages: Message, new_chat: Chat | None = None) -> None:
+        """Save messages, each a child of the one before, and make them the visible branch."""
+        last = messages[-1]
+        if new_chat:
+            insert(db, new_chat)
+        update = "UPDATE chats SET leaf_id = ?, updated_at = ? WHERE id = ?"
+        if not db.execute(update, (last.id, last.created_at, last.chat_id)).rowcount:
+            raise InputError("That chat has been deleted.")
+        for message in messages:
+            insert(db, message)
+        self._database.notify_after_commit(self._changed, last.chat_id)
+
+    @transaction
+    def update(self, db: sqlite3.Connection, reply: Message) -> None:
+        notices = msgspec.json.encode(reply.notices).decode()
+        db.execute(
+            "UPDATE messages SET text = ?, status = ?, reasoning = ?, model = ?, error = ?, "
+            "notices = ? WHERE id = ?",
+            (reply.text, reply.status, reply.reasoning, reply.model, reply.error, notices, reply.id),
+        )
+        if reply.status != "writing":
+            self._database.notify_after_commit(self._changed, reply.chat_id)
+
+    @transaction
+    def mark_abandoned(self, db: sqlite3.Connection) -> None:
+        """Mark the replies that were being written when the app last died."""
+        db.execute("UPDATE messages SET status = 'interrupted' WHERE status = 'writing'")
+
+    @transaction
+    def get(self, db: sqlite3.Connection, message_id: str) -> Message:
+        row = db.execute(f"SELECT {MESSAGE_COLUMNS} FROM messages WHERE id = ?", (message_id,)).fetchone()
+        if not row:
+            raise InputError("That message no longer exists.")
+        return message_from(row)
+
+    @transaction
+    def branch(self, db: sqlite3.Connection, leaf_id: str | None, limit: int = -1) -> list[Shown]:
+        """The last ``limit`` messages on the way to ``leaf_id``, oldest first."""
+        rows = db.execute(
+            f"{ANCESTRY.format(condition='')} SELECT {MESSAGE_COLUMNS}, summaries.text FROM path "
+            "JOIN messages USING (id) LEFT JOIN summaries ON message_id = id ORDER BY depth DESC",
+            {"leaf": leaf_id, "limit": limit},
+        )
+        siblings = "SELECT id FROM messages WHERE chat_id = ? AND parent_id IS ? ORDER BY created_at, number"
+        shown = []
+        for row in rows.fetchall():
+            message = message_from(row[:-1])
+            versions = tuple(each for (each,) in db.execute(siblings, (message.chat_id, message.parent_id)))
+            shown.append(Shown(message, versions, row[-1] or ""))
+        return shown
+
+    @transaction
+    def reveal(self, db: sqlite3.Connection, message_id: str) -> int:
+        """Make a message visible, switching to its newest branch if need be; return how many follow it."""
+        descendants = db.execute(
+            """
+            WITH RECURSIVE below (id, depth) AS (
+                SELECT ?, 0 UNION ALL
+                SELECT messages.id, depth + 1 FROM messages JOIN below ON parent_id = below.id
+            )
+            SELECT below.id, depth, chat_id FROM below
+            JOIN messages USING (id) JOIN chats ON chats.id = chat_id
+            WHERE NOT EXISTS (SELECT 1 FROM messages AS child WHERE child.parent_id = below.id)
+            ORDER BY below.id = leaf_id DESC, messages.created_at DESC, number DESC LIMIT 1
+            """,
+            (message_id,),
+        ).fetchone()
+        if not descendants:
+            raise InputError("That message no longer exists.")
+        leaf_id, depth, chat_id = descendants
+        if db.execute(
+            "UPDATE chats SET leaf_id = ?1 WHERE id = ?2 AND leaf_id != ?1", (leaf_id, chat_id)
+        ).rowcount:
+            self._database.notify_after_commit(self._changed, chat_id)
+        return int(depth)

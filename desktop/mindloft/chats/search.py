@@ -1,0 +1,45 @@
+"""Full-text search across every branch of every chat."""
+
+import sqlite3
+from dataclasses import dataclass
+
+from mindloft.core.text import clean, shorten
+from mindloft.store.database import Repository, transaction
+from mindloft.store.fulltext import all_words
+
+_INDEXED = """
+    SELECT chat_id, messages.id, snippet(message_index, 0, '', '', '…', 14)
+    FROM message_index JOIN messages ON number = message_index.rowid WHERE message_index MATCH ? ORDER BY rank
+"""
+_SCANNED = """
+    SELECT chat_id, id, substr(text, max(1, instr(text, ?1) - 20), 120)
+    FROM messages WHERE instr(text, ?1) ORDER BY created_at DESC
+"""
+
+
+@dataclass(frozen=True)
+class Hit:
+    id: str
+    title: str
+    message_id: str | None
+    """None when only the title matched."""
+    snippet: str
+
+
+class ChatSearch(Repository):
+    @transaction
+    def search(self, db: sqlite3.Connection, text: str, limit: int = 50) -> list[Hit]:
+        """One hit for each chat: those whose title matches, then those with the best matching message."""
+        text = clean(text).strip()
+        if not text:
+            return []
+        titles = dict(db.execute("SELECT id, title FROM chats ORDER BY updated_at DESC"))
+        by_title = [key for key, title in titles.items() if text.casefold() in title.casefold()]
+        hits = {key: Hit(key, titles[key], None, "") for key in by_title[:limit]}
+        query = all_words(text)
+        for chat_id, message_id, snippet in db.execute(_INDEXED if query else _SCANNED, (query or text,)):
+            if chat_id not in hits and len(hits) == limit:
+                break
+            if chat_id not in hits or hits[chat_id].message_id is None:
+                hits[chat_id] = Hit(chat_id, titles[chat_id], message_id, shorten(snippet, 120))
+        return list(hits.values())

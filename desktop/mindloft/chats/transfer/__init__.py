@@ -1,0 +1,1 @@
+"""Exporting chats, and importing our own exports and ChatGPT's."""

@@ -1,0 +1,108 @@
+"""Writing chats out: JSON keeps every branch, and Markdown shows the visible one."""
+
+import re
+import sqlite3
+from collections.abc import AsyncIterator, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from mindloft.chats.records import MESSAGE_COLUMNS, Chat, message_from
+from mindloft.chats.transfer.format import FORMAT, VERSION, PortableChat, PortableMessage
+from mindloft.core.errors import InputError, StorageError
+from mindloft.core.folders import commit_file
+from mindloft.store.database import Repository, transaction
+
+Kind = Literal["json", "markdown"]
+
+_CODE = re.compile(r"(^ {0,3}(`{3,}|~{3,}).*?(?:^ {0,3}\2[`~]*[ \t]*$|\Z)|(?<!`)`[^`\n]+`(?!`))", re.M | re.S)
+
+
+class Exporter(Repository):
+    async def render(self, chats: Sequence[Chat], kind: Kind) -> AsyncIterator[str]:
+        """Yield the export a chat at a time."""
+        if kind == "json":
+            yield f'{{"format": "{FORMAT}", "version": {VERSION}, "chats": [\n'
+        for position, chat in enumerate(chats):
+            portable = await self._load(chat)
+            if kind == "json":
+                yield (",\n" if position else "") + msgspec.json.encode(portable).decode()
+            else:
+                yield ("\n---\n\n" if position else "") + to_markdown(portable)
+        if kind == "json":
+            yield "\n]}\n"
+
+    async def write(self, chats: Sequence[Chat], kind: Kind, path: Path) -> None:
+        """A file already at ``path`` is replaced only once the new one is whole."""
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Give a file name.")
+        partial = path.with_name(f".{path.name}.partial")
+        try:
+            with partial.open("w", encoding="utf-8", newline="\n") as file:
+                async for text in self.render(chats, kind):
+                    file.write(text)
+            commit_file(partial, path)
+        except OSError as error:
+            raise StorageError(f"Cannot write {path}: {error.strerror}.") from error
+        finally:
+            partial.unlink(missing_ok=True)
+
+    @transaction
+    def _load(self, db: sqlite3.Connection, chat: Chat) -> PortableChat:
+        rows = db.execute(
+            f"SELECT {MESSAGE_COLUMNS}, summaries.text FROM messages LEFT JOIN summaries ON message_id = id "
+            "WHERE chat_id = ? ORDER BY number",
+            (chat.id,),
+        )
+        messages = []
+        for row in rows:
+            m = message_from(row[:-1])
+            details = (m.status, m.reasoning, m.model, m.error, m.notices, row[-1] or "")
+            messages.append(PortableMessage(m.id, m.parent_id, m.role, m.text, _date(m.created_at), *details))
+        agent = db.execute("SELECT name FROM agents WHERE id = ?", (chat.agent_id,)).fetchone()[0]
+        dates = (_date(chat.created_at), _date(chat.updated_at))
+        return PortableChat(chat.id, chat.title, *dates, messages, chat.leaf_id, agent, chat.pinned)
+
+
+def _date(timestamp: float) -> datetime:
+    return datetime.fromtimestamp(timestamp, UTC)
+
+
+def to_markdown(chat: PortableChat) -> str:
+    by_id = {message.id: message for message in chat.messages}
+    blocks: list[str] = []
+    message = by_id.get(chat.leaf or "")
+    while message:
+        speaker = "You" if message.role == "user" else _literal(chat.agent)
+        text = _literal(message.text) if message.role == "user" else _without_html(message.text)
+        cut = "\n\n*This reply was cut short.*" if message.status != "done" else ""
+        blocks.append(f"## {speaker} ({message.created_at.astimezone():%Y-%m-%d %H:%M})\n\n{text}{cut}\n")
+        message = by_id.get(message.parent or "")
+    return "\n".join([f"# {_literal(chat.title)}\n", *reversed(blocks)])
+
+
+def _literal(text: str) -> str:
+    """The window shows what the user typed as plain text, and so must a Markdown viewer."""
+    text = re.sub(r"[\\`*<\[~|]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)", r"\\\g<0>", text)
+    text = re.sub(r"^([ \t]*)([#>=-])", r"\1\\\2", text, flags=re.M)
+    return re.sub(r"(?<=\S)\n(?=[ \t]*\S)", "  \n", text)
+
+
+def _without_html(markdown: str) -> str:
+    """Keep a reply's Markdown, but not tags or images that a viewer would load; close a fence left open."""
+    parts, position = [], 0
+    for code in _CODE.finditer(markdown):
+        unclosed = code[2] and not re.search(rf"\n {{0,3}}{code[2]}[`~]*[ \t]*\Z", code[0])
+        parts += [
+            _escape_tags(markdown[position : code.start()]),
+            code[0],
+            f"\n{code[2]}" if unclosed else "",
+        ]
+        position = code.end()
+    return "".join(parts) + _escape_tags(markdown[position:])
+
+
+def _escape_tags(prose: str) -> str:
+    return re.sub(r"<(?=[A-Za-z/!?])", "&lt;", prose).replace("![", "!\\[")

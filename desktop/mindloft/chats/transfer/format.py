@@ -1,0 +1,36 @@
+"""Our JSON export: ``{"format": "mindloft-chats", "version": 1, "chats": [...]}``."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from mindloft.chats.records import Status
+
+FORMAT = "mindloft-chats"
+VERSION = 1
+
+
+class PortableMessage(Struct, omit_defaults=True):
+    id: str
+    parent: str | None
+    role: Literal["user", "assistant"]
+    text: str
+    created_at: datetime
+    status: Status = "done"
+    reasoning: str = ""
+    model: str = ""
+    error: str = ""
+    notices: tuple[str, ...] = ()
+    summary: str = ""
+
+
+class PortableChat(Struct):
+    id: str
+    title: str
+    created_at: datetime
+    updated_at: datetime
+    messages: list[PortableMessage]
+    leaf: str | None = None
+    agent: str = ""
+    pinned: bool = False

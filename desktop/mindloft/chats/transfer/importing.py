@@ -1,0 +1,136 @@
+"""Storing an export's conversations. What is already here is left alone, so importing twice adds nothing."""
+
+import asyncio
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from itertools import islice
+from pathlib import Path
+
+from mindloft.chats.chats import LONGEST_TITLE
+from mindloft.chats.records import Chat, Message, insert
+from mindloft.chats.transfer.format import PortableChat, PortableMessage
+from mindloft.core.changes import Notifier
+from mindloft.core.errors import InputError
+from mindloft.core.events import Emit, Progress
+from mindloft.core.text import plural, shorten
+from mindloft.store.database import Database, Repository, transaction
+
+_BATCH = 50
+
+
+@dataclass
+class ImportReport:
+    imported: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    errors: list[str] = field(default_factory=list)
+
+    @property
+    def read(self) -> int:
+        return self.imported + self.updated + self.unchanged
+
+    def __str__(self) -> str:
+        counts = {
+            "got new messages": self.updated,
+            "already here": self.unchanged,
+            "skipped": len(self.errors),
+        }
+        rest = "".join(f", {count:,} {what}" for what, count in counts.items() if count)
+        return f"{plural(self.imported, 'chat')} imported{rest}."
+
+
+class Importer(Repository):
+    def __init__(self, database: Database, changed: Notifier[str | None]) -> None:
+        super().__init__(database)
+        self._changed = changed
+
+    async def run(self, path: Path, default_agent_id: str, emit: Emit) -> ImportReport:
+        """Import in batches. After a cancel or a failure, what was stored stays and a second run goes on."""
+        from mindloft.chats.transfer.reading import Unreadable, read_export
+
+        report = ImportReport()
+        conversations = read_export(path)
+        try:
+            while batch := await asyncio.to_thread(lambda: list(islice(conversations, _BATCH))):
+                report.errors += [each.reason for each, _ in batch if isinstance(each, Unreadable)]
+                chats = [each for each, _ in batch if isinstance(each, PortableChat)]
+                await self._store(chats, default_agent_id, report)
+                emit(Progress(f"Importing: {plural(report.read, 'chat')} so far", batch[-1][1]))
+        except InputError as error:
+            raise InputError(f"{error} Before that: {report}" if report.read else str(error)) from error
+        finally:
+            self._changed.notify(None)
+        if report.errors and not report.read:
+            raise InputError(f"{path.name} is not a chat export from Mindloft or ChatGPT. {report.errors[0]}")
+        return report
+
+    @transaction
+    def _store(
+        self, db: sqlite3.Connection, chats: list[PortableChat], agent_id: str, report: ImportReport
+    ) -> None:
+        for chat in chats:
+            db.execute("SAVEPOINT one_chat")
+            try:
+                _merge(db, chat, agent_id, report)
+            except (ValueError, OverflowError, sqlite3.IntegrityError) as error:
+                db.execute("ROLLBACK TO one_chat")
+                reason = "its messages belong to another chat" if isinstance(error, sqlite3.Error) else error
+                report.errors.append(f"“{shorten(chat.title, 60)}” was skipped: {reason}")
+            db.execute("RELEASE one_chat")
+
+
+def _merge(db: sqlite3.Connection, chat: PortableChat, default_agent_id: str, report: ImportReport) -> None:
+    if not chat.messages:
+        raise ValueError("it has no messages")
+    messages = list(_parents_first(chat.messages))
+    known = {key for (key,) in db.execute("SELECT id FROM messages WHERE chat_id = ?", (chat.id,))}
+    new = [message for message in messages if message.id not in known]
+    if not new:
+        report.unchanged += 1
+        return
+    leaf = chat.leaf if any(message.id == chat.leaf for message in messages) else messages[-1].id
+    (agent_id,) = db.execute("SELECT id FROM agents WHERE name = ?", (chat.agent,)).fetchone() or (
+        default_agent_id,
+    )
+    created, updated = _timestamp(chat.created_at), _timestamp(chat.updated_at)
+    if known:
+        update = "UPDATE chats SET leaf_id = ?1, updated_at = ?2 WHERE id = ?3 AND updated_at <= ?2"
+        db.execute(update, (leaf, updated, chat.id))
+    else:
+        title = shorten(chat.title, LONGEST_TITLE) or "Imported chat"
+        insert(db, Chat(chat.id, title, agent_id, created, updated, leaf, named=True, pinned=chat.pinned))
+    for m in new:
+        status = "interrupted" if m.status == "writing" else m.status
+        details = (m.reasoning, m.model, m.error, m.notices)
+        insert(
+            db,
+            Message(
+                m.id, chat.id, m.parent, agent_id, m.role, m.text, _timestamp(m.created_at), status, *details
+            ),
+        )
+        if m.summary:
+            db.execute("INSERT INTO summaries VALUES (?, ?)", (m.id, m.summary))
+    report.updated += bool(known)
+    report.imported += not known
+
+
+def _parents_first(messages: list[PortableMessage]) -> Iterator[PortableMessage]:
+    if len({message.id for message in messages}) < len(messages):
+        raise ValueError("two of its messages share an id")
+    children: dict[str | None, list[PortableMessage]] = {}
+    for message in reversed(messages):
+        children.setdefault(message.parent, []).append(message)
+    pending = children.pop(None, [])
+    while pending:
+        yield (message := pending.pop())
+        pending += children.pop(message.id, [])
+    if children:
+        raise ValueError("some of its messages answer one that is missing")
+
+
+def _timestamp(date: datetime) -> float:
+    if not 1970 <= date.year < 3000:
+        raise ValueError(f"it has an impossible date, {date:%Y-%m-%d}")
+    return (date if date.tzinfo else date.replace(tzinfo=UTC)).timestamp()

@@ -1,0 +1,60 @@
+"""What follows a turn, at idle: name the chat, and make room for the next turn."""
+
+from dataclasses import dataclass, replace
+
+from mindloft.agents.profiles import Agent
+from mindloft.chats.chats import Chats
+from mindloft.chats.history import History
+from mindloft.chats.records import Message
+from mindloft.core.events import ignore
+from mindloft.core.text import shorten
+from mindloft.core.thought import Section, Segment
+from mindloft.foundation.engine import Request
+from mindloft.foundation.options import Task
+from mindloft.foundation.scheduler import Assignment, Caller, Scheduler
+from mindloft.workspace.idle import Idle
+from mindloft.workspace.thoughts import compose
+from mindloft.workspace.working_memory import WorkingMemory
+
+_TITLE_TOKENS = 20
+_MOST_TITLE_WORDS = 8
+
+
+@dataclass(frozen=True)
+class Afterwards:
+    idle: Idle
+    scheduler: Scheduler
+    chats: Chats
+    working_memory: WorkingMemory
+
+    def schedule(self, reply: Message, agent: Agent, caller: Caller) -> None:
+        """``caller.model`` is the model that wrote ``reply``, and so has the chat in its cache."""
+        caller = replace(caller, emit=ignore)
+
+        async def make_room(assignment: Assignment) -> None:
+            await self.working_memory.make_room(reply, agent, assignment, caller)
+
+        self.idle.add(reply.chat_id, "title", lambda: self._name(reply, agent, caller))
+        self.idle.add(reply.chat_id, "summary", lambda: self.scheduler.run(Task.REPLY, caller, make_room))
+
+    async def _name(self, reply: Message, agent: Agent, caller: Caller) -> None:
+        chat = await self.chats.get(reply.chat_id)
+        history = await self.working_memory.histories.load(reply.id)
+        if not chat or chat.named or history.summary or len(history.messages) > 6:
+            return
+        title = await self.scheduler.run(
+            Task.SUMMARISE, caller, lambda a: _ask_title(a, chat.id, agent, history)
+        )
+        await self.chats.rename(chat.id, title or chat.title, unless_named=True)
+
+
+async def _ask_title(assignment: Assignment, chat_id: str, agent: Agent, history: History) -> str:
+    """Empty when the model answers with something that is not a title."""
+    profile = assignment.engine.profile
+    thought = compose(
+        profile, agent, history, [Segment(Section.TASK, profile.prompt("title"), "prompt:title")]
+    )
+    done = await assignment.generate(Request(thought, _TITLE_TOKENS, cache_key=chat_id))
+    title = done.text.strip().strip("#*_ ").removeprefix("Title:").strip("\"'“”«»*_.: ")
+    usable = done.ending == "stop" and "\n" not in title and len(title.split()) <= _MOST_TITLE_WORDS
+    return shorten(title, 60) if usable else ""

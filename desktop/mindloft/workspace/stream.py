@@ -1,0 +1,171 @@
+"""The Thought Stream: starts turns, one at a time in each chat, and saves each however it ends."""
+
+import asyncio
+import time
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from mindloft.agents.profiles import Agent, Agents
+from mindloft.chats.chats import Chats, tidy_title
+from mindloft.chats.messages import Messages
+from mindloft.chats.records import Chat, Message, new_id
+from mindloft.chats.traces import Traces
+from mindloft.core.changes import Notifier
+from mindloft.core.errors import InputError, explain
+from mindloft.core.text import clean, shorten
+from mindloft.foundation.options import ReplyOptions
+from mindloft.foundation.scheduler import Caller
+from mindloft.foundation.specs import ModelSpec
+from mindloft.workspace.idle import Idle
+from mindloft.workspace.replying import Replier
+from mindloft.workspace.turn import Turn
+
+LONGEST_MESSAGE = 1_000_000
+_SAVE_EVERY_S = 1.0
+
+
+@dataclass(frozen=True)
+class Manner:
+    """How one turn is to be answered."""
+
+    options: ReplyOptions
+    model: ModelSpec | None = None
+    agent: str | None = None
+    """By name or id. With none, the chat's own agent answers."""
+
+
+class ThoughtStream:
+    def __init__(
+        self, agents: Agents, chats: Chats, messages: Messages, traces: Traces, replier: Replier, idle: Idle
+    ) -> None:
+        self._agents = agents
+        self._chats = chats
+        self._messages = messages
+        self._traces = traces
+        self._replier = replier
+        self._idle = idle
+        self._running: dict[str, tuple[Turn, asyncio.Task[None]]] = {}
+        self._admitting = asyncio.Lock()
+        self.changed: Notifier[Turn] = Notifier()
+        """Gives a turn when it starts, and again when it has ended."""
+
+    def running(self, chat_id: str | None) -> Turn | None:
+        return self._running[chat_id][0] if chat_id in self._running else None
+
+    async def send(self, text: str, manner: Manner, chat: str | None = None) -> Turn:
+        """Save a message and start its reply. ``chat`` is an id or a title; a new title starts a chat."""
+        return await self._start(manner, chat, text=_checked(text))
+
+    async def edit(self, message_id: str, text: str, manner: Manner) -> Turn:
+        """Branch off with another version of one of the user's messages."""
+        old = await self._messages.get(message_id)
+        if old.role != "user":
+            raise InputError("Only your own messages can be edited.")
+        return await self._start(manner, old.chat_id, text=_checked(text), beside=old)
+
+    async def regenerate(self, message_id: str, manner: Manner) -> Turn:
+        """Branch off with another reply to the same message."""
+        old = await self._messages.get(message_id)
+        if old.role != "assistant" or not old.parent_id:
+            raise InputError("Only a reply to one of your messages can be written again.")
+        return await self._start(manner, old.chat_id, text=None, beside=old)
+
+    async def stop(self, chat_id: str | None) -> None:
+        """Stop the turn in one chat, or with None in all, and wait until it is saved."""
+        stopped = [entry for key, entry in self._running.items() if chat_id in (None, key)]
+        for turn, _ in stopped:
+            turn.stop()
+        for turn, _ in stopped:
+            await turn.wait()
+
+    async def _start(
+        self, manner: Manner, name: str | None, text: str | None, beside: Message | None = None
+    ) -> Turn:
+        while True:
+            async with self._admitting:
+                started = time.perf_counter()
+                chat = await self._chats.find(name) if name is not None else None
+                if not (busy := self.running(chat.id if chat else None)):
+                    return await asyncio.shield(self._admit(manner, chat, name, text, beside, started))
+            await busy.wait()
+
+    async def _admit(
+        self,
+        manner: Manner,
+        chat: Chat | None,
+        name: str | None,
+        text: str | None,
+        beside: Message | None,
+        started: float,
+    ) -> Turn:
+        agent = await self._agents.find(manner.agent or (chat.agent_id if chat else None))
+        self._replier.pool.require_consent(agent.id, manner.model or self._replier.pool.chat_model)
+        now = time.time()
+        new_chat = None
+        if not chat:
+            title = tidy_title(name) if name else shorten(text or "", 60) or "New chat"
+            chat = new_chat = Chat(new_id(), title, agent.id, now, now, named=bool(name))
+        parent_id = beside.parent_id if beside else chat.leaf_id
+        if text is None:
+            question = await self._messages.get(parent_id or "")
+        else:
+            question = Message(new_id(), chat.id, parent_id, agent.id, "user", text, now)
+        reply = Message(new_id(), chat.id, question.id, agent.id, "assistant", "", now, "writing")
+        await self._messages.add(*([reply] if text is None else [question, reply]), new_chat=new_chat)
+        turn = Turn(question, reply, started)
+        caller = Caller(agent.id, manner.options, turn.emit, manner.model)
+        self._running[chat.id] = (turn, asyncio.create_task(self._run(turn, agent, caller)))
+        self.changed.notify(turn)
+        return turn
+
+    async def _run(self, turn: Turn, agent: Agent, caller: Caller) -> None:
+        with self._idle.paused():
+            work = asyncio.create_task(self._replier.reply(turn, agent, caller))
+            try:
+                await self._supervise(turn, work)
+                await self._save(turn, work)
+            except Exception as error:  # noqa: BLE001 - the reply could not be saved, and must say so
+                turn.reply = replace(turn.reply, status="failed", error=explain(error))
+            finally:
+                del self._running[turn.reply.chat_id]
+                turn.ended.set()
+                self.changed.notify(turn)
+
+    async def _supervise(self, turn: Turn, work: asyncio.Task[None]) -> None:
+        """Wait for the work or for Stop, saving the reply as it grows so that a crash loses little of it."""
+        stopping = asyncio.create_task(turn.stopping.wait())
+        saved = turn.reply
+        try:
+            while not work.done() and not stopping.done():
+                await asyncio.wait(
+                    [work, stopping], timeout=_SAVE_EVERY_S, return_when=asyncio.FIRST_COMPLETED
+                )
+                if turn.reply is not saved and not work.done() and not stopping.done():
+                    await self._messages.update(saved := turn.reply)
+        finally:
+            stopping.cancel()
+            work.cancel()
+            await asyncio.wait([work])
+
+    async def _save(self, turn: Turn, work: asyncio.Task[None]) -> None:
+        reply = replace(turn.reply, text=turn.reply.text.rstrip(), reasoning=turn.reply.reasoning.strip())
+        if work.cancelled():
+            turn.reply = replace(reply, status="interrupted")
+        elif error := work.exception():
+            turn.reply = replace(reply, status="failed", error=explain(error))
+        else:
+            turn.reply = replace(reply, status="done")
+        turn.trace.total_s = turn.elapsed
+        await self._traces.save(reply.chat_id, reply.id, turn.trace)
+        await self._messages.update(turn.reply)
+
+
+def _checked(text: str) -> str:
+    if len(text) > LONGEST_MESSAGE:
+        raise InputError(
+            f"A message can have at most {LONGEST_MESSAGE:,} characters; this has {len(text):,}."
+        )
+    if not text.strip():
+        raise InputError("The message is empty.")
+    return clean(text).strip("\r\n").rstrip()

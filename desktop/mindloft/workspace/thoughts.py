@@ -1,0 +1,51 @@
+"""Laying out a Thought, from stable to changing, so that a turn normally only appends to the last."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from mindloft.agents.profiles import Agent
+from mindloft.chats.history import History
+from mindloft.core.thought import Entry, Section, Segment, Thought
+from mindloft.foundation.engine import Engine
+from mindloft.foundation.profiles import Profile
+
+ENTRY_TOKENS = 12
+"""An allowance for the template's markup around each message."""
+
+_MOST_CHARACTERS_A_TOKEN = 8
+_CLOCK_STEP_S = 120
+_GAP = "\n\n[…]\n\n"
+
+
+def compose(profile: Profile, agent: Agent, history: History, newest: Iterable[Segment]) -> Thought:
+    system = [
+        Segment(Section.INSTRUCTIONS, profile.prompt("reply") + "\n\n", "prompt:reply"),
+        Segment(Section.AGENT_PROFILE, agent.persona, f"agent:{agent.id}"),
+    ]
+    if history.summary:
+        lead = "\n\nYour notes on the earlier part of this conversation:\n"
+        system += [Segment(Section.SUMMARY, lead, "prompt:notes"), history.summary]
+    past = [message.entry for message in history.messages]
+    if past and past[0].role == "assistant":  # Many templates insist that the user speaks first.
+        past.insert(0, Entry("user", (Segment(Section.DIALOG, "…"),)))
+    return (Entry("system", tuple(system)), *past, Entry("user", tuple(newest)))
+
+
+def date_segments(timestamp: float, history: History) -> list[Segment]:
+    """The date and time, unless the model was told them a moment ago. Small models echo a bracketed stamp."""
+    source = f"clock:{int(timestamp // _CLOCK_STEP_S)}"
+    if any(each.source == source for past in history.messages for each in past.entry.segments):
+        return []
+    now = datetime.fromtimestamp(timestamp)
+    return [Segment(Section.DATE, f"It is now {now:%A} {now.day} {now:%B %Y, %H:%M}.\n\n", source)]
+
+
+async def cut_to_fit(engine: Engine, text: str, limit: int) -> str:
+    """Drop the middle of a text until it fits in ``limit`` tokens. Questions tend to stand at either end."""
+    kept = min(len(text), max(limit, 0) * _MOST_CHARACTERS_A_TOKEN)
+    while True:
+        cut = text if kept == len(text) else text[: kept // 2] + _GAP + text[len(text) - kept // 2 :]
+        (tokens,) = await engine.count([cut])
+        if tokens <= limit or not kept:
+            return cut
+        kept = min(kept - 1, int(kept * limit / tokens * 0.98))

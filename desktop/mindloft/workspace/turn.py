@@ -1,0 +1,66 @@
+"""A turn in progress: the reply so far, its trace, and the stream of events that builds both."""
+
+import asyncio
+import time
+
+from msgspec.structs import replace
+
+from mindloft.chats.records import Message
+from mindloft.core.changes import Notifier
+from mindloft.core.events import Event, Notice, Progress, Reasoning, Retracted, Step, Text
+from mindloft.core.trace import Trace
+from mindloft.foundation.llama.engine import LOADED
+from mindloft.foundation.scheduler import DOWNLOADED
+
+
+class Turn:
+    """A listener that joins late reads ``reply``, ``progress`` and ``trace``, and then follows ``events``."""
+
+    def __init__(self, question: Message, reply: Message, started: float) -> None:
+        self.question = question
+        self.reply = reply
+        self.progress: Progress | None = None
+        self.trace = Trace()
+        self.events: Notifier[Event] = Notifier()
+        self.stopping = asyncio.Event()
+        self.ended = asyncio.Event()
+        self._started = started
+
+    def stop(self) -> None:
+        self.stopping.set()
+
+    async def wait(self) -> Message:
+        """The saved reply, whether it was finished, stopped or failed."""
+        await self.ended.wait()
+        return self.reply
+
+    def emit(self, event: Event) -> None:
+        reply = self.reply
+        match event:
+            case Text():
+                event = Text(event.text if reply.text else event.text.lstrip())
+                if not event.text:
+                    return
+                if not reply.text:
+                    self.trace.first_token_s = self.elapsed - self._preparation_s
+                self.reply, self.progress = replace(reply, text=reply.text + event.text), None
+            case Reasoning():
+                self.reply, self.progress = replace(reply, reasoning=reply.reasoning + event.text), None
+            case Retracted():
+                self.reply = replace(reply, text="", reasoning=reply.reasoning + reply.text)
+            case Notice():
+                self.reply = replace(reply, notices=(*reply.notices, event.text))
+            case Progress():
+                self.progress = event
+            case Step():
+                self.progress = None
+        self.trace.record(event)
+        self.events.notify(event)
+
+    @property
+    def elapsed(self) -> float:
+        return time.perf_counter() - self._started
+
+    @property
+    def _preparation_s(self) -> float:
+        return sum(step.seconds for step in self.trace.steps if step.name in (DOWNLOADED, LOADED))
