@@ -1,0 +1,3 @@
+from mindloft.cli import main
+
+raise SystemExit(main())

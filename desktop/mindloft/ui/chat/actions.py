@@ -1,0 +1,98 @@
+"""What can be done to whole chats: rename, pin, export, import and delete."""
+
+import re
+from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import dataclass
+from typing import Any
+
+from mindloft.agents.profiles import Agents
+from mindloft.chats.chats import LONGEST_TITLE, Chats
+from mindloft.chats.records import Chat
+from mindloft.chats.transfer.exporting import Exporter, Kind
+from mindloft.chats.transfer.importing import Importer
+from mindloft.core.events import Emit
+from mindloft.core.text import plural, shorten
+from mindloft.ui.kit import dialogs
+from mindloft.ui.kit.controls import Action
+from mindloft.ui.kit.panels import Activity
+from mindloft.ui.kit.tasks import launch
+
+Entries = list[tuple[str, str, Action] | None]
+_MOST_ERRORS_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class ChatActions:
+    chats: Chats
+    agents: Agents
+    importer: Importer
+    exporter: Exporter
+    delete_chat: Callable[[str], Awaitable[None]]
+    activity: Activity
+
+    def for_chat(self, chat: Chat) -> Entries:
+        return [
+            ("Rename…", "pencil-simple", lambda: self.rename(chat)),
+            (
+                "Unpin" if chat.pinned else "Pin",
+                "push-pin",
+                lambda: self._run(self.chats.pin(chat.id, not chat.pinned)),
+            ),
+            ("Export as Markdown…", "export", lambda: self._run(self._export(chat, "markdown"))),
+            ("Export as JSON…", "export", lambda: self._run(self._export(chat, "json"))),
+            None,
+            ("Delete…", "trash", lambda: self.delete(chat)),
+        ]
+
+    def for_all(self) -> Entries:
+        return [
+            ("Import chats…", "download-simple", lambda: self._run(self._import())),
+            ("Export all chats as JSON…", "export", lambda: self._run(self._export(None, "json"))),
+            ("Export all chats as Markdown…", "export", lambda: self._run(self._export(None, "markdown"))),
+        ]
+
+    def rename(self, chat: Chat) -> None:
+        async def run() -> None:
+            if title := await dialogs.ask_text(
+                self.activity, "Rename this chat", chat.title, "Rename", LONGEST_TITLE
+            ):
+                await self.chats.rename(chat.id, title)
+
+        self._run(run())
+
+    def delete(self, chat: Chat) -> None:
+        async def run() -> None:
+            consequence = "It will be erased from this computer, backups included. This cannot be undone."
+            if await dialogs.confirm(
+                self.activity, f"Delete “{shorten(chat.title, 60)}”?", consequence, "Delete"
+            ):
+                await self.delete_chat(chat.id)
+
+        self._run(run())
+
+    def _run(self, work: Coroutine[Any, Any, object]) -> None:
+        launch(work, self.activity.banner.show_error)
+
+    async def _export(self, chat: Chat | None, kind: Kind) -> None:
+        name = re.sub(r"[^\w -]+", "", chat.title)[:60].strip() or "Chat" if chat else "Mindloft chats"
+        suffix, pattern = (".json", "JSON (*.json)") if kind == "json" else (".md", "Markdown (*.md)")
+        if not (path := await dialogs.choose_file(self.activity, "Export", pattern, save_as=name + suffix)):
+            return
+
+        async def write(emit: Emit) -> str:
+            chats = [chat] if chat else await self.chats.all()
+            await self.exporter.write(chats, kind, path)
+            return f"{plural(len(chats), 'chat')} written to {path.name}."
+
+        self.activity.start("Exporting", write)
+
+    async def _import(self) -> None:
+        pattern = "Mindloft or ChatGPT exports (*.json *.zip);;All files (*)"
+        if not (path := await dialogs.choose_file(self.activity, "Import chats", pattern)):
+            return
+
+        async def read(emit: Emit) -> str:
+            report = await self.importer.run(path, (await self.agents.find()).id, emit)
+            return "\n".join([str(report), *report.errors[:_MOST_ERRORS_SHOWN]])
+
+        self.activity.start(f"Reading {path.name}", read)

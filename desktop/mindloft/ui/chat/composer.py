@@ -1,0 +1,75 @@
+"""Where the user types."""
+
+import math
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QFrame, QTextEdit
+
+from mindloft.ui.kit.controls import button, column, icon_button, row, tooltip
+from mindloft.ui.kit.theme import GRID, theme
+
+_MOST_LINES = 8
+
+
+class MessageEdit(QTextEdit):
+    """Grows with its text. Enter submits, and Shift+Enter starts a new line."""
+
+    submitted = Signal()
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setAcceptRichText(False)
+        self.setTabChangesFocus(True)
+        self.setFont(theme().reading_font())
+        self.document().documentLayout().documentSizeChanged.connect(self._fit)
+        self._fit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            super().keyPressEvent(event)
+        elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self.insertPlainText("\n")
+        else:
+            self.submitted.emit()
+
+    def _fit(self) -> None:
+        line = self.fontMetrics().lineSpacing()
+        self.setFixedHeight(
+            min(max(math.ceil(self.document().size().height()), line + GRID), line * _MOST_LINES)
+        )
+
+
+class Composer(QFrame):
+    submitted = Signal()
+    stopped = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("kind", "composer")
+        self.edit = MessageEdit("Message")
+        self.think = button("Think first", kind="quiet", icon="lightbulb")
+        self.think.setCheckable(True)
+        self.think.setToolTip(
+            tooltip("Let the model reason before it answers. Slower, and better at hard questions.")
+        )
+        self._send = icon_button("arrow-up", "Send", self.submitted.emit, "send")
+        self._stop = icon_button("stop-fill", "Stop", self.stopped.emit, "send")
+        theme().decorate(self._send, "arrow-up-bold", "on_accent")
+        theme().decorate(self._stop, "stop-fill", "on_accent")
+        self.tools = row(self.think, None, self._send, self._stop, gap=0.5)
+        self.setLayout(column(self.edit, self.tools, gap=0, pad=(1.25, 1)))
+        self.setFocusProxy(self.edit)
+        self.edit.submitted.connect(self._send.click)
+        self.edit.textChanged.connect(self._update)
+        self.set_busy(False)
+
+    def set_busy(self, busy: bool) -> None:
+        self._busy = busy
+        self._send.setVisible(not busy)
+        self._stop.setVisible(busy)
+        self._update()
+
+    def _update(self) -> None:
+        self._send.setEnabled(not self._busy and not self.edit.document().isEmpty())

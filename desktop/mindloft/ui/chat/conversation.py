@@ -1,0 +1,109 @@
+"""The open chat: what it shows, and how it follows a reply as it is written."""
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from mindloft.chats.chats import Chats
+from mindloft.chats.messages import Messages
+from mindloft.chats.records import Chat, Message
+from mindloft.ui.chat.message import Intents, ReplyView
+from mindloft.ui.chat.transcript import Transcript
+from mindloft.ui.kit.tasks import Refresher, ShowError, watch
+from mindloft.workspace.stream import ThoughtStream
+from mindloft.workspace.turn import Turn
+
+PAGE = 30
+_FRAME_MS = 100
+
+
+class Conversation(QStackedWidget):
+    changed = Signal()
+    """The open chat, its visible branch or its running turn is different."""
+    progressed = Signal()
+
+    def __init__(
+        self, chats: Chats, messages: Messages, stream: ThoughtStream, welcome: QWidget, show_error: ShowError
+    ) -> None:
+        super().__init__()
+        self._chats = chats
+        self._messages = messages
+        self._stream = stream
+        self._welcome = welcome
+        self.intents = Intents(self)
+        self.transcript = Transcript(self.intents)
+        self.addWidget(welcome)
+        self.addWidget(self.transcript)
+        self.chat_id: str | None = None
+        self.chat: Chat | None = None
+        self.last: Message | None = None
+        self._depth = self._count = PAGE
+        """How far from the end of the branch the transcript starts, and how many messages it holds."""
+        self._refresh = Refresher(self._reload, show_error)
+        self._frame = QTimer(self, singleShot=True, interval=_FRAME_MS)
+        self._frame.timeout.connect(self._draw_turn)
+        self.transcript.earlier.connect(lambda: self._extend(PAGE))
+        self.transcript.later.connect(lambda: self._extend(0))
+        watch(
+            self, chats.changed, lambda chat_id: self._refresh() if chat_id in (None, self.chat_id) else None
+        )
+        watch(self, stream.changed, self._on_turn)
+
+    @property
+    def turn(self) -> Turn | None:
+        return self._stream.running(self.chat_id)
+
+    def open(self, chat_id: str | None) -> None:
+        """Show the end of a chat, or with None a new one."""
+        self.chat_id = chat_id
+        self._depth = self._count = PAGE
+        self.transcript.follow()
+        self._refresh()
+
+    async def reveal(self, chat_id: str, message_id: str) -> None:
+        """Open a chat at one message, switching branch if need be."""
+        following = await self._messages.reveal(message_id)
+        self.chat_id = chat_id
+        self._depth, self._count = max(following + 3, PAGE), PAGE
+        self.transcript.follow(message_id)
+        self._refresh()
+
+    def _extend(self, further_back: int) -> None:
+        self._depth += further_back
+        self._count = min(self._count + PAGE, self._depth)
+        self._refresh()
+
+    def _on_turn(self, turn: Turn) -> None:
+        if not turn.ended.is_set():
+            turn.events.listen(
+                lambda _: self._frame.start() if turn is self.turn and not self._frame.isActive() else None
+            )
+        if turn.reply.chat_id != self.chat_id:
+            return
+        if turn.ended.is_set():
+            self._draw(turn)
+        elif self._count == self._depth:
+            self._count = self._depth = self._depth + 2  # Keep what is on screen.
+        self._refresh()
+
+    async def _reload(self) -> None:
+        chat_id = self.chat_id
+        chat = await self._chats.get(chat_id) if chat_id else None
+        branch = await self._messages.branch(chat.leaf_id, self._depth) if chat else []
+        if chat_id != self.chat_id:
+            return
+        self.chat, self.chat_id = chat, chat.id if chat else None
+        self.last = branch[-1].message if branch else None
+        self.transcript.present(branch[: self._count], more_after=len(branch) > self._count)
+        self.setCurrentWidget(self.transcript if chat else self._welcome)
+        QTimer.singleShot(0, self.transcript, self.transcript.keep_place)
+        self._draw_turn()
+        self.changed.emit()
+
+    def _draw_turn(self) -> None:
+        if self.turn:
+            self._draw(self.turn)
+            self.progressed.emit()
+
+    def _draw(self, turn: Turn) -> None:
+        if isinstance(view := self.transcript.views.get(turn.reply.id), ReplyView):
+            view.draw(turn.reply, None if turn.ended.is_set() else turn.progress)

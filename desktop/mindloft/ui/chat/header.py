@@ -1,0 +1,59 @@
+"""The bar above a chat: who is answering, with which model, and where that model runs."""
+
+from PySide6.QtWidgets import QFrame
+
+from mindloft.core.text import shorten
+from mindloft.foundation.options import Task
+from mindloft.foundation.pool import Pool
+from mindloft.foundation.specs import ModelSpec
+from mindloft.ui.kit.controls import Action, button, caption, icon_button, label, row, show_menu, tooltip
+from mindloft.ui.kit.tasks import ShowError, launch, watch
+from mindloft.ui.kit.theme import GRID, theme
+
+
+def place_icon(model: ModelSpec) -> str:
+    return "cloud" if model.remote else "laptop"
+
+
+def usable_models(pool: Pool) -> list[ModelSpec]:
+    return [model for model in dict.fromkeys([*pool.models(), pool.chat_model]) if model.installed]
+
+
+class Header(QFrame):
+    def __init__(self, pool: Pool, open_models: Action, show_error: ShowError) -> None:
+        super().__init__()
+        self.setProperty("kind", "header")
+        self._pool = pool
+        self._open_models = open_models
+        self._show_error = show_error
+        self.agent = label(kind="heading")
+        self._model = button("", self._offer_models, "quiet")
+        self._model.setMinimumWidth(GRID * 12)
+        self.more = icon_button("dots-three-bold", "Chat actions")
+        self.inspector = icon_button("brain", "Inspector")
+        self.inspector.setCheckable(True)
+        self.setLayout(row(self.agent, self._model, None, self.more, self.inspector, gap=0.5, pad=(2, 1)))
+        watch(self, pool.changed, lambda _: self._refresh())
+        self._refresh()
+
+    def _refresh(self) -> None:
+        model = self._pool.chat_model
+        place = "on another computer" if model.remote else "on this computer"
+        self._model.setText(caption(f" {shorten(model.name, 20)}, {place}"))
+        self._model.setAccessibleName(f"Model: {model.name}, {model.place}")
+        self._model.setToolTip(tooltip(f"{model.name}, {model.place}. Click to change."))
+        theme().decorate(self._model, place_icon(model), "danger" if model.remote else "muted")
+
+    def _offer_models(self) -> None:
+        def entry(model: ModelSpec) -> tuple[str, str, Action]:
+            icon = "check" if model == self._pool.chat_model else place_icon(model)
+            return f"{model.name}, {model.place}", icon, lambda: launch(self._use(model), self._show_error)
+
+        show_menu(
+            self._model,
+            [*map(entry, usable_models(self._pool)), None, ("Manage models…", "cube", self._open_models)],
+        )
+
+    async def _use(self, model: ModelSpec) -> None:
+        if model in self._pool.models():
+            await self._pool.assign(Task.REPLY, model)

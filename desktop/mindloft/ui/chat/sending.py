@@ -1,0 +1,127 @@
+"""Starting turns from the window. What the user typed stays put until it has been saved."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
+
+from mindloft.agents.profiles import Agents
+from mindloft.core.errors import ConsentError
+from mindloft.foundation.options import REPLY_OPTIONS
+from mindloft.foundation.pool import Pool
+from mindloft.foundation.specs import ModelSpec
+from mindloft.store.settings import Settings
+from mindloft.ui.chat.composer import Composer
+from mindloft.ui.chat.conversation import Conversation
+from mindloft.ui.chat.header import place_icon, usable_models
+from mindloft.ui.kit.controls import show_menu
+from mindloft.ui.kit.panels import Banner
+from mindloft.ui.kit.tasks import launch, watch
+from mindloft.workspace.stream import Manner, ThoughtStream
+from mindloft.workspace.turn import Turn
+
+Start = Callable[[Manner], Awaitable[Turn]]
+
+
+class Sender(QObject):
+    def __init__(
+        self,
+        stream: ThoughtStream,
+        pool: Pool,
+        agents: Agents,
+        settings: Settings,
+        conversation: Conversation,
+        composer: Composer,
+        banner: Banner,
+    ) -> None:
+        super().__init__(conversation)
+        self._stream = stream
+        self._pool = pool
+        self._agents = agents
+        self._settings = settings
+        self._conversation = conversation
+        self._composer = composer
+        self._banner = banner
+        self._starting = False
+        self._drafts: dict[str | None, str] = {}
+        self._draft_of: str | None = None
+        composer.submitted.connect(self._send_draft)
+        composer.stopped.connect(self.stop)
+        composer.think.clicked.connect(self._set_thinking)
+        conversation.changed.connect(self._follow_chat)
+        conversation.intents.edit.connect(lambda key, text: self._start(partial(stream.edit, key, text)))
+        conversation.intents.regenerate.connect(lambda key: self._start(partial(stream.regenerate, key)))
+        conversation.intents.retry_with.connect(self._offer_models)
+        watch(self, settings.changed, lambda _: self._show_thinking())
+        self._show_thinking()
+
+    def stop(self) -> None:
+        if turn := self._conversation.turn:
+            turn.stop()
+
+    def _send_draft(self) -> None:
+        async def send(manner: Manner) -> Turn:
+            text = self._composer.edit.toPlainText()
+            turn = await self._stream.send(text, manner, self._conversation.chat_id)
+            self._composer.edit.setPlainText(self._composer.edit.toPlainText().removeprefix(text))
+            self._composer.set_busy(True)
+            self._draft_of = turn.reply.chat_id
+            return turn
+
+        if not self._conversation.turn:
+            self._start(send)
+
+    def _start(self, start: Start, model: ModelSpec | None = None) -> None:
+        if not self._starting:
+            self._starting = True
+            self._banner.hide()
+            launch(self._run(start, model), self._banner.show_error)
+
+    async def _run(self, start: Start, model: ModelSpec | None) -> None:
+        try:
+            self.stop()
+            turn = await start(Manner(self._settings.get(REPLY_OPTIONS), model))
+            self._conversation.open(turn.reply.chat_id)
+            self._composer.setFocus()
+        except ConsentError as refusal:
+            await self._ask_consent(refusal, start, model)
+        finally:
+            self._starting = False
+
+    async def _ask_consent(self, refusal: ConsentError, start: Start, model: ModelSpec | None) -> None:
+        agent, remote = await self._agents.find(refusal.agent_id), await self._pool.resolve(refusal.model_id)
+
+        async def allow() -> None:
+            await self._pool.set_consent(agent.id, remote, True)
+            self._start(start, model)
+
+        self._banner.show_note(
+            f"{remote.name} is {remote.place}. May {agent.name} send chats there, earlier messages included?",
+            {"Allow": lambda: launch(allow(), self._banner.show_error), "No": self._banner.hide},
+        )
+
+    def _offer_models(self, message_id: str, anchor: QWidget) -> None:
+        again = partial(self._stream.regenerate, message_id)
+        models = usable_models(self._pool) or [self._pool.chat_model]
+        show_menu(
+            anchor, [(f"{m.name}, {m.place}", place_icon(m), partial(self._start, again, m)) for m in models]
+        )
+
+    def _follow_chat(self) -> None:
+        """Each chat keeps its own unsent text."""
+        edit, chat_id = self._composer.edit, self._conversation.chat_id
+        if chat_id != self._draft_of:
+            self._drafts[self._draft_of] = edit.toPlainText()
+            self._draft_of = chat_id
+            edit.clear()
+            edit.insertPlainText(self._drafts.pop(chat_id, ""))
+            self._banner.hide()
+        self._composer.set_busy(self._conversation.turn is not None)
+
+    def _show_thinking(self) -> None:
+        self._composer.think.setChecked(self._settings.get(REPLY_OPTIONS).thinking)
+
+    def _set_thinking(self, thinking: bool) -> None:
+        options = self._settings.get(REPLY_OPTIONS).changed(thinking=thinking)
+        launch(self._settings.put(REPLY_OPTIONS, options), self._banner.show_error)

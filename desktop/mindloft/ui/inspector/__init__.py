@@ -1,0 +1,1 @@
+"""The inspector, which shows how a reply came about."""

@@ -1,0 +1,80 @@
+"""The inspector opens on one plain sentence, with the steps and the Thought below it."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame
+
+from mindloft.chats.records import Message
+from mindloft.core.events import Progress, Step
+from mindloft.core.thought import Section
+from mindloft.core.trace import Trace
+from mindloft.ui.inspector.thought_view import ThoughtView
+from mindloft.ui.kit.controls import column, empty, frame, label, row
+from mindloft.ui.kit.panels import scrolling
+from mindloft.ui.kit.theme import GRID, SIZES
+
+_NOTHING_YET = "After you send a message, this shows what the model was given and how long each step took."
+
+
+def describe(agent: str, reply: Message, trace: Trace | None, progress: Progress | None) -> str:
+    if reply.status == "writing":
+        return f"{progress.text}…" if progress else f"{agent} is {'writing' if reply.text else 'thinking'}…"
+    if trace is None:
+        return "Nothing was recorded for this reply: it was imported, or Mindloft closed while writing it."
+    if reply.interrupted:
+        return f"{agent} {'was stopped' if reply.status == 'interrupted' else 'could not finish'}."
+    sections = {span.segment.section for call in trace.calls[-1:] for span in call.spans}
+    sources = {Section.SUMMARY: "notes on earlier turns", Section.DIALOG: "this chat"}
+    used = [
+        *(words for section, words in sources.items() if section in sections),
+        "the model's own knowledge",
+    ]
+    listed = " and ".join(filter(None, [", ".join(used[:-1]), used[-1]]))
+    return f"{agent} {'thought it over and ' * bool(reply.reasoning)}answered from {listed}."
+
+
+class Inspector(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("kind", "inspector")
+        self.setAccessibleName("Inspector panel")
+        self.setFixedWidth(SIZES["inspector_width"])
+        self._reply_id: str | None = None
+        self._steps_shown = 0
+        self._views: list[ThoughtView] = []
+        self.sentence = label(_NOTHING_YET, wrap=True)
+        self._steps = column(gap=0.5)
+        self._calls = column(gap=0.5)
+        self._footer = label(kind="small", wrap=True)
+        body = column(
+            label("Thought", "heading"), self.sentence, self._steps, self._calls, None, gap=1.5, pad=(2, 1.5)
+        )
+        self.setLayout(column(scrolling(frame("", body)), row(self._footer, pad=(2, 1.5)), gap=0))
+
+    def present(
+        self, agent: str, reply: Message | None, trace: Trace | None, progress: Progress | None = None
+    ) -> None:
+        """Called again and again with a running turn's trace, this adds only what is new."""
+        if (reply.id if reply else None) != self._reply_id:
+            self._reply_id, self._steps_shown, self._views = reply.id if reply else None, 0, []
+            empty(self._steps)
+            empty(self._calls)
+        self.sentence.setText(describe(agent, reply, trace, progress) if reply else _NOTHING_YET)
+        trace = trace or Trace()
+        for step in trace.steps[self._steps_shown :]:
+            self._add_step(step)
+        for call in trace.calls[len(self._views) :]:
+            self._views.append(ThoughtView(opened=call.task in ("reply", "code")))
+            self._calls.addWidget(self._views[-1])
+        for view, call in zip(self._views, trace.calls, strict=False):
+            view.present(call)
+        times = [f"{trace.first_token_s:.1f} s to first word"] * bool(trace.first_token_s)
+        self._footer.setText(", ".join(times + [f"{trace.total_s:.1f} s in all"] * bool(trace.total_s)))
+
+    def _add_step(self, step: Step) -> None:
+        self._steps_shown += 1
+        name, seconds = label(step.name, "strong"), label(f"{step.seconds:.1f} s", "muted")
+        name.setMinimumWidth(GRID * 11)
+        line = row(name, label(step.detail, "muted", wrap=True), seconds, grow=1)
+        for widget in (name, seconds):
+            line.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
+        self._steps.addLayout(line)

@@ -1,0 +1,1 @@
+"""The pieces from which every page is built."""

@@ -1,0 +1,1 @@
+"""Showing Markdown safely."""

@@ -1,0 +1,79 @@
+"""A block of highlighted code with a copy button."""
+
+import functools
+from html import escape
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QAbstractButton, QFrame, QTextEdit
+
+from mindloft.ui.kit.controls import ElidedLabel, button, column, row
+from mindloft.ui.kit.text_view import TextView
+from mindloft.ui.kit.theme import theme
+from mindloft.ui.markdown.blocks import Code
+
+if TYPE_CHECKING:
+    from pygments.lexer import Lexer
+
+_LONGEST_HIGHLIGHTED = 20_000
+_TINTS = {
+    "Token.Comment": "muted",
+    "Token.Keyword": "code_keyword",
+    "Token.Operator.Word": "code_keyword",
+    "Token.Literal.String": "code_string",
+    "Token.Literal.Number": "code_number",
+    **dict.fromkeys([f"Token.Name.{kind}" for kind in ("Function", "Class", "Builtin", "Tag")], "code_name"),
+}
+
+
+@functools.lru_cache(64)
+def _lexer(language: str) -> "Lexer | None":
+    from pygments.lexers import get_lexer_by_name
+    from pygments.util import ClassNotFound
+
+    try:
+        return get_lexer_by_name(language, stripnl=False, ensurenl=False)
+    except ClassNotFound:
+        return None
+
+
+def highlight(code: Code) -> str:
+    lexer = _lexer(code.language) if len(code.text) <= _LONGEST_HIGHLIGHTED else None
+    if not lexer:
+        return escape(code.text)
+    pieces = []
+    for kind, text in lexer.get_tokens(code.text):
+        tint = next((tint for prefix, tint in _TINTS.items() if str(kind).startswith(prefix)), None)
+        pieces.append(
+            f'<span style="color:{theme().colours[tint]}">{escape(text)}</span>' if tint else escape(text)
+        )
+    return "".join(pieces)
+
+
+def copy_text(text: str, source: QAbstractButton) -> None:
+    """Copy, and have the button acknowledge it for a moment."""
+    QGuiApplication.clipboard().setText(text)
+    theme().decorate(source, "check", "accent")
+    QTimer.singleShot(1500, source, lambda: theme().decorate(source, "copy"))
+
+
+class CodeView(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("kind", "code")
+        self._text = ""
+        self._language = ElidedLabel(kind="small")
+        self._copy = button("Copy", lambda: copy_text(self._text, self._copy), "quiet", "copy")
+        self._copy.setAccessibleName("Copy code")
+        self._view = TextView("Code")
+        self._view.setFont(theme().code_font())
+        self._view.setLineWrapMode(QTextEdit.LineWrapMode.NoWrap)
+        layout = column(row(self._language, None, self._copy), self._view, gap=0)
+        layout.setContentsMargins(12, 4, 4, 12)
+        self.setLayout(layout)
+
+    def show_code(self, code: Code) -> None:
+        self._text = code.text
+        self._language.setText(code.language or "text")
+        self._view.setHtml(f'<div style="white-space:pre">{highlight(code)}</div>')
