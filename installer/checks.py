@@ -1,0 +1,50 @@
+"""The test command: fetch the real programs that the tests use, then run the linters and pytest."""
+
+import shutil
+import subprocess
+import sys
+
+import system_packages
+from running import PYTHON, ROOT, cache_folder, run, say
+
+_TEST_PROGRAMS = {"strace": "strace", "dbus-daemon": "dbus", "gnome-keyring-daemon": "gnome-keyring"}
+_LINTERS = (("ruff", "check"), ("ruff", "format", "--check"), ("mypy",), ("lint-imports",))
+
+
+def run_checks(pytest_arguments: list[str]) -> int:
+    _provide_programs()
+    commands = [*(() if pytest_arguments else _LINTERS), ("pytest", *pytest_arguments)]
+    failed = []
+    for program, *arguments in commands:
+        say(f"== {' '.join([program, *arguments])}")
+        module = [PYTHON.with_name(program)] if program == "lint-imports" else [PYTHON, "-m", program]
+        if subprocess.call([*module, *arguments], cwd=ROOT):
+            failed.append(program)
+    if failed:
+        say(f"Failed: {', '.join(failed)}")
+    return int(bool(failed))
+
+
+def _provide_programs() -> None:
+    """A test whose program is missing is skipped with the reason, except in CI, where it fails."""
+    missing = [package for program, package in _TEST_PROGRAMS.items() if not shutil.which(program)]
+    if missing and sys.platform == "linux" and not system_packages.try_to_install(missing):
+        say(f"Some tests need: sudo apt-get install {' '.join(missing)}")
+    prefix = cache_folder() / "llama-server"
+    if shutil.which("llama-server") or (prefix / "bin" / "llama-server").exists():
+        return
+    if conda := next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None):
+        shutil.rmtree(prefix, ignore_errors=True)
+        create = [
+            conda,
+            "create",
+            "--yes",
+            "--prefix",
+            str(prefix),
+            "--override-channels",
+            "--channel",
+            "conda-forge",
+        ]
+        run("Installing llama-server from conda-forge", [*create, "llama.cpp=*=cpu*"])
+    else:
+        say("Some tests need llama-server on PATH, or micromamba to fetch it with.")
