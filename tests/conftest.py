@@ -1,0 +1,106 @@
+import asyncio
+import os
+import socket
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from mindloft.core.events import ignore
+from mindloft.core.folders import Folders
+from mindloft.foundation import discovery
+from mindloft.foundation.catalogue import find_listing
+from mindloft.foundation.hub.install import install
+from mindloft.foundation.library import ServerForm
+from mindloft.mind import open_mind
+from tests.support.servers import FakeHub, FakeOpenAI, serving
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    max_examples=100,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+USER_MODELS = Folders.from_environment().models
+
+
+@pytest.fixture(scope="session")
+def tiny_file():
+    """The real SmolLM2-135M, fetched once into the user's own models folder."""
+    listing = find_listing("smollm2-135m")
+    path = listing.model(USER_MODELS).path
+    asyncio.run(install(listing.name, listing.sources, path, ignore))
+    return path
+
+
+@pytest.fixture(scope="session")
+def dead_url():
+    """A port of our own on which nothing listens."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"
+
+
+@pytest.fixture(autouse=True)
+def folders(tmp_path, monkeypatch, dead_url):
+    """Keep every test away from the user's data, keyring and other apps, and from the network."""
+    root = tmp_path / "Zoë 田中"
+    for name in ("MINDLOFT_MODEL", "OLLAMA_MODELS", "HF_TOKEN"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("HOME", str(root))
+    monkeypatch.setenv("MINDLOFT_HOME", str(root / "data"))
+    monkeypatch.setenv("MINDLOFT_MODELS", str(root / "models"))
+    monkeypatch.setenv("HF_ENDPOINT", dead_url)
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    monkeypatch.setattr(discovery, "OLLAMA_SERVICE_FOLDERS", ())
+    return Folders.from_environment()
+
+
+@pytest.fixture
+def tiny(tiny_file, folders, monkeypatch):
+    """The tiny model, installed in this test's models folder and named by MINDLOFT_MODEL."""
+    model = find_listing("smollm2-135m").model(folders.models)
+    folders.models.mkdir(parents=True, exist_ok=True)
+    model.path.symlink_to(tiny_file)
+    monkeypatch.setenv("MINDLOFT_MODEL", model.id)
+    return model
+
+
+@pytest.fixture
+def hub(monkeypatch):
+    monkeypatch.setattr("mindloft.foundation.hub.client.RETRY_DELAYS_S", (0.0, 0.0))
+    with serving(FakeHub()) as app:
+        monkeypatch.setenv("HF_ENDPOINT", app.url)
+        yield app
+
+
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.setattr("mindloft.foundation.remote.engine.RETRY_DELAYS_S", (0.0, 0.0))
+    with serving(FakeOpenAI()) as app:
+        yield app
+
+
+@pytest.fixture
+async def mind(folders):
+    async with open_mind(folders, budget=8_000_000_000) as opened:
+        yield opened
+
+
+@pytest.fixture
+async def scripted(mind, server):
+    """The scripted server, as the chat model."""
+    await mind.library.add_server(ServerForm(server.url))
+    return server
+
+
+@pytest.fixture
+async def real(mind, tiny):
+    """The tiny model, as the chat model."""
+    await mind.pool.assign("reply", tiny)
+    return tiny

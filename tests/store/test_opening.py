@@ -1,0 +1,87 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from mindloft.core.errors import StorageError
+from mindloft.mind import open_mind
+from mindloft.store.migrations import MIGRATIONS
+from mindloft.store.opening import backup_folder, check, open_database
+from tests.support.helpers import files_holding
+
+
+def write_first_format(path):
+    with closing(open_database(path, MIGRATIONS[:1])) as db:
+        db.execute("INSERT INTO agents VALUES ('a', 'Ada', 'You are Ada.', 1)")
+        for chat, text in (("kept", "an aardvark"), ("gone", "a zeppelinesque secret")):
+            db.execute("INSERT INTO chats VALUES (?1, ?1, 'a', 1, 1, ?1, 1, 0)", (chat,))
+            db.execute(
+                "INSERT INTO messages VALUES (NULL, ?1, ?1, NULL, 'a', 'user', ?2, 1, 'done', '', '', "
+                "'', '[]')",
+                (chat, text),
+            )
+
+
+async def test_an_older_database_is_backed_up_and_migrated(folders):
+    write_first_format(folders.database)
+    async with open_mind(folders) as mind:
+        assert [hit.id for hit in await mind.search.search("aardvark")] == ["kept"]
+    backups = sorted(backup_folder(folders.database).iterdir())
+    assert [check(backup) for backup in backups] == list(range(1, len(MIGRATIONS)))
+    assert check(folders.database) == len(MIGRATIONS)
+
+
+async def test_deleting_a_chat_erases_it_from_the_backups_too(folders):
+    write_first_format(folders.database)
+    async with open_mind(folders) as mind:
+        assert len(files_holding(folders.home, "zeppelinesque")) == len(MIGRATIONS)
+        await mind.delete_chat("gone")
+        assert not files_holding(folders.home, "zeppelinesque")
+        assert len(files_holding(folders.home, "aardvark")) == len(MIGRATIONS)
+
+
+async def test_an_erasure_cut_short_is_finished_at_the_next_start(folders):
+    write_first_format(folders.database)
+    with closing(open_database(folders.database)) as db:
+        db.execute("DELETE FROM chats WHERE id = 'gone'")
+        db.execute("INSERT INTO erasures VALUES ('chat', 'gone')")
+    async with open_mind(folders):
+        assert not files_holding(folders.home, "zeppelinesque")
+
+
+def test_a_failing_migration_leaves_the_old_data_whole(folders):
+    write_first_format(folders.database)
+    with pytest.raises(StorageError):
+        open_database(folders.database, (MIGRATIONS[0], "DELETE FROM chats; SELECT nonsense FROM nowhere"))
+    with closing(open_database(folders.database, MIGRATIONS[:1])) as db:
+        assert db.execute("SELECT count(*) FROM chats").fetchone() == (2,)
+
+
+def run_sql(path, statement):
+    with closing(sqlite3.connect(path)) as db:
+        db.execute(statement)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda path: run_sql(path, "PRAGMA user_version = 999"), "newer Mindloft"),
+        (lambda path: run_sql(path, "PRAGMA application_id = 7"), "not a Mindloft database"),
+        (lambda path: path.write_bytes(b"not a database" * 100), "damaged"),
+        (lambda path: path.write_bytes(path.read_bytes()[:20000]), "damaged"),
+        (lambda path: path.write_bytes(path.read_bytes()[:-8192] + b"\x07" * 8192), "damaged"),
+    ],
+)
+def test_a_database_that_we_cannot_use_is_named_and_left_untouched(folders, spoil, message):
+    write_first_format(folders.database)
+    spoil(folders.database)
+    before = folders.database.read_bytes()
+    with pytest.raises(StorageError, match=message):
+        open_database(folders.database)
+    assert folders.database.read_bytes() == before
+    assert list(folders.home.iterdir()) == [folders.database]
+
+
+def test_commits_are_synced(folders):
+    with closing(open_database(folders.database)) as db:
+        assert db.execute("PRAGMA synchronous").fetchone()[0] >= 2

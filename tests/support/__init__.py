@@ -1,0 +1,1 @@
+"""Loopback servers and helpers that the tests share."""

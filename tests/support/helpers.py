@@ -1,0 +1,76 @@
+import asyncio
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+
+import pytest
+
+from mindloft.foundation.options import ReplyOptions
+from mindloft.workspace.stream import Manner
+
+MINDLOFT = [sys.executable, "-m", "mindloft"]
+LONG_REPLY = "Write a story of 2,000 words about a lighthouse keeper."
+
+
+def manner(model=None, **options):
+    return Manner(ReplyOptions(**{"creativity": 0.0, "reply_length": 24, **options}), model)
+
+
+async def ask(mind, text, chat="test", **options):
+    """Run a turn to its end, and return it."""
+    turn = await mind.stream.send(text, manner(**options), chat)
+    await turn.wait()
+    return turn
+
+
+async def visible(mind, name="test"):
+    chat = await mind.chats.require(name)
+    return [shown.message for shown in await mind.messages.branch(chat.leaf_id)]
+
+
+async def until(condition, seconds=40):
+    """Let the event loop run until ``condition`` gives something, and return that."""
+    async with asyncio.timeout(seconds):
+        while not (found := condition()):
+            await asyncio.sleep(0.01)
+    return found
+
+
+def wait_for(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.02)
+    return found
+
+
+def cli(*arguments, **settings):
+    command = [*MINDLOFT, *map(str, arguments)]
+    return subprocess.run(
+        command, capture_output=True, encoding="utf-8", timeout=120, check=False, **settings
+    )
+
+
+def cli_json(*arguments, **settings):
+    done = cli(*arguments, "--json", **settings)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def start_cli(*arguments):
+    command = [*MINDLOFT, *map(str, arguments)]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8")
+
+
+def files_holding(folder, text):
+    return [path for path in folder.rglob("*") if path.is_file() and text.encode() in path.read_bytes()]
+
+
+def require_program(name, *places):
+    found = shutil.which(name) or next((str(place) for place in places if place.exists()), None)
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+    return found

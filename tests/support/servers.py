@@ -1,0 +1,141 @@
+"""A model hub and a scripted OpenAI-compatible server, both on loopback."""
+
+import hashlib
+import json
+import threading
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote
+
+
+class Exchange(BaseHTTPRequestHandler):
+    def do_GET(self):
+        with suppress(ConnectionError):
+            self.server.app.handle(self)
+
+    do_POST = do_GET
+
+    def begin(self, status=200, headers=None):
+        self.send_response(status)
+        for name, value in (headers or {}).items():
+            self.send_header(name, str(value))
+        self.end_headers()
+
+    def send_json(self, value, status=200, headers=None):
+        body = json.dumps(value).encode()
+        self.begin(
+            status, {"Content-Type": "application/json", "Content-Length": len(body), **(headers or {})}
+        )
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def serving(app):
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Exchange)
+    server.app = app
+    app.url = f"http://127.0.0.1:{server.server_port}"
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    try:
+        yield app
+    finally:
+        app.gate.set()
+        server.shutdown()
+        server.server_close()
+
+
+class FakeHub:
+    """``faults`` holds one of drop, flip, hold, error or whole for each of the next downloads."""
+
+    def __init__(self):
+        self.repos = {}
+        self.faults = []
+        self.starts = []
+        self.gate = threading.Event()
+
+    def handle(self, exchange):
+        path = unquote(exchange.path).partition("?")[0].strip("/")
+        repo = "/".join(path.removeprefix("api/models/").split("/")[:2])
+        if repo not in self.repos:
+            exchange.send_json({"error": "no"}, 403)
+        elif path.startswith("api/"):
+            exchange.send_json([self._describe(name, data) for name, data in self.repos[repo].items()])
+        else:
+            self._send_file(exchange, self.repos[repo][path.partition("/resolve/main/")[2]])
+
+    def _describe(self, name, data):
+        entry = {"type": "file", "path": name, "size": len(data)}
+        if name.endswith((".json", ".txt")):
+            return entry | {"oid": hashlib.sha1(b"blob %d\0" % len(data) + data).hexdigest()}
+        return entry | {"lfs": {"oid": hashlib.sha256(data).hexdigest()}}
+
+    def _send_file(self, exchange, data):
+        fault = self.faults.pop(0) if self.faults else None
+        start = int(exchange.headers.get("Range", "bytes=0-")[6:-1])
+        self.starts.append(start)
+        if fault == "error":
+            exchange.send_json({}, 503)
+            return
+        start = 0 if fault == "whole" else start
+        body = data[start:]
+        if fault == "flip":
+            body = body[:-1] + bytes([body[-1] ^ 1])
+        exchange.begin(206 if start else 200, {"Content-Length": len(body)})
+        exchange.wfile.write(body[: len(body) // 2])
+        if fault == "hold":
+            self.gate.wait(60)
+        if fault != "drop":
+            exchange.wfile.write(body[len(body) // 2 :])
+
+
+HOLD = object()
+"""In a scripted reply: wait here until the gate opens."""
+BREAK = object()
+"""In a scripted reply: close the connection."""
+
+
+class FakeOpenAI:
+    """Each entry of ``script`` is a reply's text, a list of its pieces, or a function given the exchange."""
+
+    def __init__(self):
+        self.script = []
+        self.default = lambda request: "Noted."
+        self.requests = []
+        self.models = [{"id": "scripted"}]
+        self.key = None
+        self.gate = threading.Event()
+
+    def handle(self, exchange):
+        if self.key and exchange.headers.get("Authorization") != f"Bearer {self.key}":
+            exchange.send_json(
+                {"error": {"message": f"bad key {exchange.headers.get('Authorization')}"}}, 401
+            )
+        elif exchange.path == "/v1/models":
+            exchange.send_json({"data": self.models})
+        else:
+            request = json.loads(exchange.rfile.read(int(exchange.headers["Content-Length"])))
+            self.requests.append(request)
+            reply = self.script.pop(0) if self.script else self.default(request)
+            if callable(reply):
+                reply(exchange)
+            else:
+                self._stream(exchange, [reply] if isinstance(reply, str) else reply)
+
+    def _stream(self, exchange, pieces):
+        exchange.begin(200, {"Content-Type": "text/event-stream"})
+        for piece in [*pieces, {"choices": [{"delta": {}, "finish_reason": "stop"}]}]:
+            if piece is BREAK:
+                return
+            if piece is HOLD:
+                self.gate.wait(60)
+                continue
+            chunk = {"choices": [{"delta": {"content": piece}}]} if isinstance(piece, str) else piece
+            exchange.wfile.write(
+                b"data: " + (chunk if isinstance(chunk, bytes) else json.dumps(chunk).encode()) + b"\n\n"
+            )
+        exchange.wfile.write(b"data: [DONE]\n\n")
+
+    def sent(self, index=-1):
+        return [(message["role"], message["content"]) for message in self.requests[index]["messages"]]

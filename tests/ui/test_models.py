@@ -1,0 +1,56 @@
+from tests.support.helpers import until
+
+
+async def test_the_first_run_offers_a_model_and_a_message_waits_for_it(hub, tiny_file, person, mind):
+    hub.repos["ggml-org/SmolLM3-3B-GGUF"] = {"SmolLM3-Q4_K_M.gguf": tiny_file.read_bytes()}
+    hub.faults = ["hold", "hold"]
+    await person.sees("SmolLM3 3B suits this computer. It takes 1.9 GB")
+    assert not hub.starts
+    await person.click("Download SmolLM3 3B")
+    await person.sees("of 145 MB")
+    await until(lambda: any(path.stat().st_size for path in mind.folders.models.rglob("*.partial")))
+    await person.click("Pause")
+    await person.click("Resume SmolLM3 3B")
+    await person.type("Message", "What is the capital of France?")
+    await person.find("Stop")
+    await until(lambda: len(hub.starts) == 2)
+    assert not person.replies()
+    hub.gate.set()
+    await until(person.replies)
+    assert hub.starts[1] > 0
+    assert "suits this computer" not in person.text()
+
+
+async def test_a_failed_download_says_why_and_can_be_tried_again(person):
+    await person.click("Download SmolLM3 3B")
+    await person.sees("Cannot reach the model hub")
+    assert await person.find("Download SmolLM3 3B")
+
+
+async def test_adding_measuring_choosing_and_removing(person, mind, server, tiny_file, tmp_path):
+    await person.click("Models")
+    await person.sees("1.9 GB · Apache-2.0 · fits this computer")
+    (tmp_path / "notes.gguf").write_text("Not a model")
+    await person.type("Hub repository", str(tmp_path / "notes.gguf"))
+    await person.sees("notes.gguf is not a usable chat model")
+    assert (await person.find("Hub repository")).text().endswith("notes.gguf")
+    await person.type("Hub repository", str(tiny_file))
+    await person.click("Measure the speed of smollm2-135m")
+    await person.sees("tokens a second", seconds=60)
+
+    server.key = "sesame"
+    await person.click("A server, such as llama-server, Ollama or vLLM")
+    await person.type("Server key", "sesame", enter=False)
+    await person.type("Server address", server.url)
+    await person.sees("kept for this run only")
+    await person.choose("Summarising", "scripted")
+    await person.click("Use scripted for chat")
+    await until(lambda: mind.pool.chat_model.name == "scripted" and mind.pool.assigned("summarise"))
+    await person.click("Chat")
+    await person.send("Hello")
+    assert person.replies() == ["Noted."]
+
+    await person.click("Models")
+    await person.click("Remove scripted")
+    await person.click("Remove")
+    await until(lambda: not person.all("Remove scripted") and not mind.pool.assigned("summarise"))
