@@ -1,0 +1,1 @@
+"""Speed and quality measurements. Run one at a time: ``.venv/bin/python -m benchmarks.NAME [--quick]``."""
