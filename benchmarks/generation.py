@@ -1,4 +1,4 @@
-"""Generation speed beside a bare llama-cpp-python loop, how soon Stop takes effect, and what is read again."""
+"""Generation speed beside a bare llama-cpp-python loop, the time to stop, and what is read again."""
 
 import asyncio
 import time
