@@ -80,7 +80,9 @@ def read_conversation(value: object) -> PortableChat:
     while pending:
         key, parent_key = pending.pop()
         parent = nearest[parent_key]
-        message = _read_message(nodes[key].message, uuid.uuid5(chat_id, key).hex, parent, created)
+        # Ids that start alike lie together in the indexes, which keeps a large import linear.
+        message_id = chat_id.hex[:10] + uuid.uuid5(chat_id, key).hex[:22]
+        message = _read_message(nodes[key].message, message_id, parent, created)
         messages += [message] if message else []
         nearest[key] = message or parent
         pending += [(child, key) for child in reversed(children.get(key, []))]

@@ -71,17 +71,14 @@ class Importer(Repository):
         self, db: sqlite3.Connection, chats: list[PortableChat], agent_id: str, report: ImportReport
     ) -> None:
         for chat in chats:
-            db.execute("SAVEPOINT one_chat")
             try:
                 _merge(db, chat, agent_id, report)
-            except (ValueError, OverflowError, sqlite3.IntegrityError) as error:
-                db.execute("ROLLBACK TO one_chat")
-                reason = "its messages belong to another chat" if isinstance(error, sqlite3.Error) else error
-                report.errors.append(f"“{shorten(chat.title, 60)}” was skipped: {reason}")
-            db.execute("RELEASE one_chat")
+            except ValueError as error:
+                report.errors.append(f"“{shorten(chat.title, 60)}” was skipped: {error}")
 
 
 def _merge(db: sqlite3.Connection, chat: PortableChat, default_agent_id: str, report: ImportReport) -> None:
+    """Every check comes before the first write: a savepoint for each chat would fragment the search index."""
     if not chat.messages:
         raise ValueError("it has no messages")
     messages = list(_parents_first(chat.messages))
@@ -90,6 +87,9 @@ def _merge(db: sqlite3.Connection, chat: PortableChat, default_agent_id: str, re
     if not new:
         report.unchanged += 1
         return
+    if any(db.execute("SELECT 1 FROM messages WHERE id = ?", (each.id,)).fetchone() for each in new):
+        raise ValueError("its messages belong to another chat")
+    times = [_timestamp(message.created_at) for message in new]
     leaf = chat.leaf if any(message.id == chat.leaf for message in messages) else messages[-1].id
     (agent_id,) = db.execute("SELECT id FROM agents WHERE name = ?", (chat.agent,)).fetchone() or (
         default_agent_id,
@@ -101,13 +101,13 @@ def _merge(db: sqlite3.Connection, chat: PortableChat, default_agent_id: str, re
     else:
         title = shorten(chat.title, LONGEST_TITLE) or "Imported chat"
         insert(db, Chat(chat.id, title, agent_id, created, updated, leaf, named=True, pinned=chat.pinned))
-    for m in new:
+    for m, time in zip(new, times, strict=True):
         status = "interrupted" if m.status == "writing" else m.status
         details = (m.reasoning, m.model, m.error, m.notices)
         insert(
             db,
             Message(
-                m.id, chat.id, m.parent, agent_id, m.role, m.text, _timestamp(m.created_at), status, *details
+                m.id, chat.id, m.parent, agent_id, m.role, m.text, time, status, *details
             ),
         )
         if m.summary:
