@@ -4,18 +4,26 @@ import sqlite3
 import time
 import tomllib
 import uuid
-from dataclasses import dataclass
+from typing import Literal
+
+from msgspec import Struct
 
 from mindloft.core.errors import InputError
 from mindloft.core.folders import RESOURCES
+from mindloft.store import rows
 from mindloft.store.database import Repository, transaction
 
+Remembering = Literal["ask", "always", "never"]
 
-@dataclass(frozen=True)
-class Agent:
+
+class Agent(Struct, frozen=True):
     id: str
     name: str
     persona: str
+    remembering: Remembering = "ask"
+    """What it does with a lasting fact that it was not told to remember."""
+    episodes: bool = False
+    """Whether it keeps its chats as dated episodes."""
 
 
 class Agents(Repository):
@@ -26,7 +34,11 @@ class Agents(Repository):
             starter = tomllib.loads((RESOURCES / "agents" / "assistant.toml").read_text("utf-8"))
             row = (uuid.uuid4().hex, starter["name"], starter["persona"], time.time())
             db.execute("INSERT INTO agents (id, name, persona, created_at) VALUES (?, ?, ?, ?)", row)
-        return [Agent(*row) for row in db.execute("SELECT id, name, persona FROM agents ORDER BY created_at")]
+        return rows.select(db, "agents", Agent, "ORDER BY created_at")
+
+    @transaction
+    def save(self, db: sqlite3.Connection, agent: Agent) -> None:
+        rows.update(db, "agents", agent)
 
     async def find(self, name: str | None = None) -> Agent:
         """The agent with this id or name; with none given, the default."""

@@ -2,12 +2,13 @@
 
 import sqlite3
 
-from mindloft.chats.records import CHAT_COLUMNS, Chat, chat_from
+from mindloft.chats.records import CHAT_COLUMNS, Chat
 from mindloft.core.changes import Notifier
 from mindloft.core.errors import InputError
 from mindloft.core.text import clean
 from mindloft.store.database import Database, Repository, transaction
 from mindloft.store.erasure import Erasure
+from mindloft.store.rows import from_row
 
 LONGEST_TITLE = 200
 
@@ -19,15 +20,10 @@ def tidy_title(title: str) -> str:
     return title
 
 
-def _remove_chat(db: sqlite3.Connection, chat_id: str) -> None:
-    db.execute("DELETE FROM chats WHERE id = ?", (chat_id,))
-
-
 class Chats(Repository):
     def __init__(self, database: Database, erasure: Erasure) -> None:
         super().__init__(database)
         self._erasure = erasure
-        erasure.register("chat", _remove_chat)
         self.changed: Notifier[str | None] = Notifier()
         """Gives the chat whose details or visible branch changed, or None if that may be any."""
 
@@ -35,18 +31,18 @@ class Chats(Repository):
     def all(self, db: sqlite3.Connection) -> list[Chat]:
         """Pinned chats first, then the most recently used."""
         rows = db.execute(f"SELECT {CHAT_COLUMNS} FROM chats ORDER BY pinned DESC, updated_at DESC")
-        return [chat_from(row) for row in rows]
+        return [from_row(Chat, row) for row in rows]
 
     @transaction
     def get(self, db: sqlite3.Connection, chat_id: str) -> Chat | None:
         row = db.execute(f"SELECT {CHAT_COLUMNS} FROM chats WHERE id = ?", (chat_id,)).fetchone()
-        return chat_from(row) if row else None
+        return from_row(Chat, row) if row else None
 
     @transaction
     def find(self, db: sqlite3.Connection, name: str) -> Chat | None:
         """The chat with this id or title. Raises InputError if several share the title."""
         query = f"SELECT {CHAT_COLUMNS} FROM chats WHERE id = ?1 OR title = ?1 ORDER BY id = ?1 DESC"
-        found = [chat_from(row) for row in db.execute(query, (tidy_title(name),))]
+        found = [from_row(Chat, row) for row in db.execute(query, (tidy_title(name),))]
         if len(found) > 1 and found[0].id != name:
             ids = ", ".join(chat.id for chat in found[:10])
             raise InputError(f"{len(found)} chats are called “{name}”. Give one's id: {ids}.")
@@ -69,7 +65,14 @@ class Chats(Repository):
         self._database.notify_after_commit(self.changed, chat_id)
 
     async def erase(self, chat_id: str) -> None:
-        """Delete a chat from the database, its index and its backups."""
-        await self._database.run(lambda db: self._erasure.remove(db, "chat", chat_id))
-        self.changed.notify(chat_id)
-        await self._erasure.finish()
+        """Delete a chat, with its episodes and attachments, from the database, indexes and backups."""
+        owns = "SELECT 1 FROM memories WHERE chat_id = ?1 UNION SELECT 1 FROM documents WHERE chat_id = ?1"
+        derived = await self._database.run(lambda db: bool(db.execute(owns, (chat_id,)).fetchone()))
+
+        def remove(db: sqlite3.Connection) -> None:
+            db.execute("DELETE FROM chats WHERE id = ?", (chat_id,))
+
+        try:
+            await self._erasure.erase(remove, derived=derived)
+        finally:
+            self.changed.notify(chat_id)

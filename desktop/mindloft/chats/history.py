@@ -9,6 +9,7 @@ from mindloft.chats.segments import load_segment, store_segment
 from mindloft.core.changes import Notifier
 from mindloft.core.thought import Entry, Section, Segment
 from mindloft.store.database import Database, Repository, transaction
+from mindloft.store.rows import IN_LIST, as_list
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,16 @@ class Histories(Repository):
         for position, segment in enumerate(form):
             row = (message_id, position, segment.section, store_segment(db, chat_id, segment))
             db.execute("INSERT INTO message_segments VALUES (?, ?, ?, ?)", row)
+
+    @transaction
+    def drop_passages(self, db: sqlite3.Connection, history: History) -> bool:
+        """Take the passages of documents out of these messages for good; return whether there were any."""
+        cited = (
+            "SELECT id FROM segments WHERE source LIKE 'document:%' "
+            "OR source IN ('prompt:passages', 'prompt:cite')"
+        )
+        drop = f"DELETE FROM message_segments WHERE message_id {IN_LIST} AND segment_id IN ({cited})"
+        return bool(db.execute(drop, (as_list(past.message_id for past in history.messages),)).rowcount)
 
     @transaction
     def keep_summary(self, db: sqlite3.Connection, chat_id: str, message_id: str, notes: str) -> None:

@@ -3,12 +3,11 @@
 import sqlite3
 from dataclasses import dataclass
 
-import msgspec
-
-from mindloft.chats.records import MESSAGE_COLUMNS, Chat, Message, insert, message_from
+from mindloft.chats.records import MESSAGE_COLUMNS, Chat, Message
 from mindloft.core.changes import Notifier
 from mindloft.core.errors import InputError
 from mindloft.store.database import Database, Repository, transaction
+from mindloft.store.rows import from_row, insert, update
 
 ANCESTRY = """
     WITH RECURSIVE path (id, depth) AS (
@@ -41,22 +40,17 @@ class Messages(Repository):
         """Save messages, each a child of the one before, and make them the visible branch."""
         last = messages[-1]
         if new_chat:
-            insert(db, new_chat)
-        update = "UPDATE chats SET leaf_id = ?, updated_at = ? WHERE id = ?"
-        if not db.execute(update, (last.id, last.created_at, last.chat_id)).rowcount:
+            insert(db, "chats", new_chat)
+        advance = "UPDATE chats SET leaf_id = ?, updated_at = ? WHERE id = ?"
+        if not db.execute(advance, (last.id, last.created_at, last.chat_id)).rowcount:
             raise InputError("That chat has been deleted.")
         for message in messages:
-            insert(db, message)
+            insert(db, "messages", message)
         self._database.notify_after_commit(self._changed, last.chat_id)
 
     @transaction
     def update(self, db: sqlite3.Connection, reply: Message) -> None:
-        notices = msgspec.json.encode(reply.notices).decode()
-        db.execute(
-            "UPDATE messages SET text = ?, status = ?, reasoning = ?, model = ?, error = ?, "
-            "notices = ? WHERE id = ?",
-            (reply.text, reply.status, reply.reasoning, reply.model, reply.error, notices, reply.id),
-        )
+        update(db, "messages", reply)
         if reply.status != "writing":
             self._database.notify_after_commit(self._changed, reply.chat_id)
 
@@ -70,7 +64,7 @@ class Messages(Repository):
         row = db.execute(f"SELECT {MESSAGE_COLUMNS} FROM messages WHERE id = ?", (message_id,)).fetchone()
         if not row:
             raise InputError("That message no longer exists.")
-        return message_from(row)
+        return from_row(Message, row)
 
     @transaction
     def branch(self, db: sqlite3.Connection, leaf_id: str | None, limit: int = -1) -> list[Shown]:
@@ -83,7 +77,7 @@ class Messages(Repository):
         siblings = "SELECT id FROM messages WHERE chat_id = ? AND parent_id IS ? ORDER BY created_at, number"
         shown = []
         for row in rows.fetchall():
-            message = message_from(row[:-1])
+            message = from_row(Message, row[:-1])
             versions = tuple(each for (each,) in db.execute(siblings, (message.chat_id, message.parent_id)))
             shown.append(Shown(message, versions, row[-1] or ""))
         return shown

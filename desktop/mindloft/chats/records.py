@@ -1,11 +1,12 @@
-"""A chat and its messages, and how they map to rows."""
+"""A chat and its messages."""
 
-import sqlite3
 import uuid
-from typing import Any, Literal
+from typing import Literal
 
-import msgspec
 from msgspec import Struct
+
+from mindloft.core.widgets import Source, Widget
+from mindloft.store.rows import columns
 
 Status = Literal["done", "writing", "interrupted", "failed"]
 
@@ -37,33 +38,20 @@ class Message(Struct, frozen=True):
     """The model that wrote a reply, and where it ran."""
     error: str = ""
     notices: tuple[str, ...] = ()
+    route: str = "chat"
+    sources: tuple[Source, ...] = ()
+    widgets: tuple[Widget, ...] = ()
+    attachments: tuple[str, ...] = ()
+    """The names of the files that came with a message."""
 
     @property
     def interrupted(self) -> bool:
         return self.status in ("interrupted", "failed")
 
 
-CHAT_COLUMNS = ", ".join(f"chats.{name}" for name in Chat.__struct_fields__)
-MESSAGE_COLUMNS = ", ".join(f"messages.{name}" for name in Message.__struct_fields__)
+CHAT_COLUMNS = columns("chats", Chat)
+MESSAGE_COLUMNS = columns("messages", Message)
 
 
 def new_id() -> str:
     return uuid.uuid4().hex
-
-
-def chat_from(row: tuple[Any, ...]) -> Chat:
-    return Chat(*row[:6], named=bool(row[6]), pinned=bool(row[7]))  # type: ignore[misc]
-
-
-def message_from(row: tuple[Any, ...]) -> Message:
-    return Message(*row[:-1], notices=msgspec.json.decode(row[-1], type=tuple[str, ...]))  # type: ignore[misc]
-
-
-def insert(db: sqlite3.Connection, record: Chat | Message) -> None:
-    values = [
-        msgspec.json.encode(v).decode() if isinstance(v, tuple) else v
-        for v in msgspec.structs.astuple(record)
-    ]
-    table = "chats" if isinstance(record, Chat) else "messages"
-    columns = record.__struct_fields__
-    db.execute(f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})", values)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from mindloft.core.thought import Span
+from mindloft.core.widgets import Source, Widget
 
 
 class Progress(Struct, frozen=True, tag=True):
@@ -14,12 +15,24 @@ class Progress(Struct, frozen=True, tag=True):
     fraction: float | None = None
 
 
+class Score(Struct, frozen=True):
+    """Why something was recalled. It names a memory by its source, so that no trace holds the text."""
+
+    source: str
+    total: float
+    relevance: float
+    recency: float | None = None
+    importance: float | None = None
+    label: str = ""
+
+
 class Step(Struct, frozen=True, tag=True):
     """A finished piece of work."""
 
     name: str
     detail: str
     seconds: float
+    scores: tuple[Score, ...] = ()
 
 
 class Notice(Struct, frozen=True, tag=True):
@@ -62,7 +75,32 @@ class Retracted(Struct, frozen=True, tag=True):
     """The visible text so far turned out to be reasoning."""
 
 
-Event = Progress | Step | Notice | CallStarted | Prompted | Output | Text | Reasoning | Retracted
+class Routed(Struct, frozen=True, tag=True):
+    route: str
+
+
+class Cited(Struct, frozen=True, tag=True):
+    source: Source
+
+
+class Shown(Struct, frozen=True, tag=True):
+    widget: Widget
+
+
+Event = (
+    Routed
+    | Cited
+    | Shown
+    | Progress
+    | Step
+    | Notice
+    | CallStarted
+    | Prompted
+    | Output
+    | Text
+    | Reasoning
+    | Retracted
+)
 Emit = Callable[[Event], None]
 
 

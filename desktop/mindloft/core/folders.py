@@ -1,12 +1,15 @@
 """Where the user's data, the models and our bundled files live."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TextIO
 
 import platformdirs
 
-from mindloft.core.errors import StorageError
+from mindloft.core.errors import InputError, StorageError
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _BUNDLED = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.parents[1]
@@ -36,6 +39,10 @@ class Folders:
         return self.home / "snapshots"
 
     @property
+    def index(self) -> Path:
+        return self.home / "lancedb"
+
+    @property
     def log(self) -> Path:
         return self.home / "mindloft.log"
 
@@ -49,6 +56,22 @@ def make_private_folder(path: Path) -> Path:
     except OSError as error:
         raise StorageError(f"Cannot use the folder {path}: {error.strerror}.") from error
     return path
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[TextIO]:
+    """Write a text file for the user. One already at ``path`` is replaced only once the new one is whole."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give a file name.")
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        with partial.open("w", encoding="utf-8", newline="\n") as file:
+            yield file
+        commit_file(partial, path)
+    except OSError as error:
+        raise StorageError(f"Cannot write {path}: {error.strerror}.") from error
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def commit_file(written: Path, destination: Path) -> None:

@@ -16,6 +16,8 @@ class Section(StrEnum):
     SUMMARY = "summary"
     DIALOG = "dialog"
     DATE = "date"
+    MEMORY = "memory"
+    PASSAGES = "passages"
     MESSAGE = "message"
     TASK = "task"
     TEMPLATE = "template"

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from string import ascii_uppercase
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from mindloft.core.errors import ModelUnavailableError
 from mindloft.core.events import CallStarted, Emit, Event, Notice, Output, Progress, Prompted, Step
 from mindloft.core.thought import Entry, Section, Segment
@@ -34,6 +36,8 @@ class Caller:
     emit: Emit
     model: ModelSpec | None = None
     """Chosen for this one turn, in place of the chat model."""
+    private: bool = False
+    """Incognito: nothing of this may be written to disk."""
 
 
 @dataclass(frozen=True)
@@ -51,17 +55,19 @@ class Assignment:
         """Whether a request for no tokens is worth making, to have the prompt read before it is needed."""
         return isinstance(self.engine, Lease)
 
-    async def generate(self, request: Request, *, visible: bool = False) -> Completion:
-        """Only a ``visible`` call's text becomes the reply. Any call is traced."""
-        self._pool.require_consent(self._caller.agent_id, self.model)
-        emit = self._caller.emit
+    async def generate(self, request: Request, show: Emit | None = None) -> Completion:
+        """``show`` gets every event of a call that the user sees. Any other call is only traced."""
+        caller = self._caller
+        self._pool.require_consent(caller.agent_id, self.model)
 
         def trace_only(event: Event) -> None:
             if isinstance(event, Prompted | Output | Progress):
-                emit(event)
+                caller.emit(event)
 
-        emit(CallStarted(self.task, self.model.name, self.model.remote))
-        return await self.engine.generate(request, emit if visible else trace_only)
+        caller.emit(CallStarted(self.task, self.model.name, self.model.remote))
+        return await self.engine.generate(
+            replace(request, cache_key="") if caller.private else request, show or trace_only
+        )
 
 
 class Scheduler:
@@ -98,7 +104,7 @@ class Scheduler:
             system = Entry(
                 "system", (Segment(Section.INSTRUCTIONS, assignment.engine.profile.prompt("choose")),)
             )
-            user = Entry("user", (Segment(Section.TASK, question + listed),))
+            user = Entry("user", (Segment(Section.TASK, question + listed, "message:"),))
             answer = (await assignment.generate(Request((system, user), max_tokens=2))).text.strip(" \n*(.)")
             return list(letters).index(answer) if answer in list(letters) else None
 

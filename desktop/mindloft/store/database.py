@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from mindloft.core.changes import Notifier
-from mindloft.store.opening import open_database, translate
+from mindloft.store.opening import open_database, open_in_memory, translate
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -28,6 +28,12 @@ class Database:
     async def open(cls, path: Path) -> "Database":
         thread = ThreadPoolExecutor(1, "database")
         return cls(path, thread, await asyncio.wrap_future(thread.submit(open_database, path)))
+
+    @classmethod
+    async def in_memory(cls) -> "Database":
+        """The same schema with nothing on disk. It has no agents of its own, so references go unchecked."""
+        thread = ThreadPoolExecutor(1, "database")
+        return cls(Path(":memory:"), thread, await asyncio.wrap_future(thread.submit(open_in_memory)))
 
     async def close(self) -> None:
         await asyncio.wrap_future(self._thread.submit(self._connection.close))

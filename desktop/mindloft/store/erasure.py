@@ -1,59 +1,69 @@
-"""Making a deletion real: no byte of the deleted text stays in the database or its backups."""
+"""Making a deletion real: no byte of the text stays in the database, its backups or derived files."""
 
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import closing
 from pathlib import Path
 
 from mindloft.store.database import Database
 from mindloft.store.opening import backup_folder, connect
 
-Remover = Callable[[sqlite3.Connection, str], None]
-"""Deletes one thing by id, from a database of any schema version."""
+Removal = Callable[[sqlite3.Connection], object]
+"""Deletes something from a database of any schema version, since it is run on the backups too."""
+
+
+def has_table(db: sqlite3.Connection, name: str) -> bool:
+    return bool(db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (name,)).fetchone())
 
 
 class Erasure:
-    """Deletions are noted in the transaction that makes them, so a crash cannot leave one half done."""
+    """Backups go first, and the rest is noted with the deletion, so that a crash cannot half finish one."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._removers: dict[str, Remover] = {}
+        self.purge_derived: Callable[[], Awaitable[None]] | None = None
+        """Cleans the files outside the database that hold copies of memories and documents."""
 
-    def register(self, kind: str, remover: Remover) -> None:
-        self._removers[kind] = remover
+    async def erase(self, remove: Removal, *, derived: bool) -> None:
+        """``derived`` says that a memory or a document is among what goes."""
 
-    def remove(self, db: sqlite3.Connection, kind: str, item_id: str) -> None:
-        """Delete a thing inside a transaction. Call ``finish`` after the commit."""
-        self._removers[kind](db, item_id)
-        db.execute("INSERT OR IGNORE INTO erasures VALUES (?, ?)", (kind, item_id))
+        def commit(db: sqlite3.Connection) -> None:
+            for backup in sorted(backup_folder(self._database.path).glob("*")):
+                _erase_from_backup(backup, remove)
+            remove(db)
+            db.execute("INSERT OR IGNORE INTO erasures VALUES (?, '')", ("derived" if derived else "pages",))
+
+        await self._database.run(commit)
+        await self.finish()
 
     async def finish(self) -> None:
-        await self._database.run(self._finish, atomic=False)
-
-    def _finish(self, db: sqlite3.Connection) -> None:
-        pending = db.execute("SELECT kind, id FROM erasures").fetchall()
+        pending = await self._database.run(lambda db: db.execute("SELECT kind FROM erasures").fetchall())
         if not pending:
             return
-        for backup in sorted(backup_folder(self._database.path).glob("*")):
-            self._erase_from_backup(backup, pending)
-        _squeeze(db)
-        db.execute("DELETE FROM erasures")
+        if ("derived",) in pending and self.purge_derived:
+            await self.purge_derived()
+        await self._database.run(_squeeze, atomic=False)
+        await self._database.run(
+            lambda db: db.executemany("DELETE FROM erasures WHERE kind = ?", pending).close()
+        )
 
-    def _erase_from_backup(self, backup: Path, pending: list[tuple[str, str]]) -> None:
-        if backup.suffix == ".partial":
-            backup.unlink()
-        if backup.suffix != ".db":
-            return
-        try:
-            with closing(connect(backup)) as db:
-                for kind, item_id in pending:
-                    self._removers[kind](db, item_id)
-                if db.total_changes:
-                    _squeeze(db)
-        except sqlite3.DatabaseError as error:
-            if error.sqlite_errorcode not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-                raise
-            backup.unlink()  # It can be neither cleaned nor restored.
+
+def _erase_from_backup(backup: Path, remove: Removal) -> None:
+    if backup.suffix == ".partial":
+        backup.unlink()
+    if backup.suffix != ".db":
+        return
+    try:
+        with closing(connect(backup)) as db:
+            with db:
+                db.execute("BEGIN")
+                remove(db)
+            if db.total_changes:
+                _squeeze(db)
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise
+        backup.unlink()  # It can be neither cleaned nor restored.
 
 
 def _squeeze(db: sqlite3.Connection) -> None:

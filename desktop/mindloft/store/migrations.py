@@ -89,4 +89,83 @@ MIGRATIONS: tuple[str, ...] = (
     END;
     INSERT INTO message_index (message_index) VALUES ('rebuild');
     """,
+    """
+    ALTER TABLE agents ADD COLUMN remembering TEXT NOT NULL DEFAULT 'ask';
+    ALTER TABLE agents ADD COLUMN episodes INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE messages ADD COLUMN route TEXT NOT NULL DEFAULT 'chat';
+    ALTER TABLE messages ADD COLUMN sources TEXT NOT NULL DEFAULT '[]';
+    ALTER TABLE messages ADD COLUMN widgets TEXT NOT NULL DEFAULT '[]';
+    ALTER TABLE messages ADD COLUMN attachments TEXT NOT NULL DEFAULT '[]';
+    CREATE TABLE memories (
+        number INTEGER PRIMARY KEY,
+        id TEXT NOT NULL UNIQUE,
+        key INTEGER NOT NULL UNIQUE,
+        text TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        scope TEXT NOT NULL,
+        at REAL NOT NULL,
+        source TEXT NOT NULL,
+        importance REAL NOT NULL,
+        topic TEXT NOT NULL,
+        chat_id TEXT REFERENCES chats ON DELETE CASCADE,
+        pinned INTEGER NOT NULL,
+        proposed INTEGER NOT NULL,
+        superseded_by TEXT
+    );
+    CREATE INDEX memories_by_time ON memories (at);
+    CREATE INDEX memories_by_text ON memories (substr(text, 1, 60));
+    CREATE INDEX memories_by_topic ON memories (topic) WHERE topic != '';
+    CREATE INDEX memories_by_chat ON memories (chat_id) WHERE chat_id IS NOT NULL;
+    CREATE INDEX memories_always_in_mind ON memories (number) WHERE pinned OR kind = 'agent';
+    CREATE TRIGGER blank_memory AFTER DELETE ON memories BEGIN
+        UPDATE segments SET text = '', digest = randomblob(16) WHERE source = 'memory:' || old.id;
+    END;
+    CREATE TABLE folders (path TEXT PRIMARY KEY, scope TEXT NOT NULL, available INTEGER NOT NULL);
+    CREATE TABLE unwanted (path TEXT PRIMARY KEY, folder TEXT NOT NULL REFERENCES folders ON DELETE CASCADE);
+    CREATE TABLE documents (
+        id TEXT PRIMARY KEY,
+        path TEXT NOT NULL,
+        name TEXT NOT NULL,
+        scope TEXT NOT NULL,
+        folder TEXT REFERENCES folders ON DELETE CASCADE,
+        chat_id TEXT REFERENCES chats ON DELETE CASCADE,
+        added_at REAL NOT NULL,
+        stamp TEXT NOT NULL,
+        state TEXT NOT NULL,
+        error TEXT NOT NULL,
+        pages INTEGER NOT NULL,
+        available INTEGER NOT NULL,
+        UNIQUE (path, scope)
+    );
+    CREATE TRIGGER blank_document AFTER DELETE ON documents BEGIN
+        UPDATE segments SET text = '', digest = randomblob(16) WHERE source = 'document:' || old.id;
+    END;
+    CREATE TABLE pages (
+        document_id TEXT NOT NULL REFERENCES documents ON DELETE CASCADE,
+        number INTEGER NOT NULL,
+        text TEXT NOT NULL,
+        PRIMARY KEY (document_id, number)
+    );
+    CREATE TABLE passages (
+        key INTEGER PRIMARY KEY,
+        document_id TEXT NOT NULL REFERENCES documents ON DELETE CASCADE,
+        page INTEGER NOT NULL,
+        text TEXT NOT NULL
+    );
+    CREATE INDEX passages_by_document ON passages (document_id);
+    CREATE TABLE tables (
+        id TEXT PRIMARY KEY,
+        document_id TEXT REFERENCES documents ON DELETE CASCADE,
+        scope TEXT NOT NULL,
+        name TEXT NOT NULL,
+        body TEXT NOT NULL
+    );
+    CREATE INDEX tables_by_document ON tables (document_id);
+    CREATE TABLE digests (
+        document_id TEXT NOT NULL REFERENCES documents ON DELETE CASCADE,
+        key TEXT NOT NULL,
+        text TEXT NOT NULL,
+        PRIMARY KEY (document_id, key)
+    );
+    """,
 )

@@ -9,11 +9,11 @@ from typing import Literal
 
 import msgspec
 
-from mindloft.chats.records import MESSAGE_COLUMNS, Chat, message_from
+from mindloft.chats.records import MESSAGE_COLUMNS, Chat, Message
 from mindloft.chats.transfer.format import FORMAT, VERSION, PortableChat, PortableMessage
-from mindloft.core.errors import InputError, StorageError
-from mindloft.core.folders import commit_file
+from mindloft.core.folders import writing
 from mindloft.store.database import Repository, transaction
+from mindloft.store.rows import from_row
 
 Kind = Literal["json", "markdown"]
 
@@ -35,19 +35,9 @@ class Exporter(Repository):
             yield "\n]}\n"
 
     async def write(self, chats: Sequence[Chat], kind: Kind, path: Path) -> None:
-        """A file already at ``path`` is replaced only once the new one is whole."""
-        if path.is_dir():
-            raise InputError(f"{path} is a folder. Give a file name.")
-        partial = path.with_name(f".{path.name}.partial")
-        try:
-            with partial.open("w", encoding="utf-8", newline="\n") as file:
-                async for text in self.render(chats, kind):
-                    file.write(text)
-            commit_file(partial, path)
-        except OSError as error:
-            raise StorageError(f"Cannot write {path}: {error.strerror}.") from error
-        finally:
-            partial.unlink(missing_ok=True)
+        with writing(path) as file:
+            async for text in self.render(chats, kind):
+                file.write(text)
 
     @transaction
     def _load(self, db: sqlite3.Connection, chat: Chat) -> PortableChat:
@@ -58,9 +48,12 @@ class Exporter(Repository):
         )
         messages = []
         for row in rows:
-            m = message_from(row[:-1])
+            m = from_row(Message, row[:-1])
             details = (m.status, m.reasoning, m.model, m.error, m.notices, row[-1] or "")
-            messages.append(PortableMessage(m.id, m.parent_id, m.role, m.text, _date(m.created_at), *details))
+            extras = (m.route, m.sources, m.widgets, m.attachments)
+            messages.append(
+                PortableMessage(m.id, m.parent_id, m.role, m.text, _date(m.created_at), *details, *extras)
+            )
         agent = db.execute("SELECT name FROM agents WHERE id = ?", (chat.agent_id,)).fetchone()[0]
         dates = (_date(chat.created_at), _date(chat.updated_at))
         return PortableChat(chat.id, chat.title, *dates, messages, chat.leaf_id, agent, chat.pinned)
@@ -77,6 +70,7 @@ def to_markdown(chat: PortableChat) -> str:
     while message:
         speaker = "You" if message.role == "user" else _literal(chat.agent)
         text = _literal(message.text) if message.role == "user" else _without_html(message.text)
+        text += "".join(f"\n\n> {_literal(f'{s.quote} ({s.file}, p. {s.page})')}" for s in message.sources)
         cut = "\n\n*This reply was cut short.*" if message.status != "done" else ""
         blocks.append(f"## {speaker} ({message.created_at.astimezone():%Y-%m-%d %H:%M})\n\n{text}{cut}\n")
         message = by_id.get(message.parent or "")

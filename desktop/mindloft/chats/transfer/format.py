@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from mindloft.chats.records import Status
+from mindloft.core.widgets import Source, Widget
 
 FORMAT = "mindloft-chats"
 VERSION = 1
@@ -23,6 +24,10 @@ class PortableMessage(Struct, omit_defaults=True):
     error: str = ""
     notices: tuple[str, ...] = ()
     summary: str = ""
+    route: str = "chat"
+    sources: tuple[Source, ...] = ()
+    widgets: tuple[Widget, ...] = ()
+    attachments: tuple[str, ...] = ()
 
 
 class PortableChat(Struct):

@@ -9,13 +9,14 @@ from itertools import islice
 from pathlib import Path
 
 from mindloft.chats.chats import LONGEST_TITLE
-from mindloft.chats.records import Chat, Message, insert
+from mindloft.chats.records import Chat, Message
 from mindloft.chats.transfer.format import PortableChat, PortableMessage
 from mindloft.core.changes import Notifier
 from mindloft.core.errors import InputError
 from mindloft.core.events import Emit, Progress
 from mindloft.core.text import plural, shorten
 from mindloft.store.database import Database, Repository, transaction
+from mindloft.store.rows import insert
 
 _BATCH = 50
 
@@ -100,15 +101,18 @@ def _merge(db: sqlite3.Connection, chat: PortableChat, default_agent_id: str, re
         db.execute(update, (leaf, updated, chat.id))
     else:
         title = shorten(chat.title, LONGEST_TITLE) or "Imported chat"
-        insert(db, Chat(chat.id, title, agent_id, created, updated, leaf, named=True, pinned=chat.pinned))
-    for m, time in zip(new, times, strict=True):
-        status = "interrupted" if m.status == "writing" else m.status
-        details = (m.reasoning, m.model, m.error, m.notices)
         insert(
             db,
-            Message(
-                m.id, chat.id, m.parent, agent_id, m.role, m.text, time, status, *details
-            ),
+            "chats",
+            Chat(chat.id, title, agent_id, created, updated, leaf, named=True, pinned=chat.pinned),
+        )
+    for m, time in zip(new, times, strict=True):
+        status = "interrupted" if m.status == "writing" else m.status
+        details = (m.reasoning, m.model, m.error, m.notices, m.route, m.sources, m.widgets, m.attachments)
+        insert(
+            db,
+            "messages",
+            Message(m.id, chat.id, m.parent, agent_id, m.role, m.text, time, status, *details),
         )
         if m.summary:
             db.execute("INSERT INTO summaries VALUES (?, ?)", (m.id, m.summary))

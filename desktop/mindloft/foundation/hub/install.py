@@ -11,6 +11,7 @@ import filelock
 from mindloft.core.errors import DownloadError, StorageError
 from mindloft.core.events import Emit, Event, Progress
 from mindloft.core.folders import commit_file
+from mindloft.core.meter import Meter
 from mindloft.core.text import format_size
 from mindloft.core.workers.parent import Worker
 from mindloft.foundation import hardware
@@ -19,7 +20,6 @@ from mindloft.foundation.convert import jobs
 from mindloft.foundation.convert.family import read_config
 from mindloft.foundation.gguf_header import part_names
 from mindloft.foundation.hub.client import Hub, HubFile, SourceRefusedError, open_hub, partial_path
-from mindloft.foundation.hub.meter import Meter
 from mindloft.foundation.hub.places import work_folder
 
 _TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json", "chat_template.jinja")

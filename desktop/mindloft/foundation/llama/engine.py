@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from mindloft.core.errors import InputError, MindloftError, ModelError, ModelUnavailableError, WorkerError
-from mindloft.core.events import Emit, Progress, Step, ignore
+from mindloft.core.events import Emit, Event, Progress, Step, ignore
 from mindloft.core.thought import Thought
 from mindloft.core.workers.parent import Worker
 from mindloft.foundation import hardware
@@ -84,8 +84,19 @@ class LlamaEngine:
         return await self._call(jobs.Measure(thought, thinking), int)
 
     async def generate(self, request: Request, emit: Emit) -> Completion:
+        owned = self._key == request.cache_key
+
+        def follow(event: Event) -> None:
+            nonlocal owned
+            owned = True
+            emit(event)
+
         await self._swap_to(request.cache_key)
-        return await self._call(jobs.Generate(request), Completion, emit)
+        try:
+            return await self._call(jobs.Generate(request), Completion, follow)
+        finally:
+            if not owned:  # The sequence may still hold another chat's text, even an incognito one's.
+                self._key = ""
 
     async def clear(self) -> None:
         """Put the live sequence away, so that the next prompt is read whole."""

@@ -1,0 +1,78 @@
+"""The embedder and the reranker, seen from the main process. Each downloads on first use."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from mindloft.core.errors import InputError
+from mindloft.core.events import Emit, Progress
+from mindloft.core.workers.parent import Worker
+from mindloft.foundation.encoders import jobs
+
+DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
+_DEFAULT_AS_ONNX = "Xenova/all-MiniLM-L6-v2"
+RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+_SILENCE_S = 180.0
+_MOST_CHARACTERS = 2000
+
+
+def embedder_name(text: str) -> str:
+    """A folder's absolute path, or a hub repository; a bare name is one of sentence-transformers' own."""
+    text = text.strip().removeprefix("https://huggingface.co/")
+    if (path := Path(text).expanduser()).is_absolute() and path.is_dir():
+        return str(path)
+    if not re.fullmatch(r"(\w[\w.-]*/)?\w[\w.-]*", text):
+        raise InputError(f"“{text}” is neither a model's folder nor a hub repository such as owner/name.")
+    return text if "/" in text else f"sentence-transformers/{text}"
+
+
+class Encoders:
+    def __init__(self, models: Path) -> None:
+        self._folder = models / "encoders"
+        self._worker = Worker(jobs.WORKER, "The search model")
+
+    def folder(self, name: str) -> Path:
+        name = _DEFAULT_AS_ONNX if name == DEFAULT_EMBEDDER else name
+        return (
+            Path(name)
+            if Path(name).is_absolute()
+            else self._folder / name.replace("/", "--").replace(".", "_")
+        )
+
+    async def provide(self, embedder: str, emit: Emit) -> None:
+        """Download the embedder and the reranker, if they are not here yet."""
+        if self.folder(embedder).exists() and self.folder(RERANKER).exists():
+            return
+        from mindloft.foundation.encoders.fetching import fetch, sentence_transformer_files
+
+        async def export(folder: Path) -> None:
+            emit(Progress("Preparing the reranker, once"))
+            exporter = Worker(jobs.WORKER, "The exporter")
+            try:
+                await exporter.call(jobs.Export(str(folder)), bool, silence_s=_SILENCE_S)
+            finally:
+                await exporter.close()
+            (folder / "model.safetensors").unlink()
+
+        if embedder == DEFAULT_EMBEDDER:
+            await fetch(
+                _DEFAULT_AS_ONNX, lambda _: [jobs.ONNX_FILE, "tokenizer.json"], self.folder(embedder), emit
+            )
+        elif not Path(embedder).is_absolute():
+            await fetch(embedder, sentence_transformer_files, self.folder(embedder), emit)
+        await fetch(RERANKER, sentence_transformer_files, self.folder(RERANKER), emit, export)
+
+    async def embed(self, embedder: str, texts: Sequence[str], *, queries: bool = False) -> bytes:
+        job = jobs.Embed(str(self.folder(embedder)), embedder == DEFAULT_EMBEDDER, _clipped(texts), queries)
+        return await self._worker.call(job, bytes, silence_s=_SILENCE_S)
+
+    async def rerank(self, query: str, texts: Sequence[str]) -> list[float]:
+        job = jobs.Rerank(str(self.folder(RERANKER)), query[:_MOST_CHARACTERS], _clipped(texts))
+        return await self._worker.call(job, list[float], silence_s=_SILENCE_S) if texts else []
+
+    async def close(self) -> None:
+        await self._worker.close()
+
+
+def _clipped(texts: Sequence[str]) -> list[str]:
+    return [text[:_MOST_CHARACTERS] for text in texts]

@@ -1,0 +1,32 @@
+"""The requests that the encoder worker takes."""
+
+from msgspec import Struct
+
+WORKER = "mindloft.foundation.encoders.worker"
+ONNX_FILE = "onnx/model.onnx"
+
+
+class Embed(Struct, tag=True):
+    """Answered with unit vectors, as the bytes of 32-bit floats."""
+
+    folder: str
+    onnx: bool
+    texts: list[str]
+    queries: bool
+
+
+class Rerank(Struct, tag=True):
+    """Answered with a logit for each text: above 0 usually answers the query, and -11 is unrelated."""
+
+    folder: str
+    query: str
+    texts: list[str]
+
+
+class Export(Struct, tag=True):
+    """Write the reranker in ``folder`` as ONNX, so that using it never needs torch."""
+
+    folder: str
+
+
+Job = Embed | Rerank | Export

@@ -1,0 +1,144 @@
+"""The process that embeds and reranks.
+
+Only an embedder of the user's own, and the one export, import torch.
+"""
+
+import functools
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mindloft.core.errors import InputError
+from mindloft.core.folders import commit_file
+from mindloft.core.workers.child import Channel, serve
+from mindloft.foundation import hardware
+from mindloft.foundation.encoders import jobs
+
+if TYPE_CHECKING:
+    from sentence_transformers import SentenceTransformer
+
+Floats = NDArray[np.float32]
+
+_MOST_TOKENS = 256
+_BATCH = 8
+_INPUTS = ("input_ids", "attention_mask", "token_type_ids")
+
+
+class OnnxBert:
+    def __init__(self, folder: str) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = hardware.threads()
+        options.add_session_config_entry(
+            "session.force_spinning_stop", "1"
+        )  # The chat model needs the cores.
+        self._session = onnxruntime.InferenceSession(
+            str(Path(folder, jobs.ONNX_FILE)), options, providers=["CPUExecutionProvider"]
+        )
+        self._tokenizer = Tokenizer.from_file(str(Path(folder, "tokenizer.json")))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(_MOST_TOKENS)
+
+    def run(
+        self,
+        inputs: Sequence[str | tuple[str, str]],
+        reduce: Callable[[Floats, Any], Floats],
+        channel: Channel,
+    ) -> Floats:
+        """Texts of like length are batched together, so that little time goes on padding."""
+        encoded = self._tokenizer.encode_batch(list(inputs))
+        order = np.argsort([len(each.ids) for each in encoded], kind="stable")
+        outputs = []
+        for start in range(0, len(order), _BATCH):
+            if channel.pulse():
+                return np.zeros(0, np.float32)
+            batch = [encoded[index] for index in order[start : start + _BATCH]]
+            arrays = np.zeros((3, len(batch), len(batch[-1].ids)), np.int64)
+            for row, each in enumerate(batch):
+                arrays[:, row, : len(each.ids)] = each.ids, each.attention_mask, each.type_ids
+            outputs.append(
+                reduce(self._session.run(None, dict(zip(_INPUTS, arrays, strict=True)))[0], arrays[1])
+            )
+        ordered: Floats = np.concatenate(outputs)[np.argsort(order)]
+        return ordered
+
+
+_onnx = functools.cache(OnnxBert)
+
+
+@functools.lru_cache(1)
+def _sentence_transformer(folder: str) -> "SentenceTransformer":
+    from sentence_transformers import SentenceTransformer
+
+    try:
+        return SentenceTransformer(folder, local_files_only=True, trust_remote_code=False)
+    except (OSError, ValueError, KeyError, TypeError, ImportError) as error:
+        raise InputError(
+            f"{Path(folder).name} is not a sentence-transformers model that can be loaded."
+        ) from error
+
+
+def _mean_direction(states: Floats, mask: Any) -> Floats:
+    total = (states * mask[:, :, None].astype(np.float32)).sum(axis=1)
+    unit: Floats = total / np.linalg.norm(total, axis=1, keepdims=True)
+    return unit
+
+
+def _embed(job: jobs.Embed, channel: Channel) -> bytes:
+    if job.onnx:
+        return _onnx(job.folder).run(job.texts, _mean_direction, channel).tobytes()
+    model = _sentence_transformer(job.folder)
+    encode = model.encode_query if job.queries else model.encode_document
+    return np.asarray(
+        encode(job.texts, normalize_embeddings=True, show_progress_bar=False), np.float32
+    ).tobytes()
+
+
+def _export(folder: Path) -> None:
+    import torch
+    from sentence_transformers import CrossEncoder
+
+    class Scorer(torch.nn.Module):
+        def __init__(self) -> None:
+            super().__init__()
+            self.model = CrossEncoder(
+                str(folder), device="cpu", model_kwargs={"attn_implementation": "eager"}
+            ).model
+
+        def forward(self, *inputs: torch.Tensor) -> Any:
+            assert self.model
+            return self.model(**dict(zip(_INPUTS, inputs, strict=True))).logits
+
+    target = folder / jobs.ONNX_FILE
+    target.parent.mkdir(exist_ok=True)
+    partial = target.with_suffix(".partial")
+    mask = torch.tensor([[1, 1, 1, 1], [1, 1, 1, 0]])
+    axes = {name: {0: "batch", 1: "tokens"} for name in _INPUTS}
+    example = (mask * 100, mask, mask * 0)
+    torch.onnx.export(
+        Scorer().eval(), example, partial, input_names=list(_INPUTS), dynamic_axes=axes, dynamo=False
+    )
+    commit_file(partial, target)
+
+
+def _handle(job: jobs.Job, channel: Channel) -> object:
+    match job:
+        case jobs.Embed():
+            return _embed(job, channel)
+        case jobs.Rerank():
+            pairs = [(job.query, text) for text in job.texts]
+            return _onnx(job.folder).run(pairs, lambda logits, _: logits[:, 0], channel).tolist()
+        case jobs.Export():
+            _export(Path(job.folder))
+            return True
+
+
+if __name__ == "__main__":
+    os.environ["HF_HUB_OFFLINE"] = "1"
+    serve(jobs.Job, _handle)

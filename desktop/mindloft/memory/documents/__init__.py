@@ -1,0 +1,1 @@
+"""The library of documents: adding, indexing and searching them."""

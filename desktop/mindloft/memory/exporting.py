@@ -1,0 +1,36 @@
+"""Memories and records as JSON."""
+
+from datetime import datetime
+from pathlib import Path
+
+import msgspec
+
+from mindloft.core.folders import writing
+from mindloft.memory.memories import Memories, Memory
+from mindloft.memory.tables.store import Tables
+
+
+def describe(memory: Memory) -> dict[str, object]:
+    return {
+        "id": memory.id,
+        "text": memory.text,
+        "kind": memory.kind,
+        "at": datetime.fromtimestamp(memory.at).astimezone().isoformat(timespec="seconds"),
+        "source": memory.source,
+        "agent": memory.scope.partition(":")[2] or None,
+        "pinned": memory.pinned,
+        "superseded_by": memory.superseded_by,
+    }
+
+
+async def export_memories(memories: Memories, tables: Tables, path: Path | None) -> dict[str, object]:
+    data = {
+        "format": "mindloft-memory",
+        "version": 1,
+        "memories": [describe(each) for each in await memories.listed()],
+        "records": [each.table for each in await tables.records()],
+    }
+    if path:
+        with writing(path) as file:
+            file.write(msgspec.json.format(msgspec.json.encode(data)).decode() + "\n")
+    return data

@@ -1,0 +1,1 @@
+"""The LanceDB index of vectors and full text. It can always be rebuilt from SQLite."""

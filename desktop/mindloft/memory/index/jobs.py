@@ -1,0 +1,48 @@
+"""The requests that the index worker takes. Each names the folder of one LanceDB table."""
+
+from msgspec import Struct
+
+WORKER = "mindloft.memory.index.worker"
+
+
+class Entry(Struct, array_like=True):
+    key: int
+    scope: str
+    text: str
+
+
+class Keys(Struct, tag=True):
+    folder: str
+
+
+class Append(Struct, tag=True):
+    folder: str
+    entries: list[Entry]
+    vectors: bytes
+
+
+class Tidy(Struct, tag=True):
+    folder: str
+
+
+class Purge(Struct, tag=True):
+    folder: str
+    keys: list[int]
+
+
+class Search(Struct, tag=True):
+    folder: str
+    vector: bytes
+    text: str
+    scopes: list[str] | None
+    limit: int
+
+
+class Matches(Struct):
+    """Scores by key: cosine similarity, and BM25."""
+
+    by_meaning: dict[int, float] = {}
+    by_words: dict[int, float] = {}
+
+
+Job = Keys | Append | Tidy | Purge | Search

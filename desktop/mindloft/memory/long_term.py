@@ -1,0 +1,42 @@
+"""The parts of long-term memory, built together."""
+
+from pathlib import Path
+
+from mindloft.core.events import Emit
+from mindloft.foundation.encoders.encoders import Encoders
+from mindloft.memory.documents.intake import Intake
+from mindloft.memory.documents.search import DocumentSearch
+from mindloft.memory.documents.shelves import Shelves
+from mindloft.memory.documents.store import Documents
+from mindloft.memory.forgetting import Forgetting
+from mindloft.memory.index.index import Gate, Index
+from mindloft.memory.memories import Memories
+from mindloft.memory.recall import Recall
+from mindloft.memory.tables.store import Tables
+from mindloft.store.database import Database
+from mindloft.store.erasure import Erasure
+from mindloft.store.settings import Settings
+
+
+class LongTerm:
+    def __init__(
+        self, database: Database, settings: Settings, erasure: Erasure, encoders: Encoders, folder: Path
+    ) -> None:
+        self.memories = Memories(database)
+        self.documents = Documents(database)
+        self.tables = Tables(database)
+        self.index = Index(folder, settings, encoders, [self.memories, self.documents])
+        self.recall = Recall(self.memories, self.index, encoders)
+        self.forgetting = Forgetting(database, self.memories, erasure)
+        self.shelves = Shelves(database, self.documents, erasure)
+        self.intake = Intake(self.documents, self.index)
+        self.search = DocumentSearch(self.documents, self.index, encoders)
+
+    async def catch_up(self, emit: Emit, gate: Gate | None = None) -> None:
+        """Bring the record into step with the disk, and the index with the record."""
+        await self.shelves.refresh()
+        await self.intake.read(
+            [each for each in await self.documents.all() if not each.chat_id], emit, gate=gate
+        )
+        await self.index.catch_up(self.memories, emit, gate=gate)
+        await self.index.catch_up(self.documents, emit, gate=gate)

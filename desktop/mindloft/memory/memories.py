@@ -1,0 +1,253 @@
+"""The record of memories."""
+
+import re
+import sqlite3
+import time
+import uuid
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from mindloft.core.changes import Notifier
+from mindloft.core.errors import InputError
+from mindloft.core.text import clean
+from mindloft.memory.index.index import new_key
+from mindloft.memory.index.jobs import Entry
+from mindloft.memory.scopes import SHARED
+from mindloft.memory.topics import importance_of, topic_of
+from mindloft.store import rows
+from mindloft.store.database import Database, Repository, transaction
+from mindloft.store.rows import IN_LIST, as_list
+
+Kind = Literal["user", "agent", "knowledge", "episode"]
+LONGEST_MEMORY = 4000
+_FIRST_PERSON = re.compile(r"\b(i|my|me|mine|we|our)\b", re.IGNORECASE)
+_SAME_SITTING_S = 1800
+
+
+class Memory(Struct, frozen=True):
+    id: str
+    key: int
+    text: str
+    kind: Kind
+    scope: str
+    at: float
+    source: str
+    """``user``, or the ``message:ID`` that it came from."""
+    importance: float
+    topic: str
+    chat_id: str | None = None
+    """Episodes and open proposals belong to a chat, and go when it does."""
+    pinned: bool = False
+    proposed: bool = False
+    superseded_by: str | None = None
+
+    @property
+    def searchable(self) -> str:
+        return f"{self.text} ({self.topic})" if self.topic.startswith("where") else self.text
+
+
+def is_first_person(text: str) -> bool:
+    return bool(_FIRST_PERSON.search(text))
+
+
+def draft(
+    text: str, kind: Kind | None = None, scope: str = SHARED, at: float | None = None, source: str = "user"
+) -> Memory:
+    """A memory that has not been stored yet.
+
+    With no ``kind``, a fact in the first person is about the user.
+    """
+    text = clean(text).strip()
+    if not text or len(text) > LONGEST_MEMORY:
+        raise InputError(
+            f"A memory needs between 1 and {LONGEST_MEMORY:,} characters. Add longer texts as documents."
+        )
+    kind = kind or ("user" if is_first_person(text) else "knowledge")
+    topic = topic_of(text) if kind in ("user", "knowledge") else ""
+    when = time.time() if at is None else at
+    return Memory(
+        uuid.uuid4().hex, new_key(), text, kind, scope, when, source, importance_of(text, kind), topic
+    )
+
+
+def select(db: sqlite3.Connection, rest: str, *parameters: object) -> list[Memory]:
+    return rows.select(db, "memories", Memory, rest, *parameters)
+
+
+def relink(db: sqlite3.Connection, topic: str) -> None:
+    """Chain the facts on a topic by time. A private fact does not supersede one that others can see."""
+    chain = select(db, "WHERE topic = ? AND topic != '' AND NOT proposed ORDER BY at, number", topic)
+    for position, memory in enumerate(chain):
+        newer = next(
+            (each.id for each in chain[position + 1 :] if each.scope in (SHARED, memory.scope)), None
+        )
+        if newer != memory.superseded_by:
+            db.execute("UPDATE memories SET superseded_by = ? WHERE id = ?", (newer, memory.id))
+
+
+class Memories(Repository):
+    name = "memories"
+
+    def __init__(self, database: Database) -> None:
+        super().__init__(database)
+        self.version = 0
+        self.changed: Notifier[None] = Notifier()
+
+    def touch(self) -> None:
+        self.version += 1
+        self.changed.notify(None)
+
+    async def add(self, memory: Memory) -> Memory:
+        """Telling us again what we already hold adds nothing, and returns the memory that holds it."""
+        stored = await self._add(memory)
+        self.touch()
+        return stored
+
+    async def save(self, memory: Memory, *, text: str | None = None, kind: Kind | None = None) -> Memory:
+        """Store a changed memory under a new key, so that the index lets go of the old wording."""
+        fresh = draft(memory.text if text is None else text, kind or memory.kind)
+        saved = await self._save(
+            replace(memory, text=fresh.text, kind=fresh.kind, topic=fresh.topic, importance=fresh.importance)
+        )
+        self.touch()
+        return saved
+
+    async def settle(self, proposal: Memory, keep: bool) -> None:
+        if keep:
+            await self.save(replace(proposal, proposed=False, chat_id=None))
+        else:
+            await self._database.run(
+                lambda db: db.execute(
+                    "DELETE FROM memories WHERE id = ? AND proposed", (proposal.id,)
+                ).close()
+            )
+            self.touch()
+
+    @transaction
+    def _add(self, db: sqlite3.Connection, memory: Memory) -> Memory:
+        same = (
+            "WHERE substr(text, 1, 60) = substr(?1, 1, 60) AND text = ?1 AND scope = ?2 "
+            "AND superseded_by IS NULL"
+        )
+        for old in select(db, same, memory.text, memory.scope):
+            if old.proposed and not memory.proposed:
+                db.execute("DELETE FROM memories WHERE id = ?", (old.id,))
+            elif (
+                memory.proposed
+                or old.source == memory.source != "user"
+                or (memory.topic and old.at <= memory.at)
+            ):
+                return old
+        rows.insert(db, "memories", memory)
+        relink(db, memory.topic)
+        return memory
+
+    @transaction
+    def _save(self, db: sqlite3.Connection, memory: Memory) -> Memory:
+        old = _require(db, memory.id)
+        moved = (old.searchable, old.scope) != (memory.searchable, memory.scope)
+        rows.update(db, "memories", replace(memory, key=new_key() if moved else old.key, superseded_by=None))
+        relink(db, old.topic)
+        relink(db, memory.topic)
+        return _require(db, memory.id)
+
+    @transaction
+    def get(self, db: sqlite3.Connection, memory_id: str) -> Memory:
+        return _require(db, memory_id)
+
+    @transaction
+    def listed(self, db: sqlite3.Connection, kind: Kind | None = None, limit: int = -1) -> list[Memory]:
+        """Pinned ones first, then the newest."""
+        return select(
+            db,
+            "WHERE NOT proposed AND kind = coalesce(?, kind) ORDER BY pinned DESC, at DESC, "
+            "number DESC LIMIT ?",
+            kind,
+            limit,
+        )
+
+    @transaction
+    def proposals(self, db: sqlite3.Connection, chat_id: str | None = None) -> list[Memory]:
+        return select(
+            db, "WHERE chat_id IS NOT NULL AND chat_id = coalesce(?, chat_id) AND proposed", chat_id
+        )
+
+    @transaction
+    def superseded_by(self, db: sqlite3.Connection, memory: Memory) -> list[Memory]:
+        return select(db, "WHERE topic = ? AND topic != '' AND superseded_by = ?", memory.topic, memory.id)
+
+    @transaction
+    def newest_on(self, db: sqlite3.Connection, topic: str, scopes: Sequence[str] | None) -> Memory | None:
+        chain = select(
+            db, "WHERE topic = ? AND topic != '' AND NOT proposed ORDER BY at DESC, number DESC", topic
+        )
+        return next((each for each in chain if scopes is None or each.scope in scopes), None)
+
+    @transaction
+    def always_in_mind(self, db: sqlite3.Connection, scopes: Sequence[str]) -> list[Memory]:
+        rest = (
+            f"WHERE (pinned OR kind = 'agent') AND superseded_by IS NULL AND scope {IN_LIST} "
+            "ORDER BY number DESC LIMIT 20"
+        )
+        return select(db, rest, as_list(scopes))
+
+    @transaction
+    def between(
+        self,
+        db: sqlite3.Connection,
+        kind: Kind,
+        times: tuple[float, float],
+        scopes: Sequence[str],
+        limit: int,
+    ) -> list[Memory]:
+        rest = (
+            f"WHERE kind = ? AND at BETWEEN ? AND ? AND NOT proposed AND scope {IN_LIST} "
+            "ORDER BY at DESC LIMIT ?"
+        )
+        return select(db, rest, kind, *times, as_list(scopes), limit)
+
+    @transaction
+    def in_context(
+        self, db: sqlite3.Connection, keys: Sequence[int]
+    ) -> dict[int, tuple[Memory | None, Memory, Memory | None]]:
+        """Each memory between those stored just before and after it, where they are from the same sitting."""
+        numbers = dict(db.execute(f"SELECT key, number FROM memories WHERE key {IN_LIST}", (as_list(keys),)))
+        near = {number + step for number in numbers.values() for step in (-1, 0, 1)}
+        query = (
+            f"SELECT number, {rows.columns('memories', Memory)} FROM memories WHERE number {IN_LIST} "
+            "AND NOT proposed"
+        )
+        found = {number: rows.from_row(Memory, row) for number, *row in db.execute(query, (as_list(near),))}
+
+        def neighbour(number: int, step: int) -> Memory | None:
+            this, other = found[number], found.get(number + step)
+            together = other and other.scope == this.scope and abs(other.at - this.at) <= _SAME_SITTING_S
+            return other if together else None
+
+        return {
+            key: (neighbour(n, -1), found[n], neighbour(n, 1)) for key, n in numbers.items() if n in found
+        }
+
+    @transaction
+    def any(self, db: sqlite3.Connection) -> bool:
+        return bool(db.execute("SELECT 1 FROM memories WHERE NOT proposed").fetchone())
+
+    @transaction
+    def keys(self, db: sqlite3.Connection) -> set[int]:
+        return {key for (key,) in db.execute("SELECT key FROM memories WHERE NOT proposed")}
+
+    @transaction
+    def entries(self, db: sqlite3.Connection, keys: Sequence[int]) -> list[Entry]:
+        return [
+            Entry(each.key, each.scope, each.searchable)
+            for each in select(db, f"WHERE key {IN_LIST}", as_list(keys))
+        ]
+
+
+def _require(db: sqlite3.Connection, memory_id: str) -> Memory:
+    if found := select(db, "WHERE id = ?", memory_id):
+        return found[0]
+    raise InputError(f"There is no memory with the id “{memory_id}”.")

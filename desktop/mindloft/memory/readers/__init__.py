@@ -1,0 +1,1 @@
+"""Reading the user's files into pages and tables, in a worker process."""

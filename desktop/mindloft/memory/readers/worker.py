@@ -1,0 +1,85 @@
+"""The process that parses files. A parser that crashes or hangs takes only this process with it."""
+
+import os
+import sys
+from functools import partial
+from pathlib import Path, PurePath
+
+from mindloft.core.errors import InputError
+from mindloft.core.events import Progress
+from mindloft.core.text import clean
+from mindloft.core.workers.child import Channel, serve
+from mindloft.memory.readers import formats, jobs, office, plain
+from mindloft.memory.readers.jobs import Parsed, UnreadableError, check_count
+
+_DEEPEST_ATTACHMENT = 2
+_OFFICE = {
+    ".docx": office.read_docx,
+    ".xlsx": office.read_xlsx,
+    ".xlsm": office.read_xlsx,
+    ".pptx": office.read_pptx,
+}
+
+
+def read(data: bytes, name: str, channel: Channel, password: str = "", depth: int = 0) -> Parsed:
+    if not data:
+        raise UnreadableError("it is empty")
+    if formats.is_key(name):
+        raise UnreadableError("it looks like a key or a secret")
+    try:
+        parsed = _parse(data, name, channel, password, depth)
+    except (UnreadableError, ImportError):
+        raise
+    except Exception as error:
+        # Each parser has its own ways to fail on a broken file.
+        kind = PurePath(name).suffix.lstrip(".").upper()
+        raise UnreadableError(f"it is damaged, or is not really a {kind} file") from error
+    check_count(len(parsed.pages), jobs.MOST_PAGES, "pages")
+    check_count(sum(map(len, parsed.pages)), jobs.MOST_CHARACTERS, "characters")
+    if not any(page.strip() for page in parsed.pages):
+        raise UnreadableError("it holds no text")
+    return Parsed([clean(page).strip() for page in parsed.pages], parsed.tables)
+
+
+def _parse(data: bytes, name: str, channel: Channel, password: str, depth: int) -> Parsed:
+    suffix, stem = PurePath(name).suffix.lower(), PurePath(name).stem
+    if suffix == ".pdf" or data.startswith(b"%PDF-"):
+        from mindloft.memory.readers.pdf import read_pdf
+
+        def report(done: int, total: int) -> None:
+            channel.emit(Progress(f"Reading {name}, page {done + 1} of {total}", done / total))
+
+        return read_pdf(data, stem, password, report)
+    if suffix in formats.OLD_OFFICE:
+        raise UnreadableError(f"Mindloft does not read {suffix} files; save it as PDF, DOCX, XLSX or PPTX")
+    if suffix in _OFFICE:
+        return _OFFICE[suffix](data, stem)
+    if suffix in formats.TABULAR:
+        return plain.read_csv(data, stem)
+    if suffix not in (*formats.WEB, ".epub", ".eml"):
+        return plain.read_text(data, prose=suffix in formats.PROSE)
+    from mindloft.memory.readers import web
+
+    if suffix != ".eml":
+        return web.read_epub(data) if suffix == ".epub" else Parsed([web.html_text(data)])
+    check_count(depth, _DEEPEST_ATTACHMENT, "messages inside one another")
+    return web.read_email(data, partial(read, channel=channel, depth=depth + 1))
+
+
+def _handle(job: jobs.Read | jobs.Render, channel: Channel) -> Parsed | jobs.Rendered | None:
+    try:
+        if isinstance(job, jobs.Read):
+            return read(Path(job.file).read_bytes(), Path(job.file).name, channel, job.password)
+        from mindloft.memory.readers.pdf import render_page
+
+        return render_page(job)
+    except UnreadableError as reason:
+        raise InputError(str(reason)) from None
+    except OSError as error:
+        raise InputError((error.strerror or "it cannot be opened").lower()) from None
+
+
+if __name__ == "__main__":
+    if sys.platform != "win32":
+        os.nice(15)  # A chat in progress comes first.
+    serve(jobs.Read | jobs.Render, _handle)

@@ -1,0 +1,1 @@
+"""Tables with typed columns, and exact answers to questions about them."""

@@ -1,0 +1,133 @@
+"""Stored tables: those found in documents, and the user's own records, such as contacts or expenses."""
+
+import sqlite3
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import msgspec
+
+from mindloft.core.changes import Notifier
+from mindloft.core.errors import InputError
+from mindloft.core.text import clean
+from mindloft.memory.tables import values
+from mindloft.memory.tables.model import Column, Table
+from mindloft.store.database import Database, Repository, transaction
+
+
+@dataclass(frozen=True)
+class StoredTable:
+    id: str
+    table: Table
+    scope: str
+    document_id: str | None
+    file: str
+    """The document's name, or for the user's own records the table's."""
+
+
+def insert_table(db: sqlite3.Connection, table: Table, document_id: str | None, scope: str) -> None:
+    row = (uuid.uuid4().hex, document_id, scope, table.name, msgspec.json.encode(table).decode())
+    db.execute("INSERT INTO tables VALUES (?, ?, ?, ?, ?)", row)
+
+
+def parse_fields(text: str) -> list[Column]:
+    """Read ``Name, Born: date, Owes: number``. A field with no type is text."""
+    columns = []
+    for part in filter(str.strip, clean(text).split(",")):
+        name, _, kind = (each.strip() for each in part.partition(":"))
+        if not name or kind.lower() not in ("", "text", "number", "date"):
+            raise InputError(
+                f"“{part.strip()}” is not a field. Write a name, and then :text, :number or :date."
+            )
+        columns.append(msgspec.convert({"name": name, "type": kind.lower() or "text"}, Column))
+    if not columns or len({column.name.casefold() for column in columns}) < len(columns):
+        raise InputError("A table needs at least one field, and each field its own name.")
+    return columns
+
+
+def _typed_cell(column: Column, text: str) -> str:
+    text = " ".join(clean(text).split())
+    if not text or column.type == "text":
+        return text
+    if column.type == "number":
+        readings = {number for mark in ".," if (number := values.parse_number(text, mark)) is not None}
+        if (number := values.parse_number(text)) is None and not readings:
+            raise InputError(f"{column.name} takes a number, and “{text}” is not one.")
+        return f"{readings.pop() if number is None else number:f}"
+    day_first, guessed = values.day_order([text], True)
+    if guessed or not (day := values.parse_date(text, day_first)):
+        raise InputError(
+            f"{column.name} takes a date, and “{text}” is not clearly one. Write it as 2026-03-31."
+        )
+    return day.isoformat()
+
+
+class Tables(Repository):
+    def __init__(self, database: Database) -> None:
+        super().__init__(database)
+        self.changed: Notifier[None] = Notifier()
+
+    @transaction
+    def visible(self, db: sqlite3.Connection, scopes: Sequence[str]) -> list[StoredTable]:
+        return _select(
+            db, "tables.scope IN (SELECT value FROM json_each(?))", msgspec.json.encode(scopes).decode()
+        )
+
+    @transaction
+    def records(self, db: sqlite3.Connection) -> list[StoredTable]:
+        return _select(db, "document_id IS NULL")
+
+    @transaction
+    def create(self, db: sqlite3.Connection, name: str, columns: list[Column], scope: str) -> None:
+        if not (name := " ".join(clean(name).split())):
+            raise InputError("A table needs a name.")
+        if _select(db, "document_id IS NULL AND tables.name = ? COLLATE NOCASE", name):
+            raise InputError(f"There is already a table called “{name}”.")
+        insert_table(db, Table(name, columns, []), None, scope)
+        self._database.notify_after_commit(self.changed, None)
+
+    @transaction
+    def add_row(self, db: sqlite3.Connection, name: str, cells: dict[str, str]) -> None:
+        stored = own_table(db, name)
+        columns = stored.table.columns
+        given = {key.strip().casefold(): text for key, text in cells.items()}
+        if unknown := set(given) - {column.name.casefold() for column in columns}:
+            raise InputError(
+                f"{name} has no field “{min(unknown)}”. It has: {', '.join(c.name for c in columns)}."
+            )
+        row = [_typed_cell(column, given.get(column.name.casefold(), "")) for column in columns]
+        if not any(row):
+            raise InputError("The row is empty.")
+        for position, column in enumerate(columns):
+            if column.type == "number" and not column.unit:
+                unit = values.currency(given.get(column.name.casefold(), ""))
+                columns[position] = msgspec.structs.replace(column, unit=unit)
+        stored.table.rows.append(row)
+        save_table(db, stored)
+        self._database.notify_after_commit(self.changed, None)
+
+    @transaction
+    def get(self, db: sqlite3.Connection, name: str) -> StoredTable:
+        return own_table(db, name)
+
+
+def own_table(db: sqlite3.Connection, name: str) -> StoredTable:
+    if found := _select(db, "document_id IS NULL AND tables.name = ? COLLATE NOCASE", name.strip()):
+        return found[0]
+    raise InputError(f"There is no table called “{name}”.")
+
+
+def save_table(db: sqlite3.Connection, stored: StoredTable) -> None:
+    db.execute(
+        "UPDATE tables SET body = ? WHERE id = ?", (msgspec.json.encode(stored.table).decode(), stored.id)
+    )
+
+
+def _select(db: sqlite3.Connection, condition: str, *parameters: str) -> list[StoredTable]:
+    rows = db.execute(
+        "SELECT tables.id, body, tables.scope, document_id, coalesce(documents.name, "
+        "tables.name) FROM tables "
+        f"LEFT JOIN documents ON documents.id = document_id WHERE {condition} ORDER BY tables.rowid",
+        parameters,
+    )
+    return [StoredTable(key, msgspec.json.decode(body, type=Table), *rest) for key, body, *rest in rows]
