@@ -5,11 +5,14 @@ A front end holds a Mind, and hands its parts to those who need them.
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from itertools import pairwise
 
 from mindloft.agents.profiles import Agents
 from mindloft.chats.chats import Chats
 from mindloft.chats.history import Histories
 from mindloft.chats.messages import Messages
+from mindloft.chats.records import Chat
 from mindloft.chats.search import ChatSearch
 from mindloft.chats.traces import Traces
 from mindloft.chats.transfer.exporting import Exporter
@@ -18,6 +21,7 @@ from mindloft.core.events import Emit
 from mindloft.core.folders import Folders
 from mindloft.foundation import hardware
 from mindloft.foundation.downloads import Downloads
+from mindloft.foundation.encoders.encoders import Encoders
 from mindloft.foundation.library import Library
 from mindloft.foundation.llama.snapshots import Snapshots
 from mindloft.foundation.options import REPLY_OPTIONS
@@ -26,16 +30,38 @@ from mindloft.foundation.residents import Residents
 from mindloft.foundation.scheduler import Caller, Scheduler
 from mindloft.foundation.specs import ModelSpec
 from mindloft.foundation.speed import measure_speed
+from mindloft.memory.forgetting import Holder
+from mindloft.memory.long_term import LongTerm
+from mindloft.memory.memories import Memory
 from mindloft.store.database import Database
 from mindloft.store.erasure import Erasure
 from mindloft.store.secrets import Secrets
 from mindloft.store.settings import Settings
 from mindloft.workspace.afterwards import Afterwards
+from mindloft.workspace.gathering import Gatherer
 from mindloft.workspace.idle import Idle
+from mindloft.workspace.keeper import Keeper
+from mindloft.workspace.proposals import Proposer
 from mindloft.workspace.replying import Replier
+from mindloft.workspace.routes.answering import Answering
+from mindloft.workspace.routes.remembering import Remembering
+from mindloft.workspace.routes.tabular import Tabular
+from mindloft.workspace.routes.whole import WholeDocument
+from mindloft.workspace.situation import Route
+from mindloft.workspace.speaking import Speaker
 from mindloft.workspace.stream import ThoughtStream
 from mindloft.workspace.summaries import Summariser
 from mindloft.workspace.working_memory import WorkingMemory
+
+
+@dataclass(frozen=True)
+class Desk:
+    """Chats and the means to hold them. The incognito desk keeps its own in memory."""
+
+    chats: Chats
+    messages: Messages
+    traces: Traces
+    stream: ThoughtStream
 
 
 class Mind:
@@ -43,6 +69,7 @@ class Mind:
         self.folders = folders
         self.settings = settings
         self.erasure = Erasure(database)
+        self.erasure.purge_derived = self._purge_derived
         secrets = Secrets()
 
         self.pool = Pool(database, settings, folders.models, budget)
@@ -50,21 +77,59 @@ class Mind:
         self.residents = Residents(Snapshots(folders.snapshots), budget)
         self.library = Library(self.pool, self.downloads, self.residents, secrets)
         self.scheduler = Scheduler(self.pool, self.residents, self.downloads, secrets)
+        self.encoders = Encoders(folders.models)
 
         self.agents = Agents(database)
-        self.chats = Chats(database, self.erasure)
-        self.messages = Messages(database, self.chats.changed)
-        self.traces = Traces(database)
+        self.idle = Idle()
+        self.long_term = LongTerm(database, settings, self.erasure, self.encoders, folders.index)
+        self.keeper = Keeper(self.long_term, self.idle)
+        self.proposer = Proposer(self.long_term.memories, self.scheduler)
+
+        self.desk = desk = self._build_desk(database, private=False)
+        self.chats, self.messages, self.traces, self.stream = (
+            desk.chats,
+            desk.messages,
+            desk.traces,
+            desk.stream,
+        )
         self.search = ChatSearch(database)
         self.exporter = Exporter(database)
         self.importer = Importer(database, self.chats.changed)
 
-        histories = Histories(database, self.chats.changed)
+    @asynccontextmanager
+    async def incognito(self) -> AsyncIterator[Desk]:
+        """A desk whose chats can use memories and documents, but leave nothing on disk."""
+        database = await Database.in_memory()
+        desk = self._build_desk(database, private=True)
+        try:
+            yield desk
+        finally:
+            await desk.stream.stop(None)
+            for chat in await desk.chats.all():
+                await self.idle.drop(chat.id)
+            await database.close()
+
+    def _build_desk(self, database: Database, *, private: bool) -> Desk:
+        chats = Chats(database, self.erasure)
+        messages, traces, histories = (
+            Messages(database, chats.changed),
+            Traces(database),
+            Histories(database, chats.changed),
+        )
         working_memory = WorkingMemory(histories, Summariser(self.scheduler, histories))
-        self.idle = Idle()
-        afterwards = Afterwards(self.idle, self.scheduler, self.chats, working_memory)
-        replier = Replier(self.pool, self.scheduler, working_memory, afterwards)
-        self.stream = ThoughtStream(self.agents, self.chats, self.messages, self.traces, replier, self.idle)
+        long_term = self.long_term
+        routes: list[Route] = [
+            Remembering(long_term, self.keeper),
+            Gatherer(long_term, self.keeper),
+            Tabular(long_term.tables, long_term.documents, self.scheduler),
+            WholeDocument(long_term.documents, self.scheduler, self.pool),
+            Answering(long_term.search, Speaker(self.scheduler, working_memory), self.pool),
+        ]
+        replier = Replier(routes, Afterwards(self.idle, self.scheduler, chats, working_memory, self.proposer))
+        stream = ThoughtStream(
+            self.agents, chats, messages, traces, replier, self.pool, self.idle, private=private
+        )
+        return Desk(chats, messages, traces, stream)
 
     async def delete_chat(self, chat_id: str) -> None:
         """Stop whatever is using a chat, then erase it from every file of ours."""
@@ -72,6 +137,38 @@ class Mind:
         await self.idle.drop(chat_id)
         await self.residents.forget(chat_id)
         await self.chats.erase(chat_id)
+
+    async def forget(self, memory: Memory, *, with_messages: bool) -> list[Holder]:
+        """Erase a memory.
+
+        A turn under way may have recalled it, and would write it back, so turns are stopped.
+        """
+        await self.stream.stop(None)
+        with self.idle.paused():
+            await self.idle.drop(None)
+            holders = await self.long_term.forgetting.forget(memory, with_messages=with_messages)
+        self.chats.changed.notify(None)
+        return holders
+
+    async def remember_chat(self, chat: Chat) -> None:
+        """Keep one chat's visible branch as episodes, whatever its agent's setting."""
+        agent = await self.agents.find(chat.agent_id)
+        for question, reply in pairwise(shown.message for shown in await self.messages.branch(chat.leaf_id)):
+            if question.role == "user" and reply.text:
+                await self.proposer.keep_episode(question, reply, agent)
+
+    async def come_to_rest(self) -> None:
+        """Stop and save every turn, and end all background work."""
+        await self.stream.stop(None)
+        await self.idle.drop(None)
+        await self.keeper.stop()
+        await self.downloads.close()
+
+    async def _purge_derived(self) -> None:
+        await self.residents.forget(None)
+        await self.long_term.index.purge()
+        self.long_term.memories.touch()
+        self.long_term.documents.changed.notify(None)
 
     async def measure(self, model: ModelSpec, emit: Emit) -> tuple[float, float]:
         """Measure, and remember, the tokens a second that a model reads and writes here."""
@@ -91,13 +188,13 @@ async def open_mind(folders: Folders, budget: int | None = None) -> AsyncIterato
         mind = Mind(folders, database, await Settings.load(database), budget or hardware.memory_budget())
         await mind.pool.load()
         await mind.messages.mark_abandoned()
-        await mind.erasure.finish()
         try:
+            await mind.erasure.finish()
             yield mind
         finally:
-            await mind.stream.stop(None)
-            await mind.idle.drop(None)
-            await mind.downloads.close()
+            await mind.come_to_rest()
+            await mind.long_term.index.close()
+            await mind.encoders.close()
             await mind.residents.unload()
     finally:
         await database.close()

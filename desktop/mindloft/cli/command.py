@@ -40,6 +40,8 @@ class Command:
     summary: str
     options: type[Options]
     run: Callable[[Mind, Any, Emit], Awaitable[Report]]
+    indexes: bool = False
+    """Whether what it stored is to be indexed before a process that ran it exits."""
 
     async def execute(self, mind: Mind, values: dict[str, Any], emit: Emit) -> Report:
         """Never raises: a refusal or a failure is in the report."""

@@ -40,7 +40,8 @@ class Console:
     def finish(self, report: Report) -> None:
         self._end_line()
         if self._json and (report.data is not None or self._batch):
-            data = (report.data or {}) | {"error": report.error} if report.error else report.data
+            marked = report.error and not isinstance(report.data, list)
+            data = (report.data or {}) | {"error": report.error} if marked else report.data
             print(_printable(msgspec.json.encode(data).decode()), flush=True)
         elif not self._json and report.text:
             print(_printable(report.text), flush=True)

@@ -16,6 +16,7 @@ from mindloft.cli.console import Console
 from mindloft.cli.parsing import UsageError, Values, build_parser, read_runs
 from mindloft.core import display
 from mindloft.core.errors import InputError, MindloftError, explain
+from mindloft.core.events import Emit
 from mindloft.core.folders import Folders
 from mindloft.core.logs import start_log
 from mindloft.mind import open_mind
@@ -85,9 +86,20 @@ def _require_display() -> None:
 
 
 @asynccontextmanager
-async def _here(folders: Folders) -> AsyncIterator[forwarding.Execute]:
+async def _here(folders: Folders, console: Console) -> AsyncIterator[forwarding.Execute]:
     async with open_mind(folders) as mind:
-        yield lambda name, values, emit: COMMANDS[name].execute(mind, values, emit)
+        ran: set[str] = set()
+
+        async def execute(name: str, values: Values, emit: Emit) -> Report:
+            ran.add(name)
+            return await COMMANDS[name].execute(mind, values, emit)
+
+        yield execute
+        if any(COMMANDS[name].indexes for name in ran):
+            try:
+                await mind.long_term.index.catch_up(mind.long_term.memories, console.show)
+            except MindloftError as error:
+                console.warn(f"Stored, but not searchable yet. {error}")
 
 
 async def _run_all(
@@ -101,7 +113,7 @@ async def _run_all(
         with suppress(NotImplementedError, RuntimeError):  # Windows, or not the main thread.
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
     failed = False
-    async with forwarding.forwarded(connection) if connection else _here(folders) as execute:
+    async with forwarding.forwarded(connection) if connection else _here(folders, console) as execute:
         for values in runs:
             report = (
                 Report(error=str(values))

@@ -7,7 +7,8 @@ import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any, Literal, NoReturn, get_args, get_origin
+from types import UnionType
+from typing import Annotated, Any, Literal, NoReturn, Union, get_args, get_origin
 
 import msgspec
 
@@ -32,11 +33,11 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _fields(command: Command) -> Iterator[tuple[str, Any, msgspec.Meta]]:
-    """Each option's name, type without its ``| None``, and description."""
+    """Each option's name, first type, and description."""
     for field in msgspec.structs.fields(command.options):
         assert get_origin(field.type) is Annotated
         kind, *_, meta = get_args(field.type)
-        yield field.name, get_args(kind)[0] if type(None) in get_args(kind) else kind, meta
+        yield field.name, get_args(kind)[0] if get_origin(kind) in (Union, UnionType) else kind, meta
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -90,7 +91,9 @@ def _add_options(parser: argparse.ArgumentParser, command: Command) -> None:
         if extra["positional"]:
             parser.add_argument(name, metavar=name.upper(), **settings)
         else:
-            parser.add_argument(*filter(None, [extra["flag"], "--" + name.replace("_", "-")]), **settings)
+            parser.add_argument(
+                *filter(None, [extra["flag"], "--" + name.replace("_", "-")]), dest=name, **settings
+            )
 
 
 def read_runs(command: Command, arguments: argparse.Namespace) -> list[Values | InputError]:
@@ -104,8 +107,11 @@ def read_runs(command: Command, arguments: argparse.Namespace) -> list[Values | 
         given.setdefault("model", os.environ["MINDLOFT_MODEL"])
     if given.get("text") == "-":
         given["text"] = _read("-")
-    if given.get("key") == "-":
-        given["key"] = getpass.getpass("Key: ") if sys.stdin.isatty() else _read("-").strip()
+    for name in ("key", "password"):
+        if given.get(name) == "-":
+            given[name] = (
+                getpass.getpass(f"{name.capitalize()}: ") if sys.stdin.isatty() else _read("-").strip()
+            )
     if arguments.batch is None:
         for field in msgspec.structs.fields(command.options):
             if field.required and field.name not in given:
@@ -138,7 +144,9 @@ def _settle(command: Command, values: Values) -> Values:
             return value
         value = clean(value)
         path = os.path.expanduser(value)  # noqa: PTH111 - unlike pathlib's, it never raises
-        exists = os.path.isfile(path) or (value.endswith(".gguf") and value.count("/") < 2)  # noqa: PTH113
+        exists = (os.path.exists if paths.get(name) == "if it exists" and "/" in value else os.path.isfile)(
+            path
+        ) or (value.endswith(".gguf") and value.count("/") < 2)
         return (
             str(Path(path).absolute())
             if paths.get(name) == "always" or (paths.get(name) and exists)

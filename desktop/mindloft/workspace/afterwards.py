@@ -1,11 +1,14 @@
-"""What follows a turn, at idle: name the chat, and make room for the next turn."""
+"""What follows a turn, at idle: propose memories, name the chat, and make room for the next turn."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 from mindloft.agents.profiles import Agent
 from mindloft.chats.chats import Chats
 from mindloft.chats.history import History
 from mindloft.chats.records import Message
+from mindloft.core.errors import ModelError
 from mindloft.core.events import ignore
 from mindloft.core.text import shorten
 from mindloft.core.thought import Section, Segment
@@ -13,6 +16,8 @@ from mindloft.foundation.engine import Request
 from mindloft.foundation.options import Task
 from mindloft.foundation.scheduler import Assignment, Caller, Scheduler
 from mindloft.workspace.idle import Idle
+from mindloft.workspace.proposals import Proposer
+from mindloft.workspace.situation import Situation
 from mindloft.workspace.thoughts import compose
 from mindloft.workspace.working_memory import WorkingMemory
 
@@ -26,16 +31,36 @@ class Afterwards:
     scheduler: Scheduler
     chats: Chats
     working_memory: WorkingMemory
+    proposer: Proposer
 
-    def schedule(self, reply: Message, agent: Agent, caller: Caller) -> None:
-        """``caller.model`` is the model that wrote ``reply``, and so has the chat in its cache."""
-        caller = replace(caller, emit=ignore)
+    async def follow(self, situation: Situation) -> None:
+        turn, agent = situation.turn, situation.agent
+        reply = turn.reply
+        # The model that wrote the reply has the chat in its cache.
+        caller = replace(situation.caller, emit=ignore, model=turn.model or situation.caller.model)
 
         async def make_room(assignment: Assignment) -> None:
             await self.working_memory.make_room(reply, agent, assignment, caller)
 
-        self.idle.add(reply.chat_id, "title", lambda: self._name(reply, agent, caller))
-        self.idle.add(reply.chat_id, "summary", lambda: self.scheduler.run(Task.REPLY, caller, make_room))
+        if not caller.private and reply.route != "remember":
+            await self._remember(situation, caller)
+        if turn.model and not caller.private:
+            self.idle.add(reply.chat_id, "title", lambda: self._name(reply, agent, caller))
+        if turn.model:
+            self.idle.add(reply.chat_id, "summary", lambda: self.scheduler.run(Task.REPLY, caller, make_room))
+
+    async def _remember(self, situation: Situation, caller: Caller) -> None:
+        turn, agent = situation.turn, situation.agent
+        if agent.episodes:
+            await self.proposer.keep_episode(turn.question, turn.reply, agent)
+        if agent.remembering == "never" or not turn.model:
+            return
+        propose = partial(self.proposer.propose, turn.question, agent, caller)
+        if self.idle.enabled:
+            self.idle.add(situation.chat_id, f"proposals for {turn.question.id}", propose)
+        elif agent.remembering == "always":  # A command has no idle time to leave it to.
+            with suppress(ModelError):
+                await propose()
 
     async def _name(self, reply: Message, agent: Agent, caller: Caller) -> None:
         chat = await self.chats.get(reply.chat_id)

@@ -21,6 +21,8 @@ class Idle:
         """Off in a command, which ends before there is any idle time."""
         self._jobs: dict[tuple[str, str], Job] = {}
         self._busy = 0
+        self._quiet = asyncio.Event()
+        self._quiet.set()
         self._tasks: set[asyncio.Task[None]] = set()
 
     def add(self, chat_id: str, kind: str, job: Job) -> None:
@@ -32,12 +34,15 @@ class Idle:
     @contextmanager
     def paused(self) -> Iterator[None]:
         self._busy += 1
+        self._quiet.clear()
         for task in self._tasks:
             task.cancel()
         try:
             yield
         finally:
             self._busy -= 1
+            if not self._busy:
+                self._quiet.set()
             self._resume()
 
     async def drop(self, chat_id: str | None) -> None:
@@ -45,6 +50,10 @@ class Idle:
         with self.paused():
             self._jobs = {key: job for key, job in self._jobs.items() if chat_id not in (None, key[0])}
             await self.settle()
+
+    async def quiet(self) -> None:
+        """Wait until no turn is running."""
+        await self._quiet.wait()
 
     async def settle(self) -> None:
         """Wait until nothing is running."""

@@ -13,7 +13,7 @@ from mindloft.core.text import shorten
 from mindloft.foundation.engine import Engine
 
 _SAID = "The user said: "
-_SENTENCE = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
+_SENTENCE = re.compile(r"(?<=[.!?])(?<!\bDr\.)(?<!\bM[rs]\.)(?<!\bSt\.)\s+|(?<=[。！？])|\n")
 _PERSONAL = re.compile(
     r"\b(i|my|mine|we|our|remember|call me|always|never"
     r"|ich|mein\w*|wir|unser\w*|je|j'\w+|mon|ma|mes|nous|notre"
@@ -26,6 +26,13 @@ _REQUEST = re.compile(
 _LONGEST_QUOTE = 240
 _MOST_QUOTES_A_MESSAGE = 6
 _MOST_LINES = 80
+
+
+def personal_statements(message: str) -> list[str]:
+    """The sentences in which the user speaks of themselves or gives a standing instruction."""
+    sentences = (each.strip() for each in _SENTENCE.split(message.partition("```")[0][:2000]))
+    statements = (each for each in sentences if not each.endswith(("?", "？")) and not _REQUEST.match(each))
+    return [each for each in statements if _PERSONAL.search(each)]
 
 
 @dataclass
@@ -45,13 +52,8 @@ class Notes:
         return "\n".join([*self.quotes, *self.stretches])
 
     def quote(self, messages: Iterable[str]) -> None:
-        """Keep the statements in which the user speaks of themselves or gives a standing instruction."""
         for message in messages:
-            sentences = (each.strip() for each in _SENTENCE.split(message.partition("```")[0][:2000]))
-            statements = (
-                each for each in sentences if not each.endswith(("?", "？")) and not _REQUEST.match(each)
-            )
-            for sentence in [each for each in statements if _PERSONAL.search(each)][:_MOST_QUOTES_A_MESSAGE]:
+            for sentence in personal_statements(message)[:_MOST_QUOTES_A_MESSAGE]:
                 if (line := f"{_SAID}“{shorten(sentence, _LONGEST_QUOTE)}”") not in self.quotes:
                     self.quotes.append(line)
 

@@ -3,10 +3,11 @@
 import asyncio
 import time
 from dataclasses import dataclass
+from pathlib import Path
 
 from msgspec.structs import replace
 
-from mindloft.agents.profiles import Agent, Agents
+from mindloft.agents.profiles import Agents
 from mindloft.chats.chats import Chats, tidy_title
 from mindloft.chats.messages import Messages
 from mindloft.chats.records import Chat, Message, new_id
@@ -15,10 +16,12 @@ from mindloft.core.changes import Notifier
 from mindloft.core.errors import InputError, explain
 from mindloft.core.text import clean, shorten
 from mindloft.foundation.options import ReplyOptions
+from mindloft.foundation.pool import Pool
 from mindloft.foundation.scheduler import Caller
 from mindloft.foundation.specs import ModelSpec
 from mindloft.workspace.idle import Idle
 from mindloft.workspace.replying import Replier
+from mindloft.workspace.situation import Situation
 from mindloft.workspace.turn import Turn
 
 LONGEST_MESSAGE = 1_000_000
@@ -33,18 +36,31 @@ class Manner:
     model: ModelSpec | None = None
     agent: str | None = None
     """By name or id. With none, the chat's own agent answers."""
+    attachments: tuple[Path, ...] = ()
+    sources_only: bool = False
 
 
 class ThoughtStream:
     def __init__(
-        self, agents: Agents, chats: Chats, messages: Messages, traces: Traces, replier: Replier, idle: Idle
+        self,
+        agents: Agents,
+        chats: Chats,
+        messages: Messages,
+        traces: Traces,
+        replier: Replier,
+        pool: Pool,
+        idle: Idle,
+        *,
+        private: bool,
     ) -> None:
         self._agents = agents
         self._chats = chats
         self._messages = messages
         self._traces = traces
         self._replier = replier
+        self._pool = pool
         self._idle = idle
+        self._private = private
         self._running: dict[str, tuple[Turn, asyncio.Task[None]]] = {}
         self._admitting = asyncio.Lock()
         self.changed: Notifier[Turn] = Notifier()
@@ -100,7 +116,8 @@ class ThoughtStream:
         started: float,
     ) -> Turn:
         agent = await self._agents.find(manner.agent or (chat.agent_id if chat else None))
-        self._replier.pool.require_consent(agent.id, manner.model or self._replier.pool.chat_model)
+        self._pool.require_consent(agent.id, manner.model or self._pool.chat_model)
+        names = self._check_attachments(manner.attachments) or (beside.attachments if beside else ())
         now = time.time()
         new_chat = None
         if not chat:
@@ -110,18 +127,29 @@ class ThoughtStream:
         if text is None:
             question = await self._messages.get(parent_id or "")
         else:
-            question = Message(new_id(), chat.id, parent_id, agent.id, "user", text, now)
+            question = Message(new_id(), chat.id, parent_id, agent.id, "user", text, now, attachments=names)
         reply = Message(new_id(), chat.id, question.id, agent.id, "assistant", "", now, "writing")
         await self._messages.add(*([reply] if text is None else [question, reply]), new_chat=new_chat)
         turn = Turn(question, reply, started)
-        caller = Caller(agent.id, manner.options, turn.emit, manner.model)
-        self._running[chat.id] = (turn, asyncio.create_task(self._run(turn, agent, caller)))
+        caller = Caller(agent.id, manner.options, turn.emit, manner.model, self._private)
+        situation = Situation(turn, agent, caller, manner.attachments, manner.sources_only)
+        self._running[chat.id] = (turn, asyncio.create_task(self._run(situation)))
         self.changed.notify(turn)
         return turn
 
-    async def _run(self, turn: Turn, agent: Agent, caller: Caller) -> None:
+    def _check_attachments(self, paths: tuple[Path, ...]) -> tuple[str, ...]:
+        if paths and self._private:
+            raise InputError(
+                "An incognito chat cannot take attachments, since reading one leaves it on disk."
+            )
+        if missing := [path for path in paths if not path.exists()]:
+            raise InputError(f"There is no file at {missing[0]}.")
+        return tuple(path.name for path in paths)
+
+    async def _run(self, situation: Situation) -> None:
+        turn = situation.turn
         with self._idle.paused():
-            work = asyncio.create_task(self._replier.reply(turn, agent, caller))
+            work = asyncio.create_task(self._replier.reply(situation))
             try:
                 await self._supervise(turn, work)
                 await self._save(turn, work)

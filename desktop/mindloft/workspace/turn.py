@@ -7,10 +7,22 @@ from msgspec.structs import replace
 
 from mindloft.chats.records import Message
 from mindloft.core.changes import Notifier
-from mindloft.core.events import Event, Notice, Progress, Reasoning, Retracted, Step, Text
+from mindloft.core.events import (
+    Cited,
+    Event,
+    Notice,
+    Progress,
+    Reasoning,
+    Retracted,
+    Routed,
+    Shown,
+    Step,
+    Text,
+)
 from mindloft.core.trace import Trace
 from mindloft.foundation.llama.engine import LOADED
 from mindloft.foundation.scheduler import DOWNLOADED
+from mindloft.foundation.specs import ModelSpec
 
 
 class Turn:
@@ -21,6 +33,7 @@ class Turn:
         self.reply = reply
         self.progress: Progress | None = None
         self.trace = Trace()
+        self.model: ModelSpec | None = None
         self.events: Notifier[Event] = Notifier()
         self.stopping = asyncio.Event()
         self.ended = asyncio.Event()
@@ -35,14 +48,19 @@ class Turn:
         return self.reply
 
     def emit(self, event: Event) -> None:
+        if isinstance(event, Text) and not self.reply.text:
+            event = Text(event.text.lstrip())
+            if not event.text:
+                return
+            self.trace.first_token_s = self.elapsed - self._preparation_s
+        self._fold(event)
+        self.trace.record(event)
+        self.events.notify(event)
+
+    def _fold(self, event: Event) -> None:
         reply = self.reply
         match event:
             case Text():
-                event = Text(event.text if reply.text else event.text.lstrip())
-                if not event.text:
-                    return
-                if not reply.text:
-                    self.trace.first_token_s = self.elapsed - self._preparation_s
                 self.reply, self.progress = replace(reply, text=reply.text + event.text), None
             case Reasoning():
                 self.reply, self.progress = replace(reply, reasoning=reply.reasoning + event.text), None
@@ -50,12 +68,16 @@ class Turn:
                 self.reply = replace(reply, text="", reasoning=reply.reasoning + reply.text)
             case Notice():
                 self.reply = replace(reply, notices=(*reply.notices, event.text))
+            case Routed():
+                self.reply = replace(reply, route=event.route)
+            case Cited():
+                self.reply = replace(reply, sources=(*reply.sources, event.source))
+            case Shown():
+                self.reply = replace(reply, widgets=(*reply.widgets, event.widget))
             case Progress():
                 self.progress = event
             case Step():
                 self.progress = None
-        self.trace.record(event)
-        self.events.notify(event)
 
     @property
     def elapsed(self) -> float:

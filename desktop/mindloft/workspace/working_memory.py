@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from mindloft.agents.profiles import Agent
 from mindloft.chats.history import Histories, History
 from mindloft.chats.records import Message
@@ -17,6 +19,7 @@ from mindloft.workspace.thoughts import ENTRY_TOKENS, compose, cut_to_fit, date_
 _SHORTEST_MESSAGE = 64
 _NEXT_MESSAGE = 100
 """The tokens to leave for a message that has not been written yet."""
+_MEMORY_TOKENS, _PASSAGE_TOKENS = 400, 700
 _EMPTY = History(None, ())
 
 
@@ -26,18 +29,32 @@ def prompt_limit(context: int) -> int:
 
 
 @dataclass(frozen=True)
+class Brief:
+    """What a route wants in the newest turn, besides the user's words."""
+
+    task: Task = Task.REPLY
+    recalled: tuple[Segment, ...] = ()
+    instruction: str = ""
+    """The name of a prompt to follow the message."""
+    most_creativity: float = 2.0
+
+
+@dataclass(frozen=True)
 class WorkingMemory:
     histories: Histories
     summariser: Summariser
 
-    async def build(self, question: Message, agent: Agent, assignment: Assignment, caller: Caller) -> Thought:
+    async def build(
+        self, question: Message, agent: Agent, brief: Brief, assignment: Assignment, caller: Caller
+    ) -> Thought:
         engine, thinking = assignment.engine, caller.options.thinking
         limit = prompt_limit(engine.context)
         history = await self.histories.load(question.parent_id)
-        before = date_segments(question.created_at, history)
+        before = [*date_segments(question.created_at, history), *await _recalled(engine, brief, history)]
         after = []
-        if assignment.task is Task.CODE:
-            after.append(Segment(Section.TASK, f"\n\n{engine.profile.prompt('code')}", "prompt:code"))
+        if brief.instruction:
+            text = engine.profile.prompt(brief.instruction)
+            after.append(Segment(Section.TASK, f"\n\n{text}", f"prompt:{brief.instruction}"))
         frame = await engine.measure(compose(engine.profile, agent, _EMPTY, [*before, *after]), thinking)
         notes = notes_budget(engine.context) + 2 * ENTRY_TOKENS if history != _EMPTY else 0
         if (room := limit - frame - notes) < _SHORTEST_MESSAGE:
@@ -49,10 +66,9 @@ class WorkingMemory:
             caller.emit(Notice(_cut_notice(len(words), len(question.text))))
         newest = [*before, Segment(Section.MESSAGE, words, f"message:{question.id}"), *after]
         await self.histories.keep_form(question.chat_id, question.id, newest)
-        if not await _fits(engine, compose(engine.profile, agent, history, newest), thinking, limit):
-            used = await engine.measure(compose(engine.profile, agent, _EMPTY, newest), thinking)
-            room = limit - used - 2 * ENTRY_TOKENS
-            history = await self.summariser.shrink(question.chat_id, agent, history, room, engine, caller)
+        history = await self._fit(
+            question.chat_id, question.parent_id, history, newest, limit, agent, assignment, caller
+        )
         return compose(engine.profile, agent, history, newest)
 
     async def make_room(self, reply: Message, agent: Agent, assignment: Assignment, caller: Caller) -> None:
@@ -60,13 +76,64 @@ class WorkingMemory:
         engine, thinking = assignment.engine, caller.options.thinking
         limit = prompt_limit(engine.context) - _NEXT_MESSAGE
         history = await self.histories.load(reply.id)
-        if await _fits(engine, compose(engine.profile, agent, history, []), thinking, limit):
-            return
-        room = limit - await engine.measure(compose(engine.profile, agent, _EMPTY, []), thinking)
-        history = await self.summariser.shrink(reply.chat_id, agent, history, room, engine, caller)
-        if assignment.reads_ahead:
-            thought = compose(engine.profile, agent, history, [])
+        fitted = await self._fit(reply.chat_id, reply.id, history, [], limit, agent, assignment, caller)
+        if fitted is not history and assignment.reads_ahead:
+            thought = compose(engine.profile, agent, fitted, [])
             await assignment.generate(Request(thought, 0, thinking=thinking, cache_key=reply.chat_id))
+
+    async def _fit(
+        self,
+        chat_id: str,
+        leaf_id: str | None,
+        history: History,
+        newest: list[Segment],
+        limit: int,
+        agent: Agent,
+        assignment: Assignment,
+        caller: Caller,
+    ) -> History:
+        """Old passages go first. Unless that frees plenty, old turns are summarised in the same step."""
+        engine, thinking = assignment.engine, caller.options.thinking
+        if await _fits(engine, compose(engine.profile, agent, history, newest), thinking, limit):
+            return history
+        if await self.histories.drop_passages(history):
+            history = await self.histories.load(leaf_id)
+            if await _fits(engine, compose(engine.profile, agent, history, newest), thinking, limit * 2 // 3):
+                return history
+        used = await engine.measure(compose(engine.profile, agent, _EMPTY, newest), thinking)
+        return await self.summariser.shrink(
+            chat_id, agent, history, limit - used - 2 * ENTRY_TOKENS, engine, caller
+        )
+
+
+async def _recalled(engine: Engine, brief: Brief, history: History) -> list[Segment]:
+    """Memories and passages within their token budgets.
+
+    A memory that is in the chat already is not repeated.
+    """
+    in_chat = {(each.source, each.text) for past in history.messages for each in past.entry.segments}
+    kept: list[Segment] = []
+    for section, prompt, budget in (
+        (Section.MEMORY, "memories", min(engine.context // 8, _MEMORY_TOKENS)),
+        (Section.PASSAGES, "passages", min(engine.context // 4, _PASSAGE_TOKENS)),
+    ):
+        wanted = [each for each in brief.recalled if each.section is section]
+        wanted = [
+            each for each in wanted if section is Section.PASSAGES or (each.source, each.text) not in in_chat
+        ]
+        fitting: list[Segment] = []
+        for each, tokens in zip(wanted, await engine.count([each.text for each in wanted]), strict=True):
+            if tokens <= budget or not fitting:
+                fitting.append(
+                    replace(each, text=await cut_to_fit(engine, each.text, budget))
+                    if tokens > budget
+                    else each
+                )
+                budget -= tokens
+        if fitting:
+            kept += [Segment(section, f"{engine.profile.prompt(prompt)}\n", f"prompt:{prompt}"), *fitting]
+            kept += [Segment(section, "\n", f"prompt:{prompt}")] * (section is Section.MEMORY)
+    return kept
 
 
 async def _fits(engine: Engine, thought: Thought, thinking: bool, limit: int) -> bool:

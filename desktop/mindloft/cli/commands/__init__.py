@@ -1,6 +1,17 @@
 """Every command that works on a data folder."""
 
-from mindloft.cli.commands import ask, chats, models
+from mindloft.cli.command import Command
+from mindloft.cli.commands import ask, chats, docs, memory, models, records
 
-COMMANDS = {command.name: command for module in (ask, chats, models) for command in module.COMMANDS}
-GROUPS = {"chats": "read, search, import, export and delete chats", "models": "add, choose and remove models"}
+COMMANDS: dict[str, Command] = {
+    command.name: command
+    for module in (ask, chats, docs, memory, models, records)
+    for command in module.COMMANDS
+}
+GROUPS = {
+    "docs": "add, search and remove documents",
+    "memory": "add, search and forget memories",
+    "records": "keep tables of your own, such as contacts",
+    "chats": "read, search, import, export and delete chats",
+    "models": "add, choose and remove models",
+}

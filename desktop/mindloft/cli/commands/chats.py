@@ -52,26 +52,39 @@ class Export(Options):
     ] = None
 
 
-def _iso(timestamp: float) -> str:
+def iso(timestamp: float) -> str:
     return datetime.fromtimestamp(timestamp).astimezone().isoformat(timespec="seconds")
 
 
 def _describe(chat: Chat) -> dict[str, object]:
-    dates = {"created_at": _iso(chat.created_at), "updated_at": _iso(chat.updated_at)}
+    dates = {"created_at": iso(chat.created_at), "updated_at": iso(chat.updated_at)}
     return {"id": chat.id, "title": chat.title, "pinned": chat.pinned, **dates}
 
 
 def _describe_message(shown: Shown) -> dict[str, object]:
     message = shown.message
-    fields = ("role", "text", "interrupted", "id", "model", "reasoning", "error", "notices")
-    more = {"created_at": _iso(message.created_at), "versions": shown.versions, "summary": shown.summary}
+    fields = (
+        "role",
+        "text",
+        "interrupted",
+        "id",
+        "model",
+        "reasoning",
+        "error",
+        "notices",
+        "route",
+        "sources",
+        "widgets",
+        "attachments",
+    )
+    more = {"created_at": iso(message.created_at), "versions": shown.versions, "summary": shown.summary}
     return {name: getattr(message, name) for name in fields} | more
 
 
 async def list_chats(mind: Mind, options: Options, emit: Emit) -> Report:
     chats = await mind.chats.all()
     lines = [
-        f"{chat.id}  {_iso(chat.updated_at)[:10]}  {chat.title}" + " (pinned)" * chat.pinned for chat in chats
+        f"{chat.id}  {iso(chat.updated_at)[:10]}  {chat.title}" + " (pinned)" * chat.pinned for chat in chats
     ]
     return Report([_describe(chat) for chat in chats], "\n".join(lines) or "There are no chats yet.")
 

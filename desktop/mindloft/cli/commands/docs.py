@@ -1,0 +1,123 @@
+"""``mindloft docs``."""
+
+from pathlib import Path
+from typing import Annotated
+
+from mindloft.cli.command import Command, Options, Report, option
+from mindloft.cli.commands.memory import Owned, Query
+from mindloft.core.errors import InputError, explain
+from mindloft.core.events import Emit, Notice
+from mindloft.core.text import plural, shorten
+from mindloft.memory.documents.store import Document
+from mindloft.memory.scopes import SHARED
+from mindloft.mind import Mind
+
+
+class Add(Owned):
+    path: Annotated[list[str] | str, option("files, and folders to watch", positional=True, path="always")]
+    password: Annotated[str, option("for locked PDFs; - asks for it. It is not kept")] = ""
+
+
+class Named(Options):
+    name: Annotated[
+        str,
+        option("a document's name, path or id, or a watched folder", positional=True, path="if it exists"),
+    ]
+
+
+def _describe(document: Document) -> dict[str, object]:
+    state = document.state if document.available else "unavailable"
+    place = {
+        "id": document.id,
+        "file": document.name,
+        "path": document.path,
+        "folder": document.folder,
+        "chat": document.chat_id,
+    }
+    return place | {"state": state, "pages": document.pages, "error": document.error or None}
+
+
+async def add(mind: Mind, options: Add, emit: Emit) -> Report:
+    scope = await options.scope(mind)
+    wanted: dict[str, Document] = {}
+    results: list[dict[str, object]] = []
+    for path in map(Path, [options.path] if isinstance(options.path, str) else options.path):
+        try:
+            wanted |= {each.id: each for each in await mind.long_term.shelves.add(path, scope)}
+        except (InputError, OSError) as error:
+            results.append({"file": path.name, "path": str(path), "error": explain(error)})
+    taken = await mind.long_term.intake.take_in(list(wanted.values()), emit, options.password)
+    results = [*map(_describe, taken), *results]
+    errors = [str(each["error"]) for each in results if each["error"]]
+    if errors and len(errors) == len(results):
+        return Report(results, error=" ".join(errors))
+    for message in errors:
+        emit(Notice(message))
+    return Report(results, f"{plural(len(results) - len(errors), 'document')} ready.")
+
+
+async def list_documents(mind: Mind, options: Options, emit: Emit) -> Report:
+    await mind.long_term.shelves.refresh()
+    described = [_describe(each) for each in await mind.long_term.documents.all()]
+    lines = [
+        f"{each['state']:<12} {each['path']}" + (f"\n{'':<13}{each['error']}" if each["error"] else "")
+        for each in described
+    ]
+    lines += [
+        f"{'watching' if each.available else 'unavailable':<12} {each.path}"
+        for each in await mind.long_term.shelves.folders()
+    ]
+    return Report(described, "\n".join(lines) or "There are no documents yet.")
+
+
+async def search(mind: Mind, options: Query, emit: Emit) -> Report:
+    if mind.keeper.running:
+        await mind.long_term.catch_up(emit)
+    await mind.keeper.prepare(emit)
+    scopes = await options.scopes(mind)
+    found = (
+        await mind.long_term.search.search(options.text, scopes, options.k, emit)
+        if await mind.long_term.documents.all(scopes)
+        else []
+    )
+    hits = [
+        {
+            "file": each.passage.document.name,
+            "page": each.passage.page,
+            "text": each.passage.text,
+            "path": each.passage.document.path,
+            "score": each.score.total,
+        }
+        for each in found
+    ]
+    lines = [f"{each.score.label}\n    {shorten(each.passage.text, 300)}" for each in found]
+    return Report({"hits": hits}, "\n".join(lines) or "There are no documents yet.")
+
+
+async def remove(mind: Mind, options: Named, emit: Emit) -> Report:
+    removed = await mind.long_term.shelves.remove(options.name)
+    return Report(
+        {"removed": [each.path for each in removed]},
+        f"{plural(len(removed), 'document')} removed. The files are untouched.",
+    )
+
+
+async def keep(mind: Mind, options: Named, emit: Emit) -> Report:
+    found = [
+        each
+        for each in await mind.long_term.documents.all()
+        if each.chat_id and options.name in (each.id, each.path, each.name)
+    ]
+    if not found:
+        raise InputError(f"No chat has an attachment called “{options.name}”.")
+    await mind.long_term.documents.move(found[0], SHARED)
+    return Report({"kept": found[0].path}, f"{found[0].name} is now one of your documents.")
+
+
+COMMANDS = (
+    Command("docs add", "read and index files and folders", Add, add),
+    Command("docs list", "list documents and watched folders", Options, list_documents),
+    Command("docs search", "list the passages that match best", Query, search),
+    Command("docs remove", "erase a document or a watched folder from Mindloft", Named, remove),
+    Command("docs keep", "make a chat's attachment one of your documents", Named, keep),
+)

@@ -1,0 +1,109 @@
+"""The first steps of a turn that is not a command: read its attachments, and recall what bears on it."""
+
+import time
+from dataclasses import dataclass
+from datetime import datetime
+
+from mindloft.core.errors import DownloadError, InputError, StorageError, WorkerError
+from mindloft.core.events import Notice, Step
+from mindloft.core.text import plural
+from mindloft.core.thought import Section, Segment
+from mindloft.memory.long_term import LongTerm
+from mindloft.memory.memories import Memory
+from mindloft.memory.recall import Recalled, asked_period
+from mindloft.memory.scopes import of_chat
+from mindloft.workspace.keeper import Keeper
+from mindloft.workspace.situation import Situation
+
+_ALWAYS_LOGIT = 0.0
+
+
+@dataclass(frozen=True)
+class Gatherer:
+    long_term: LongTerm
+    keeper: Keeper
+
+    async def take(self, situation: Situation) -> bool:
+        """Never answers.
+
+        If search is not to be had, as offline before its first use, the chat goes on without.
+        """
+        try:
+            await self._read_attachments(situation)
+            await self._recall(situation)
+        except (DownloadError, StorageError, WorkerError) as error:
+            if situation.attachments or situation.sources_only:
+                raise
+            situation.documents = []
+            situation.turn.emit(Notice(f"Your memories and documents could not be searched. {error}"))
+        return False
+
+    async def _read_attachments(self, situation: Situation) -> None:
+        started, long_term, emit = time.perf_counter(), self.long_term, situation.turn.emit
+        new = [
+            each
+            for path in situation.attachments
+            for each in await long_term.shelves.add(path, "", situation.chat_id)
+        ]
+        left_over = [
+            each
+            for each in await long_term.documents.all([of_chat(situation.chat_id)])
+            if each.state == "pending"
+        ]
+        if not (wanted := list({each.id: each for each in [*new, *left_over]}.values())):
+            return
+        taken = await long_term.intake.take_in(wanted, emit)
+        errors = [each.error for each in taken if each.error]
+        if len(errors) == len(taken):
+            raise InputError(" ".join(errors))
+        for error in errors:
+            emit(Notice(error))
+        emit(Step("attached", plural(len(taken) - len(errors), "file"), time.perf_counter() - started))
+
+    async def _recall(self, situation: Situation) -> None:
+        started, long_term, emit = time.perf_counter(), self.long_term, situation.turn.emit
+        if not await self.keeper.prepare(emit):
+            emit(Notice("Indexing is still under way, so not everything was searched."))
+        situation.documents = [each for each in await long_term.documents.all(situation.scopes) if each.pages]
+        if situation.sources_only or not await long_term.memories.any():
+            return
+        found = await long_term.recall.relevant(situation.asked, situation.scopes, situation.chat_id, emit)
+        ids = {each.memory.id for each in found}
+        always = [
+            Recalled(each, _ALWAYS_LOGIT)
+            for each in await long_term.memories.always_in_mind(situation.scopes)
+        ]
+        situation.recalled = [*found, *(each for each in always if each.memory.id not in ids)]
+        count = len(situation.recalled)
+        detail = "nothing relevant" if not count else "1 memory" if count == 1 else f"{count} memories"
+        emit(
+            Step(
+                "recalled",
+                detail,
+                time.perf_counter() - started,
+                tuple(each.score for each in situation.recalled),
+            )
+        )
+
+
+def memory_segments(situation: Situation) -> tuple[Segment, ...]:
+    """Best first, since those at the end are dropped if there is no room."""
+    segments = tuple(_segment(each.memory) for each in situation.recalled)
+    if (period := asked_period(situation.asked)) and not any(
+        each.memory.kind == "episode" for each in situation.recalled
+    ):
+        nothing = f"- You have no notes from other chats {period}.\n"
+        segments += (Segment(Section.MEMORY, nothing, "prompt:no-episodes"),)
+    return segments
+
+
+def _segment(memory: Memory) -> Segment:
+    when = datetime.fromtimestamp(memory.at)
+    day, text = f"{when.day} {when:%B %Y}", " ".join(memory.text.split())
+    line = {
+        "user": f"On {day} the user said: “{text}”",
+        "knowledge": f"Noted on {day}: {text}",
+        "episode": f"From your chat on {when:%A} {day}: {text}",
+        "agent": f"About you: {text}",
+    }[memory.kind]
+    return Segment(Section.MEMORY, f"- {line}\n", f"memory:{memory.id}")

@@ -1,0 +1,79 @@
+"""Keeps long-term memory in step: in the background with the window open, and otherwise on use."""
+
+import asyncio
+from contextlib import suppress
+
+from mindloft.core.changes import Notifier
+from mindloft.core.errors import explain
+from mindloft.core.events import Emit, Event, Progress
+from mindloft.memory.long_term import LongTerm
+from mindloft.workspace.idle import Idle
+
+RESCAN_S = 20.0
+_WORTH_WAITING_FOR = 200
+
+
+class Keeper:
+    def __init__(self, long_term: LongTerm, idle: Idle) -> None:
+        self._long_term = long_term
+        self._idle = idle
+        self._wake = asyncio.Event()
+        self._task: asyncio.Task[None] | None = None
+        self._scanned = False
+        self.progress: Progress | None = None
+        self.error = ""
+        self.changed: Notifier[None] = Notifier()
+        for notifier in (long_term.memories.changed, long_term.documents.changed):
+            notifier.listen(lambda _: self._wake.set())
+
+    @property
+    def running(self) -> bool:
+        return self._task is not None
+
+    def start(self) -> None:
+        self._task = self._task or asyncio.create_task(self._run())
+        self._wake.set()
+        self.changed.notify(None)
+
+    async def stop(self) -> None:
+        if task := self._task:
+            self._task, self._scanned = None, True
+            task.cancel()
+            await asyncio.wait([task])
+        self._report(None)
+
+    async def prepare(self, emit: Emit) -> bool:
+        """Make the index ready for a search, and return whether it is whole.
+
+        With the window open, a long backlog is left to the background, so that the chat stays usable.
+        """
+        long_term, whole = self._long_term, True
+        if not self._idle.enabled and not self._scanned:
+            await long_term.catch_up(emit)
+            self._scanned = True
+        for corpus in (long_term.memories, long_term.documents):
+            if self._idle.enabled and await long_term.index.backlog(corpus) > _WORTH_WAITING_FOR:
+                whole = False
+            else:
+                await long_term.index.catch_up(corpus, emit)
+        return whole
+
+    def _report(self, event: Event | None) -> None:
+        if event is None or isinstance(event, Progress):
+            self.progress = event
+            self.changed.notify(None)
+
+    async def _run(self) -> None:
+        while True:
+            self._wake.clear()
+            try:
+                await self._long_term.catch_up(self._report, self._idle.quiet)
+                self.error = ""
+            except Exception as error:  # noqa: BLE001 - shown on the pages, and tried again
+                self.error = explain(error)
+            self._report(None)
+            watching = not self.error and (
+                await self._long_term.shelves.folders() or await self._long_term.documents.all()
+            )
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._wake.wait(), RESCAN_S if watching else None)

@@ -1,0 +1,69 @@
+"""What a turn leaves in memory: an episode, and lasting facts, each as far as the user has agreed."""
+
+import re
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from mindloft.agents.profiles import Agent
+from mindloft.chats.records import Message
+from mindloft.core.text import shorten
+from mindloft.foundation.scheduler import Caller, Scheduler
+from mindloft.memory.memories import Memories, draft
+from mindloft.memory.scopes import of_agent
+from mindloft.workspace.notes import personal_statements
+
+_CLAUSE = re.compile(
+    r"(?:,? (?:and|but|though|so)|[;,]|\s[-–—]) (?=(?:I|my|we|this morning|today|yesterday)\b)", re.IGNORECASE
+)
+_OPENER = re.compile(
+    r"^((hi|hello|hey|oh|well|ok|okay|also|anyway|by the way|btw|fyi|actually)[,!:]? )+", re.IGNORECASE
+)
+_PASSING = re.compile(
+    r"\b(today|tonight|this (morning|afternoon|evening)|yesterday|last night|right now|just now"
+    r"|at the moment)\b"
+    r"|^i(?:'d| would)? (need|want|wonder|think|see|mean|meant|guess|like (to|you))\b",
+    re.IGNORECASE,
+)
+_MOST_CANDIDATES = 3
+_OPTIONS = (
+    "Something that stays true: who they are, their family, home, work, health, tastes or habits",
+    "Something passing: a single meal, errand or event, a mood, or a comment on this chat",
+)
+
+
+@dataclass(frozen=True)
+class Proposer:
+    memories: Memories
+    scheduler: Scheduler
+
+    async def keep_episode(self, question: Message, reply: Message, agent: Agent) -> None:
+        """The exchange in its own words. A model's summary could put words in the user's mouth."""
+        text = f"User: {shorten(question.text, 400)}\n{agent.name}: {shorten(reply.text, 600)}"
+        episode = draft(text, "episode", of_agent(agent.id), question.created_at, f"message:{reply.id}")
+        await self.memories.add(replace(episode, chat_id=reply.chat_id))
+
+    async def propose(self, question: Message, agent: Agent, caller: Caller) -> None:
+        """Rules find the user's statements about themselves; the model only judges whether each will last."""
+        for statement in candidates(question.text):
+            fact = draft(statement, "user", at=question.created_at, source=f"message:{question.id}")
+            ask = f"A user said: “{statement}”\n\nWhat kind of statement is that?"
+            if fact.topic or await self.scheduler.choose(caller, ask, _OPTIONS) == 0:
+                await self.memories.add(
+                    fact
+                    if agent.remembering == "always"
+                    else replace(fact, proposed=True, chat_id=question.chat_id)
+                )
+
+
+def candidates(message: str) -> list[str]:
+    clauses = [
+        clause
+        for each in personal_statements(message.replace("’", "'"))
+        for clause in _CLAUSE.split(_OPENER.sub("", each))
+    ]
+    return [
+        clause
+        for clause in clauses
+        if 2 < len(clause.split()) <= 40 and personal_statements(clause) and not _PASSING.search(clause)
+    ][:_MOST_CANDIDATES]

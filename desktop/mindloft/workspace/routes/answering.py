@@ -1,0 +1,199 @@
+"""The last route: answer from the user's files where they bear on the question, and otherwise just chat."""
+
+import re
+import time
+from dataclasses import dataclass, replace
+
+from mindloft.core.errors import ModelUnavailableError
+from mindloft.core.events import Cited, Notice, Routed, Step, Text
+from mindloft.core.text import plural, shorten
+from mindloft.core.thought import Section, Segment
+from mindloft.foundation.options import Task
+from mindloft.foundation.pool import Pool
+from mindloft.memory.documents.search import DocumentSearch, Found
+from mindloft.memory.memories import Memory
+from mindloft.memory.scopes import of_chat
+from mindloft.workspace.gathering import memory_segments
+from mindloft.workspace.routes.citing import Holdback, check_answer, is_refusal
+from mindloft.workspace.situation import Situation
+from mindloft.workspace.speaking import Speaker
+from mindloft.workspace.working_memory import Brief
+
+NOT_IN_FILES = "I could not find the answer in your files."
+_MOST_PASSAGES = 4
+_RELEVANT_LOGIT = -1.0
+_POINTED_AT_LOGIT = -7.0
+"""Enough when the user has pointed at their files, or attached the one that matched."""
+_NEAR_THE_BEST = 5.0
+_SURE_MEMORY_LOGIT = 2.0
+_CODE_CREATIVITY = 0.3
+_FENCE = re.compile(r"^\s*```", re.MULTILINE)
+_CODE_WORDS = re.compile(
+    r"\b(code|function|script|program|bug|regex|sql|python|java(script)?|typescript|rust|bash|css"
+    r"|html)\b|c\+\+",
+    re.IGNORECASE,
+)
+_ABOUT_FILES = re.compile(
+    r"\b(my|the|these|this|attached) (\w+ )?(files?|documents?|docs|pdfs?|attachments?)\b|\baccording to\b",
+    re.IGNORECASE,
+)
+_FACTUAL = re.compile(
+    r"\b(what|when|where|who|whom|whose|which|why|how (many|much|long|did|does|was))\b(?!.*\b(you|your)\b)",
+    re.IGNORECASE,
+)
+_FOLLOW_UP = re.compile(
+    r"^(and|what about|how about)\b|\b(it|its|they|them|their|he|she|his|her|that|there)\b", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class Answering:
+    search: DocumentSearch
+    speaker: Speaker
+    pool: Pool
+
+    async def take(self, situation: Situation) -> bool:
+        turn = situation.turn
+        found = await self._find(situation) if situation.documents else []
+        if found and await self._answer_from(situation, found):
+            return True
+        if situation.sources_only:
+            return situation.answer("documents", NOT_IN_FILES)
+        expected = (
+            found or situation.attachments or (situation.documents and _ABOUT_FILES.search(situation.asked))
+        )
+        if expected:
+            situation.answer(
+                "documents",
+                f"{NOT_IN_FILES} From {'memory and ' * bool(situation.recalled)}general knowledge, "
+                "unchecked:\n\n",
+            )
+        task = await self._pick_task(situation)
+        brief = Brief(task, memory_segments(situation))
+        if task is Task.CODE:
+            brief = replace(brief, instruction="code", most_creativity=_CODE_CREATIVITY)
+        elif _sure_memories(situation) and _FACTUAL.search(situation.asked):
+            brief = replace(brief, instruction="recollect", most_creativity=0.0)
+        await self.speaker.keep(turn, await self.speaker.speak(situation, brief))
+        if (
+            situation.documents
+            and not expected
+            and not situation.recalled
+            and _FACTUAL.search(situation.asked)
+        ):
+            turn.emit(Notice("Your files do not cover this, so the answer is from general knowledge."))
+        return True
+
+    async def _find(self, situation: Situation) -> list[Found]:
+        started, question = time.perf_counter(), situation.asked
+        found = await self._best(situation, question)
+        if not found and len(question.split()) <= 10 and _FOLLOW_UP.search(question) and "?" in question:
+            history = await self.speaker.working_memory.histories.load(situation.turn.question.parent_id)
+            if earlier := [past.words for past in history.messages[-2:] if past.entry.role == "user"]:
+                found = await self._best(situation, f"{shorten(earlier[0], 200)} {question}")
+        # What the user told us since a file was added corrects that file.
+        told = [memory.at for memory in _sure_memories(situation)]
+        found = [each for each in found if each.passage.document.added_at > max(told, default=0)]
+        detail = plural(len(found), "passage") if found else "nothing relevant"
+        situation.turn.emit(
+            Step("searched", detail, time.perf_counter() - started, tuple(each.score for each in found))
+        )
+        return found
+
+    async def _best(self, situation: Situation, query: str) -> list[Found]:
+        emit = situation.turn.emit
+        pointed = bool(_ABOUT_FILES.search(query))
+        found = await self.search.search(query, situation.scopes, _MOST_PASSAGES, emit)
+        floor = _POINTED_AT_LOGIT if pointed else _RELEVANT_LOGIT
+        if situation.attached:
+            own = await self.search.search(query, [of_chat(situation.chat_id)], _MOST_PASSAGES, emit)
+            if own and (own[0].logit > _RELEVANT_LOGIT or found[0].logit <= _RELEVANT_LOGIT):
+                found, floor = own, float("-inf") if situation.attachments or pointed else _POINTED_AT_LOGIT
+        if not found or found[0].logit <= floor:
+            return []
+        return [each for each in found if each.logit > found[0].logit - _NEAR_THE_BEST]
+
+    async def _answer_from(self, situation: Situation, found: list[Found]) -> bool:
+        turn, passages = situation.turn, [each.passage for each in found]
+        segments = tuple(
+            Segment(
+                Section.PASSAGES,
+                f"[{each.document.name}, page {each.page}]\n{each.text}\n\n",
+                f"document:{each.document.id}",
+            )
+            for each in passages
+        )
+        holdback = Holdback(to_the_end=situation.sources_only)
+        completion = await self.speaker.speak(
+            situation, Brief(Task.REPLY, (*segments, *memory_segments(situation)), "cite", 0.0), holdback.wrap
+        )
+        started = time.perf_counter()
+        remembered = " ".join(each.memory.text for each in situation.recalled)
+        verdict = check_answer(situation.asked, completion.text, passages, remembered)
+        if not holdback.flowing and (is_refusal(completion.text) or not verdict.sources):
+            turn.emit(Step("checked", "the passages do not answer this", time.perf_counter() - started))
+            return False
+        turn.emit(Routed("documents"))
+        if situation.sources_only and verdict.unsupported:
+            turn.emit(Text(_without(completion.text, verdict.unsupported)))
+        else:
+            holdback.release()
+            await self.speaker.keep(turn, completion)
+            if verdict.unsupported:
+                turn.emit(
+                    Notice(
+                        "Not found in your files, so treat it as general knowledge: "
+                        f"“{shorten(' '.join(verdict.unsupported), 160)}”"
+                    )
+                )
+        if verdict.stray_figures:
+            turn.emit(
+                Notice(
+                    f"Check {', '.join(verdict.stray_figures[:5])}: not found in the passages that were read."
+                )
+            )
+        for source in verdict.sources:
+            turn.emit(Cited(source))
+        turn.emit(Step("cited", plural(len(verdict.sources), "sentence"), time.perf_counter() - started))
+        return True
+
+    async def _pick_task(self, situation: Situation) -> Task:
+        """A fenced block is surely code.
+
+        A mere mention is worth a model call only if code has its own model.
+        """
+        caller, started = situation.caller, time.perf_counter()
+        if _FENCE.search(situation.text):
+            return Task.CODE
+        if caller.model or not self.pool.assigned(Task.CODE) or not _CODE_WORDS.search(situation.asked):
+            return Task.REPLY
+        question = f"Message: {situation.asked}\n\nWhat is this message about?"
+        try:
+            choice = await self.speaker.scheduler.choose(
+                caller, question, ["Computer programming", "Something else"]
+            )
+        except ModelUnavailableError:
+            choice = None
+        caller.emit(
+            Step(
+                "chose",
+                "a request for code" if choice == 0 else "an ordinary message",
+                time.perf_counter() - started,
+            )
+        )
+        return Task.CODE if choice == 0 else Task.REPLY
+
+
+def _sure_memories(situation: Situation) -> list[Memory]:
+    """Facts that the reranker takes to be the very answer."""
+    return [
+        each.memory
+        for each in situation.recalled
+        if each.logit > _SURE_MEMORY_LOGIT and each.memory.kind != "episode"
+    ]
+
+
+def _without(text: str, claims: list[str]) -> str:
+    for claim in claims:
+        text = text.replace(claim, "")
+    return text.strip()

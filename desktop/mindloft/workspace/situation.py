@@ -1,0 +1,68 @@
+"""What a route is given, and what it must do."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+from mindloft.agents.profiles import Agent
+from mindloft.core.events import Routed, Text
+from mindloft.foundation.scheduler import Caller
+from mindloft.memory.documents.store import Document
+from mindloft.memory.recall import Recalled
+from mindloft.memory.scopes import seen_by
+from mindloft.workspace.turn import Turn
+
+_ASKED_CHARACTERS = 600
+
+
+@dataclass
+class Situation:
+    turn: Turn
+    agent: Agent
+    caller: Caller
+    attachments: tuple[Path, ...] = ()
+    sources_only: bool = False
+    documents: list[Document] = field(default_factory=list)
+    """Those that this agent can see in this chat, once they have been gathered."""
+    recalled: list[Recalled] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return self.turn.question.text
+
+    @property
+    def asked(self) -> str:
+        """The message, or the two ends of a long one: what rules and searches look at."""
+        half = _ASKED_CHARACTERS // 2
+        return (
+            self.text if len(self.text) <= _ASKED_CHARACTERS else f"{self.text[:half]} … {self.text[-half:]}"
+        )
+
+    @property
+    def chat_id(self) -> str:
+        return self.turn.reply.chat_id
+
+    @property
+    def scopes(self) -> list[str]:
+        return seen_by(self.agent.id, self.chat_id)
+
+    @property
+    def attached(self) -> list[Document]:
+        return [each for each in self.documents if each.chat_id == self.chat_id]
+
+    def answer(self, route: str, text: str) -> bool:
+        """Reply in words that code wrote. Returns True, for the route to return in turn."""
+        self.turn.emit(Routed(route))
+        self.turn.emit(Text(text))
+        return True
+
+
+class Route(Protocol):
+    async def take(self, situation: Situation) -> bool:
+        """Answer the turn and return True, or leave it to the next route."""
+
+
+def literal(text: str) -> str:
+    """Keep a file's name or a user's words from being read as Markdown within a reply."""
+    return re.sub(r"[\\`*\[]|(?<![^\W_])_|_(?![^\W_])|~(?=~)", r"\\\g<0>", " ".join(text.split()))
