@@ -16,7 +16,7 @@ from mindloft.core.errors import explain, locate
 from mindloft.core.folders import RESOURCES, Folders
 from mindloft.mind import Mind, open_mind
 from mindloft.store.ownership import Ownership
-from mindloft.ui.assembly import open_window, preload
+from mindloft.ui.assembly import open_window, prepare_models
 from mindloft.ui.kit.controls import button, column, label, row
 from mindloft.ui.kit.loop import EventLoop
 from mindloft.ui.kit.theme import GRID, THEME, theme
@@ -49,7 +49,7 @@ async def _run(folders: Folders, ownership: Ownership, serve_guest: ServeGuest, 
             async with open_window(mind) as window:
                 window.closed.connect(lambda: closed.set())
                 async with ownership.serving(partial(serve_guest, mind, window.come_forward)):
-                    preload(mind)
+                    prepare_models(mind, window)
                     await closed.wait()
     except Exception as error:  # noqa: BLE001 - the user gets a message, never a traceback
         ownership.release()

@@ -1,36 +1,26 @@
-"""Builds the window, handing each view the few parts of the Mind that it needs."""
+"""Puts the window together: its pages, its keys, and what it remembers between runs."""
 
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
+from pathlib import Path
 
 import msgspec
 from PySide6.QtCore import QByteArray
 
+from mindloft.chats.chats import Chats
 from mindloft.core.events import ignore
 from mindloft.foundation.options import REPLY_OPTIONS
 from mindloft.foundation.scheduler import Caller
 from mindloft.foundation.specs import LocalModel
-from mindloft.mind import Mind
+from mindloft.mind import Desk, Mind
 from mindloft.store.settings import Setting
-from mindloft.ui.chat.actions import ChatActions
-from mindloft.ui.chat.composer import Composer
-from mindloft.ui.chat.conversation import Conversation
-from mindloft.ui.chat.header import Header
+from mindloft.ui import pages
 from mindloft.ui.chat.page import ChatPage
-from mindloft.ui.chat.sending import Sender
-from mindloft.ui.chat.setup import SetupCard
-from mindloft.ui.chat.sidebar import Sidebar
-from mindloft.ui.chat.welcome import Welcome
-from mindloft.ui.inspector.follower import Follower
-from mindloft.ui.inspector.panel import Inspector
 from mindloft.ui.kit.controls import Action, discard
-from mindloft.ui.kit.panels import Activity, Banner
 from mindloft.ui.kit.tasks import cancel_all, launch, watch
 from mindloft.ui.kit.theme import THEME, theme
-from mindloft.ui.models.cards import Cards
-from mindloft.ui.models.page import ModelsPage
 from mindloft.ui.palette import Entry, Palette
 from mindloft.ui.settings_page import SettingsPage
 from mindloft.ui.window import MainWindow, PageEntry
@@ -49,51 +39,56 @@ ARRANGEMENT = Setting("window", Arrangement, Arrangement())
 async def open_window(mind: Mind) -> AsyncIterator[MainWindow]:
     """Show the window as it was left. On leaving, its work is cancelled and its arrangement saved."""
     theme().apply(mind.settings.get(THEME))
-    window = MainWindow()
-    watch(window, mind.settings.changed, lambda _: theme().apply(mind.settings.get(THEME)))
-    chat = _build_chat_page(mind, window)
-    window.add_page(PageEntry("Chat", "chat-circle", lambda: chat))
-    window.add_page(PageEntry("Models", "cube", partial(_build_models_page, mind), at_foot=True))
-    window.add_page(
-        PageEntry("Settings", "gear-six", lambda: SettingsPage(mind.settings, mind.folders.home), True)
-    )
+    async with mind.incognito() as incognito:
+        window = MainWindow()
+        watch(window, mind.settings.changed, lambda _: theme().apply(mind.settings.get(THEME)))
+        pane = _add_pages(mind, incognito, window).pane
 
-    def arrangement() -> Arrangement:
-        geometry = bytes(window.saveGeometry().data())
-        return Arrangement(geometry, chat.conversation.chat_id, chat.header.inspector.isChecked())
+        def arrangement() -> Arrangement:
+            geometry = bytes(window.saveGeometry().data())
+            return Arrangement(geometry, pane.conversation.chat_id, pane.header.inspector.isChecked())
 
-    def remember_chat() -> None:
-        if mind.settings.get(ARRANGEMENT).chat_id != chat.conversation.chat_id:
-            launch(mind.settings.put(ARRANGEMENT, arrangement()), lambda _: None)
+        def remember_chat() -> None:
+            if mind.settings.get(ARRANGEMENT).chat_id != pane.conversation.chat_id:
+                launch(mind.settings.put(ARRANGEMENT, arrangement()), lambda _: None)
 
-    left = mind.settings.get(ARRANGEMENT)
-    window.restoreGeometry(QByteArray(left.geometry))
-    chat.header.inspector.setChecked(left.inspector)
-    chat.conversation.open(left.chat_id)
-    chat.conversation.changed.connect(remember_chat)
-    window.open_page("Chat")
-    window.show()
-    mind.idle.enabled = True
-    try:
-        yield window
-    finally:
-        window.hide()
-        await mind.stream.stop(None)
-        await mind.idle.drop(None)
-        await mind.downloads.close()
-        await cancel_all()
+        left = mind.settings.get(ARRANGEMENT)
+        window.restoreGeometry(QByteArray(left.geometry))
+        pane.header.inspector.setChecked(left.inspector)
+        pane.conversation.open(left.chat_id)
+        pane.conversation.changed.connect(remember_chat)
+        window.open_page("Chat")
+        window.show()
+        mind.idle.enabled = True
+        mind.keeper.start()
         try:
-            await mind.settings.put(ARRANGEMENT, arrangement())
+            yield window
         finally:
+            window.hide()
+            await incognito.stream.stop(None)
+            await mind.come_to_rest()
             await cancel_all()
-            gone = asyncio.Event()
-            window.destroyed.connect(lambda: gone.set())
-            discard(window)
-            await gone.wait()
+            try:
+                await mind.settings.put(ARRANGEMENT, arrangement())
+            finally:
+                await cancel_all()
+                gone = asyncio.Event()
+                window.destroyed.connect(lambda: gone.set())
+                discard(window)
+                await gone.wait()
 
 
-def preload(mind: Mind) -> None:
-    """Load the chat model while the user finds their words. If that fails, the first turn will say why."""
+def prepare_models(mind: Mind, window: MainWindow) -> None:
+    """Load the chat model while the user finds their words. If that fails, the first turn will say why.
+
+    Whoever downloads a chat model means to work offline, so the search models follow it.
+    """
+
+    def follow_download(target: Path) -> None:
+        if target.exists():
+            launch(mind.encoders.provide(mind.long_term.index.embedder, ignore), lambda _: None)
+
+    watch(window, mind.downloads.changed, follow_download)
     model = mind.pool.chat_model
     if isinstance(model, LocalModel) and model.installed:
         launch(
@@ -102,67 +97,48 @@ def preload(mind: Mind) -> None:
         )
 
 
-def _build_models_page(mind: Mind) -> ModelsPage:
-    return ModelsPage(Cards(mind.pool, mind.library, mind.downloads, mind.measure, Activity()), mind.agents)
-
-
-def _build_chat_page(mind: Mind, window: MainWindow) -> ChatPage:
+def _add_pages(mind: Mind, incognito: Desk, window: MainWindow) -> ChatPage:
     open_models = partial(window.open_page, "Models")
-    activity, banner, composer, inspector = Activity(), Banner(), Composer(), Inspector()
+    chat = pages.chat_page(mind, open_models)
+    for entry in (
+        PageEntry("Chat", "chat-circle", lambda: chat),
+        PageEntry("Memory", "bookmarks-simple", partial(pages.memory_page, mind)),
+        PageEntry("Documents", "files", partial(pages.documents_page, mind)),
+        PageEntry("Incognito", "eye-slash", partial(pages.incognito_page, mind, incognito, open_models)),
+        PageEntry("Models", "cube", partial(pages.models_page, mind), at_foot=True),
+        PageEntry(
+            "Settings", "gear-six", partial(SettingsPage, mind.settings, mind.folders.home), at_foot=True
+        ),
+    ):
+        window.add_page(entry)
+    _bind_keys(window, chat, mind.chats)
+    return chat
 
-    def try_it(text: str) -> None:
-        composer.edit.setPlainText(text)
-        composer.submitted.emit()
 
-    welcome = Welcome(try_it)
-    actions = ChatActions(mind.chats, mind.agents, mind.importer, mind.exporter, mind.delete_chat, activity)
-    conversation = Conversation(mind.chats, mind.messages, mind.stream, welcome, banner.show_error)
-    sender = Sender(mind.stream, mind.pool, mind.agents, mind.settings, conversation, composer, banner)
-    Follower(inspector, conversation, mind.agents, mind.messages, mind.traces, banner.show_error)
-    setup = SetupCard(mind.pool, mind.downloads, open_models)
-    sidebar, header = (
-        Sidebar(mind.chats, mind.search, actions),
-        Header(mind.pool, open_models, banner.show_error),
-    )
-    page = ChatPage(
-        mind.agents,
-        actions,
-        sidebar,
-        header,
-        conversation,
-        welcome,
-        composer,
-        inspector,
-        [setup, activity, banner],
-    )
-    setup.refresh()
+def _bind_keys(window: MainWindow, chat: ChatPage, chats: Chats) -> None:
+    pane, actions = chat.pane, chat.actions_on_chats
 
     def in_chat(action: Action) -> Action:
         return lambda: (window.open_page("Chat"), action())
 
     keyed: dict[str, Entry] = {
-        "Ctrl+N": ("New chat", "plus", page.new_chat),
-        "Ctrl+F": ("Search chats", "magnifying-glass", sidebar.query.setFocus),
-        "Ctrl+I": ("Show or hide the inspector", "brain", header.inspector.toggle),
+        "Ctrl+N": ("New chat", "plus", partial(pane.open, None)),
+        "Ctrl+F": ("Search chats", "magnifying-glass", chat.sidebar.query.setFocus),
+        "Ctrl+I": ("Show or hide the inspector", "brain", pane.header.inspector.toggle),
     }
 
     async def open_palette() -> None:
-        of_chat = actions.for_chat(conversation.chat) if conversation.chat else []
+        of_chat = actions.for_chat(pane.conversation.chat) if pane.conversation.chat else []
         here: list[Entry] = [*keyed.values(), *filter(None, [*of_chat, *actions.for_all()])]
-        chats: list[Entry] = [
-            (c.title, "chat-circle", partial(conversation.open, c.id)) for c in await mind.chats.all()
+        here += [(each.title, "chat-circle", partial(pane.open, each.id)) for each in await chats.all()]
+        entries: list[Entry] = [
+            (f"Go to {each.name}", each.icon, partial(window.open_page, each.name))
+            for each in window.entries.values()
         ]
-        pages: list[Entry] = [
-            (f"Go to {e.name}", e.icon, partial(window.open_page, e.name)) for e in window.entries.values()
-        ]
-        await Palette(
-            window, [*pages, *((name, icon, in_chat(act)) for name, icon, act in (*here, *chats))]
-        ).run()
+        await Palette(window, [*entries, *((name, icon, in_chat(act)) for name, icon, act in here)]).run()
 
     for keys, (_, _, action) in keyed.items():
         window.bind(keys, in_chat(action))
-    window.bind("Ctrl+K", lambda: launch(open_palette(), banner.show_error))
-    window.bind("Esc", sender.stop)
+    window.bind("Ctrl+K", lambda: launch(open_palette(), pane.show_error))
     window.bind("Ctrl+,", partial(window.open_page, "Settings"))
     window.bind("Ctrl+Q", window.close)
-    return page

@@ -28,6 +28,7 @@ class ChatActions:
     importer: Importer
     exporter: Exporter
     delete_chat: Callable[[str], Awaitable[None]]
+    remember_chat: Callable[[Chat], Awaitable[None]]
     activity: Activity
 
     def for_chat(self, chat: Chat) -> Entries:
@@ -38,6 +39,7 @@ class ChatActions:
                 "push-pin",
                 lambda: self._run(self.chats.pin(chat.id, not chat.pinned)),
             ),
+            ("Remember this chat", "bookmark-simple", lambda: self._run(self._remember(chat))),
             ("Export as Markdown…", "export", lambda: self._run(self._export(chat, "markdown"))),
             ("Export as JSON…", "export", lambda: self._run(self._export(chat, "json"))),
             None,
@@ -72,6 +74,10 @@ class ChatActions:
 
     def _run(self, work: Coroutine[Any, Any, object]) -> None:
         launch(work, self.activity.banner.show_error)
+
+    async def _remember(self, chat: Chat) -> None:
+        await self.remember_chat(chat)
+        self.activity.banner.show_note("This chat, as it stands, can now be recalled in others.")
 
     async def _export(self, chat: Chat | None, kind: Kind) -> None:
         name = re.sub(r"[^\w -]+", "", chat.title)[:60].strip() or "Chat" if chat else "Mindloft chats"

@@ -1,15 +1,30 @@
 """Where the user types."""
 
 import math
+from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QTextEdit
 
-from mindloft.ui.kit.controls import button, column, icon_button, row, tooltip
+from mindloft.ui.kit.controls import (
+    ElidedLabel,
+    button,
+    column,
+    fill,
+    frame,
+    glyph,
+    icon_button,
+    row,
+    tooltip,
+)
+from mindloft.ui.kit.dialogs import choose_paths
+from mindloft.ui.kit.dropping import FileDrop
+from mindloft.ui.kit.tasks import ShowError, launch
 from mindloft.ui.kit.theme import GRID, theme
 
 _MOST_LINES = 8
+_MOST_CHIPS = 3
 
 
 class MessageEdit(QTextEdit):
@@ -58,12 +73,42 @@ class Composer(QFrame):
         self._stop = icon_button("stop-fill", "Stop", self.stopped.emit, "send")
         theme().decorate(self._send, "arrow-up-bold", "on_accent")
         theme().decorate(self._stop, "stop-fill", "on_accent")
-        self.tools = row(self.think, None, self._send, self._stop, gap=0.5)
-        self.setLayout(column(self.edit, self.tools, gap=0, pad=(1.25, 1)))
+        self._tools = row(self.think, None, self._send, self._stop, gap=0.5)
+        self.attachments: list[Path] = []
+        self._chips = column(gap=0)
+        self.setLayout(column(self._chips, self.edit, self._tools, gap=0, pad=(1.25, 1)))
         self.setFocusProxy(self.edit)
         self.edit.submitted.connect(self._send.click)
         self.edit.textChanged.connect(self._update)
+        QShortcut(QKeySequence("Esc"), self).activated.connect(self.stopped)
         self.set_busy(False)
+
+    def allow_attachments(self, show_error: ShowError) -> None:
+        async def choose() -> None:
+            self.attach(await choose_paths(self, "Attach files"))
+
+        self._tools.insertWidget(
+            0, icon_button("paperclip", "Attach files", lambda: launch(choose(), show_error))
+        )
+        FileDrop(self.edit.viewport(), self.attach)
+
+    def attach(self, paths: list[Path]) -> None:
+        self.set_attachments(list(dict.fromkeys([*self.attachments, *paths])))
+
+    def set_attachments(self, paths: list[Path]) -> None:
+        """A few are listed one by one, and more than that as one line."""
+        self.attachments = paths
+        groups = [[path] for path in paths] if len(paths) <= _MOST_CHIPS else [paths]
+        fill(self._chips, map(self._chip, groups))
+
+    def _chip(self, group: list[Path]) -> QFrame:
+        name = group[0].name if len(group) == 1 else f"{len(group)} files"
+        remove = icon_button(
+            "x",
+            f"Remove {name}",
+            lambda: self.set_attachments([p for p in self.attachments if p not in group]),
+        )
+        return frame("", row(glyph("file-text", "accent"), ElidedLabel(name), remove, None, gap=0.5))
 
     def set_busy(self, busy: bool) -> None:
         self._busy = busy

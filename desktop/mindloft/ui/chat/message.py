@@ -6,8 +6,22 @@ from PySide6.QtWidgets import QLayout, QWidget
 from mindloft.chats.messages import Shown
 from mindloft.chats.records import Message
 from mindloft.core.events import Progress
+from mindloft.core.text import shorten
+from mindloft.core.widgets import Source
 from mindloft.ui.chat.composer import MessageEdit
-from mindloft.ui.kit.controls import ElidedLabel, button, column, empty, frame, icon_button, label, row
+from mindloft.ui.chat.extras import reply_extras
+from mindloft.ui.kit.controls import (
+    ElidedLabel,
+    button,
+    column,
+    empty,
+    fill,
+    frame,
+    glyph,
+    icon_button,
+    label,
+    row,
+)
 from mindloft.ui.kit.panels import Banner, Fold, ProgressView
 from mindloft.ui.kit.text_view import TextView
 from mindloft.ui.kit.theme import GRID, SIZES
@@ -26,6 +40,8 @@ class Intents(QObject):
     regenerate = Signal(str)
     retry_with = Signal(str, QWidget)
     inspect = Signal(str)
+    open_source = Signal(Source)
+    forget = Signal(str)
 
 
 class MessageView(QWidget):
@@ -87,7 +103,13 @@ class QuestionView(MessageView):
         )
         self._reading.setContentsMargins(GRID * 6, 0, 0, 0)
         self._more.setVisible(preview != text)
-        self._finish(self._reading, self._editor)
+        names = shown.message.attachments
+        files = (
+            [row(None, glyph("paperclip"), ElidedLabel(shorten(", ".join(names), 120), "small"), gap=0.5)]
+            if names
+            else []
+        )
+        self._finish(*files, self._reading, self._editor)
 
     def _show_all(self) -> None:
         self._text.setPlainText(self.shown.message.text)
@@ -122,6 +144,7 @@ class ReplyView(MessageView):
         self._thinking = Fold("Reasoning", self._reasoning)
         self._progress = ProgressView()
         self._body = MarkdownView()
+        self._extras = column(gap=0.5)
         self._notices = label(kind="small", wrap=True)
         self._problem = Banner(closable=False)
         self._model = ElidedLabel(kind="small")
@@ -133,7 +156,15 @@ class ReplyView(MessageView):
         inspect = icon_button("brain", "Show this reply's Thought", lambda: intents.inspect.emit(message_id))
         tools = row(self._versions, self._copy, again, other, inspect, gap=0)
         self._footer = frame("", row(tools, self._model, grow=1))
-        self._finish(self._thinking, self._progress, self._body, self._notices, self._problem, self._footer)
+        self._finish(
+            self._thinking,
+            self._progress,
+            self._body,
+            self._extras,
+            self._notices,
+            self._problem,
+            self._footer,
+        )
 
     def present(self, shown: Shown) -> None:
         super().present(shown)
@@ -146,6 +177,8 @@ class ReplyView(MessageView):
         self._progress.show_progress(progress or (Progress("Getting ready") if waiting else None))
         if reply == self._drawn:
             return
+        if not self._drawn or (self._drawn.sources, self._drawn.widgets) != (reply.sources, reply.widgets):
+            fill(self._extras, reply_extras(reply, self._intents.open_source.emit, self._intents.forget.emit))
         self._drawn = reply
         self._thinking.setVisible(bool(reply.reasoning))
         self._thinking.set_title("Thinking…" if writing and not reply.text else "Reasoning")

@@ -1,6 +1,7 @@
 """Starting turns from the window. What the user typed stays put until it has been saved."""
 
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject
@@ -63,7 +64,9 @@ class Sender(QObject):
     def _send_draft(self) -> None:
         async def send(manner: Manner) -> Turn:
             text = self._composer.edit.toPlainText()
+            manner = replace(manner, attachments=tuple(self._composer.attachments))
             turn = await self._stream.send(text, manner, self._conversation.chat_id)
+            self._composer.set_attachments([])
             self._composer.edit.setPlainText(self._composer.edit.toPlainText().removeprefix(text))
             self._composer.set_busy(True)
             self._draft_of = turn.reply.chat_id
@@ -97,7 +100,8 @@ class Sender(QObject):
             self._start(start, model)
 
         self._banner.show_note(
-            f"{remote.name} is {remote.place}. May {agent.name} send chats there, earlier messages included?",
+            f"{remote.name} is {remote.place}. May {agent.name} send chats there, "
+            "with earlier messages and whatever it recalls from memory and documents?",
             {"Allow": lambda: launch(allow(), self._banner.show_error), "No": self._banner.hide},
         )
 

@@ -39,9 +39,8 @@ class SetupCard(QFrame):
             return
         why = "suits this computer" if model == self._pool.suggested else "is your chat model"
         about = (
-            f"{model.name} {why}. It takes {format_size(model.size)}, "
-            "and once it is here everything works offline. "
-            "A message that you send meanwhile starts the download and waits for it."
+            f"{model.name} {why}. It takes {format_size(model.size)}, plus 180 MB for searching memory; then "
+            "everything works offline. A message that you send meanwhile starts the download and waits."
         )
         self._column.addWidget(label("First, a model to think with", "strong"))
         self._column.addWidget(label(about, "muted", wrap=True))

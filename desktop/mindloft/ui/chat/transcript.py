@@ -30,10 +30,13 @@ class Transcript(QScrollArea):
         bar.actionTriggered.connect(self._scrolled_by_user)
 
     def present(self, branch: list[Shown], *, more_after: bool) -> None:
-        wanted = {shown.message.id for shown in branch}
-        for message_id in [each for each in self.views if each not in wanted]:
-            self._messages.removeWidget(view := self.views.pop(message_id))
-            discard(view)
+        wanted = {shown.message.id: shown.message for shown in branch}
+        for message_id, old in list(self.views.items()):
+            reworded = isinstance(old, QuestionView) and wanted.get(message_id) != old.shown.message
+            if message_id in wanted and not reworded:
+                continue
+            self._messages.removeWidget(self.views.pop(message_id))
+            discard(old)
         for position, shown in enumerate(branch):
             if existing := self.views.get(shown.message.id):
                 if existing.shown != shown:

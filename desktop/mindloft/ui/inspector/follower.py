@@ -5,6 +5,7 @@ from PySide6.QtCore import QObject
 from mindloft.agents.profiles import Agents
 from mindloft.chats.messages import Messages
 from mindloft.chats.traces import Traces
+from mindloft.core.trace import Trace
 from mindloft.ui.chat.conversation import Conversation
 from mindloft.ui.inspector.panel import Inspector
 from mindloft.ui.kit.tasks import Refresher, ShowError
@@ -27,6 +28,7 @@ class Follower(QObject):
         self._messages = messages
         self._traces = traces
         self._agent_name = ""
+        self._trace: Trace | None = None
         self._picked: str | None = None
         self._last_id: str | None = None
         self._refresh = Refresher(self._reload, show_error)
@@ -58,4 +60,7 @@ class Follower(QObject):
         reply = await self._messages.get(message_id) if message_id else None
         self._agent_name = (await self._agents.find(reply.agent_id if reply else None)).name
         if not self._show_turn():
+            if self._trace and trace != self._trace:  # Forgetting can change a finished trace.
+                self._inspector.present("", None, None)
+            self._trace = trace
             self._inspector.present(self._agent_name, reply, trace)

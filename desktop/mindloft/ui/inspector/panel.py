@@ -4,11 +4,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
 from mindloft.chats.records import Message
-from mindloft.core.events import Progress, Step
+from mindloft.core.events import Progress, Score, Step
+from mindloft.core.text import plural, shorten
 from mindloft.core.thought import Section
 from mindloft.core.trace import Trace
 from mindloft.ui.inspector.thought_view import ThoughtView
-from mindloft.ui.kit.controls import column, empty, frame, label, row
+from mindloft.ui.kit.controls import ElidedLabel, column, empty, frame, label, row
 from mindloft.ui.kit.panels import scrolling
 from mindloft.ui.kit.theme import GRID, SIZES
 
@@ -22,8 +23,21 @@ def describe(agent: str, reply: Message, trace: Trace | None, progress: Progress
         return "Nothing was recorded for this reply: it was imported, or Mindloft closed while writing it."
     if reply.interrupted:
         return f"{agent} {'was stopped' if reply.status == 'interrupted' else 'could not finish'}."
+    if reply.route == "remember":
+        return f"{agent} handled this in memory, with no need for a model."
+    if reply.widgets:
+        return f"{agent} computed this from your data. No figure in it comes from a model."
+    if reply.route == "documents":
+        files = plural(len({source.file for source in reply.sources}), "file")
+        return f"{agent} looked in your files and " + (
+            f"answered from {files}." if reply.sources else "found no answer."
+        )
     sections = {span.segment.section for call in trace.calls[-1:] for span in call.spans}
-    sources = {Section.SUMMARY: "notes on earlier turns", Section.DIALOG: "this chat"}
+    sources = {
+        Section.MEMORY: "memory",
+        Section.SUMMARY: "notes on earlier turns",
+        Section.DIALOG: "this chat",
+    }
     used = [
         *(words for section, words in sources.items() if section in sections),
         "the model's own knowledge",
@@ -40,6 +54,7 @@ class Inspector(QFrame):
         self.setFixedWidth(SIZES["inspector_width"])
         self._reply_id: str | None = None
         self._steps_shown = 0
+        self._unnamed: list[tuple[str, ElidedLabel]] = []
         self._views: list[ThoughtView] = []
         self.sentence = label(_NOTHING_YET, wrap=True)
         self._steps = column(gap=0.5)
@@ -56,12 +71,15 @@ class Inspector(QFrame):
         """Called again and again with a running turn's trace, this adds only what is new."""
         if (reply.id if reply else None) != self._reply_id:
             self._reply_id, self._steps_shown, self._views = reply.id if reply else None, 0, []
+            self._unnamed = []
             empty(self._steps)
             empty(self._calls)
         self.sentence.setText(describe(agent, reply, trace, progress) if reply else _NOTHING_YET)
         trace = trace or Trace()
         for step in trace.steps[self._steps_shown :]:
             self._add_step(step)
+        if self._unnamed:
+            self._name_memories(trace)
         for call in trace.calls[len(self._views) :]:
             self._views.append(ThoughtView(opened=call.task in ("reply", "code")))
             self._calls.addWidget(self._views[-1])
@@ -78,3 +96,24 @@ class Inspector(QFrame):
         for widget in (name, seconds):
             line.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
         self._steps.addLayout(line)
+        for score in step.scores:
+            title = ElidedLabel(score.label or "A memory")
+            self._unnamed += [(score.source, title)] * (not score.label)
+            self._steps.addLayout(
+                column(title, label(_explain(score), "small", wrap=True), gap=0, pad=(1, 0))
+            )
+
+    def _name_memories(self, trace: Trace) -> None:
+        """A trace holds a memory's text only in the Thought, from which forgetting erases it."""
+        texts = {span.segment.source: span.segment.text for call in trace.calls for span in call.spans}
+        for source, title in self._unnamed:
+            if source in texts:
+                title.setText(shorten(texts[source].partition(": ")[2], 80) or "Forgotten")
+        self._unnamed = [each for each in self._unnamed if each[0] not in texts]
+
+
+def _explain(score: Score) -> str:
+    if score.recency is None:
+        return f"relevance {score.relevance:.2f}"
+    parts = f"relevance {score.relevance:.2f}, recency {score.recency:.2f}, importance {score.importance:.2f}"
+    return f"score {score.total:.2f}: {parts}"

@@ -17,6 +17,8 @@ SECTION_NAMES = {
     Section.SUMMARY: "Summary",
     Section.DIALOG: "Earlier turns",
     Section.DATE: "Date",
+    Section.MEMORY: "Memory",
+    Section.PASSAGES: "Passages",
     Section.MESSAGE: "Your message",
     Section.TASK: "Task",
     Section.TEMPLATE: "Template",

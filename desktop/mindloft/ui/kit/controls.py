@@ -206,6 +206,12 @@ def discard(widget: QWidget) -> None:
     widget.deleteLater()
 
 
+def fill(layout: QLayout, widgets: Iterable[QWidget]) -> None:
+    empty(layout)
+    for widget in widgets:
+        layout.addWidget(widget)
+
+
 def empty(layout: QLayout) -> None:
     while item := layout.takeAt(0):
         if widget := item.widget():

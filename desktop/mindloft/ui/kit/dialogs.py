@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QWidget
 
 from mindloft.ui.kit.controls import button, column, label, line_edit, row
 from mindloft.ui.kit.theme import GRID
@@ -26,7 +26,7 @@ async def answer(dialog: QDialog, read: Callable[[], T]) -> T | None:
         dialog.deleteLater()
 
 
-def _question(parent: QWidget, title: str, body: QWidget, verb: str, kind: str) -> QDialog:
+def question(parent: QWidget, title: str, body: QWidget, verb: str, kind: str) -> QDialog:
     dialog = QDialog(parent.window())
     dialog.setWindowTitle("Mindloft")
     dialog.setMinimumWidth(GRID * 52)
@@ -42,16 +42,19 @@ def _question(parent: QWidget, title: str, body: QWidget, verb: str, kind: str) 
 
 async def confirm(parent: QWidget, title: str, consequence: str, verb: str) -> bool:
     return bool(
-        await answer(_question(parent, title, label(consequence, wrap=True), verb, "danger"), lambda: True)
+        await answer(question(parent, title, label(consequence, wrap=True), verb, "danger"), lambda: True)
     )
 
 
-async def ask_text(parent: QWidget, title: str, text: str, verb: str, longest: int) -> str | None:
+async def ask_text(
+    parent: QWidget, title: str, text: str, verb: str, longest: int, *, secret: bool = False
+) -> str | None:
     edit = line_edit(title)
+    edit.setEchoMode(QLineEdit.EchoMode.Password if secret else QLineEdit.EchoMode.Normal)
     edit.setMaxLength(longest)
     edit.setText(text)
     edit.selectAll()
-    return await answer(_question(parent, title, edit, verb, "primary"), edit.text)
+    return await answer(question(parent, title, edit, verb, "primary"), edit.text)
 
 
 async def choose_file(parent: QWidget, title: str, pattern: str, save_as: str = "") -> Path | None:
@@ -63,3 +66,9 @@ async def choose_file(parent: QWidget, title: str, pattern: str, save_as: str = 
     else:
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     return await answer(dialog, lambda: Path(dialog.selectedFiles()[0]))
+
+
+async def choose_paths(parent: QWidget, title: str, *, folder: bool = False) -> list[Path]:
+    dialog = QFileDialog(parent.window(), title, str(Path.home()))
+    dialog.setFileMode(QFileDialog.FileMode.Directory if folder else QFileDialog.FileMode.ExistingFiles)
+    return await answer(dialog, lambda: list(map(Path, dialog.selectedFiles()))) or []

@@ -14,7 +14,7 @@ from mindloft.ui.kit.controls import (
     caption,
     centred,
     column,
-    empty,
+    fill,
     frame,
     glyph,
     icon_button,
@@ -48,9 +48,7 @@ class Banner(QFrame):
         self.style().polish(self)
         theme().decorate(self._icon, icon, tint)
         self.message.setText(text)
-        empty(self._actions)
-        for name, action in (actions or {}).items():
-            self._actions.addWidget(button(name, action))
+        fill(self._actions, [button(name, action) for name, action in (actions or {}).items()])
         self.show()
 
 

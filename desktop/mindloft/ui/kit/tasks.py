@@ -47,7 +47,11 @@ def watch(owner: QObject, notifier: Notifier[T], listener: Callable[[T], object]
 class Refresher:
     """Reloads a view on request, never twice at once, and once more if asked again meanwhile."""
 
-    def __init__(self, reload: Callable[[], Coroutine[Any, Any, None]], show_error: ShowError) -> None:
+    def __init__(
+        self, reload: Callable[[], Coroutine[Any, Any, None]], show_error: ShowError, pause_s: float = 0
+    ) -> None:
+        """``pause_s`` spaces out reloads while changes keep coming."""
+        self._pause_s = pause_s
         self._reload = reload
         self._show_error = show_error
         self._wanted = False
@@ -62,3 +66,5 @@ class Refresher:
         while self._wanted:
             self._wanted = False
             await self._reload()
+            if self._pause_s:
+                await asyncio.sleep(self._pause_s)

@@ -11,7 +11,7 @@ from mindloft.foundation.catalogue import catalogue
 from mindloft.foundation.options import Task
 from mindloft.foundation.pool import FALLBACK
 from mindloft.foundation.specs import LocalModel
-from mindloft.ui.kit.controls import Choice, centred, column, empty, label
+from mindloft.ui.kit.controls import Choice, centred, column, fill, label
 from mindloft.ui.kit.panels import card, field, page, section
 from mindloft.ui.kit.tasks import Refresher, launch, watch
 from mindloft.ui.models.adding import AddForms
@@ -95,9 +95,7 @@ class ModelsPage(QWidget):
             (self._offered, [self._cards.offered(listing, model) for listing, model in missing.items()]),
             (self._found, [self._cards.found(model) for model in found]),
         ):
-            empty(layout)
-            for widget in widgets:
-                layout.addWidget(widget)
+            fill(layout, widgets)
         self._found_section.setVisible(bool(found))
         self._offered_section.setVisible(bool(missing))
         usable = [(model.name + " (remote)" * model.remote, model.id) for model in owned if model.installed]

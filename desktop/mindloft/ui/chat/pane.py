@@ -1,0 +1,73 @@
+"""One conversation with its header, its composer and its inspector."""
+
+from dataclasses import dataclass
+
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from mindloft.agents.profiles import Agents
+from mindloft.ui.chat.composer import Composer
+from mindloft.ui.chat.conversation import Conversation
+from mindloft.ui.chat.header import Header
+from mindloft.ui.chat.welcome import Welcome
+from mindloft.ui.inspector.panel import Inspector
+from mindloft.ui.kit.controls import centred, column, frame, row
+from mindloft.ui.kit.panels import Banner
+from mindloft.ui.kit.tasks import Refresher, launch
+from mindloft.ui.kit.theme import GRID, SIZES
+
+_NARROW = 880
+
+
+@dataclass(frozen=True)
+class PaneParts:
+    header: Header
+    conversation: Conversation
+    welcome: Welcome
+    composer: Composer
+    inspector: Inspector
+    banner: Banner
+
+
+class ChatPane(QWidget):
+    def __init__(self, agents: Agents, parts: PaneParts) -> None:
+        super().__init__()
+        self._agents = agents
+        self._parts = parts
+        self.header, self.conversation, self.composer = parts.header, parts.conversation, parts.composer
+        self.show_error = parts.banner.show_error
+        self._foot = column(parts.banner, parts.composer)
+        bottom = centred(self._foot)
+        bottom.setContentsMargins(0, 0, 0, GRID * 2)
+        middle = column(parts.header, parts.conversation, bottom, gap=0)
+        middle.setStretch(1, 1)
+        self.setLayout(row(frame("", middle), parts.inspector, gap=0, grow=0))
+        self.setFocusProxy(parts.composer)
+        refresh = Refresher(self._follow_chat, self.show_error)
+        self.conversation.changed.connect(lambda: refresh())
+        self.conversation.intents.switch.connect(self._switch_to)
+        self.conversation.intents.inspect.connect(lambda: self.header.inspector.setChecked(True))
+        self.header.inspector.setChecked(True)
+        self.header.inspector.toggled.connect(parts.inspector.setVisible)
+
+    def add_above_composer(self, widget: QWidget) -> None:
+        self._foot.insertWidget(0, widget)
+
+    def open(self, chat_id: str | None) -> None:
+        self.conversation.open(chat_id)
+        self.composer.setFocus()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._parts.inspector.setFixedWidth(SIZES["inspector_width"] - GRID * 2 * (self.width() < _NARROW))
+
+    def _switch_to(self, message_id: str) -> None:
+        if chat_id := self.conversation.chat_id:
+            launch(self.conversation.reveal(chat_id, message_id), self.show_error)
+
+    async def _follow_chat(self) -> None:
+        chat = self.conversation.chat
+        self.header.more.setVisible(chat is not None)
+        agent = await self._agents.find(chat.agent_id if chat else None)
+        self.header.agent.setText(agent.name)
+        self.composer.edit.setPlaceholderText(f"Message {agent.name}…")
+        self._parts.welcome.greet(agent.name)

@@ -1,0 +1,1 @@
+"""The Documents page, and the viewer for cited passages."""

@@ -1,0 +1,66 @@
+"""Rows of text as a read-only table."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtWidgets import QAbstractItemView, QTableView
+
+from mindloft.memory.tables.values import parse_number
+from mindloft.ui.kit.theme import GRID
+
+Index = QModelIndex | QPersistentModelIndex
+_ROWS_IN_VIEW = 8
+_WIDEST_COLUMN = GRID * 40
+
+
+class _Rows(QAbstractTableModel):
+    def __init__(self, parent: QTableView, columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+        super().__init__(parent)
+        self._columns = columns
+        self._rows = rows
+        filled = [[row[n] for row in rows[:20] if row[n : n + 1] and row[n]] for n in range(len(columns))]
+        self._numeric = [
+            bool(cells) and all(parse_number(cell) is not None for cell in cells) for cells in filled
+        ]
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self._rows)
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(self._columns)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
+        return self._cell(self._rows[index.row()], index.column(), role)
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
+    ) -> object:
+        return self._cell(self._columns, section, role) if orientation == Qt.Orientation.Horizontal else None
+
+    def _cell(self, row: Sequence[str], column: int, role: int) -> object:
+        if role == Qt.ItemDataRole.TextAlignmentRole:
+            side = Qt.AlignmentFlag.AlignRight if self._numeric[column] else Qt.AlignmentFlag.AlignLeft
+            return side | Qt.AlignmentFlag.AlignVCenter
+        return "".join(row[column : column + 1]) if role == Qt.ItemDataRole.DisplayRole else None
+
+
+def table_view(name: str, columns: Sequence[str], rows: Sequence[Sequence[str]]) -> QTableView:
+    view = QTableView()
+    view.setAccessibleName(name)
+    view.setModel(_Rows(view, columns, rows))
+    view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+    view.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+    view.setShowGrid(False)
+    view.setWordWrap(False)
+    view.setTabKeyNavigation(False)
+    view.setAlternatingRowColors(True)
+    view.verticalHeader().hide()
+    view.horizontalHeader().setStretchLastSection(True)
+    view.horizontalHeader().setHighlightSections(False)
+    view.horizontalHeader().setResizeContentsPrecision(50)
+    for column in range(len(columns)):
+        view.resizeColumnToContents(column)
+        view.setColumnWidth(column, min(view.columnWidth(column) + GRID * 2, _WIDEST_COLUMN))
+    line = view.verticalHeader().defaultSectionSize()
+    view.setFixedHeight(line * (min(len(rows), _ROWS_IN_VIEW) + 1) + GRID * 2)
+    return view

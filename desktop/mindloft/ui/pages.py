@@ -1,0 +1,108 @@
+"""Builds each page, handing its views the few parts of the Mind that they need."""
+
+from mindloft.core.widgets import Source
+from mindloft.mind import Desk, Mind
+from mindloft.ui.chat.actions import ChatActions
+from mindloft.ui.chat.composer import Composer
+from mindloft.ui.chat.conversation import Conversation
+from mindloft.ui.chat.header import Header
+from mindloft.ui.chat.page import ChatPage
+from mindloft.ui.chat.pane import ChatPane, PaneParts
+from mindloft.ui.chat.sending import Sender
+from mindloft.ui.chat.setup import SetupCard
+from mindloft.ui.chat.sidebar import Sidebar
+from mindloft.ui.chat.welcome import Welcome
+from mindloft.ui.documents.page import DocumentsPage
+from mindloft.ui.documents.viewer import show_source
+from mindloft.ui.inspector.follower import Follower
+from mindloft.ui.inspector.panel import Inspector
+from mindloft.ui.kit.controls import Action, show_menu
+from mindloft.ui.kit.dropping import FileDrop
+from mindloft.ui.kit.panels import Activity, Banner
+from mindloft.ui.kit.tasks import launch
+from mindloft.ui.memory.forgetting import Forgetter
+from mindloft.ui.memory.indexing import IndexingStatus
+from mindloft.ui.memory.listing import MemoryList
+from mindloft.ui.memory.page import MemoryPage
+from mindloft.ui.memory.proposals import ProposalCards
+from mindloft.ui.memory.records import Records
+from mindloft.ui.models.cards import Cards
+from mindloft.ui.models.page import ModelsPage
+
+
+def chat_page(mind: Mind, open_models: Action) -> ChatPage:
+    pane = _pane(mind, mind.desk, open_models)
+    actions = ChatActions(
+        mind.chats,
+        mind.agents,
+        mind.importer,
+        mind.exporter,
+        mind.delete_chat,
+        mind.remember_chat,
+        Activity(),
+    )
+    proposals = ProposalCards(
+        mind.long_term.memories, lambda each: each.chat_id == pane.conversation.chat_id, pane.show_error
+    )
+    pane.conversation.changed.connect(lambda: proposals.refresh())
+    pane.add_above_composer(proposals)
+    pane.composer.allow_attachments(pane.show_error)
+    FileDrop(pane, pane.composer.attach)
+    return ChatPage(Sidebar(mind.chats, mind.search, actions), pane, actions)
+
+
+def incognito_page(mind: Mind, desk: Desk, open_models: Action) -> ChatPane:
+    pane = _pane(mind, desk, open_models)
+    note = Banner(closable=False)
+    pane.add_above_composer(note)
+    note.show_note("Incognito: nothing from this chat is saved or remembered. It is gone when you quit.")
+    pane.header.more.clicked.connect(
+        lambda: show_menu(pane.header.more, [("Start over", "plus", lambda: pane.open(None))])
+    )
+    pane.conversation.open(None)
+    return pane
+
+
+def memory_page(mind: Mind) -> MemoryPage:
+    long_term = mind.long_term
+    listing = MemoryList(_forgetter(mind), long_term.recall, mind.keeper, mind.agents)
+    return MemoryPage(
+        long_term, mind.agents, IndexingStatus(mind.keeper), listing, Records(long_term.tables, mind.erasure)
+    )
+
+
+def documents_page(mind: Mind) -> DocumentsPage:
+    return DocumentsPage(mind.long_term.documents, mind.long_term.shelves, mind.long_term.intake, mind.keeper)
+
+
+def models_page(mind: Mind) -> ModelsPage:
+    return ModelsPage(Cards(mind.pool, mind.library, mind.downloads, mind.measure, Activity()), mind.agents)
+
+
+def _forgetter(mind: Mind) -> Forgetter:
+    return Forgetter(mind.long_term.memories, mind.long_term.forgetting, mind.forget)
+
+
+def _pane(mind: Mind, desk: Desk, open_models: Action) -> ChatPane:
+    banner, composer, inspector = Banner(), Composer(), Inspector()
+
+    def try_it(text: str) -> None:
+        composer.edit.setPlainText(text)
+        composer.submitted.emit()
+
+    def open_source(source: Source) -> None:
+        launch(show_source(conversation, mind.long_term.documents, source), banner.show_error)
+
+    welcome = Welcome(try_it)
+    conversation = Conversation(desk.chats, desk.messages, desk.stream, welcome, banner.show_error)
+    conversation.intents.open_source.connect(open_source)
+    conversation.intents.forget.connect(
+        lambda key: launch(_forgetter(mind).ask(conversation, key), banner.show_error)
+    )
+    Sender(desk.stream, mind.pool, mind.agents, mind.settings, conversation, composer, banner)
+    Follower(inspector, conversation, mind.agents, desk.messages, desk.traces, banner.show_error)
+    header = Header(mind.pool, open_models, banner.show_error)
+    pane = ChatPane(mind.agents, PaneParts(header, conversation, welcome, composer, inspector, banner))
+    pane.add_above_composer(setup := SetupCard(mind.pool, mind.downloads, open_models))
+    setup.refresh()
+    return pane
