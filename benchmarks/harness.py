@@ -9,8 +9,11 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import platformdirs
 
+from mindloft.cli.commands import COMMANDS
+from mindloft.core.events import ignore
 from mindloft.core.folders import Folders
 from mindloft.mind import Mind, open_mind
 
@@ -64,3 +67,11 @@ def report(name: str, value: float, *, at_least: float | None = None, at_most: f
     if at_most is not None:
         verdict = f"  (target {at_most:g} or less: {'met' if value <= at_most else 'MISSED'})"
     print(f"{name}: {value:.3f}".rstrip("0").rstrip(".") + verdict, flush=True)
+
+
+async def run_command(mind: Mind, name: str, /, **values: object) -> Any:
+    """Run a command as the command line would, and return its JSON."""
+    outcome = await COMMANDS[name].execute(mind, values, ignore)
+    if outcome.error:
+        raise RuntimeError(f"{name}: {outcome.error}")
+    return msgspec.json.decode(msgspec.json.encode(outcome.data))

@@ -1,6 +1,7 @@
 import asyncio
 import os
 import socket
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -9,13 +10,14 @@ from mindloft.core.events import ignore
 from mindloft.core.folders import Folders
 from mindloft.foundation import discovery
 from mindloft.foundation.catalogue import find_listing
+from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, RERANKER, Encoders
 from mindloft.foundation.hub.install import install
 from mindloft.foundation.library import ServerForm
 from mindloft.mind import open_mind
 from tests.support.servers import FakeHub, FakeOpenAI, serving
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
-os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -69,6 +71,35 @@ def tiny(tiny_file, folders, monkeypatch):
     model.path.symlink_to(tiny_file)
     monkeypatch.setenv("MINDLOFT_MODEL", model.id)
     return model
+
+
+@pytest.fixture(scope="session")
+def encoder_files():
+    """The real embedder and reranker, fetched once into the user's own models folder."""
+    asyncio.run(Encoders(USER_MODELS).provide(DEFAULT_EMBEDDER, ignore))
+    return USER_MODELS / "encoders"
+
+
+@pytest.fixture
+def encoders(encoder_files, folders):
+    (folders.models / "encoders").mkdir(parents=True)
+    for name in (DEFAULT_EMBEDDER, RERANKER):
+        Encoders(folders.models).folder(name).symlink_to(Encoders(USER_MODELS).folder(name))
+
+
+@pytest.fixture
+def background(mind, monkeypatch):
+    """Idle work runs, as it does in the window."""
+    monkeypatch.setattr("mindloft.workspace.idle.PAUSE_S", 0)
+    mind.idle.enabled = True
+
+
+@pytest.fixture
+def shared_data():
+    folder = Path(__file__).parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the evaluation data is not at ../shared/data")
+    return folder
 
 
 @pytest.fixture

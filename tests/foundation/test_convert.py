@@ -1,6 +1,5 @@
 """Converted models are held to transformers, since a mistake gives fluent nonsense rather than an error."""
 
-import asyncio
 import shutil
 
 import numpy as np
@@ -10,28 +9,12 @@ from mindloft.core.events import ignore
 from mindloft.core.thought import Entry, Section, Segment
 from mindloft.foundation.catalogue import Source
 from mindloft.foundation.convert.repack import repack
-from mindloft.foundation.hub.client import open_hub
 from mindloft.foundation.hub.install import install
 from mindloft.foundation.llama import native, tokens
 from mindloft.foundation.llama.template import ChatTemplate, opens_thinking
-from tests.conftest import USER_MODELS
+from tests.support.hub_files import fetch
 
 TEXT = "Zoë paid $1234567.89 — didn't she?\n\n    def f(x):\n\treturn x**2  # 田中さん 🙂"
-
-
-def fetch(repo, names):
-    folder = USER_MODELS.parent / "test-files" / repo
-
-    async def download():
-        folder.mkdir(parents=True, exist_ok=True)
-        async with open_hub() as hub:
-            for file in await hub.list_files(repo):
-                if file.path in names:
-                    await hub.download(repo, file, folder / file.path, lambda _: None)
-
-    if not all((folder / name).exists() for name in names):
-        asyncio.run(download())
-    return folder
 
 
 @pytest.fixture(scope="module")

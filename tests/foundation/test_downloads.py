@@ -86,7 +86,7 @@ async def test_a_disk_that_fills_midway_says_so_and_the_download_resumes(hub, ta
             raise OSError(errno.ENOSPC, "No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr("mindloft.foundation.hub.meter.Meter.update", fill_up)
+        patch.setattr("mindloft.core.meter.Meter.update", fill_up)
         with pytest.raises(DownloadError, match="disk is full"):
             await Downloads().fetch("Model", SOURCES, target, ignore)
     assert not target.exists()

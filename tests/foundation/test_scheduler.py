@@ -15,12 +15,6 @@ async def remote(mind, server):
     return model
 
 
-@pytest.fixture
-def background(mind, monkeypatch):
-    monkeypatch.setattr("mindloft.workspace.idle.PAUSE_S", 0)
-    mind.idle.enabled = True
-
-
 async def test_a_remote_chat_model_needs_consent_which_can_be_taken_back(mind, remote, server):
     agent = await mind.agents.find()
     await mind.pool.assign("reply", remote)

@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 from contextlib import closing
 
@@ -44,7 +45,9 @@ async def test_an_erasure_cut_short_is_finished_at_the_next_start(folders):
     write_first_format(folders.database)
     with closing(open_database(folders.database)) as db:
         db.execute("DELETE FROM chats WHERE id = 'gone'")
-        db.execute("INSERT INTO erasures VALUES ('chat', 'gone')")
+        shutil.rmtree(backup_folder(folders.database))
+        db.execute("INSERT INTO erasures VALUES ('pages', '')")
+    assert files_holding(folders.home, "zeppelinesque")
     async with open_mind(folders):
         assert not files_holding(folders.home, "zeppelinesque")
 

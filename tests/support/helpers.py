@@ -6,8 +6,12 @@ import subprocess
 import sys
 import time
 
+import msgspec
 import pytest
+from reportlab.pdfgen.canvas import Canvas
 
+from mindloft.cli.commands import COMMANDS
+from mindloft.core.events import ignore
 from mindloft.foundation.options import ReplyOptions
 from mindloft.workspace.stream import Manner
 
@@ -15,8 +19,14 @@ MINDLOFT = [sys.executable, "-m", "mindloft"]
 LONG_REPLY = "Write a story of 2,000 words about a lighthouse keeper."
 
 
-def manner(model=None, **options):
-    return Manner(ReplyOptions(**{"creativity": 0.0, "reply_length": 24, **options}), model)
+def manner(model=None, attach=(), sources_only=False, **options):
+    return Manner(
+        ReplyOptions(**{"creativity": 0.0, "reply_length": 24, **options}),
+        model,
+        None,
+        tuple(attach),
+        sources_only,
+    )
 
 
 async def ask(mind, text, chat="test", **options):
@@ -74,3 +84,21 @@ def require_program(name, *places):
     if not found:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
     return found
+
+
+async def run(mind, command, /, **values):
+    """Run a command in this process, and return its JSON."""
+    report = await COMMANDS[command].execute(mind, values, ignore)
+    assert not report.error, report.error
+    return msgspec.json.decode(msgspec.json.encode(report.data))
+
+
+def write_pdf(path, *pages, **settings):
+    """Each page is a list of lines, or of (x, y, text)."""
+    canvas = Canvas(str(path), **settings)
+    for lines in pages:
+        for number, line in enumerate(lines):
+            canvas.drawString(*(line if isinstance(line, tuple) else (60, 780 - 16 * number, line)))
+        canvas.showPage()
+    canvas.save()
+    return path

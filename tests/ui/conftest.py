@@ -1,7 +1,7 @@
 import asyncio
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import (
     QAbstractButton,
     QComboBox,
@@ -36,6 +36,10 @@ def pytest_asyncio_loop_factories(config, item):
     return {"qt": UnbrokenLoop}
 
 
+def name_of(widget):
+    return widget.accessibleName() or (widget.text() if isinstance(widget, QAbstractButton) else "")
+
+
 class Person:
     """Uses the window as a person does: finds controls by their accessible names, types, clicks and reads."""
 
@@ -45,9 +49,7 @@ class Person:
 
     def all(self, name, kind=QWidget):
         found = [
-            each
-            for each in self.window.findChildren(kind)
-            if each.accessibleName() == name and each.isVisible()
+            each for each in self.window.findChildren(kind) if name_of(each) == name and each.isVisible()
         ]
         return sorted(found, key=lambda each: each.mapToGlobal(each.rect().topLeft()).y())
 
@@ -56,7 +58,7 @@ class Person:
 
     async def click(self, name, index=-1):
         button = await self.find(name, QAbstractButton, index)
-        self._qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
+        self._qtbot.mouseClick(button, Qt.MouseButton.LeftButton, pos=QPoint(10, button.height() // 2))
 
     async def type(self, name, text, enter=True):
         edit = await self.find(name)

@@ -2,19 +2,12 @@
 
 import asyncio
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from mindloft.workspace.notes import Notes
 from tests.support.helpers import ask, manner, until, visible
 from tests.support.servers import HOLD
-
-
-@pytest.fixture
-def background(mind, monkeypatch):
-    monkeypatch.setattr("mindloft.workspace.idle.PAUSE_S", 0)
-    mind.idle.enabled = True
 
 
 async def texts(mind):

@@ -108,9 +108,7 @@ async def test_a_paste_larger_than_the_context_keeps_both_ends_and_says_so(mind,
     assert (await ask(mind, "Thanks", context=1024)).reply.status == "done"
 
 
-async def test_at_idle_the_chat_is_summarised_so_that_the_next_turn_need_not_wait(mind, real, monkeypatch):
-    monkeypatch.setattr("mindloft.workspace.idle.PAUSE_S", 0)
-    mind.idle.enabled = True
+async def test_at_idle_the_chat_is_summarised_so_that_the_next_turn_need_not_wait(mind, real, background):
     for _ in range(4):
         turn = await ask(mind, "The ferry left at dawn. " * 23, context=1024)
         assert len(turn.trace.calls) == 1 or turn.trace.calls[0].task == "summarise"

@@ -1,0 +1,105 @@
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QTableView
+
+from mindloft.ui.chat.pane import ChatPane
+from tests.memory.test_tables import STATEMENT
+from tests.support.helpers import files_holding, run, until, write_pdf
+from tests.ui.test_chat import choose_file
+
+pytestmark = pytest.mark.usefixtures("encoders")
+
+
+def drop(target, path):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(str(path))])
+    how = (Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
+    QApplication.sendEvent(target, QDragEnterEvent(QPointF(5, 5), *how))
+    QApplication.sendEvent(target, QDropEvent(QPointF(5, 5), *how))
+
+
+async def test_a_proposal_is_accepted_recalled_with_its_score_and_forgotten(
+    scripted, person, background, mind, folders
+):
+    await person.send("I moved to Zanzibar.")
+    await person.sees("Remember this?")
+    await person.click("Remember")
+    await until(lambda: "Remember this?" not in person.text())
+    await person.press("Ctrl+N")
+    await until(lambda: not person.replies())
+    await person.send("Where do I live?")
+    await person.sees("answered from memory")
+    await person.sees("recency 1.00")
+    await person.click("Memory")
+    await person.click("Forget: I moved to Zanzibar.")
+    await person.click("Also erase the 1 message that still holds it")
+    await person.click("Forget")
+    await person.sees("Nothing yet.")
+    assert not files_holding(folders.home, "Zanzibar")
+
+
+async def test_the_memory_page_adds_searches_edits_pins_and_exports(person, mind, tmp_path):
+    await person.click("Memory")
+    for text in ("My dog is called Biscuit", "The boiler was serviced in May"):
+        await person.type("New memory", text)
+        await person.find(f"Edit: {text}")
+    await until(lambda: mind.folders.index.exists() and not mind.keeper.progress)
+    await person.click("Edit: My dog is called Biscuit")
+    await person.type("Edit this memory", "My dog is called Pepper")
+    await person.click("Keep always in mind: My dog is called Pepper")
+    await person.type("Search memories", "pet's name")
+    await until(lambda: "Pepper" in person.text() and "boiler" not in person.text())
+    await person.choose("Lasting facts for Ada", "Never")
+    await person.type("Table name", "Contacts", enter=False)
+    await person.type("Table fields", "Name, Born: date")
+    await person.type("New Born", "soon")
+    await person.sees("Born takes a date")
+    await person.type("New Born", "1990-03-14")
+    await person.sees("1 row")
+    await person.click("Export…")
+    await choose_file(person, tmp_path / "memory.json")
+    await person.sees("Written to memory.json")
+    assert '"pinned": true' in (tmp_path / "memory.json").read_text()
+    assert (await run(mind, "memory consent"))["facts"] == "never"
+
+
+async def test_a_locked_pdf_is_added_unlocked_cited_and_shown(scripted, person, background, tmp_path):
+    await person.click("Documents")
+    await person.click("Add files…")
+    await choose_file(
+        person,
+        write_pdf(
+            tmp_path / "lease.pdf", ["Intro."], ["No pets.", "The lease ends in March."], encrypt="sesame"
+        ),
+    )
+    await person.click("Enter password…")
+    await person.type("Password for lease.pdf", "sesame")
+    await person.sees("2 pages")
+    await person.click("Chat")
+    scripted.script = ["It ends in March."]
+    await person.send("When does the lease end?")
+    await person.sees("looked in your files and answered from 1 file")
+    await person.click("lease.pdf, p. 2")
+    page = await person.find("Cited page")
+    assert page.toPlainText() == "No pets.\nThe lease ends in March."
+    assert page.textCursor().position() == len("No pets.\n")
+
+
+async def test_a_dropped_statement_is_computed_with_its_rows(scripted, person, tmp_path):
+    (tmp_path / "bank.csv").write_text(STATEMENT)
+    drop(person.window.findChild(ChatPane), tmp_path / "bank.csv")
+    await person.find("Remove bank.csv")
+    await person.send("How much did I spend on groceries?")
+    await person.sees("£120.00")
+    await person.click("3 rows of bank.csv")
+    assert (await person.find("3 rows of bank.csv", QTableView)).model().rowCount() == 3
+    assert not person.all("Remove bank.csv")
+
+
+async def test_the_incognito_page_saves_nothing(scripted, person, mind, folders):
+    await person.click("Incognito")
+    await person.send("A quokka secret")
+    assert person.replies() == ["Noted."]
+    assert not await mind.chats.all()
+    assert not files_holding(folders.home, "quokka")
