@@ -56,7 +56,7 @@ async def test_each_task_gets_its_own_model_and_prompt(mind, server, background)
         await mind.pool.assign(
             listed["id"], (await mind.library.add_server(ServerForm(server.url, listed["id"])))[0]
         )
-    server.script = ["A.", "def f(): ...", "Sorting help"]
+    server.script = ["Programming.", "def f(): ...", "Sorting help"]
     await ask(mind, "How do I sort in Python?", chat=None)
     await mind.idle.settle()
     await ask(mind, "Good morning")

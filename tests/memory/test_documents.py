@@ -149,7 +149,7 @@ async def test_a_table_question_is_computed_with_its_rows_and_no_model(mind, scr
         3,
     )
     assert "Tesco Express" in turn.reply.sources[0].quote
-    scripted.script = ["D"]
+    scripted.script = ["Rent"]
     assert "“Rent”: **£1,200.00**" in (await ask(mind, "How much did I spend on housing?")).reply.text
 
 

@@ -41,6 +41,9 @@ async def test_a_newer_fact_supersedes_an_older_and_nothing_irrelevant_is_added(
     assert 0 < score.relevance < score.total
     assert (await hits(mind, "where do I live?"))[:2] == ["I moved to Lisbon.", "I live in Porto."]
     assert not recalled(await ask(mind, "Where do I live?", "second"))
+    assert "Lisbon" in recalled(
+        await ask(mind, "Where do I live? I have a nasty cold, by the way.", "fourth")
+    )
     assert not recalled(await ask(mind, "What is the boiling point of water?", "third"))
 
 
@@ -74,7 +77,7 @@ async def test_only_the_lasting_preference_is_proposed_and_only_with_consent(
     mind, scripted, background, mode, kept, proposed
 ):
     await run(mind, "memory consent", facts=mode)
-    scripted.script = ["Noted.", "A", "B"]
+    scripted.script = ["Noted.", "passing"]
     await ask(mind, "I prefer window seats, and I had toast for breakfast. I ate eggs this morning.")
     await mind.idle.settle()
     assert [each["text"] for each in await run(mind, "memory list")] == ["I prefer window seats"] * kept

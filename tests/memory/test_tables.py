@@ -98,6 +98,15 @@ def test_statements_with_the_same_columns_add_up_but_a_copy_does_not():
     assert "**£125.00**" in answer("How much did I spend on groceries?", *tables).text
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["Date,Amount\n,$\n46082,１２.５０\n46083,1\n```\n", "2026-03-01,Tea,12.50\n2026-03-02,Bun,1\n"],
+    ids=["serial dates, wide digits and stray rows", "no header"],
+)
+def test_tables_as_other_programs_export_them(text):
+    assert "**13.50**" in answer("Total amount in March?", stored("costs", text)).text
+
+
 def test_unreadable_cells_and_guessed_spellings_are_owned_up_to():
     table = stored("costs", "Date,Amount\n01/02/2026,1\n02/02/2026,2\n03/02/2026,3\n04/02/2026,ask Ben\n")
     text = answer("Total amount in February?", table).text

@@ -4,14 +4,13 @@ import os
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from string import ascii_uppercase
 from typing import TypeVar
 
 from msgspec.structs import replace
 
 from mindloft.core.errors import ModelUnavailableError
 from mindloft.core.events import CallStarted, Emit, Event, Notice, Output, Progress, Prompted, Step
-from mindloft.core.thought import Entry, Section, Segment
+from mindloft.core.thought import Entry, Role, Section, Segment
 from mindloft.foundation import catalogue
 from mindloft.foundation.downloads import Downloads
 from mindloft.foundation.engine import Completion, Engine, Request
@@ -23,8 +22,21 @@ from mindloft.store.secrets import Secrets
 
 T = TypeVar("T")
 
+_CHOICE_TOKENS = 8
 DOWNLOADED = "downloaded"
 """The name of the step that reports a download."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """A choice among words.
+
+    Small models pick far better by word than by letter, and better still with examples.
+    """
+
+    text: str
+    options: Sequence[str]
+    examples: Sequence[tuple[str, str]] = ()
 
 
 @dataclass(frozen=True)
@@ -95,18 +107,32 @@ class Scheduler:
         assert failure
         raise failure
 
-    async def choose(self, caller: Caller, question: str, options: Sequence[str]) -> int | None:
-        """Have a model pick an option in a short side prompt. None means that it named none."""
-        letters = ascii_uppercase[: len(options)]
-        listed = "".join(f"\n{letter}. {option}" for letter, option in zip(letters, options, strict=True))
+    async def choose(self, caller: Caller, question: Question, text: str) -> str | None:
+        """Have a model pick an option for ``text`` in a short side prompt. None means that it named none."""
 
-        async def ask(assignment: Assignment) -> int | None:
-            system = Entry(
-                "system", (Segment(Section.INSTRUCTIONS, assignment.engine.profile.prompt("choose")),)
+        def entry(role: Role, words: str, source: str = "prompt:choose") -> Entry:
+            return Entry(
+                role, (Segment(Section.INSTRUCTIONS if role == "system" else Section.TASK, words, source),)
             )
-            user = Entry("user", (Segment(Section.TASK, question + listed, "message:"),))
-            answer = (await assignment.generate(Request((system, user), max_tokens=2))).text.strip(" \n*(.)")
-            return list(letters).index(answer) if answer in list(letters) else None
+
+        async def ask(assignment: Assignment) -> str | None:
+            rule = (
+                f"{question.text} {assignment.engine.profile.prompt('choose')} {', '.join(question.options)}."
+            )
+            shown = [
+                each
+                for given, answer in question.examples
+                for each in (entry("user", given), entry("assistant", answer))
+            ]
+            thought = (entry("system", rule), *shown, entry("user", text, "message:"))
+            said = (
+                (await assignment.generate(Request(thought, _CHOICE_TOKENS)))
+                .text.strip(" \n*\"“'")
+                .casefold()
+            )
+            return max(
+                (each for each in question.options if said.startswith(each.casefold())), key=len, default=None
+            )
 
         return await self.run(Task.CHOOSE, caller, ask)
 

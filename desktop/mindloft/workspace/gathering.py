@@ -67,13 +67,16 @@ class Gatherer:
         situation.documents = [each for each in await long_term.documents.all(situation.scopes) if each.pages]
         if situation.sources_only or not await long_term.memories.any():
             return
-        found = await long_term.recall.relevant(situation.asked, situation.scopes, situation.chat_id, emit)
-        ids = {each.memory.id for each in found}
+        best: dict[str, Recalled] = {}
+        for query in situation.queries:
+            for each in await long_term.recall.relevant(query, situation.scopes, situation.chat_id, emit):
+                best[each.memory.id] = max(each, best.get(each.memory.id, each), key=lambda one: one.logit)
+        found = sorted(best.values(), key=lambda each: -each.score.total)
         always = [
             Recalled(each, _ALWAYS_LOGIT)
             for each in await long_term.memories.always_in_mind(situation.scopes)
         ]
-        situation.recalled = [*found, *(each for each in always if each.memory.id not in ids)]
+        situation.recalled = [*found, *(each for each in always if each.memory.id not in best)]
         count = len(situation.recalled)
         detail = "nothing relevant" if not count else "1 memory" if count == 1 else f"{count} memories"
         emit(

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from mindloft.agents.profiles import Agent
 from mindloft.chats.records import Message
 from mindloft.core.text import shorten
-from mindloft.foundation.scheduler import Caller, Scheduler
+from mindloft.foundation.scheduler import Caller, Question, Scheduler
 from mindloft.memory.memories import Memories, draft
 from mindloft.memory.scopes import of_agent
 from mindloft.workspace.notes import personal_statements
@@ -25,10 +25,24 @@ _PASSING = re.compile(
     r"|^i(?:'d| would)? (need|want|wonder|think|see|mean|meant|guess|like (to|you))\b",
     re.IGNORECASE,
 )
+_HABIT = re.compile(
+    r"i (really |much )?(prefer|love|hate|dislike|always|never|usually)\b(?!.*\b(this|that|it|you|your)\b)",
+    re.IGNORECASE,
+)
 _MOST_CANDIDATES = 3
-_OPTIONS = (
-    "Something that stays true: who they are, their family, home, work, health, tastes or habits",
-    "Something passing: a single meal, errand or event, a mood, or a comment on this chat",
+_WILL_IT_LAST = Question(
+    "Each message is something a person says. Is it a lasting fact about them, such as a taste, a habit, "
+    "their "
+    "health, family or work, or is it passing, such as one meal, one event, a mood or a remark?",
+    ("lasting", "passing"),
+    (
+        ("I can't stand horror films", "lasting"),
+        ("I made pasta for lunch", "passing"),
+        ("I'm left-handed", "lasting"),
+        ("I'm a bit bored", "passing"),
+        ("My train was late", "passing"),
+        ("I have a twin brother", "lasting"),
+    ),
 )
 
 
@@ -44,11 +58,11 @@ class Proposer:
         await self.memories.add(replace(episode, chat_id=reply.chat_id))
 
     async def propose(self, question: Message, agent: Agent, caller: Caller) -> None:
-        """Rules find the user's statements about themselves; the model only judges whether each will last."""
+        """Rules find the user's statements about themselves; the model judges those that they are unsure of."""
         for statement in candidates(question.text):
             fact = draft(statement, "user", at=question.created_at, source=f"message:{question.id}")
-            ask = f"A user said: “{statement}”\n\nWhat kind of statement is that?"
-            if fact.topic or await self.scheduler.choose(caller, ask, _OPTIONS) == 0:
+            sure = fact.topic or _HABIT.match(statement)
+            if sure or await self.scheduler.choose(caller, _WILL_IT_LAST, statement) == "lasting":
                 await self.memories.add(
                     fact
                     if agent.remembering == "always"
@@ -65,5 +79,5 @@ def candidates(message: str) -> list[str]:
     return [
         clause
         for clause in clauses
-        if 2 < len(clause.split()) <= 40 and personal_statements(clause) and not _PASSING.search(clause)
+        if 2 <= len(clause.split()) <= 40 and personal_statements(clause) and not _PASSING.search(clause)
     ][:_MOST_CANDIDATES]

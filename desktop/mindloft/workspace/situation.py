@@ -11,9 +11,11 @@ from mindloft.foundation.scheduler import Caller
 from mindloft.memory.documents.store import Document
 from mindloft.memory.recall import Recalled
 from mindloft.memory.scopes import seen_by
+from mindloft.memory.words import sentences
 from mindloft.workspace.turn import Turn
 
 _ASKED_CHARACTERS = 600
+_MOST_SENTENCES = 2
 
 
 @dataclass
@@ -37,6 +39,14 @@ class Situation:
         half = _ASKED_CHARACTERS // 2
         return (
             self.text if len(self.text) <= _ASKED_CHARACTERS else f"{self.text[:half]} … {self.text[-half:]}"
+        )
+
+    @property
+    def queries(self) -> list[str]:
+        """What to search for. Other sentences drown a question out, so each is also searched by itself."""
+        own = sorted(sentences(self.asked), key=lambda each: not each.endswith("?"))
+        return list(
+            dict.fromkeys([self.asked, *[each for each in own if len(each.split()) > 2][:_MOST_SENTENCES]])
         )
 
     @property

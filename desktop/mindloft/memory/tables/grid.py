@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from datetime import date, timedelta
 
 from mindloft.memory.tables import values
 from mindloft.memory.tables.model import Column, Table
@@ -13,6 +14,9 @@ _TOTAL = re.compile(
 )
 _BLANKS = ("", "-", "–", "—", "n/a", "na", "null", "none", "#n/a", "nan")
 _NOT_A_QUANTITY = re.compile(r"\b(phone|tel|mobile|zip|postcode|iban)\b", re.IGNORECASE)
+_DATE_NAME = re.compile(r"\b(date|datum|day)\b", re.IGNORECASE)
+_SERIAL, _SERIAL_START = re.compile(r"[2-7]\d{4}(\.\d+)?"), date(1899, 12, 30)
+"""A spreadsheet's own form for a date, which shows when the cell has lost its format."""
 _SAMPLE = 2000
 _MOSTLY = 0.7
 
@@ -86,8 +90,10 @@ def _unique(names: list[str]) -> list[str]:
 
 
 def _is_summary(row: list[str]) -> bool:
-    """A total, a carried balance or a footnote. A purchase from a shop called Total has a date."""
+    """A total, a carried balance, a rule or a footnote. A purchase from a shop called Total has a date."""
     filled = [cell for cell in row if cell]
+    if not any(character.isalnum() for cell in filled for character in cell):
+        return True
     if len(filled) == 1 and len(row) > 2 and (len(filled[0].split()) > 3 or filled[0].startswith("#")):
         return True
     label = next((cell for cell in filled if _TOTAL.fullmatch(cell)), None)
@@ -106,6 +112,11 @@ def _type_column(
     sample = present[:: max(len(present) // _SAMPLE, 1)]
     if not sample or _NOT_A_QUANTITY.search(name):
         return Column(name), cells
+    if _DATE_NAME.search(name) and all(_SERIAL.fullmatch(cell) for cell in present):
+        days_after = {cell: timedelta(int(float(cell))) for cell in present}
+        return Column(name, "date"), [
+            str(_SERIAL_START + days_after[cell]) if cell in days_after else "" for cell in cells
+        ]
     if sum(
         bool(values.parse_date(cell) or values.parse_date(cell, False)) for cell in sample[:50]
     ) >= _MOSTLY * len(sample[:50]):

@@ -4,6 +4,7 @@ A whole column is judged together, since one cell can be ambiguous.
 """
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from datetime import date, datetime
 from decimal import Decimal
@@ -31,7 +32,11 @@ def currency(cell: str) -> str:
 
 
 def _match_number(cell: str) -> re.Match[str] | None:
-    bare = re.sub(r"[\s'’]", "", _CURRENCY.sub("", cell)).replace("−", "-").replace("–", "-")
+    bare = (
+        re.sub(r"[\s'’]", "", _CURRENCY.sub("", unicodedata.normalize("NFKC", cell)))
+        .replace("−", "-")
+        .replace("–", "-")
+    )
     match = _NUMBER.fullmatch(bare) if len(bare) < 40 and bare.isascii() else None
     return match if match and bool(match["open"]) == bool(match["close"]) else None
 

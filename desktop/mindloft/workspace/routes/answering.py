@@ -10,6 +10,7 @@ from mindloft.core.text import plural, shorten
 from mindloft.core.thought import Section, Segment
 from mindloft.foundation.options import Task
 from mindloft.foundation.pool import Pool
+from mindloft.foundation.scheduler import Question
 from mindloft.memory.documents.search import DocumentSearch, Found
 from mindloft.memory.memories import Memory
 from mindloft.memory.scopes import of_chat
@@ -32,6 +33,11 @@ _CODE_WORDS = re.compile(
     r"\b(code|function|script|program|bug|regex|sql|python|java(script)?|typescript|rust|bash|css"
     r"|html)\b|c\+\+",
     re.IGNORECASE,
+)
+_IS_IT_CODE = Question(
+    "What is each message about?",
+    ("programming", "other"),
+    (("Why does my SQL join repeat rows?", "programming"), ("What is the dress code at a wedding?", "other")),
 )
 _ABOUT_FILES = re.compile(
     r"\b(my|the|these|this|attached) (\w+ )?(files?|documents?|docs|pdfs?|attachments?)\b|\baccording to\b",
@@ -86,7 +92,9 @@ class Answering:
 
     async def _find(self, situation: Situation) -> list[Found]:
         started, question = time.perf_counter(), situation.asked
-        found = await self._best(situation, question)
+        found: list[Found] = []
+        for query in situation.queries:
+            found = found or await self._best(situation, query)
         if not found and len(question.split()) <= 10 and _FOLLOW_UP.search(question) and "?" in question:
             history = await self.speaker.working_memory.histories.load(situation.turn.question.parent_id)
             if earlier := [past.words for past in history.messages[-2:] if past.entry.role == "user"]:
@@ -167,21 +175,15 @@ class Answering:
             return Task.CODE
         if caller.model or not self.pool.assigned(Task.CODE) or not _CODE_WORDS.search(situation.asked):
             return Task.REPLY
-        question = f"Message: {situation.asked}\n\nWhat is this message about?"
         try:
-            choice = await self.speaker.scheduler.choose(
-                caller, question, ["Computer programming", "Something else"]
-            )
+            topic = await self.speaker.scheduler.choose(caller, _IS_IT_CODE, situation.asked)
         except ModelUnavailableError:
-            choice = None
+            topic = None
+        task = Task.CODE if topic == "programming" else Task.REPLY
         caller.emit(
-            Step(
-                "chose",
-                "a request for code" if choice == 0 else "an ordinary message",
-                time.perf_counter() - started,
-            )
+            Step("chose", "code" if task is Task.CODE else "an ordinary reply", time.perf_counter() - started)
         )
-        return Task.CODE if choice == 0 else Task.REPLY
+        return task
 
 
 def _sure_memories(situation: Situation) -> list[Memory]:

@@ -11,7 +11,7 @@ from mindloft.core.errors import ModelUnavailableError
 from mindloft.core.events import Cited, Shown, Step
 from mindloft.core.text import plural
 from mindloft.core.widgets import Source, TableWidget
-from mindloft.foundation.scheduler import Scheduler
+from mindloft.foundation.scheduler import Question, Scheduler
 from mindloft.memory.documents.amounts import find_amount
 from mindloft.memory.documents.store import Documents
 from mindloft.memory.scopes import of_chat
@@ -93,14 +93,16 @@ class Tabular:
         if not named or len(plan.unknown) > 2:
             return False
         options = distinct[named[0]]
-        question = f"Under which heading would spending on “{' '.join(plan.unknown)}” be filed?"
+        question = Question(
+            "Under which heading would the spending in the message be filed?", [*options, "Unlisted"]
+        )
         try:
-            choice = await self.scheduler.choose(situation.caller, question, [*options, "None of these"])
+            choice = await self.scheduler.choose(situation.caller, question, " ".join(plan.unknown))
         except ModelUnavailableError:
             return False
-        if choice is None or choice == len(options):
+        if choice is None or choice not in options:
             return False
-        plan.matches.append(Match(named[0], {options[choice]}, [options[choice]]))
+        plan.matches.append(Match(named[0], {choice}, [choice]))
         return True
 
     async def _total_of_files(self, situation: Situation) -> bool:
