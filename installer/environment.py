@@ -5,7 +5,7 @@ import importlib.util
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from running import PYTHON, ROOT, VENV, SetupError, pip, run, say, works
@@ -123,9 +123,16 @@ def _install_torch(requirement: str) -> None:
     if sys.platform != "linux":
         pip("Installing torch", *plain, requirement)
         return
-    try:
+    with suppress(SetupError):
         pip("Installing CPU torch", *plain, f"{requirement}+cpu")
-    except SetupError:
+        return
+    with suppress(SetupError):
         pip("Installing uv, which knows where PyTorch keeps its CPU builds", "install", "uv")
         uv = [PYTHON, "-m", "uv", "pip", "install", "--python", PYTHON, "--no-deps", "--reinstall"]
         run("Installing CPU torch from PyTorch", [*map(str, uv), "--torch-backend", "cpu", requirement])
+        return
+    pip(
+        "No CPU build is to be had; installing the usual torch, which takes several GB",
+        "install",
+        requirement,
+    )

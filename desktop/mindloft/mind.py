@@ -46,6 +46,7 @@ from mindloft.workspace.replying import Replier
 from mindloft.workspace.routes.answering import Answering
 from mindloft.workspace.routes.remembering import Remembering
 from mindloft.workspace.routes.tabular import Tabular
+from mindloft.workspace.routes.totals import Totals
 from mindloft.workspace.routes.whole import WholeDocument
 from mindloft.workspace.situation import Route
 from mindloft.workspace.speaking import Speaker
@@ -121,7 +122,7 @@ class Mind:
         routes: list[Route] = [
             Remembering(long_term, self.keeper),
             Gatherer(long_term, self.keeper),
-            Tabular(long_term.tables, long_term.documents, self.scheduler),
+            Tabular(long_term.tables, long_term.documents, self.scheduler, Totals(long_term.documents)),
             WholeDocument(long_term.documents, self.scheduler, self.pool),
             Answering(long_term.search, Speaker(self.scheduler, working_memory), self.pool),
         ]

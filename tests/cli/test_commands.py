@@ -60,6 +60,29 @@ def test_a_chat_makes_no_connection_and_no_dns_look_up(tiny, tmp_path):
     assert not re.findall(r".*(?:AF_INET|connect\(|resolv\.conf|/etc/hosts).*", calls)
 
 
+def test_nor_does_reading_remembering_and_searching(tiny, encoders, tmp_path):
+    """Importing urllib3 binds a socket to see whether IPv6 works, so this looks for traffic alone."""
+    (tmp_path / "lease.txt").write_text("The lease ends in March.")
+    lines = [
+        {"text": "Remember that I like tea."},
+        {"text": "When does the lease end?", "attach": str(tmp_path / "lease.txt")},
+    ]
+    strace = [
+        require_program("strace"),
+        "-f",
+        "--seccomp-bpf",
+        "-o",
+        tmp_path / "trace",
+        "-e",
+        "trace=connect,sendto,sendmsg,sendmmsg,execve",
+    ]
+    command = [*strace, *MINDLOFT, "ask", "--batch", "-", "--reply-length", "8"]
+    subprocess.run(command, input="\n".join(map(json.dumps, lines)).encode(), capture_output=True, check=True)
+    calls = (tmp_path / "trace").read_text()
+    assert calls.count("execve(") >= 5
+    assert not re.findall(r".*(?:AF_INET|connect\().*", calls)
+
+
 def test_killing_the_app_mid_reply_keeps_every_turn_marks_the_last_and_leaves_no_worker(tiny, folders):
     finished = cli_json("ask", "Hello", "--chat", "a", *SHORT)["answer"]
 

@@ -9,6 +9,7 @@ import pytest
 from mindloft.core.events import ignore
 from mindloft.core.thought import Section
 from mindloft.workspace.routes.answering import NOT_IN_FILES
+from mindloft.workspace.routes.totals import files_meant
 from tests.memory.test_tables import STATEMENT
 from tests.support.helpers import ask, cli, cli_json, files_holding, run, start_cli, wait_for, write_pdf
 
@@ -164,6 +165,13 @@ async def test_a_total_over_thirteen_small_files_uses_them_all(mind, files):
     reply = (await ask(mind, "What is the total of all my invoices?")).reply
     assert reply.text.startswith("The total is **$916.50**, from 13 of 14 matching files.")
     assert len(reply.sources) == len(reply.widgets[0].rows) == 13
+    small = await mind.long_term.documents.short_texts([""], 1000)
+    for question, count in (
+        ("Add up the 13 invoices", 14),
+        ("Total of my receipts?", 15),
+        ("The total on the May invoice?", 0),
+    ):
+        assert len(files_meant(question, small)) == count
 
 
 async def test_a_summary_covers_every_page_with_the_wait_estimated_and_is_cached(mind, scripted, files):

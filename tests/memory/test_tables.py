@@ -86,6 +86,7 @@ def test_questions_are_computed(question, expected, rows):
         "What is the total area of France?",
         "How much is 2 + 2?",
         "Where is Porto?",
+        "How much is the rent?",
     ],
 )
 def test_a_question_that_is_not_fully_understood_gets_no_figure(question):

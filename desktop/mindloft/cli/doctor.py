@@ -23,6 +23,7 @@ from mindloft.core.errors import MindloftError
 from mindloft.core.folders import Folders
 from mindloft.core.text import format_size
 from mindloft.foundation import catalogue, hardware
+from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, RERANKER, Encoders
 from mindloft.foundation.gguf_header import read_header
 from mindloft.foundation.options import Task
 from mindloft.foundation.pool import ASSIGNED
@@ -53,6 +54,7 @@ def examine(folders: Folders) -> Report:
         _folder("models folder", folders.models, "MINDLOFT_MODELS"),
         database,
         _chat_model(folders, readable=database.ok and folders.database.exists()),
+        _search_models(folders),
         _keyring(),
     ]
     lines = [
@@ -131,6 +133,13 @@ def _stored_models(path: Path) -> tuple[str, dict[str, ModelSpec]]:
     except sqlite3.OperationalError:  # A format from before the pool.
         return "", {}
     return (msgspec.json.decode(row[0]).get(Task.REPLY, "") if row else ""), added
+
+
+def _search_models(folders: Folders) -> Finding:
+    if Encoders(folders.models).folder(RERANKER).exists():
+        return Finding("search models", True, "ready for memory and documents")
+    fix = f"They download on first use, or run: {_SET_UP} memory embedder {DEFAULT_EMBEDDER}"
+    return Finding("search models", False, "not downloaded (180 MB)", fix)
 
 
 def _keyring() -> Finding:

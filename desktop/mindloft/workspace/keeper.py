@@ -51,6 +51,11 @@ class Keeper:
         if not self._idle.enabled and not self._scanned:
             await long_term.catch_up(emit)
             self._scanned = True
+        elif self._idle.enabled:
+            whole = not any(
+                each.state == "pending" and each.available and not each.chat_id
+                for each in await long_term.documents.all()
+            )
         for corpus in (long_term.memories, long_term.documents):
             if self._idle.enabled and await long_term.index.backlog(corpus) > _WORTH_WAITING_FOR:
                 whole = False

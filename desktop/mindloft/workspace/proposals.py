@@ -58,7 +58,7 @@ class Proposer:
         await self.memories.add(replace(episode, chat_id=reply.chat_id))
 
     async def propose(self, question: Message, agent: Agent, caller: Caller) -> None:
-        """Rules find the user's statements about themselves; the model judges those that they are unsure of."""
+        """Rules find the user's statements about themselves, and the model judges the doubtful ones."""
         for statement in candidates(question.text):
             fact = draft(statement, "user", at=question.created_at, source=f"message:{question.id}")
             sure = fact.topic or _HABIT.match(statement)

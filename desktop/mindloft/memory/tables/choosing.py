@@ -1,5 +1,6 @@
 """Which table, if any, a question is about."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -9,6 +10,12 @@ from mindloft.memory.tables.model import Table
 from mindloft.memory.tables.planner import Plan, plan_question
 from mindloft.memory.tables.store import StoredTable
 from mindloft.memory.words import content_words
+
+_OF_A_PRICE = re.compile(
+    r"how much (is|are|does|would|will|should|can)\b(?!.*\b(total|average|sum)\b)", re.IGNORECASE
+)
+"""Such as "How much is the rent?", which a lease answers better than a sum of payments."""
+_OF_MINE = re.compile(r"\b(i|my|we|our|spent)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -42,7 +49,7 @@ def choose_table(
         ):  # A copy of a file must not count twice.
             same.append(each)
     candidates = [_candidate(question, _named(question, parts), today) for parts in groups.values()]
-    fitting = [each for each in candidates if _fits(each, first_scope)]
+    fitting = [each for each in candidates if _fits(question, each, first_scope)]
     return max(
         fitting,
         key=lambda c: (
@@ -75,18 +82,22 @@ def _candidate(question: str, parts: list[StoredTable], today: date) -> Candidat
     return Candidate(parts, table, plan_question(question, table, first.file, today))
 
 
-def _fits(candidate: Candidate, first_scope: str) -> bool:
+def _fits(question: str, candidate: Candidate, first_scope: str) -> bool:
     plan = candidate.plan
-    if plan.operation is None:
+    pointed_at = candidate.parts[0].scope == first_scope or plan.names_table
+    if plan.operation is None or (_OF_A_PRICE.match(question) and not (pointed_at or plan.mentioned)):
         return False
     about_money = plan.measure is not None and bool(plan.direction)
     if plan.unknown:
-        return about_money and plan.operation in ("sum", "average")
-    attached = candidate.parts[0].scope == first_scope
+        return (
+            about_money
+            and plan.operation in ("sum", "average")
+            and bool(pointed_at or _OF_MINE.search(question))
+        )
     return bool(
         plan.anchors
         or about_money
-        or attached
+        or pointed_at
         or plan.period
         or plan.group
         or plan.comparisons

@@ -16,6 +16,7 @@ from mindloft.memory.memories import Memory
 from mindloft.memory.scopes import of_chat
 from mindloft.workspace.gathering import memory_segments
 from mindloft.workspace.routes.citing import Holdback, check_answer, is_refusal
+from mindloft.workspace.routes.totals import TOTAL
 from mindloft.workspace.situation import Situation
 from mindloft.workspace.speaking import Speaker
 from mindloft.workspace.working_memory import Brief
@@ -158,6 +159,13 @@ class Answering:
             turn.emit(
                 Notice(
                     f"Check {', '.join(verdict.stray_figures[:5])}: not found in the passages that were read."
+                )
+            )
+        read = len({each.document.id for each in passages})
+        if TOTAL.search(situation.asked) and 1 < read < len(situation.documents):
+            turn.emit(
+                Notice(
+                    f"This draws on {read} of your {len(situation.documents)} files, and was not computed."
                 )
             )
         for source in verdict.sources:

@@ -99,6 +99,8 @@ class Remembering:
 
     async def _remember(self, situation: Situation, fact: str) -> bool:
         memories = self.long_term.memories
+        for path in situation.attachments:  # They are read at the chat's next question.
+            await self.long_term.shelves.add(path, SHARED, situation.chat_id)
         memory = await memories.add(draft(fact, source=f"message:{situation.turn.question.id}"))
         replaced = " It replaces what you told me before." * bool(await memories.superseded_by(memory))
         return situation.answer(ROUTE, f"I'll remember that.{replaced}")

@@ -33,6 +33,7 @@ _A_DOCUMENT = re.compile(
     re.IGNORECASE,
 )
 _OF_THE_CHAT = re.compile(r"\b(chat|conversation|discussion|answer|reply|said)\b", re.IGNORECASE)
+_WITH_ITS_OWN_TEXT = re.compile(r"[:\n]\s*(\S+\s+){12}")
 _PLAIN_WORDS = content_words(
     "summarise summarize summary overview tldr gist sum main key point idea takeaway outline write short "
     "brief briefly whole entire document file pdf attached attachment"
@@ -78,6 +79,8 @@ class WholeDocument:
     async def take(self, situation: Situation) -> bool:
         question = situation.text
         if len(question) > 400 or not (_SUMMARY.search(question) or _EXHAUSTIVE.search(question)):
+            return False
+        if _WITH_ITS_OWN_TEXT.search(question):
             return False
         if not (meant := documents_meant(question, situation.documents, situation.attached)):
             return False

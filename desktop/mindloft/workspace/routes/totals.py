@@ -1,0 +1,78 @@
+"""A total over many small files. Search would find a few of them and miss the rest, so all are looked at."""
+
+import re
+import time
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+
+from mindloft.core.events import Cited, Shown, Step
+from mindloft.core.text import plural
+from mindloft.core.widgets import Source, TableWidget
+from mindloft.memory.documents.amounts import find_amount
+from mindloft.memory.documents.store import Document, Documents
+from mindloft.memory.scopes import of_chat
+from mindloft.memory.tables.planner import GENERIC
+from mindloft.memory.tables.values import format_number
+from mindloft.memory.words import content_words, stems, words
+from mindloft.workspace.situation import Situation, literal
+
+TOTAL = re.compile(
+    r"\b(total|sum|add(?:ed)? (?:\w+ ){0,3}up|altogether|in all|combined|all together)\b", re.IGNORECASE
+)
+_OF_SEVERAL = re.compile(
+    r"\b(all|across|these|every|each|altogether|combined|add|sum|in total)\b", re.IGNORECASE
+)
+_TOTAL_WORDS = content_words(
+    "total sum add added altogether combined together spend spent pay paid cost owe due come folder "
+    "billed charged grand"
+)
+_PAPERWORK = content_words("invoice receipt bill expense order purchase payment note")
+_SMALL_FILE_CHARACTERS = 8000
+_MOST_NAMED = 10
+
+Small = tuple[Document, list[str]]
+
+
+def files_meant(question: str, small: list[Small]) -> list[Small]:
+    """Those with every telling word. "The total on the Acme invoice" is about one file, and gets none."""
+    counted = re.sub(r"\b(all|the|these|my) \d{1,3} (?=\w+s\b)", r"\1 ", question, flags=re.IGNORECASE)
+    subject = content_words(counted) - GENERIC - _TOTAL_WORDS
+    if subject and not _OF_SEVERAL.search(question) and subject <= set(words(question)):
+        return []
+    known = [
+        set(stems(f"{each.name} {Path(each.path).parent.name} {' '.join(pages)}")) for each, pages in small
+    ]
+    if not any(subject <= own for own in known):
+        subject -= _PAPERWORK  # People call receipts invoices, and the other way round.
+    return [each for each, own in zip(small, known, strict=True) if subject <= own]
+
+
+@dataclass(frozen=True)
+class Totals:
+    documents: Documents
+
+    async def take(self, situation: Situation) -> bool:
+        if not TOTAL.search(situation.text):
+            return False
+        started, emit = time.perf_counter(), situation.turn.emit
+        scopes = [of_chat(situation.chat_id)] if situation.attached else situation.scopes
+        matching = files_meant(
+            situation.text, await self.documents.short_texts(scopes, _SMALL_FILE_CHARACTERS)
+        )
+        amounts = [(document, find_amount(pages)) for document, pages in matching]
+        found = [(document, amount) for document, amount in amounts if amount]
+        if len(found) < 2:
+            return False
+        sums: dict[str, Decimal] = {}
+        for document, amount in found:
+            sums[amount.unit] = sums.get(amount.unit, 0) + amount.value
+            emit(Cited(Source(document.name, amount.page, amount.quote, document.id)))
+        rows = [[each.name, format_number(amount.value, amount.unit), amount.quote] for each, amount in found]
+        emit(Shown(TableWidget.of("The amount in each file", ["File", "Amount", "Found in"], rows)))
+        emit(Step("computed", plural(len(found), "file"), time.perf_counter() - started))
+        total = " plus ".join(f"**{format_number(value, unit)}**" for unit, value in sums.items())
+        text = f"The total is {total}, from {len(found)} of {plural(len(amounts), 'matching file')}."
+        if missed := [literal(document.name) for document, amount in amounts if not amount]:
+            text += f" No single amount was found in {', '.join(missed[:_MOST_NAMED])}."
+        return situation.answer("documents", text)
