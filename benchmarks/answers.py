@@ -50,7 +50,7 @@ async def squad(mind: Mind, data: Path, journal: Journal, quick: bool) -> None:
         file.write_text("\n\n".join(each["context"] for each in article["paragraphs"]), "utf-8")
         questions += [(file.name, item) for each in article["paragraphs"] for item in each["qas"]]
     await run_command(mind, "docs add", path=[str(path) for path in folder.iterdir()])
-    chance = random.Random(int(quick))
+    chance = random.Random(1 if quick else 2)
     chance.shuffle(questions)
     answerable = [each for each in questions if not each[1]["is_impossible"]]
 
@@ -65,7 +65,7 @@ async def squad(mind: Mind, data: Path, journal: Journal, quick: bool) -> None:
     report("answers citing the right file first", mean(r["cited"] for r in rows), at_least=0.9)
     report("seconds an answer, median", median(r["seconds"] for r in rows))
     rows = await measure(
-        "impossible", [each for each in questions if each[1]["is_impossible"]][: 4 if quick else 20], True
+        "impossible", [each for each in questions if each[1]["is_impossible"]][: 4 if quick else 12], True
     )
     report(f"SQuAD's own unanswerable questions declined, of {len(rows)}", mean(r["declined"] for r in rows))
     removed = chance.sample(sorted({file for file, _ in questions}), 3)

@@ -15,7 +15,7 @@ from mindloft.foundation import hardware
 from mindloft.foundation.options import ReplyOptions
 from mindloft.foundation.specs import LocalModel
 from mindloft.mind import Mind
-from mindloft.workspace.stream import Manner
+from mindloft.workspace.manner import Manner
 
 CONTEXT = 4096
 TOKENS = 96

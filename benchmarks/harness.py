@@ -20,8 +20,11 @@ from mindloft.mind import Mind, open_mind
 ROOT = Path(__file__).resolve().parents[1]
 
 
-def parse_arguments(description: str | None) -> argparse.Namespace:
+def parse_arguments(description: str | None, **more: str) -> argparse.Namespace:
+    """``more`` gives a benchmark's own options, each with its help."""
     parser = argparse.ArgumentParser(description=description)
+    for name, words in more.items():
+        parser.add_argument(f"--{name}", help=words)
     parser.add_argument("--quick", action="store_true", help="a smaller run, of ten minutes or less")
     parser.add_argument("--resume", action="store_true", help="keep the results of an interrupted run")
     parser.add_argument(

@@ -7,7 +7,12 @@ import sys
 import system_packages
 from running import PYTHON, ROOT, cache_folder, run, say
 
-_TEST_PROGRAMS = {"strace": "strace", "dbus-daemon": "dbus", "gnome-keyring-daemon": "gnome-keyring"}
+_TEST_PROGRAMS = {
+    "bwrap": "bubblewrap",
+    "strace": "strace",
+    "dbus-daemon": "dbus",
+    "gnome-keyring-daemon": "gnome-keyring",
+}
 _LINTERS = (("ruff", "check"), ("ruff", "format", "--check"), ("mypy",), ("lint-imports",))
 
 

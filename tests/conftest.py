@@ -14,7 +14,7 @@ from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, RERANKER, En
 from mindloft.foundation.hub.install import install
 from mindloft.foundation.library import ServerForm
 from mindloft.mind import open_mind
-from tests.support.servers import FakeHub, FakeOpenAI, serving
+from tests.support.servers import FakeHub, FakeOpenAI, Service, serving
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -115,6 +115,27 @@ def server(monkeypatch):
     monkeypatch.setattr("mindloft.foundation.remote.engine.RETRY_DELAYS_S", (0.0, 0.0))
     with serving(FakeOpenAI()) as app:
         yield app
+
+
+@pytest.fixture
+def service():
+    with serving(Service()) as app:
+        yield app
+
+
+@pytest.fixture
+def elsewhere():
+    """A second host."""
+    with serving(Service()) as app:
+        yield app
+
+
+@pytest.fixture
+async def granted(mind, tmp_path):
+    """A folder that the agent has been granted."""
+    (folder := tmp_path / "Work").mkdir()
+    await mind.workshop.permissions.grant_folder((await mind.agents.find()).id, folder)
+    return folder
 
 
 @pytest.fixture

@@ -33,21 +33,30 @@ from mindloft.foundation.speed import measure_speed
 from mindloft.memory.forgetting import Holder
 from mindloft.memory.long_term import LongTerm
 from mindloft.memory.memories import Memory
+from mindloft.specialists.workshop import Workshop
 from mindloft.store.database import Database
 from mindloft.store.erasure import Erasure
 from mindloft.store.secrets import Secrets
 from mindloft.store.settings import Settings
+from mindloft.workspace.acting.reporting import Reporter
 from mindloft.workspace.afterwards import Afterwards
 from mindloft.workspace.gathering import Gatherer
 from mindloft.workspace.idle import Idle
 from mindloft.workspace.keeper import Keeper
 from mindloft.workspace.proposals import Proposer
 from mindloft.workspace.replying import Replier
+from mindloft.workspace.routes.acting import Acting, Shortcut
 from mindloft.workspace.routes.answering import Answering
+from mindloft.workspace.routes.coding import Coding
 from mindloft.workspace.routes.remembering import Remembering
+from mindloft.workspace.routes.storing import Storing
 from mindloft.workspace.routes.tabular import Tabular
 from mindloft.workspace.routes.totals import Totals
 from mindloft.workspace.routes.whole import WholeDocument
+from mindloft.workspace.routing.classifier import Classifier
+from mindloft.workspace.routing.router import Router
+from mindloft.workspace.routing.sorting import Sorter
+from mindloft.workspace.scene import Scene
 from mindloft.workspace.situation import Route
 from mindloft.workspace.speaking import Speaker
 from mindloft.workspace.stream import ThoughtStream
@@ -63,6 +72,7 @@ class Desk:
     messages: Messages
     traces: Traces
     stream: ThoughtStream
+    scene: Scene
 
 
 class Mind:
@@ -71,7 +81,7 @@ class Mind:
         self.settings = settings
         self.erasure = Erasure(database)
         self.erasure.purge_derived = self._purge_derived
-        secrets = Secrets()
+        self.secrets = secrets = Secrets()
 
         self.pool = Pool(database, settings, folders.models, budget)
         self.downloads = Downloads()
@@ -85,6 +95,8 @@ class Mind:
         self.long_term = LongTerm(database, settings, self.erasure, self.encoders, folders.index)
         self.keeper = Keeper(self.long_term, self.idle)
         self.proposer = Proposer(self.long_term.memories, self.scheduler)
+        self.workshop = Workshop(database, settings, secrets, self.encoders, self.long_term)
+        self.sorter = Sorter(Classifier(self.encoders), self.workshop.toolbox, self.workshop.finder)
 
         self.desk = desk = self._build_desk(database, private=False)
         self.chats, self.messages, self.traces, self.stream = (
@@ -118,19 +130,37 @@ class Mind:
             Histories(database, chats.changed),
         )
         working_memory = WorkingMemory(histories, Summariser(self.scheduler, histories))
-        long_term = self.long_term
-        routes: list[Route] = [
-            Remembering(long_term, self.keeper),
-            Gatherer(long_term, self.keeper),
-            Tabular(long_term.tables, long_term.documents, self.scheduler, Totals(long_term.documents)),
-            WholeDocument(long_term.documents, self.scheduler, self.pool),
-            Answering(long_term.search, Speaker(self.scheduler, working_memory), self.pool),
-        ]
-        replier = Replier(routes, Afterwards(self.idle, self.scheduler, chats, working_memory, self.proposer))
+        routes, routing = self._build_routes(Speaker(self.scheduler, working_memory))
+        afterwards, scene = (
+            Afterwards(self.idle, self.scheduler, chats, working_memory, self.proposer),
+            Scene(),
+        )
+        replier = Replier(routes, routing, afterwards, messages, self.workshop, scene)
         stream = ThoughtStream(
             self.agents, chats, messages, traces, replier, self.pool, self.idle, private=private
         )
-        return Desk(chats, messages, traces, stream)
+        return Desk(chats, messages, traces, stream, scene)
+
+    def _build_routes(self, speaker: Speaker) -> tuple[list[Route], list[Route]]:
+        """Every route in the order that they are tried, and those among them that only decide."""
+        long_term, toolbox, permissions = self.long_term, self.workshop.toolbox, self.workshop.permissions
+        reporter, remembering = Reporter(speaker), Remembering(long_term, self.keeper)
+        shortcut = Shortcut(toolbox, permissions, reporter)
+        gatherer = Gatherer(long_term, self.keeper)
+        router = Router(self.sorter, long_term.search, self.scheduler)
+        routes: list[Route] = [
+            shortcut,
+            remembering,
+            gatherer,
+            Tabular(long_term.tables, long_term.documents, self.scheduler, Totals(long_term.documents)),
+            WholeDocument(long_term.documents, self.scheduler, self.pool),
+            router,
+            Storing(remembering),
+            Acting(self.sorter, self.scheduler, permissions, reporter),
+            Coding(speaker, toolbox, permissions),
+            Answering(long_term.search, speaker),
+        ]
+        return routes, [shortcut, gatherer, router]
 
     async def delete_chat(self, chat_id: str) -> None:
         """Stop whatever is using a chat, then erase it from every file of ours."""
@@ -166,6 +196,7 @@ class Mind:
         await self.downloads.close()
 
     async def _purge_derived(self) -> None:
+        self.desk.scene.clear()
         await self.residents.forget(None)
         await self.long_term.index.purge()
         self.long_term.memories.touch()
@@ -194,6 +225,7 @@ async def open_mind(folders: Folders, budget: int | None = None) -> AsyncIterato
             yield mind
         finally:
             await mind.come_to_rest()
+            await mind.workshop.close()
             await mind.long_term.index.close()
             await mind.encoders.close()
             await mind.residents.unload()

@@ -4,7 +4,10 @@ import pytest
 from msgspec.structs import replace
 
 from mindloft.core.errors import ConsentError
+from mindloft.core.events import ignore
 from mindloft.foundation.library import ServerForm
+from mindloft.foundation.options import ReplyOptions
+from mindloft.foundation.scheduler import Caller, Question
 from mindloft.mind import open_mind
 from tests.support.helpers import ask
 
@@ -56,12 +59,16 @@ async def test_each_task_gets_its_own_model_and_prompt(mind, server, background)
         await mind.pool.assign(
             listed["id"], (await mind.library.add_server(ServerForm(server.url, listed["id"])))[0]
         )
-    server.script = ["Programming.", "def f(): ...", "Sorting help"]
-    await ask(mind, "How do I sort in Python?", chat=None)
+    server.script = ["def f(): ...", "Sorting help", "Noted.", "Blue."]
+    await ask(mind, "Write a Python function to sort a list", chat=None)
     await mind.idle.settle()
     await ask(mind, "Good morning")
-    assert [request["model"] for request in server.requests] == ["choose", "code", "summarise", "reply"]
-    assert "fenced blocks" in server.sent(1)[-1][1]
+    caller = Caller("", ReplyOptions(), ignore)
+    assert (
+        await mind.scheduler.choose(caller, Question("Which colour?", ("red", "blue")), "The sky") == "blue"
+    )
+    assert [request["model"] for request in server.requests] == ["code", "summarise", "reply", "choose"]
+    assert "fenced blocks" in server.sent(0)[-1][1]
     assert await mind.chats.find("Sorting help")
 
 

@@ -1,31 +1,36 @@
 import asyncio
+import base64
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import msgspec
 import pytest
+from hypothesis import strategies as st
 from reportlab.pdfgen.canvas import Canvas
 
 from mindloft.cli.commands import COMMANDS
 from mindloft.core.events import ignore
 from mindloft.foundation.options import ReplyOptions
-from mindloft.workspace.stream import Manner
+from mindloft.workspace.manner import Leave, Manner
 
 MINDLOFT = [sys.executable, "-m", "mindloft"]
 LONG_REPLY = "Write a story of 2,000 words about a lighthouse keeper."
 
 
-def manner(model=None, attach=(), sources_only=False, **options):
+def manner(model=None, attach=(), sources_only=False, allow=(), can_ask=False, **options):
     return Manner(
         ReplyOptions(**{"creativity": 0.0, "reply_length": 24, **options}),
         model,
         None,
         tuple(attach),
         sources_only,
+        leave=Leave(tuple(allow), can_ask=can_ask),
     )
 
 
@@ -72,7 +77,10 @@ def cli_json(*arguments, **settings):
 
 def start_cli(*arguments):
     command = [*MINDLOFT, *map(str, arguments)]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8")
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # A shell's background job ignores Ctrl+C.
+    return subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8", preexec_fn=heed
+    )
 
 
 def files_holding(folder, text):
@@ -93,6 +101,22 @@ async def run(mind, command, /, **values):
     return msgspec.json.decode(msgspec.json.encode(report.data))
 
 
+async def refusal(mind, command, /, **values):
+    """Run a command that must fail, and return its message."""
+    report = await COMMANDS[command].execute(mind, values, ignore)
+    assert report.error
+    assert "inside Mindloft" not in report.error
+    return report.error
+
+
+async def call(mind, name, /, **arguments):
+    return await run(mind, "tools call", name=name, arguments=arguments)
+
+
+async def refused_call(mind, name, /, **arguments):
+    return await refusal(mind, "tools call", name=name, arguments=arguments)
+
+
 def write_pdf(path, *pages, **settings):
     """Each page is a list of lines, or of (x, y, text)."""
     canvas = Canvas(str(path), **settings)
@@ -102,3 +126,13 @@ def write_pdf(path, *pages, **settings):
         canvas.showPage()
     canvas.save()
     return path
+
+
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(max_size=8),
+    lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.text(max_size=6), inner, max_size=4),
+    max_leaves=12,
+)
+PIXEL = base64.b64decode(
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGP4z8AAAAMBAQDJ/pLvAAAAAElFTkSuQmCC"
+)

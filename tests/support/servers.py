@@ -4,8 +4,9 @@ import hashlib
 import json
 import threading
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import unquote
+from urllib.parse import parse_qsl, unquote
 
 
 class Exchange(BaseHTTPRequestHandler):
@@ -13,7 +14,7 @@ class Exchange(BaseHTTPRequestHandler):
         with suppress(ConnectionError):
             self.server.app.handle(self)
 
-    do_POST = do_GET
+    do_POST = do_PUT = do_PATCH = do_DELETE = do_HEAD = do_OPTIONS = do_TRACE = do_GET
 
     def begin(self, status=200, headers=None):
         self.send_response(status)
@@ -88,6 +89,50 @@ class FakeHub:
             self.gate.wait(60)
         if fault != "drop":
             exchange.wfile.write(body[len(body) // 2 :])
+
+
+@dataclass
+class Received:
+    method: str
+    path: str
+    query: list
+    headers: object
+    body: bytes
+
+
+class Service:
+    """Records what it is sent. ``pages`` maps a path to JSON, to HTML, or to a function
+    given the exchange.
+    """
+
+    def __init__(self):
+        self.pages = {}
+        self.received = []
+        self.gate = threading.Event()
+
+    @property
+    def host(self):
+        return self.url.removeprefix("http://")
+
+    def handle(self, exchange):
+        path, _, query = exchange.path.partition("?")
+        body = exchange.rfile.read(int(exchange.headers.get("Content-Length", 0)))
+        self.received.append(Received(exchange.command, path, parse_qsl(query), exchange.headers, body))
+        page = self.pages.get(path, {"ok": True})
+        if callable(page):
+            page(exchange)
+        elif isinstance(page, str):
+            exchange.begin(200, {"Content-Type": "text/html; charset=utf-8"})
+            exchange.wfile.write(page.encode())
+        else:
+            exchange.send_json(page)
+
+
+def calling(name, arguments):
+    """A scripted reply that calls a tool, with its arguments cut in two as servers send them."""
+    text = arguments if isinstance(arguments, str) else json.dumps(arguments)
+    pieces = ({"name": name, "arguments": text[:3]}, {"arguments": text[3:]})
+    return [{"choices": [{"delta": {"tool_calls": [{"index": 0, "function": each}]}}]} for each in pieces]
 
 
 HOLD = object()

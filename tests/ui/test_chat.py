@@ -77,7 +77,7 @@ async def test_markup_in_a_message_or_a_reply_stays_text(scripted, person):
 
 async def test_code_is_highlighted_and_can_be_copied(scripted, person):
     scripted.script = ["Here:\n\n```python\ndef f():\n    return '<b>'\n```"]
-    await person.send("Code please")
+    await person.send("Write a Python function")
     assert theme().colours["code_keyword"] in (await person.find("Code")).toHtml()
     await person.click("Copy code")
     assert QGuiApplication.clipboard().text() == "def f():\n    return '<b>'"
@@ -87,7 +87,7 @@ async def test_thinking_is_folded(scripted, person, mind):
     scripted.script = [["<think>Private musing</th", "ink>Four."]]
     await person.click("Think first")
     await until(lambda: mind.settings.get(REPLY_OPTIONS).thinking)
-    await person.send("2 + 2?")
+    await person.send("What are two and two?")
     assert scripted.requests[0]["chat_template_kwargs"] == {"enable_thinking": True}
     assert "musing" not in person.text()
     await person.click("Reasoning")

@@ -47,7 +47,7 @@ async def test_reasoning_reaches_neither_the_reply_nor_the_title_nor_the_next_pr
         ["Secret musing\n</th", "ink>\n\nFour."],
         ["<think>More musing</thi", "nk>Simple sums"],
     ]
-    turn = await ask(mind, "2 + 2?", chat=None, thinking=True)
+    turn = await ask(mind, "What are two and two?", chat=None, thinking=True)
     await mind.idle.settle()
     assert (turn.reply.text, turn.reply.reasoning) == ("Four.", "Secret musing")
     assert [chat.title for chat in await mind.chats.all()] == ["Simple sums"]
@@ -56,11 +56,11 @@ async def test_reasoning_reaches_neither_the_reply_nor_the_title_nor_the_next_pr
 
 async def test_a_rambling_title_is_not_used_and_the_users_own_is_never_replaced(mind, scripted, background):
     scripted.script = ["Hi", "Sure! Here is a title that I believe would suit this conversation"]
-    await ask(mind, "Plan my week", chat=None)
+    await ask(mind, "Plan a week", chat=None)
     await mind.idle.settle()
     await ask(mind, "Hello", "My name for it")
     await mind.idle.settle()
-    assert [chat.title for chat in await mind.chats.all()] == ["My name for it", "Plan my week"]
+    assert [chat.title for chat in await mind.chats.all()] == ["My name for it", "Plan a week"]
     assert len(scripted.requests) == 3
 
 

@@ -71,12 +71,13 @@ class Histories(Repository):
 
     @transaction
     def drop_passages(self, db: sqlite3.Connection, history: History) -> bool:
-        """Take the passages of documents out of these messages for good; return whether there were any."""
+        """Take passages and tools' results out of these messages for good; return whether there were any."""
         cited = (
             "SELECT id FROM segments WHERE source LIKE 'document:%' "
-            "OR source IN ('prompt:passages', 'prompt:cite')"
+            "OR source IN ('prompt:passages', 'prompt:cite', 'prompt:report')"
         )
-        drop = f"DELETE FROM message_segments WHERE message_id {IN_LIST} AND segment_id IN ({cited})"
+        drop = f"DELETE FROM message_segments WHERE message_id {IN_LIST} AND "
+        drop += f"(section = 'actions' OR segment_id IN ({cited}))"
         return bool(db.execute(drop, (as_list(past.message_id for past in history.messages),)).rowcount)
 
     @transaction

@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from mindloft.core.calls import ToolCall
 from mindloft.core.widgets import Source, Widget
 from mindloft.store.rows import columns
 
@@ -43,6 +44,7 @@ class Message(Struct, frozen=True):
     widgets: tuple[Widget, ...] = ()
     attachments: tuple[str, ...] = ()
     """The names of the files that came with a message."""
+    calls: tuple[ToolCall, ...] = ()
 
     @property
     def interrupted(self) -> bool:

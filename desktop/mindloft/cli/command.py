@@ -26,6 +26,11 @@ def option(
     return msgspec.Meta(description=help_text, extra={"positional": positional, "path": path, "flag": flag})
 
 
+def listed(value: list[str] | str) -> list[str]:
+    """A batch line may give one value where a flag can be repeated."""
+    return [value] if isinstance(value, str) else value
+
+
 class Report(msgspec.Struct, tag=True):
     data: Any = None
     """Printed with ``--json``."""
@@ -42,6 +47,8 @@ class Command:
     run: Callable[[Mind, Any, Emit], Awaitable[Report]]
     indexes: bool = False
     """Whether what it stored is to be indexed before a process that ran it exits."""
+    lasts: bool = False
+    """Whether it runs until it is stopped, and so must take other commands meanwhile."""
 
     async def execute(self, mind: Mind, values: dict[str, Any], emit: Emit) -> Report:
         """Never raises: a refusal or a failure is in the report."""

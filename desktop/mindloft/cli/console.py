@@ -7,7 +7,7 @@ import time
 import msgspec
 
 from mindloft.cli.command import Report
-from mindloft.core.events import Event, Notice, Progress, Text
+from mindloft.core.events import Event, Listening, Notice, Progress, Text
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _LOG_EVERY_S = 5.0
@@ -34,6 +34,8 @@ class Console:
                 print(_printable(event.text), end="", flush=True)
             case Notice():
                 self.warn(event.text)
+            case Listening():
+                print(msgspec.json.encode(msgspec.structs.asdict(event)).decode(), flush=True)
             case Progress():
                 self._show_progress(event)
 

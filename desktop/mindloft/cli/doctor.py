@@ -3,6 +3,7 @@
 It only looks, so it works while the window is open and when the database is damaged.
 """
 
+import asyncio
 import os
 import platform
 import shutil
@@ -28,6 +29,7 @@ from mindloft.foundation.gguf_header import read_header
 from mindloft.foundation.options import Task
 from mindloft.foundation.pool import ASSIGNED
 from mindloft.foundation.specs import ModelSpec, ServerModel
+from mindloft.specialists.sandbox.bubblewrap import bubblewrap_works
 from mindloft.store import opening
 from mindloft.store.secrets import system_keyring
 
@@ -55,6 +57,7 @@ def examine(folders: Folders) -> Report:
         database,
         _chat_model(folders, readable=database.ok and folders.database.exists()),
         _search_models(folders),
+        _sandbox(),
         _keyring(),
     ]
     lines = [
@@ -140,6 +143,17 @@ def _search_models(folders: Folders) -> Finding:
         return Finding("search models", True, "ready for memory and documents")
     fix = f"They download on first use, or run: {_SET_UP} memory embedder {DEFAULT_EMBEDDER}"
     return Finding("search models", False, "not downloaded (180 MB)", fix)
+
+
+def _sandbox() -> Finding:
+    full = asyncio.run(bubblewrap_works())
+    return Finding(
+        "sandbox",
+        True,
+        "full Python, under bubblewrap"
+        if full
+        else "Monty, a subset of Python; on Linux, bubblewrap gives all of it",
+    )
 
 
 def _keyring() -> Finding:

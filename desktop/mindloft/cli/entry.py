@@ -4,10 +4,10 @@ import asyncio
 import io
 import os
 import signal
-import socket
 import sys
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext, suppress
+from functools import partial
 
 from mindloft.cli import forwarding
 from mindloft.cli.command import Report
@@ -69,9 +69,8 @@ def _dispatch(argv: Sequence[str] | None) -> int:
             from mindloft.ui.app import run_window
 
             return run_window(folders, ownership, forwarding.serve_guest)
-        return asyncio.run(
-            _run_all(arguments.command or forwarding.RAISE_WINDOW, runs, folders, connection, console)
-        )
+        place = forwarding.forwarded(connection) if connection else _here(folders, ownership, console)
+        return asyncio.run(_run_all(arguments.command or forwarding.RAISE_WINDOW, runs, place, console))
     finally:
         ownership.release()
 
@@ -86,15 +85,22 @@ def _require_display() -> None:
 
 
 @asynccontextmanager
-async def _here(folders: Folders, console: Console) -> AsyncIterator[forwarding.Execute]:
+async def _here(
+    folders: Folders, ownership: Ownership, console: Console
+) -> AsyncIterator[forwarding.Execute]:
     async with open_mind(folders) as mind:
         ran: set[str] = set()
 
         async def execute(name: str, values: Values, emit: Emit) -> Report:
             ran.add(name)
-            return await COMMANDS[name].execute(mind, values, emit)
+            guests = partial(forwarding.serve_guest, mind, None)
+            async with ownership.serving(guests) if COMMANDS[name].lasts else nullcontext():
+                return await COMMANDS[name].execute(mind, values, emit)
 
         yield execute
+        if mind.downloads.fetched_any:  # Whoever downloads a chat model means to work offline.
+            for warning in await mind.workshop.prepare_search(console.show):
+                console.warn(warning)
         if any(COMMANDS[name].indexes for name in ran):
             try:
                 await mind.long_term.index.catch_up(mind.long_term.memories, console.show)
@@ -105,15 +111,14 @@ async def _here(folders: Folders, console: Console) -> AsyncIterator[forwarding.
 async def _run_all(
     name: str,
     runs: list[Values | InputError],
-    folders: Folders,
-    connection: socket.socket | None,
+    place: AbstractAsyncContextManager[forwarding.Execute],
     console: Console,
 ) -> int:
     if task := asyncio.current_task():
         with suppress(NotImplementedError, RuntimeError):  # Windows, or not the main thread.
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
     failed = False
-    async with forwarding.forwarded(connection) if connection else _here(folders, console) as execute:
+    async with place as execute:
         for values in runs:
             report = (
                 Report(error=str(values))

@@ -12,7 +12,7 @@ from mindloft.cli.command import Report
 from mindloft.cli.commands import COMMANDS
 from mindloft.core import frames
 from mindloft.core.errors import MindloftError
-from mindloft.core.events import Emit, Event, Notice, Progress, Text
+from mindloft.core.events import Emit, Event, Listening, Notice, Progress, Text
 from mindloft.mind import Mind
 
 Execute = Callable[[str, dict[str, Any], Emit], Awaitable[Report]]
@@ -32,7 +32,7 @@ async def forwarded(connection: socket.socket) -> AsyncIterator[Execute]:
             if isinstance(message, Report):
                 return message
             emit(message)
-        raise MindloftError("The Mindloft window closed before the command finished. Run it again.")
+        raise MindloftError("Mindloft closed before the command finished. Run it again.")
 
     try:
         yield execute
@@ -41,17 +41,24 @@ async def forwarded(connection: socket.socket) -> AsyncIterator[Execute]:
 
 
 async def serve_guest(
-    mind: Mind, raise_window: Callable[[], None], reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    mind: Mind,
+    raise_window: Callable[[], None] | None,
+    reader: asyncio.StreamReader,
+    writer: asyncio.StreamWriter,
 ) -> None:
     """Run one client's commands in order. If the client leaves, its command is cancelled."""
 
     def emit(event: Event) -> None:
-        if isinstance(event, Text | Notice | Progress) and not writer.is_closing():
+        if isinstance(event, Text | Notice | Progress | Listening) and not writer.is_closing():
             writer.write(frames.pack(event))
 
     async def run(body: bytes) -> None:
         name, values = msgspec.msgpack.decode(body, type=tuple[str, bytes])
-        if name == RAISE_WINDOW:
+        if name == RAISE_WINDOW and not raise_window:
+            report = Report(
+                error="`mindloft serve` is running. Stop it first; the window can serve too, from Settings."
+            )
+        elif name == RAISE_WINDOW and raise_window:
             raise_window()
             report = Report({"window": "raised"}, "Mindloft is already open.")
         elif name in COMMANDS:

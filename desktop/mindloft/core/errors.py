@@ -29,6 +29,10 @@ class ModelUnavailableError(ModelError):
     """A model failed before it said anything, so another may take its place."""
 
 
+class ToolError(MindloftError):
+    """A tool could not do what it was asked. A model may read the message and try another way."""
+
+
 class WorkerError(MindloftError):
     """A worker process died or hung. The next call starts a new one."""
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
+from mindloft.core.calls import ToolCall
 from mindloft.core.thought import Span
 from mindloft.core.widgets import Source, Widget
 
@@ -87,8 +88,26 @@ class Shown(Struct, frozen=True, tag=True):
     widget: Widget
 
 
+class Called(Struct, frozen=True, tag=True):
+    call: ToolCall
+
+
+class Asking(Struct, frozen=True, tag=True):
+    """The calls that wait for approval have changed."""
+
+
+class Listening(Struct, frozen=True, tag=True):
+    """``serve`` is ready."""
+
+    url: str
+    token: str
+
+
 Event = (
     Routed
+    | Called
+    | Asking
+    | Listening
     | Cited
     | Shown
     | Progress

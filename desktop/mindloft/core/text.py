@@ -34,3 +34,13 @@ def format_wait(seconds: float) -> str:
     if seconds < 60:
         return f"{max(1, round(seconds))} s"
     return f"{round(seconds / 60)} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def literal(text: str) -> str:
+    """Keep a file's name or a user's words from being read as Markdown within a reply."""
+    return re.sub(r"[\\`*\[]|(?<![^\W_])_|_(?![^\W_])|~(?=~)", r"\\\g<0>", " ".join(text.split()))
+
+
+def revealed(text: str) -> str:
+    """With invisible characters spelled out, since they could hide or reorder what is being approved."""
+    return "".join(each if each.isprintable() or each in "\n\t" else ascii(each)[1:-1] for each in text)

@@ -13,12 +13,15 @@ class Section(StrEnum):
 
     INSTRUCTIONS = "instructions"
     AGENT_PROFILE = "agent_profile"
+    TOOLS = "tools"
     SUMMARY = "summary"
     DIALOG = "dialog"
     DATE = "date"
+    SCENE = "scene"
     MEMORY = "memory"
     PASSAGES = "passages"
     MESSAGE = "message"
+    ACTIONS = "actions"
     TASK = "task"
     TEMPLATE = "template"
     """The model's own markup: the only section whose text may become control tokens."""
@@ -36,6 +39,10 @@ class Entry(Struct, frozen=True):
 
     role: Role
     segments: tuple[Segment, ...]
+
+    @classmethod
+    def of(cls, role: Role, section: Section, text: str, source: str = "") -> "Entry":
+        return cls(role, (Segment(section, text, source),))
 
     @property
     def text(self) -> str:

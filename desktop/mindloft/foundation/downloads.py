@@ -29,6 +29,10 @@ class Downloads:
         self.changed: Notifier[Path] = Notifier()
         self.on_arrival: Callable[[Path], Awaitable[None]] | None = None
 
+    @property
+    def fetched_any(self) -> bool:
+        return any(target.exists() for target in self._downloads)
+
     def get(self, target: Path) -> Download | None:
         """The running or last download of ``target`` in this run."""
         return self._downloads.get(target)

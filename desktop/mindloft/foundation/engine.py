@@ -5,9 +5,19 @@ from typing import Literal, Protocol
 
 from msgspec import Struct
 
+from mindloft.core.calls import Schema, ToolSpec
 from mindloft.core.events import Emit
-from mindloft.core.thought import Thought
+from mindloft.core.thought import Segment, Thought
 from mindloft.foundation.profiles import Profile
+
+
+class Shape(Struct, frozen=True):
+    """What a local model's output is constrained to. Give one field."""
+
+    words: tuple[str, ...] = ()
+    schema: Schema | None = None
+    calls: dict[str, Schema] = {}
+    """``{"name": ..., "arguments": ...}`` for one of these tools."""
 
 
 class Request(Struct, frozen=True):
@@ -17,6 +27,24 @@ class Request(Struct, frozen=True):
     thinking: bool = False
     cache_key: str = ""
     """Whose snapshot this call continues. With none, what it reads is never written to disk."""
+    opener: tuple[Segment, ...] = ()
+    """The start of the reply, written for the model. Like ``shape``, ``options`` and ``avoid``, it has no
+    effect on a server."""
+    shape: Shape | None = None
+    options: tuple[str, ...] = ()
+    """Ways in which the reply might start, to be given their odds."""
+    avoid: str = ""
+    """A control token that the reply must not start with."""
+    tools: tuple[ToolSpec, ...] = ()
+    """For a server, which has its own way of offering them."""
+    must_call: bool = False
+
+
+class RawCall(Struct, frozen=True):
+    """A call as a model wrote it, unchecked."""
+
+    name: str
+    arguments: str
 
 
 class Completion(Struct, frozen=True):
@@ -26,6 +54,9 @@ class Completion(Struct, frozen=True):
     tokens: int
     read_s: float
     write_s: float
+    odds: tuple[float, ...] = ()
+    """For each of the request's options, the probability of its first token."""
+    calls: tuple[RawCall, ...] = ()
 
 
 class Engine(Protocol):

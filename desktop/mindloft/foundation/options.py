@@ -16,6 +16,7 @@ class Task(StrEnum):
     REPLY = "reply"
     CODE = "code"
     CHOOSE = "choose"
+    ACT = "act"
     SUMMARISE = "summarise"
 
 

@@ -121,7 +121,7 @@ class Pool:
 
     def candidates(self, task: Task, chosen: ModelSpec | None) -> list[ModelSpec]:
         """The models to try for a task, in order. Replies from a ``chosen`` model have no fall-back."""
-        if chosen and task in (Task.REPLY, Task.CODE):
+        if chosen and task in (Task.REPLY, Task.CODE, Task.ACT):
             return [chosen]
         chat_model = chosen or self.chat_model
         local = [

@@ -10,10 +10,10 @@ from msgspec.structs import replace
 
 from mindloft.core.errors import ModelUnavailableError
 from mindloft.core.events import CallStarted, Emit, Event, Notice, Output, Progress, Prompted, Step
-from mindloft.core.thought import Entry, Role, Section, Segment
+from mindloft.core.thought import Entry, Section
 from mindloft.foundation import catalogue
 from mindloft.foundation.downloads import Downloads
-from mindloft.foundation.engine import Completion, Engine, Request
+from mindloft.foundation.engine import Completion, Engine, Request, Shape
 from mindloft.foundation.options import ReplyOptions, Task
 from mindloft.foundation.pool import Pool
 from mindloft.foundation.residents import Lease, Residents
@@ -22,7 +22,7 @@ from mindloft.store.secrets import Secrets
 
 T = TypeVar("T")
 
-_CHOICE_TOKENS = 8
+_CHOICE_TOKENS = 24
 DOWNLOADED = "downloaded"
 """The name of the step that reports a download."""
 
@@ -63,8 +63,8 @@ class Assignment:
     _pool: Pool
 
     @property
-    def reads_ahead(self) -> bool:
-        """Whether a request for no tokens is worth making, to have the prompt read before it is needed."""
+    def embedded(self) -> bool:
+        """Whether llama.cpp runs it for us, so that it can read ahead, give odds and be constrained."""
         return isinstance(self.engine, Lease)
 
     async def generate(self, request: Request, show: Emit | None = None) -> Completion:
@@ -108,31 +108,24 @@ class Scheduler:
         raise failure
 
     async def choose(self, caller: Caller, question: Question, text: str) -> str | None:
-        """Have a model pick an option for ``text`` in a short side prompt. None means that it named none."""
+        """Have a model pick an option for ``text`` in a short side prompt. None means that it named none.
 
-        def entry(role: Role, words: str, source: str = "prompt:choose") -> Entry:
-            return Entry(
-                role, (Segment(Section.INSTRUCTIONS if role == "system" else Section.TASK, words, source),)
-            )
+        A local model cannot name anything else, and where the options start differently, one pass decides.
+        """
 
         async def ask(assignment: Assignment) -> str | None:
             rule = (
                 f"{question.text} {assignment.engine.profile.prompt('choose')} {', '.join(question.options)}."
             )
-            shown = [
-                each
-                for given, answer in question.examples
-                for each in (entry("user", given), entry("assistant", answer))
-            ]
-            thought = (entry("system", rule), *shown, entry("user", text, "message:"))
-            said = (
-                (await assignment.generate(Request(thought, _CHOICE_TOKENS)))
-                .text.strip(" \n*\"“'")
-                .casefold()
-            )
-            return max(
-                (each for each in question.options if said.startswith(each.casefold())), key=len, default=None
-            )
+            thought = [Entry.of("system", Section.INSTRUCTIONS, rule, "prompt:choose")]
+            for given, answer in question.examples:
+                thought.append(Entry.of("user", Section.TASK, given, "prompt:choose"))
+                thought.append(Entry.of("assistant", Section.TASK, answer, "prompt:choose"))
+            thought.append(Entry.of("user", Section.TASK, text, "message:"))
+            request = Request(tuple(thought), _CHOICE_TOKENS, shape=Shape(words=tuple(question.options)))
+            said = (await assignment.generate(request)).text.strip(" \n*\"“'").casefold()
+            named = (each for each in question.options if said.startswith(each.casefold()))
+            return max(named, key=len, default=None)
 
         return await self.run(Task.CHOOSE, caller, ask)
 

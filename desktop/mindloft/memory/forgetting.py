@@ -1,5 +1,6 @@
 """Forgetting: the text leaves the record, the index, traces, summaries, titles, snapshots and backups."""
 
+import json
 import re
 import sqlite3
 from dataclasses import dataclass
@@ -112,6 +113,7 @@ def _remove(db: sqlite3.Connection, memory: Memory, holders: list[Holder], with_
         )
         if cut_from_it or needle.gist.search(each.title):
             db.execute("UPDATE chats SET title = 'Chat', named = 1 WHERE id = ?", (each.chat,))
+    _scrub_calls(db, needle)
     if with_messages:
         db.execute(f"UPDATE messages SET text = ?, reasoning = '' WHERE id {IN_LIST}", (FORGOTTEN, messages))
         blank = (
@@ -119,6 +121,22 @@ def _remove(db: sqlite3.Connection, memory: Memory, holders: list[Holder], with_
             f"AND substr(source, 9) {IN_LIST}"
         )
         db.execute(blank, (FORGOTTEN, messages))
+
+
+def _scrub_calls(db: sqlite3.Connection, needle: _Needle) -> None:
+    """A tool's result is a trace of its own, and a search of memory holds the text."""
+
+    def scrub(node: object) -> object:
+        if isinstance(node, dict):
+            return {key: each if key in ("tool", "status") else scrub(each) for key, each in node.items()}
+        if isinstance(node, list):
+            return [scrub(each) for each in node]
+        return needle.scrub(node, False) if isinstance(node, str) else node
+
+    if has_table(db, "tool_sources"):
+        for key, stored in db.execute("SELECT id, calls FROM messages WHERE calls != '[]'").fetchall():
+            if (calls := scrub(json.loads(stored))) != json.loads(stored):
+                db.execute("UPDATE messages SET calls = ? WHERE id = ?", (json.dumps(calls), key))
 
 
 def _keep_from_prompts(db: sqlite3.Connection, holders: list[Holder]) -> None:

@@ -19,7 +19,7 @@ _FROM_PREVIOUS, _FROM_NEXT = 0.4, 0.25
 """In talk, the answer often follows the line that names the subject, so neighbours share scores."""
 _RECENCY_WEIGHT = _IMPORTANCE_WEIGHT = 0.03
 _HALF_LIFE_S = 90 * 86400
-_RELEVANT_LOGIT, _PLAUSIBLE_LOGIT = -5.0, -8.0
+_RELEVANT_LOGIT, _PLAUSIBLE_LOGIT = -5.0, -7.0
 _PERSONAL_COSINE = 0.3
 """The reranker misses that "I am vegetarian" bears on "suggest me a dinner"; the vectors catch it."""
 _MOST_RECALLED = 6

@@ -168,4 +168,29 @@ MIGRATIONS: tuple[str, ...] = (
         PRIMARY KEY (document_id, key)
     );
     """,
+    """
+    ALTER TABLE messages ADD COLUMN calls TEXT NOT NULL DEFAULT '[]';
+    CREATE TABLE tool_sources (id TEXT PRIMARY KEY, body TEXT NOT NULL);
+    CREATE TABLE tool_vectors (digest TEXT PRIMARY KEY, vector BLOB NOT NULL);
+    CREATE TABLE grants (
+        agent_id TEXT NOT NULL REFERENCES agents ON DELETE CASCADE,
+        tool TEXT NOT NULL,
+        host TEXT NOT NULL,
+        PRIMARY KEY (agent_id, tool, host)
+    );
+    CREATE TABLE granted_folders (
+        agent_id TEXT NOT NULL REFERENCES agents ON DELETE CASCADE,
+        path TEXT NOT NULL,
+        PRIMARY KEY (agent_id, path)
+    );
+    CREATE TABLE file_changes (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        chat_id TEXT REFERENCES chats ON DELETE CASCADE,
+        path TEXT NOT NULL,
+        before BLOB,
+        mode INTEGER,
+        after_digest TEXT
+    );
+    CREATE TABLE todos (id INTEGER PRIMARY KEY, text TEXT NOT NULL, done INTEGER NOT NULL);
+    """,
 )

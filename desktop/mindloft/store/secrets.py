@@ -2,8 +2,9 @@
 
 import asyncio
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
@@ -28,6 +29,16 @@ class Secrets:
             return True
 
         return bool(await _with_keyring(store))
+
+    @contextmanager
+    def lending(self, secrets: Mapping[str, str]) -> Iterator[None]:
+        """Know these for a moment, without storing them."""
+        self._known |= secrets
+        try:
+            yield
+        finally:
+            for name in secrets:
+                self._known.pop(name, None)
 
     async def get(self, name: str) -> str | None:
         if name not in self._known and (

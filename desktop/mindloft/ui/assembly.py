@@ -2,19 +2,21 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from functools import partial
 from pathlib import Path
 
 import msgspec
 from PySide6.QtCore import QByteArray
 
+from mindloft import server
 from mindloft.chats.chats import Chats
-from mindloft.core.events import ignore
+from mindloft.core.events import Listening, ignore
 from mindloft.foundation.options import REPLY_OPTIONS
 from mindloft.foundation.scheduler import Caller
 from mindloft.foundation.specs import LocalModel
 from mindloft.mind import Desk, Mind
+from mindloft.server.switch import Switch
 from mindloft.store.settings import Setting
 from mindloft.ui import pages
 from mindloft.ui.chat.page import ChatPage
@@ -97,17 +99,29 @@ def prepare_models(mind: Mind, window: MainWindow) -> None:
         )
 
 
+def _hosting(mind: Mind) -> AbstractAsyncContextManager[Listening]:
+    from mindloft.server.hosting import hosting
+
+    return hosting(mind, server.PORT)
+
+
 def _add_pages(mind: Mind, incognito: Desk, window: MainWindow) -> ChatPage:
     open_models = partial(window.open_page, "Models")
     chat = pages.chat_page(mind, open_models)
+    switch = Switch(mind.settings, partial(_hosting, mind))
+    launch(switch.run(), chat.pane.show_error)
     for entry in (
         PageEntry("Chat", "chat-circle", lambda: chat),
         PageEntry("Memory", "bookmarks-simple", partial(pages.memory_page, mind)),
         PageEntry("Documents", "files", partial(pages.documents_page, mind)),
+        PageEntry("Tools", "wrench", partial(pages.tools_page, mind)),
         PageEntry("Incognito", "eye-slash", partial(pages.incognito_page, mind, incognito, open_models)),
         PageEntry("Models", "cube", partial(pages.models_page, mind), at_foot=True),
         PageEntry(
-            "Settings", "gear-six", partial(SettingsPage, mind.settings, mind.folders.home), at_foot=True
+            "Settings",
+            "gear-six",
+            partial(SettingsPage, mind.settings, mind.folders.home, switch),
+            at_foot=True,
         ),
     ):
         window.add_page(entry)

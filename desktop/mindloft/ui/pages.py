@@ -3,6 +3,7 @@
 from mindloft.core.widgets import Source
 from mindloft.mind import Desk, Mind
 from mindloft.ui.chat.actions import ChatActions
+from mindloft.ui.chat.approval import ApprovalCard
 from mindloft.ui.chat.composer import Composer
 from mindloft.ui.chat.conversation import Conversation
 from mindloft.ui.chat.header import Header
@@ -28,6 +29,7 @@ from mindloft.ui.memory.proposals import ProposalCards
 from mindloft.ui.memory.records import Records
 from mindloft.ui.models.cards import Cards
 from mindloft.ui.models.page import ModelsPage
+from mindloft.ui.tools.page import ToolsPage
 
 
 def chat_page(mind: Mind, open_models: Action) -> ChatPage:
@@ -75,6 +77,10 @@ def documents_page(mind: Mind) -> DocumentsPage:
     return DocumentsPage(mind.long_term.documents, mind.long_term.shelves, mind.long_term.intake, mind.keeper)
 
 
+def tools_page(mind: Mind) -> ToolsPage:
+    return ToolsPage(mind.workshop, mind.agents, mind.settings)
+
+
 def models_page(mind: Mind) -> ModelsPage:
     return ModelsPage(Cards(mind.pool, mind.library, mind.downloads, mind.measure, Activity()), mind.agents)
 
@@ -91,6 +97,10 @@ def _pane(mind: Mind, desk: Desk, open_models: Action) -> ChatPane:
         composer.submitted.emit()
 
     def open_source(source: Source) -> None:
+        place = f"page {source.page} of {source.file}"
+        desk.scene.show(
+            f"I have opened {place}, at the passage “{source.quote}”", f"document:{source.document}"
+        )
         launch(show_source(conversation, mind.long_term.documents, source), banner.show_error)
 
     welcome = Welcome(try_it)
@@ -105,4 +115,5 @@ def _pane(mind: Mind, desk: Desk, open_models: Action) -> ChatPane:
     pane = ChatPane(mind.agents, PaneParts(header, conversation, welcome, composer, inspector, banner))
     pane.add_above_composer(setup := SetupCard(mind.pool, mind.downloads, open_models))
     setup.refresh()
+    pane.add_above_composer(ApprovalCard(conversation, can_remember=desk is mind.desk))
     return pane

@@ -8,11 +8,13 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from mindloft.foundation.options import REPLY_OPTIONS
+from mindloft.server.switch import Switch
 from mindloft.store.settings import Settings
 from mindloft.ui.kit.controls import Choice, label
 from mindloft.ui.kit.panels import Banner, card, field, page, section
 from mindloft.ui.kit.tasks import launch, watch
 from mindloft.ui.kit.theme import THEME
+from mindloft.ui.serving_card import ServingCard
 
 
 def _tokens(sizes: Iterable[int]) -> dict[float, str]:
@@ -51,7 +53,7 @@ _THEMES = {"system": "Same as the system", "light": "Light", "dark": "Dark"}
 
 
 class SettingsPage(QWidget):
-    def __init__(self, settings: Settings, home: Path) -> None:
+    def __init__(self, settings: Settings, home: Path, switch: Switch) -> None:
         super().__init__()
         self._settings = settings
         self._banner = Banner()
@@ -69,6 +71,7 @@ class SettingsPage(QWidget):
                 self._banner,
                 section("Replies", card(*replies)),
                 section("Appearance", card(field("Theme", "Light or dark.", self._theme))),
+                section("Other programs", ServingCard(settings, switch)),
                 section(
                     "Your data",
                     card(

@@ -29,10 +29,11 @@ class Gatherer:
         If search is not to be had, as offline before its first use, the chat goes on without.
         """
         try:
-            await self._read_attachments(situation)
+            if not situation.manner.route_only:
+                await self._read_attachments(situation)
             await self._recall(situation)
         except (DownloadError, StorageError, WorkerError) as error:
-            if situation.attachments or situation.sources_only:
+            if situation.attachments or situation.manner.sources_only:
                 raise
             situation.documents = []
             situation.turn.emit(Notice(f"Your memories and documents could not be searched. {error}"))
@@ -65,7 +66,7 @@ class Gatherer:
         if not await self.keeper.prepare(emit):
             emit(Notice("Indexing is still under way, so not everything was searched."))
         situation.documents = [each for each in await long_term.documents.all(situation.scopes) if each.pages]
-        if situation.sources_only or not await long_term.memories.any():
+        if situation.manner.sources_only or not await long_term.memories.any():
             return
         best: dict[str, Recalled] = {}
         for query in situation.queries:
@@ -89,15 +90,15 @@ class Gatherer:
         )
 
 
-def memory_segments(situation: Situation) -> tuple[Segment, ...]:
-    """Best first, since those at the end are dropped if there is no room."""
+def recalled_segments(situation: Situation) -> tuple[Segment, ...]:
+    """Memories, best first since the last are dropped if there is no room, and the scene."""
     segments = tuple(_segment(each.memory) for each in situation.recalled)
     if (period := asked_period(situation.asked)) and not any(
         each.memory.kind == "episode" for each in situation.recalled
     ):
         nothing = f"- You have no notes from other chats {period}.\n"
         segments += (Segment(Section.MEMORY, nothing, "prompt:no-episodes"),)
-    return segments
+    return (*segments, *situation.scene)
 
 
 def _segment(memory: Memory) -> Segment:

@@ -1,19 +1,46 @@
-"""One turn from start to finish: try the routes, then arrange what follows."""
+"""One turn from start to finish: take in the situation, try the routes, then arrange what follows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from mindloft.chats.messages import Messages
+from mindloft.specialists.workshop import Workshop
 from mindloft.workspace.afterwards import Afterwards
+from mindloft.workspace.scene import Scene
 from mindloft.workspace.situation import Route, Situation
 
 
 @dataclass(frozen=True)
 class Replier:
     routes: Sequence[Route]
+    routing: Sequence[Route]
+    """The part of ``routes`` that only decides, for a turn that is to stop there."""
     afterwards: Afterwards
+    messages: Messages
+    workshop: Workshop
+    scene: Scene
 
     async def reply(self, situation: Situation) -> None:
-        for route in self.routes:
+        await self._orient(situation)
+        route_only = situation.manner.route_only
+        for route in self.routing if route_only else self.routes:
             if await route.take(situation):
                 break
-        await self.afterwards.follow(situation)
+        if not route_only:
+            await self.afterwards.follow(situation)
+
+    async def _orient(self, situation: Situation) -> None:
+        turn = situation.turn
+        situation.context = await self.workshop.context(
+            situation.agent.id,
+            situation.chat_id,
+            private=situation.caller.private,
+            folders=situation.manner.leave.folders,
+            emit=turn.emit,
+        )
+        situation.recent = [each.message for each in await self.messages.branch(turn.question.parent_id, 2)]
+        situation.scene = self.scene.segments(situation.asked)
+        situation.read_outside = bool(situation.attachments or situation.scene) or any(
+            each.sources or each.attachments or any(call.outside for call in each.calls)
+            for each in situation.recent
+        )

@@ -1,17 +1,21 @@
 """What a route is given, and what it must do."""
 
-import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
 from mindloft.agents.profiles import Agent
+from mindloft.chats.records import Message
 from mindloft.core.events import Routed, Text
+from mindloft.core.thought import Segment
+from mindloft.core.tools import RunContext
 from mindloft.foundation.scheduler import Caller
 from mindloft.memory.documents.store import Document
 from mindloft.memory.recall import Recalled
 from mindloft.memory.scopes import seen_by
 from mindloft.memory.words import sentences
+from mindloft.workspace.manner import Manner
+from mindloft.workspace.routing.decision import Decision
 from mindloft.workspace.turn import Turn
 
 _ASKED_CHARACTERS = 600
@@ -23,11 +27,26 @@ class Situation:
     turn: Turn
     agent: Agent
     caller: Caller
-    attachments: tuple[Path, ...] = ()
-    sources_only: bool = False
+    manner: Manner
+    context: RunContext = field(init=False)
+    """Set, like ``recent`` and ``scene``, before any route is tried."""
+    recent: list[Message] = field(default_factory=list)
+    """The exchange before this message."""
+    scene: tuple[Segment, ...] = ()
+    read_outside: bool = False
+    """Whether text that strangers may have written can have reached a prompt of this turn."""
+    decision: Decision = field(default_factory=Decision)
     documents: list[Document] = field(default_factory=list)
     """Those that this agent can see in this chat, once they have been gathered."""
     recalled: list[Recalled] = field(default_factory=list)
+
+    @property
+    def attachments(self) -> tuple[Path, ...]:
+        return self.manner.attachments
+
+    @property
+    def previous(self) -> Message | None:
+        return self.recent[-1] if self.recent else None
 
     @property
     def text(self) -> str:
@@ -71,8 +90,3 @@ class Situation:
 class Route(Protocol):
     async def take(self, situation: Situation) -> bool:
         """Answer the turn and return True, or leave it to the next route."""
-
-
-def literal(text: str) -> str:
-    """Keep a file's name or a user's words from being read as Markdown within a reply."""
-    return re.sub(r"[\\`*\[]|(?<![^\W_])_|_(?![^\W_])|~(?=~)", r"\\\g<0>", " ".join(text.split()))

@@ -36,7 +36,7 @@ class Speaker:
                 turn.question, situation.agent, brief, assignment, situation.caller
             )
             tokens = options.reply_length + (_THINKING_TOKENS if options.thinking else 0)
-            creativity = min(options.creativity, brief.most_creativity)
+            creativity = max(min(options.creativity, brief.most_creativity), brief.least_creativity)
             request = Request(thought, tokens, creativity, options.thinking, situation.chat_id)
             return await generate_timed(
                 turn, assignment, request, through(turn.emit) if through else turn.emit

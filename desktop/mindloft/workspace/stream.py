@@ -2,8 +2,6 @@
 
 import asyncio
 import time
-from dataclasses import dataclass
-from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -15,29 +13,16 @@ from mindloft.chats.traces import Traces
 from mindloft.core.changes import Notifier
 from mindloft.core.errors import InputError, explain
 from mindloft.core.text import clean, shorten
-from mindloft.foundation.options import ReplyOptions
 from mindloft.foundation.pool import Pool
 from mindloft.foundation.scheduler import Caller
-from mindloft.foundation.specs import ModelSpec
 from mindloft.workspace.idle import Idle
+from mindloft.workspace.manner import Manner
 from mindloft.workspace.replying import Replier
 from mindloft.workspace.situation import Situation
 from mindloft.workspace.turn import Turn
 
 LONGEST_MESSAGE = 1_000_000
 _SAVE_EVERY_S = 1.0
-
-
-@dataclass(frozen=True)
-class Manner:
-    """How one turn is to be answered."""
-
-    options: ReplyOptions
-    model: ModelSpec | None = None
-    agent: str | None = None
-    """By name or id. With none, the chat's own agent answers."""
-    attachments: tuple[Path, ...] = ()
-    sources_only: bool = False
 
 
 class ThoughtStream:
@@ -117,7 +102,7 @@ class ThoughtStream:
     ) -> Turn:
         agent = await self._agents.find(manner.agent or (chat.agent_id if chat else None))
         self._pool.require_consent(agent.id, manner.model or self._pool.chat_model)
-        names = self._check_attachments(manner.attachments) or (beside.attachments if beside else ())
+        names = self._check_attachments(manner) or (beside.attachments if beside else ())
         now = time.time()
         new_chat = None
         if not chat:
@@ -132,13 +117,16 @@ class ThoughtStream:
         await self._messages.add(*([reply] if text is None else [question, reply]), new_chat=new_chat)
         turn = Turn(question, reply, started)
         caller = Caller(agent.id, manner.options, turn.emit, manner.model, self._private)
-        situation = Situation(turn, agent, caller, manner.attachments, manner.sources_only)
+        if manner.instructions:
+            agent = replace(agent, persona=f"{agent.persona}\n\n{manner.instructions}")
+        situation = Situation(turn, agent, caller, manner)
         self._running[chat.id] = (turn, asyncio.create_task(self._run(situation)))
         self.changed.notify(turn)
         return turn
 
-    def _check_attachments(self, paths: tuple[Path, ...]) -> tuple[str, ...]:
-        if paths and self._private:
+    def _check_attachments(self, manner: Manner) -> tuple[str, ...]:
+        paths = manner.attachments
+        if paths and self._private and not manner.route_only:
             raise InputError(
                 "An incognito chat cannot take attachments, since reading one leaves it on disk."
             )

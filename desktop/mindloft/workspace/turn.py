@@ -6,11 +6,15 @@ import time
 from msgspec.structs import replace
 
 from mindloft.chats.records import Message
+from mindloft.core.calls import Approval, Verdict
 from mindloft.core.changes import Notifier
 from mindloft.core.events import (
+    Asking,
+    Called,
     Cited,
     Event,
     Notice,
+    Output,
     Progress,
     Reasoning,
     Retracted,
@@ -23,6 +27,8 @@ from mindloft.core.trace import Trace
 from mindloft.foundation.llama.engine import LOADED
 from mindloft.foundation.scheduler import DOWNLOADED
 from mindloft.foundation.specs import ModelSpec
+
+ASKED = "asked"
 
 
 class Turn:
@@ -38,6 +44,28 @@ class Turn:
         self.stopping = asyncio.Event()
         self.ended = asyncio.Event()
         self._started = started
+        self._asked: dict[str, tuple[Approval, asyncio.Future[Verdict]]] = {}
+
+    @property
+    def waiting(self) -> list[Approval]:
+        return [approval for approval, _ in self._asked.values()]
+
+    async def ask(self, approval: Approval) -> Verdict:
+        """Wait until someone calls ``decide``, or stops the turn."""
+        verdict: asyncio.Future[Verdict] = asyncio.get_running_loop().create_future()
+        self._asked[approval.id], started = (approval, verdict), time.perf_counter()
+        self.emit(Progress("Waiting for your approval"))
+        self.emit(Asking())
+        try:
+            return await verdict
+        finally:
+            del self._asked[approval.id]
+            self.emit(Step(ASKED, "for your approval", time.perf_counter() - started))
+            self.emit(Asking())
+
+    def decide(self, approval_id: str, verdict: Verdict) -> None:
+        if (asked := self._asked.get(approval_id)) and not asked[1].done():
+            asked[1].set_result(verdict)
 
     def stop(self) -> None:
         self.stopping.set()
@@ -52,7 +80,7 @@ class Turn:
             event = Text(event.text.lstrip())
             if not event.text:
                 return
-            self.trace.first_token_s = self.elapsed - self._preparation_s
+            self.trace.first_token_s = self.trace.first_token_s or self.elapsed - self._preparation_s
         self._fold(event)
         self.trace.record(event)
         self.events.notify(event)
@@ -74,8 +102,12 @@ class Turn:
                 self.reply = replace(reply, sources=(*reply.sources, event.source))
             case Shown():
                 self.reply = replace(reply, widgets=(*reply.widgets, event.widget))
+            case Called():
+                self.reply = replace(reply, calls=(*reply.calls, event.call))
             case Progress():
                 self.progress = event
+            case Output() if self.progress and self.progress.fraction is not None:
+                self.progress = Progress("Working")  # The reading is over, though nothing is to be shown yet.
             case Step():
                 self.progress = None
 
@@ -85,4 +117,4 @@ class Turn:
 
     @property
     def _preparation_s(self) -> float:
-        return sum(step.seconds for step in self.trace.steps if step.name in (DOWNLOADED, LOADED))
+        return sum(step.seconds for step in self.trace.steps if step.name in (DOWNLOADED, LOADED, ASKED))

@@ -9,7 +9,7 @@ from mindloft.chats.history import Histories, History
 from mindloft.chats.records import Message
 from mindloft.core.errors import InputError
 from mindloft.core.events import Notice
-from mindloft.core.thought import Section, Segment, Thought
+from mindloft.core.thought import Entry, Section, Segment, Thought
 from mindloft.foundation.engine import Engine, Request
 from mindloft.foundation.options import Task
 from mindloft.foundation.scheduler import Assignment, Caller
@@ -19,7 +19,7 @@ from mindloft.workspace.thoughts import ENTRY_TOKENS, compose, cut_to_fit, date_
 _SHORTEST_MESSAGE = 64
 _NEXT_MESSAGE = 100
 """The tokens to leave for a message that has not been written yet."""
-_MEMORY_TOKENS, _PASSAGE_TOKENS = 400, 700
+_MEMORY_TOKENS, _PASSAGE_TOKENS, _ACTION_TOKENS = 400, 700, 1200
 _EMPTY = History(None, ())
 
 
@@ -37,6 +37,9 @@ class Brief:
     instruction: str = ""
     """The name of a prompt to follow the message."""
     most_creativity: float = 2.0
+    least_creativity: float = 0.0
+    afterthought: tuple[Entry, ...] = ()
+    """An attempt at this reply and what was wrong with it, to be corrected. It does not join the chat."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,12 @@ class WorkingMemory:
         history = await self._fit(
             question.chat_id, question.parent_id, history, newest, limit, agent, assignment, caller
         )
-        return compose(engine.profile, agent, history, newest)
+        thought = compose(engine.profile, agent, history, newest)
+        if brief.afterthought:
+            repair = Entry.of("user", Section.TASK, engine.profile.prompt("repair"), "prompt:repair")
+            longer = (*thought, *brief.afterthought, repair)
+            thought = longer if await _fits(engine, longer, thinking, engine.context * 7 // 8) else thought
+        return thought
 
     async def make_room(self, reply: Message, agent: Agent, assignment: Assignment, caller: Caller) -> None:
         """If the next turn would have to summarise, do it now and read the result, while nobody waits."""
@@ -77,7 +85,7 @@ class WorkingMemory:
         limit = prompt_limit(engine.context) - _NEXT_MESSAGE
         history = await self.histories.load(reply.id)
         fitted = await self._fit(reply.chat_id, reply.id, history, [], limit, agent, assignment, caller)
-        if fitted is not history and assignment.reads_ahead:
+        if fitted is not history and assignment.embedded:
             thought = compose(engine.profile, agent, fitted, [])
             await assignment.generate(Request(thought, 0, thinking=thinking, cache_key=reply.chat_id))
 
@@ -92,7 +100,9 @@ class WorkingMemory:
         assignment: Assignment,
         caller: Caller,
     ) -> History:
-        """Old passages go first. Unless that frees plenty, old turns are summarised in the same step."""
+        """Old passages and results go first. Unless that frees plenty, old turns are summarised in the same
+        step.
+        """
         engine, thinking = assignment.engine, caller.options.thinking
         if await _fits(engine, compose(engine.profile, agent, history, newest), thinking, limit):
             return history
@@ -107,7 +117,7 @@ class WorkingMemory:
 
 
 async def _recalled(engine: Engine, brief: Brief, history: History) -> list[Segment]:
-    """Memories and passages within their token budgets.
+    """Memories, the scene, passages and results within their token budgets.
 
     A memory that is in the chat already is not repeated.
     """
@@ -115,7 +125,9 @@ async def _recalled(engine: Engine, brief: Brief, history: History) -> list[Segm
     kept: list[Segment] = []
     for section, prompt, budget in (
         (Section.MEMORY, "memories", min(engine.context // 8, _MEMORY_TOKENS)),
+        (Section.SCENE, "scene", min(engine.context // 8, _MEMORY_TOKENS)),
         (Section.PASSAGES, "passages", min(engine.context // 4, _PASSAGE_TOKENS)),
+        (Section.ACTIONS, "actions", min(engine.context // 4, _ACTION_TOKENS)),
     ):
         wanted = [each for each in brief.recalled if each.section is section]
         wanted = [
@@ -132,7 +144,9 @@ async def _recalled(engine: Engine, brief: Brief, history: History) -> list[Segm
                 budget -= tokens
         if fitting:
             kept += [Segment(section, f"{engine.profile.prompt(prompt)}\n", f"prompt:{prompt}"), *fitting]
-            kept += [Segment(section, "\n", f"prompt:{prompt}")] * (section is Section.MEMORY)
+            kept += [Segment(section, "\n", f"prompt:{prompt}")] * (
+                section in (Section.MEMORY, Section.SCENE)
+            )
     return kept
 
 

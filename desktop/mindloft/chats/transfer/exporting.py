@@ -12,6 +12,7 @@ import msgspec
 from mindloft.chats.records import MESSAGE_COLUMNS, Chat, Message
 from mindloft.chats.transfer.format import FORMAT, VERSION, PortableChat, PortableMessage
 from mindloft.core.folders import writing
+from mindloft.core.text_forms import text_form
 from mindloft.store.database import Repository, transaction
 from mindloft.store.rows import from_row
 
@@ -50,7 +51,7 @@ class Exporter(Repository):
         for row in rows:
             m = from_row(Message, row[:-1])
             details = (m.status, m.reasoning, m.model, m.error, m.notices, row[-1] or "")
-            extras = (m.route, m.sources, m.widgets, m.attachments)
+            extras = (m.route, m.sources, m.widgets, m.attachments, m.calls)
             messages.append(
                 PortableMessage(m.id, m.parent_id, m.role, m.text, _date(m.created_at), *details, *extras)
             )
@@ -71,6 +72,7 @@ def to_markdown(chat: PortableChat) -> str:
         speaker = "You" if message.role == "user" else _literal(chat.agent)
         text = _literal(message.text) if message.role == "user" else _without_html(message.text)
         text += "".join(f"\n\n> {_literal(f'{s.quote} ({s.file}, p. {s.page})')}" for s in message.sources)
+        text += "".join(f"\n\n{_fenced(text_form(each))}" for each in message.widgets)
         cut = "\n\n*This reply was cut short.*" if message.status != "done" else ""
         blocks.append(f"## {speaker} ({message.created_at.astimezone():%Y-%m-%d %H:%M})\n\n{text}{cut}\n")
         message = by_id.get(message.parent or "")
@@ -82,6 +84,11 @@ def _literal(text: str) -> str:
     text = re.sub(r"[\\`*<\[~|]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)", r"\\\g<0>", text)
     text = re.sub(r"^([ \t]*)([#>=-])", r"\1\\\2", text, flags=re.M)
     return re.sub(r"(?<=\S)\n(?=[ \t]*\S)", "  \n", text)
+
+
+def _fenced(text: str) -> str:
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 3)
+    return f"{fence}\n{text}\n{fence}"
 
 
 def _without_html(markdown: str) -> str:

@@ -1,12 +1,13 @@
 """Our JSON export: ``{"format": "mindloft-chats", "version": 1, "chats": [...]}``."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from mindloft.chats.records import Status
-from mindloft.core.widgets import Source, Widget
+from mindloft.core.calls import ToolCall
+from mindloft.core.widgets import Source
 
 FORMAT = "mindloft-chats"
 VERSION = 1
@@ -26,8 +27,10 @@ class PortableMessage(Struct, omit_defaults=True):
     summary: str = ""
     route: str = "chat"
     sources: tuple[Source, ...] = ()
-    widgets: tuple[Widget, ...] = ()
+    widgets: tuple[Any, ...] = ()
+    """Read one by one, so that a bad spec costs only its own widget."""
     attachments: tuple[str, ...] = ()
+    calls: tuple[ToolCall, ...] = ()
 
 
 class PortableChat(Struct):

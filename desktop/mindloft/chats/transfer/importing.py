@@ -15,6 +15,7 @@ from mindloft.core.changes import Notifier
 from mindloft.core.errors import InputError
 from mindloft.core.events import Emit, Progress
 from mindloft.core.text import plural, shorten
+from mindloft.core.widgets import read_widget
 from mindloft.store.database import Database, Repository, transaction
 from mindloft.store.rows import insert
 
@@ -108,7 +109,8 @@ def _merge(db: sqlite3.Connection, chat: PortableChat, default_agent_id: str, re
         )
     for m, time in zip(new, times, strict=True):
         status = "interrupted" if m.status == "writing" else m.status
-        details = (m.reasoning, m.model, m.error, m.notices, m.route, m.sources, m.widgets, m.attachments)
+        extras = (m.sources, tuple(map(read_widget, m.widgets)), m.attachments, m.calls)
+        details = (m.reasoning, m.model, m.error, m.notices, m.route, *extras)
         insert(
             db,
             "messages",

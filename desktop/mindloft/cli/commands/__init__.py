@@ -1,17 +1,18 @@
 """Every command that works on a data folder."""
 
 from mindloft.cli.command import Command
-from mindloft.cli.commands import ask, chats, docs, memory, models, records
+from mindloft.cli.commands import ask, chats, docs, memory, models, records, serve, tools
 
 COMMANDS: dict[str, Command] = {
     command.name: command
-    for module in (ask, chats, docs, memory, models, records)
+    for module in (ask, chats, docs, memory, models, records, tools, serve)
     for command in module.COMMANDS
 }
 GROUPS = {
     "docs": "add, search and remove documents",
     "memory": "add, search and forget memories",
     "records": "keep tables of your own, such as contacts",
+    "tools": "add, call and permit tools",
     "chats": "read, search, import, export and delete chats",
     "models": "add, choose and remove models",
 }

@@ -7,14 +7,15 @@ from typing import Annotated
 
 from msgspec import field
 
-from mindloft.chats.records import Message
-from mindloft.cli.command import Command, Options, Report, option
+from mindloft.cli.command import Command, Options, Report, listed, option
 from mindloft.core.errors import InputError
-from mindloft.core.events import Emit
-from mindloft.core.widgets import ForgetWidget
+from mindloft.core.events import Emit, Notice
+from mindloft.core.text_forms import below_reply
 from mindloft.foundation.options import REPLY_OPTIONS, ReplyOptions
 from mindloft.mind import Mind
-from mindloft.workspace.stream import Manner
+from mindloft.specialists.http import host_of
+from mindloft.specialists.permissions import real_folder
+from mindloft.workspace.manner import Leave, Manner
 from mindloft.workspace.turn import Turn
 
 
@@ -34,12 +35,22 @@ class TurnOptions(Tuning, kw_only=True):
         None
     )
     sources_only: Annotated[bool, option("answer from documents alone, or decline")] = False
+    allow: Annotated[list[str] | str, option("approve a tool, by name or glob; may be repeated")] = field(
+        default_factory=list
+    )
+    allow_host: Annotated[
+        list[str] | str, option("approve sending to a host even after reading outside text")
+    ] = field(default_factory=list)
+    folder: Annotated[list[str] | str, option("grant a folder for this turn", path="always")] = field(
+        default_factory=list
+    )
 
     async def manner(self, mind: Mind) -> Manner:
         model = await mind.pool.resolve(self.model) if self.model else None
-        return Manner(
-            self.over(mind.settings.get(REPLY_OPTIONS)), model, self.agent, sources_only=self.sources_only
-        )
+        folders = tuple(real_folder(Path(each)) for each in listed(self.folder))
+        leave = Leave(tuple(listed(self.allow)), tuple(map(host_of, listed(self.allow_host))), folders)
+        options = self.over(mind.settings.get(REPLY_OPTIONS))
+        return Manner(options, model, self.agent, sources_only=self.sources_only, leave=leave)
 
 
 class Ask(TurnOptions):
@@ -49,6 +60,7 @@ class Ask(TurnOptions):
         list[str] | str, option("a file or folder for this chat; may be repeated", path="always")
     ] = field(default_factory=list)
     incognito: Annotated[bool, option("leave nothing of this turn on disk")] = False
+    route_only: Annotated[bool, option("stop after routing; nothing is run or saved")] = False
 
 
 class Regenerate(TurnOptions):
@@ -61,12 +73,22 @@ class Edit(TurnOptions):
 
 
 async def ask(mind: Mind, options: Ask, emit: Emit) -> Report:
-    attachments = [options.attach] if isinstance(options.attach, str) else options.attach
-    manner = replace(await options.manner(mind), attachments=tuple(map(Path, attachments)))
+    manner = replace(await options.manner(mind), attachments=tuple(map(Path, listed(options.attach))))
+    if options.route_only:
+        return await _route(mind, options, manner, emit)
     if not options.incognito:
         return await _follow(await mind.stream.send(options.text, manner, options.chat), emit)
     async with mind.incognito() as desk:
         return await _follow(await desk.stream.send(options.text, manner), emit)
+
+
+async def _route(mind: Mind, options: Ask, manner: Manner, emit: Emit) -> Report:
+    for warning in await mind.workshop.prepare_search(emit):
+        emit(Notice(warning))
+    async with mind.incognito() as desk:
+        turn = await desk.stream.send(options.text, replace(manner, route_only=True))
+        report = await _follow(turn, emit)
+    return Report(report.data, turn.reply.route, report.error)
 
 
 async def regenerate(mind: Mind, options: Regenerate, emit: Emit) -> Report:
@@ -93,7 +115,7 @@ async def _follow(turn: Turn, emit: Emit) -> Report:
         "chat": reply.chat_id,
         "answer": reply.text,
         "route": reply.route,
-        "calls": [],
+        "calls": reply.calls,
         "sources": reply.sources,
         "widgets": reply.widgets,
         "usage": turn.trace.usage,
@@ -104,19 +126,10 @@ async def _follow(turn: Turn, emit: Emit) -> Report:
         "interrupted": reply.interrupted,
     }
     return Report(
-        data, _below(reply), error=reply.error or ("The reply was stopped." if reply.interrupted else "")
+        data,
+        below_reply(reply.sources, reply.widgets).removeprefix("\n"),
+        error=reply.error or ("The reply was stopped." if reply.interrupted else ""),
     )
-
-
-def _below(reply: Message) -> str:
-    """The text form of a reply's sources and widgets."""
-    lines = [f"[{source.file}, p. {source.page}] {source.quote}" for source in reply.sources]
-    for widget in reply.widgets:
-        if isinstance(widget, ForgetWidget):
-            lines.append(f"To confirm: mindloft memory forget {widget.memory}")
-        else:
-            lines += ["", widget.title, *("\t".join(row) for row in (widget.columns, *widget.rows))]
-    return "\n".join(["", *lines]) if lines else ""
 
 
 COMMANDS = (

@@ -75,6 +75,7 @@ def _describe_message(shown: Shown) -> dict[str, object]:
         "route",
         "sources",
         "widgets",
+        "calls",
         "attachments",
     )
     more = {"created_at": iso(message.created_at), "versions": shown.versions, "summary": shown.summary}

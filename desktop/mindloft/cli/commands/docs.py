@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from mindloft.cli.command import Command, Options, Report, option
+from mindloft.cli.command import Command, Options, Report, listed, option
 from mindloft.cli.commands.memory import Owned, Query
 from mindloft.core.errors import InputError, explain
 from mindloft.core.events import Emit, Notice
@@ -41,7 +41,7 @@ async def add(mind: Mind, options: Add, emit: Emit) -> Report:
     scope = await options.scope(mind)
     wanted: dict[str, Document] = {}
     results: list[dict[str, object]] = []
-    for path in map(Path, [options.path] if isinstance(options.path, str) else options.path):
+    for path in map(Path, listed(options.path)):
         try:
             wanted |= {each.id: each for each in await mind.long_term.shelves.add(path, scope)}
         except (InputError, OSError) as error:

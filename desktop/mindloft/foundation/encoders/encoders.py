@@ -1,11 +1,15 @@
 """The embedder and the reranker, seen from the main process. Each downloads on first use."""
 
+import hashlib
+import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from mindloft.core.errors import InputError
 from mindloft.core.events import Emit, Progress
+from mindloft.core.folders import commit_file
 from mindloft.core.workers.parent import Worker
 from mindloft.foundation.encoders import jobs
 
@@ -38,6 +42,24 @@ class Encoders:
             if Path(name).is_absolute()
             else self._folder / name.replace("/", "--").replace(".", "_")
         )
+
+    @property
+    def ready(self) -> bool:
+        """Whether the default embedder is here. Routing and tools use it whichever one memory does."""
+        return self.folder(DEFAULT_EMBEDDER).exists()
+
+    async def embed_bundled(self, texts: Sequence[str]) -> bytes:
+        """For texts that ship with Mindloft, whose vectors are kept beside the embedder."""
+        digest = hashlib.sha256("\0".join(texts).encode()).hexdigest()[:16]
+        path = self.folder(DEFAULT_EMBEDDER) / f"bundled-{digest}.f32"
+        with suppress(OSError):
+            return path.read_bytes()
+        vectors = await self.embed(DEFAULT_EMBEDDER, texts)
+        with suppress(OSError):  # The models may be on a read-only disk.
+            partial = path.with_suffix(f".{os.getpid()}")
+            partial.write_bytes(vectors)
+            commit_file(partial, path)
+        return vectors
 
     async def provide(self, embedder: str, emit: Emit) -> None:
         """Download the embedder and the reranker, if they are not here yet."""

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 import llama_cpp as llama
+import numpy as np
+from numpy.typing import NDArray
 
 from mindloft.core.errors import ModelError, ModelUnavailableError
 from mindloft.foundation.profiles import Profile, match_profile
@@ -47,6 +49,10 @@ class Model:
         vocabulary = llama.llama_model_get_vocab(pointer)
         assert vocabulary
         self.vocabulary = vocabulary
+        self.can_rewind = not (
+            llama.llama_model_is_recurrent(pointer) or llama.llama_model_is_hybrid(pointer)
+        )
+        self.size: int = llama.llama_vocab_n_tokens(vocabulary)
         self._pieces: dict[int, bytes] = {}
         self._controls: dict[int, bool] = {}
         self.template = (llama.llama_model_chat_template(pointer, None) or b"").decode(errors="replace")
@@ -119,10 +125,16 @@ class Context:
             llama.llama_memory_clear(self._memory, False)
             self.tokens = []
 
-    def read(self, tokens: Sequence[int]) -> bool:
-        """Append at most a batch of tokens, and return False if that was interrupted."""
+    def read(self, tokens: Sequence[int], logits_at: Sequence[int] = ()) -> bool:
+        """Append at most a batch of tokens, and return False if that was interrupted.
+
+        Logits are worked out after the last of them, or at the positions given.
+        """
         buffer = (llama.llama_token * len(tokens))(*tokens)
-        status = llama.llama_decode(self._pointer, llama.llama_batch_get_one(buffer, len(tokens)))
+        batch = llama.llama_batch_get_one(buffer, len(tokens))
+        if logits_at:
+            batch.logits = (ctypes.c_int8 * len(tokens))(*(each in logits_at for each in range(len(tokens))))
+        status = llama.llama_decode(self._pointer, batch)
         if status == 0:
             self.tokens += tokens
             return True
@@ -130,6 +142,10 @@ class Context:
         if status != _ABORTED:
             raise ModelError(f"llama.cpp failed while reading (status {status}).")
         return False
+
+    def logits(self, position: int = -1) -> NDArray[np.float32]:
+        """For the next token. This is llama.cpp's own memory, so the sampler sees any change to it."""
+        return np.ctypeslib.as_array(llama.llama_get_logits_ith(self._pointer, position), (self._model.size,))
 
     @contextmanager
     def interruptible(self, should_stop: Callable[[], bool]) -> Iterator[None]:
@@ -146,7 +162,7 @@ class Context:
         """Give a function that picks the next token. A temperature of 0 always picks the likeliest."""
         stages = [llama.llama_sampler_init_top_k(profile.top_k)]
         if profile.repeat_penalty != 1:
-            size = llama.llama_vocab_n_tokens(self._model.vocabulary)
+            size = self._model.size
             stages.append(llama.llama_sampler_init_penalties(size, 64, profile.repeat_penalty, 0.0, 0.0))
         if temperature:
             stages += [

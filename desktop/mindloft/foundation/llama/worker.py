@@ -1,10 +1,13 @@
 """The process that runs one model."""
 
 import codecs
+import functools
 import time
 import zlib
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
 
 from mindloft.core.errors import ModelError, ModelUnavailableError
 from mindloft.core.events import Output, Progress, Prompted
@@ -16,7 +19,12 @@ from mindloft.foundation.llama import jobs, native, tokens
 from mindloft.foundation.llama.template import ChatTemplate, opens_thinking
 from mindloft.foundation.thinking import ThinkingSplitter
 
+if TYPE_CHECKING:
+    from mindloft.foundation.llama.constrained import ConstrainedWriter
+
 _CHECKSUM_BYTES = 4
+_WITH_THE_GRAMMAR = 4
+"""The last tokens of a prompt, which are read together with those that a grammar forces."""
 
 
 class Runner:
@@ -24,6 +32,8 @@ class Runner:
         self.model = model
         self.context = native.Context(model, job.context, job.threads)
         self._template = ChatTemplate(model.template, model.profile, model.bos, model.eos)
+        self._logits_after: list[int] = []
+        """The prompt that the logits follow, if nothing has been written since it was read."""
 
     def render(self, thought: Thought, thinking: bool) -> list[Segment]:
         segments = self._template.render(thought, thinking)
@@ -33,20 +43,49 @@ class Runner:
 
     def generate(self, request: Request, channel: Channel) -> Completion:
         started = time.perf_counter()
-        segments = self.render(request.thought, request.thinking)
+        segments = [*self.render(request.thought, request.thinking), *request.opener]
         canonical = tokens.encode(self.model, segments)
         prompt, cached = tokens.reuse(self.model, self.context.tokens, canonical)
         if len(prompt) >= self.context.size:
             raise ModelError(f"The prompt does not fit in the context of {self.context.size:,} tokens.")
-        self.context.keep(min(cached, len(prompt) - 1))  # The last token is read for its logits.
+        if cached < len(prompt) or self._logits_after != prompt:
+            self.context.keep(min(cached, len(prompt) - 1))  # The last token is read for its logits.
+        self._logits_after = []
         channel.emit(Prompted(tokens.attribute(self.model, segments, prompt, len(self.context.tokens))))
-        if not self._read(prompt[len(self.context.tokens) :], channel):
+        unread = prompt[len(self.context.tokens) :]
+        last = unread[-_WITH_THE_GRAMMAR:] if request.shape else []
+        if not self._read(unread[: len(unread) - len(last)], channel):
             return Completion("", "stop", 0, 0.0, 0.0)
         read = time.perf_counter()
+        if request.shape:
+            text, count, whole = self._constrained.write(request.shape, last, request.max_tokens, channel)
+            return Completion(
+                text, "stop" if whole else "length", count, read - started, time.perf_counter() - read
+            )
+        odds = self._odds(request.options)
+        if not request.max_tokens:
+            self._logits_after = prompt
+        if request.avoid and self.model.is_control(token := self._first_token(request.avoid)):
+            self.context.logits()[token] = -np.inf
         opened = segments[-1].section is Section.TEMPLATE and opens_thinking(segments[-1].text)
         splitter = ThinkingSplitter(channel.emit, opened)
         count, ending = self._write(request, splitter, channel)
-        return Completion(splitter.finish(), ending, count, read - started, time.perf_counter() - read)
+        return Completion(splitter.finish(), ending, count, read - started, time.perf_counter() - read, odds)
+
+    @functools.cached_property
+    def _constrained(self) -> "ConstrainedWriter":
+        from mindloft.foundation.llama.constrained import ConstrainedWriter
+
+        return ConstrainedWriter(self.model, self.context)
+
+    def _first_token(self, text: str) -> int:
+        return self.model.tokenize(text.encode(), special=True)[0]
+
+    def _odds(self, options: tuple[str, ...]) -> tuple[float, ...]:
+        if not options:
+            return ()
+        weights = np.exp(self.context.logits() - self.context.logits().max())
+        return tuple(float(weights[self._first_token(each)] / weights.sum()) for each in options)
 
     def _read(self, unread: list[int], channel: Channel) -> bool:
         started = time.perf_counter()
@@ -94,6 +133,7 @@ class Runner:
         return True
 
     def restore(self, path: Path) -> bool:
+        self._logits_after = []
         length = max(path.stat().st_size - _CHECKSUM_BYTES, 0)
         with path.open("rb") as file:
             file.seek(length)

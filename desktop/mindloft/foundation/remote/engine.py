@@ -8,14 +8,15 @@ from collections.abc import Sequence
 import httpx2
 import msgspec
 
+from mindloft.core.calls import as_text
 from mindloft.core.errors import ModelError, ModelUnavailableError
 from mindloft.core.events import Emit, Output, Progress, Prompted, Reasoning
 from mindloft.core.text import clean, format_wait
 from mindloft.core.thought import Section, Segment, Span, Thought, alternate
-from mindloft.foundation.engine import Completion, Request
+from mindloft.foundation.engine import Completion, RawCall, Request
 from mindloft.foundation.network import open_client
 from mindloft.foundation.profiles import Profile
-from mindloft.foundation.remote.replies import Chunk, PromptDetails, TokenUsage, quote_error
+from mindloft.foundation.remote.replies import Chunk, Function, PromptDetails, TokenUsage, quote_error
 from mindloft.foundation.specs import ServerModel
 from mindloft.foundation.thinking import ThinkingSplitter
 
@@ -42,6 +43,12 @@ def defuse(text: str) -> str:
     return _MARKER.sub("\\1\u2060", text)
 
 
+def _wire_name(name: str, number: int) -> str:
+    """Strict servers take only these characters in a tool's name."""
+    plain = re.sub(r"[^\w-]", "_", name, flags=re.ASCII)
+    return name if plain == name and len(name) <= 64 else f"{plain[:58]}_{number}"
+
+
 class _Reply:
     """Folds a server's chunks into events."""
 
@@ -52,6 +59,7 @@ class _Reply:
         self.first_at = 0.0
         self.ending: str | None = None
         self.usage = TokenUsage()
+        self.calls: dict[int, RawCall] = {}
 
     def take(self, chunk: Chunk) -> None:
         self.usage = chunk.usage or self.usage
@@ -70,6 +78,20 @@ class _Reply:
             if reasoning:
                 self._emit(Reasoning(reasoning))
             self.splitter.feed(text)
+            for position, piece in enumerate(delta.tool_calls or []):
+                self._extend_call(
+                    position if piece.index is None else piece.index, piece.function or Function()
+                )
+
+    def _extend_call(self, index: int, piece: Function) -> None:
+        call = self.calls.get(index, RawCall("", ""))
+        name, more = (
+            clean(piece.name or ""),
+            "" if piece.arguments is None else clean(as_text(piece.arguments)),
+        )
+        self.calls[index] = RawCall(call.name or name, call.arguments + more)
+        self.pieces += 1
+        self._emit(Output(name + more))
 
 
 class ServerEngine:
@@ -98,6 +120,13 @@ class ServerEngine:
             "stream_options": {"include_usage": True},
             "chat_template_kwargs": {"enable_thinking": request.thinking},
         }
+        names = {_wire_name(tool.name, number): tool for number, tool in enumerate(request.tools)}
+        if names:
+            body["tools"] = [
+                {"type": "function", "function": msgspec.structs.asdict(tool) | {"name": name}}
+                for name, tool in names.items()
+            ]
+            body["tool_choice"] = "required" if request.must_call else "auto"
         reply = _Reply(emit)
         try:
             await self._exchange(body, reply, emit)
@@ -117,6 +146,10 @@ class ServerEngine:
             tokens,
             first_at - started,
             ended - first_at,
+            calls=tuple(
+                RawCall(names[each.name].name, each.arguments) if each.name in names else each
+                for each in reply.calls.values()
+            ),
         )
 
     async def _exchange(self, body: dict[str, object], reply: _Reply, emit: Emit) -> None:

@@ -1,12 +1,26 @@
 """What an OpenAI-compatible server sends back. Servers differ, so nearly everything is optional."""
 
+from typing import Any
+
 import msgspec
 from msgspec import Struct
 
 from mindloft.core.text import shorten
 
 
+class Function(Struct):
+    name: str | None = None
+    arguments: Any = None
+    """Should be a piece of JSON text, but some servers send the value itself."""
+
+
+class CallPiece(Struct):
+    index: int | None = None
+    function: Function | None = None
+
+
 class Delta(Struct):
+    tool_calls: list[CallPiece] | None = None
     content: str | None = None
     reasoning_content: str | None = None
     reasoning: str | None = None

@@ -1,4 +1,4 @@
-"""What stands under a reply's words: its sources and its widgets."""
+"""What stands under a reply's words: its widgets, its calls and its sources."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,19 +6,30 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from mindloft.chats.records import Message
+from mindloft.core.calls import Invocation, ToolCall
 from mindloft.core.text import shorten
-from mindloft.core.widgets import ForgetWidget, Source, Widget
-from mindloft.ui.kit.controls import ElidedLabel, button, column, frame, row
+from mindloft.core.widgets import ForgetWidget, Source
+from mindloft.ui.kit.controls import ElidedLabel, button, column, frame, row, text_box
 from mindloft.ui.kit.panels import Fold
-from mindloft.ui.kit.table import table_view
+from mindloft.ui.kit.theme import theme
+from mindloft.ui.widgets.acting import Perceive
+from mindloft.ui.widgets.rendering import render
 
 _SOURCES_IN_VIEW = 3
 
 
 def reply_extras(
-    reply: Message, open_source: Callable[[Source], object], forget: Callable[[str], object]
+    reply: Message,
+    open_source: Callable[[Source], object],
+    forget: Callable[[str], object],
+    perceive: Perceive,
 ) -> list[QWidget]:
-    parts = [_widget(widget, forget) for widget in reply.widgets]
+    parts = [
+        _forget(each, forget) if isinstance(each, ForgetWidget) else render(each, perceive)
+        for each in reply.widgets
+    ]
+    if reply.calls:
+        parts.append(_calls(reply.calls))
     sources = [_source(source, open_source) for source in reply.sources]
     if len(sources) > _SOURCES_IN_VIEW:
         return [*parts, Fold(f"{len(sources)} sources", frame("", column(*sources, gap=0.5)))]
@@ -30,9 +41,17 @@ def _source(source: Source, open_source: Callable[[Source], object]) -> QWidget:
     return frame("", row(link, ElidedLabel(f"“{shorten(source.quote, 200)}”", "small"), grow=1))
 
 
-def _widget(widget: Widget, forget: Callable[[str], object]) -> QWidget:
-    if isinstance(widget, ForgetWidget):
-        return frame(
-            "", row(button("Review and forget…", partial(forget, widget.memory), icon="trash"), None)
-        )
-    return Fold(shorten(widget.title, 50), table_view(widget.title, widget.columns, widget.rows))
+def _forget(widget: ForgetWidget, forget: Callable[[str], object]) -> QWidget:
+    return frame("", row(button("Review and forget…", partial(forget, widget.memory), icon="trash"), None))
+
+
+def _calls(calls: tuple[ToolCall, ...]) -> QWidget:
+    text = "\n\n".join(
+        f"{Invocation(each.tool, each.arguments)}\n{each.status}: {each.result}" for each in calls
+    )
+    details = text_box("Calls", lines=min(text.count("\n") + 2, 10))
+    details.setFont(theme().code_font())
+    details.setPlainText(text)
+    details.setReadOnly(True)
+    verb = "Used" if any(each.status == "done" for each in calls) else "Tried"
+    return Fold(shorten(f"{verb} {', '.join(dict.fromkeys(each.tool for each in calls))}", 48), details)

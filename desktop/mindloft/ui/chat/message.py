@@ -8,6 +8,7 @@ from mindloft.chats.records import Message
 from mindloft.core.events import Progress
 from mindloft.core.text import shorten
 from mindloft.core.widgets import Source
+from mindloft.lui.perception import Perception
 from mindloft.ui.chat.composer import MessageEdit
 from mindloft.ui.chat.extras import reply_extras
 from mindloft.ui.kit.controls import (
@@ -42,6 +43,7 @@ class Intents(QObject):
     inspect = Signal(str)
     open_source = Signal(Source)
     forget = Signal(str)
+    perceived = Signal(Perception)
 
 
 class MessageView(QWidget):
@@ -177,11 +179,21 @@ class ReplyView(MessageView):
         self._progress.show_progress(progress or (Progress("Getting ready") if waiting else None))
         if reply == self._drawn:
             return
-        if not self._drawn or (self._drawn.sources, self._drawn.widgets) != (reply.sources, reply.widgets):
-            fill(self._extras, reply_extras(reply, self._intents.open_source.emit, self._intents.forget.emit))
+        old, intents = self._drawn, self._intents
+        if not old or (old.sources, old.widgets, old.calls) != (reply.sources, reply.widgets, reply.calls):
+            fill(
+                self._extras,
+                reply_extras(reply, intents.open_source.emit, intents.forget.emit, intents.perceived.emit),
+            )
         self._drawn = reply
         self._thinking.setVisible(bool(reply.reasoning))
-        self._thinking.set_title("Thinking…" if writing and not reply.text else "Reasoning")
+        self._thinking.set_title(
+            "Thinking…"
+            if writing and not reply.text
+            else "Earlier attempts"
+            if reply.calls and reply.route == "code"
+            else "Reasoning"
+        )
         self._reasoning.setText(reply.reasoning.strip())
         self._body.show_text(reply.text, growing=writing)
         notices = [*reply.notices, *["Stopped before it was finished."] * (reply.status == "interrupted")]

@@ -12,6 +12,7 @@ from mindloft.core.errors import ConsentError
 from mindloft.foundation.options import REPLY_OPTIONS
 from mindloft.foundation.pool import Pool
 from mindloft.foundation.specs import ModelSpec
+from mindloft.lui.perception import Perception
 from mindloft.store.settings import Settings
 from mindloft.ui.chat.composer import Composer
 from mindloft.ui.chat.conversation import Conversation
@@ -19,7 +20,8 @@ from mindloft.ui.chat.header import place_icon, usable_models
 from mindloft.ui.kit.controls import show_menu
 from mindloft.ui.kit.panels import Banner
 from mindloft.ui.kit.tasks import launch, watch
-from mindloft.workspace.stream import Manner, ThoughtStream
+from mindloft.workspace.manner import Leave, Manner
+from mindloft.workspace.stream import ThoughtStream
 from mindloft.workspace.turn import Turn
 
 Start = Callable[[Manner], Awaitable[Turn]]
@@ -54,6 +56,7 @@ class Sender(QObject):
         conversation.intents.edit.connect(lambda key, text: self._start(partial(stream.edit, key, text)))
         conversation.intents.regenerate.connect(lambda key: self._start(partial(stream.regenerate, key)))
         conversation.intents.retry_with.connect(self._offer_models)
+        conversation.intents.perceived.connect(self._send_perception)
         watch(self, settings.changed, lambda _: self._show_thinking())
         self._show_thinking()
 
@@ -75,6 +78,16 @@ class Sender(QObject):
         if not self._conversation.turn:
             self._start(send)
 
+    def _send_perception(self, perception: Perception) -> None:
+        async def send(manner: Manner) -> Turn:
+            call = perception.call
+            leave = replace(manner.leave, tools=(call.tool,) if call and perception.approved else ())
+            return await self._stream.send(
+                perception.words, replace(manner, call=call, leave=leave), self._conversation.chat_id
+            )
+
+        self._start(send)
+
     def _start(self, start: Start, model: ModelSpec | None = None) -> None:
         if not self._starting:
             self._starting = True
@@ -84,7 +97,7 @@ class Sender(QObject):
     async def _run(self, start: Start, model: ModelSpec | None) -> None:
         try:
             self.stop()
-            turn = await start(Manner(self._settings.get(REPLY_OPTIONS), model))
+            turn = await start(Manner(self._settings.get(REPLY_OPTIONS), model, leave=Leave(can_ask=True)))
             self._conversation.open(turn.reply.chat_id)
             self._composer.setFocus()
         except ConsentError as refusal:

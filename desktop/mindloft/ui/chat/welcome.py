@@ -11,6 +11,7 @@ from mindloft.ui.kit.panels import scrolling
 _SUGGESTIONS = (
     ("fork-knife", "Plan three quick vegetarian dinners"),
     ("envelope-simple", "Write a polite note to move a meeting"),
+    ("check-square", "Add renew passport to my to-do list"),
     ("code", "Write a Python function that counts words"),
 )
 

@@ -25,6 +25,8 @@ def describe(agent: str, reply: Message, trace: Trace | None, progress: Progress
         return f"{agent} {'was stopped' if reply.status == 'interrupted' else 'could not finish'}."
     if reply.route == "remember":
         return f"{agent} handled this in memory, with no need for a model."
+    if reply.calls or reply.route in ("tool", "code"):
+        return _describe_actions(agent, reply, trace)
     if reply.widgets:
         return f"{agent} computed this from your data. No figure in it comes from a model."
     if reply.route == "documents":
@@ -44,6 +46,20 @@ def describe(agent: str, reply: Message, trace: Trace | None, progress: Progress
     ]
     listed = " and ".join(filter(None, [", ".join(used[:-1]), used[-1]]))
     return f"{agent} {'thought it over and ' * bool(reply.reasoning)}answered from {listed}."
+
+
+def _describe_actions(agent: str, reply: Message, trace: Trace) -> str:
+    used = ", ".join(dict.fromkeys(each.tool for each in reply.calls if each.status != "declined"))
+    if reply.route == "code":
+        return (
+            f"{agent} {'ran the code in the sandbox' if used else 'answered about code, and ran none of it'}."
+        )
+    if not used:
+        return f"{agent} wanted a tool, but needs something from you first."
+    worded = any(call.task == "reply" for call in trace.calls)
+    return f"{agent} used {used}{'' if trace.calls else ', with no need for a model'}. " + (
+        "The model put the result into words." if worded else "The result is given as it came."
+    )
 
 
 class Inspector(QFrame):

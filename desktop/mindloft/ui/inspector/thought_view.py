@@ -14,6 +14,9 @@ from mindloft.ui.kit.theme import GRID, theme
 SECTION_NAMES = {
     Section.INSTRUCTIONS: "Instructions",
     Section.AGENT_PROFILE: "Agent profile",
+    Section.TOOLS: "Tools",
+    Section.SCENE: "Scene",
+    Section.ACTIONS: "Actions",
     Section.SUMMARY: "Summary",
     Section.DIALOG: "Earlier turns",
     Section.DATE: "Date",
@@ -23,7 +26,11 @@ SECTION_NAMES = {
     Section.TASK: "Task",
     Section.TEMPLATE: "Template",
 }
-_PURPOSES = {"choose": "Thought for choosing", "summarise": "Thought for the summary"}
+_PURPOSES = {
+    "choose": "Thought for choosing",
+    "act": "Thought for the tools",
+    "summarise": "Thought for the summary",
+}
 
 
 class _Bar(QWidget):

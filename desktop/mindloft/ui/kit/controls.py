@@ -1,18 +1,20 @@
 """Labels, buttons and layouts in the app's style. Whatever text they are given stays text."""
 
 import html
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
+    QFormLayout,
     QFrame,
     QLabel,
     QLayout,
     QLineEdit,
     QMenu,
+    QPlainTextEdit,
     QPushButton,
     QSizePolicy,
     QToolButton,
@@ -106,6 +108,25 @@ def line_edit(name: str, placeholder: str = "") -> QLineEdit:
     widget.setAccessibleName(name)
     widget.setPlaceholderText(placeholder)
     return widget
+
+
+def text_box(name: str, placeholder: str = "", lines: int = 4) -> QPlainTextEdit:
+    widget = QPlainTextEdit()
+    widget.setAccessibleName(name)
+    widget.setPlaceholderText(placeholder)
+    widget.setTabChangesFocus(True)
+    widget.setFixedHeight(widget.fontMetrics().lineSpacing() * lines + GRID * 3)
+    return widget
+
+
+def form(fields: Mapping[str, QWidget]) -> QFormLayout:
+    layout = QFormLayout()
+    layout.setSpacing(GRID)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for name, control in fields.items():
+        layout.addRow(label(name, "muted"), control)
+    return layout
 
 
 class Choice(QComboBox):

@@ -1,16 +1,15 @@
 """The forms that add a file, a hub repository or a server."""
 
 from PySide6.QtGui import QIntValidator
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from mindloft.core.events import Emit
 from mindloft.foundation.library import Library, ServerForm
 from mindloft.foundation.options import CONTEXT
 from mindloft.ui.kit import dialogs
-from mindloft.ui.kit.controls import button, column, frame, label, line_edit, row
+from mindloft.ui.kit.controls import button, column, form, frame, line_edit, row
 from mindloft.ui.kit.panels import Activity, Fold, card
 from mindloft.ui.kit.tasks import launch
-from mindloft.ui.kit.theme import GRID
 
 
 class AddForms(QWidget):
@@ -35,18 +34,16 @@ class AddForms(QWidget):
         self._context = line_edit("Server context size", "In tokens, if the server does not say")
         self._context.setValidator(QIntValidator(0, CONTEXT[1], self))
         self._forwards = QCheckBox("This address is local, but leads to another computer")
-        form = QFormLayout()
-        form.setSpacing(GRID)
-        for name, edit in {
+        edits = {
             "Address": self._address,
             "Model": self._served_as,
             "Key": self._key,
             "Context": self._context,
-        }.items():
-            form.addRow(label(name), edit)
+        }
+        for edit in edits.values():
             edit.returnPressed.connect(self._add_server)
-        form.addRow(label(), self._forwards)
-        return frame("", column(form, row(None, button("Add server", self._add_server, "primary"))))
+        fields = form({**edits, "": self._forwards})
+        return frame("", column(fields, row(None, button("Add server", self._add_server, "primary"))))
 
     async def _browse(self) -> None:
         if path := await dialogs.choose_file(self, "Add a model", "GGUF models (*.gguf);;All files (*)"):
@@ -68,7 +65,7 @@ class AddForms(QWidget):
 
     def _add_server(self) -> None:
         context = int("".join(filter(str.isdecimal, self._context.text())) or 0)
-        form = ServerForm(
+        server = ServerForm(
             self._address.text(),
             self._served_as.text().strip(),
             self._key.text(),
@@ -78,7 +75,7 @@ class AddForms(QWidget):
         )
 
         async def run(emit: Emit) -> str:
-            model, warning = await self._library.add_server(form)
+            model, warning = await self._library.add_server(server)
             for edit in (self._address, self._served_as, self._key, self._context):
                 edit.clear()
             return f"Added {model.name}. {warning}".strip()

@@ -20,6 +20,7 @@ from mindloft.ui.models.cards import Cards
 _ROLES = {
     Task.CODE: ("Code", "Answers messages about programming.", "The chat model"),
     Task.SUMMARISE: ("Summarising", "Writes titles, and notes on long chats.", "The chat model"),
+    Task.ACT: ("Using tools", "Picks a tool and fills in its arguments.", "The chat model"),
     Task.CHOOSE: (
         "Choosing",
         "Picks among a few options, such as whether a message is about code.",

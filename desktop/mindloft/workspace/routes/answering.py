@@ -4,17 +4,15 @@ import re
 import time
 from dataclasses import dataclass, replace
 
-from mindloft.core.errors import ModelUnavailableError
 from mindloft.core.events import Cited, Notice, Routed, Step, Text
-from mindloft.core.text import plural, shorten
+from mindloft.core.text import literal, plural, shorten
 from mindloft.core.thought import Section, Segment
+from mindloft.core.widgets import Source
 from mindloft.foundation.options import Task
-from mindloft.foundation.pool import Pool
-from mindloft.foundation.scheduler import Question
-from mindloft.memory.documents.search import DocumentSearch, Found
+from mindloft.memory.documents.search import DocumentSearch, Excerpt, Found
 from mindloft.memory.memories import Memory
 from mindloft.memory.scopes import of_chat
-from mindloft.workspace.gathering import memory_segments
+from mindloft.workspace.gathering import recalled_segments
 from mindloft.workspace.routes.citing import Holdback, check_answer, is_refusal
 from mindloft.workspace.routes.totals import TOTAL
 from mindloft.workspace.situation import Situation
@@ -26,20 +24,12 @@ _MOST_PASSAGES = 4
 _RELEVANT_LOGIT = -1.0
 _POINTED_AT_LOGIT = -7.0
 """Enough when the user has pointed at their files, or attached the one that matched."""
+_QUESTION_LOGIT = -4.0
+"""Enough for a factual question to be put to the model, which can still decline."""
+_CLOSE_LOGIT = 1.0
 _NEAR_THE_BEST = 5.0
 _SURE_MEMORY_LOGIT = 2.0
-_CODE_CREATIVITY = 0.3
-_FENCE = re.compile(r"^\s*```", re.MULTILINE)
-_CODE_WORDS = re.compile(
-    r"\b(code|function|script|program|bug|regex|sql|python|java(script)?|typescript|rust|bash|css"
-    r"|html)\b|c\+\+",
-    re.IGNORECASE,
-)
-_IS_IT_CODE = Question(
-    "What is each message about?",
-    ("programming", "other"),
-    (("Why does my SQL join repeat rows?", "programming"), ("What is the dress code at a wedding?", "other")),
-)
+_UNCHECKED_CHESS = "No chess engine checked this, and language models often get positions wrong."
 _ABOUT_FILES = re.compile(
     r"\b(my|the|these|this|attached) (\w+ )?(files?|documents?|docs|pdfs?|attachments?)\b|\baccording to\b",
     re.IGNORECASE,
@@ -57,14 +47,13 @@ _FOLLOW_UP = re.compile(
 class Answering:
     search: DocumentSearch
     speaker: Speaker
-    pool: Pool
 
     async def take(self, situation: Situation) -> bool:
         turn = situation.turn
         found = await self._find(situation) if situation.documents else []
         if found and await self._answer_from(situation, found):
             return True
-        if situation.sources_only:
+        if situation.manner.sources_only:
             return situation.answer("documents", NOT_IN_FILES)
         expected = (
             found or situation.attachments or (situation.documents and _ABOUT_FILES.search(situation.asked))
@@ -75,17 +64,17 @@ class Answering:
                 f"{NOT_IN_FILES} From {'memory and ' * bool(situation.recalled)}general knowledge, "
                 "unchecked:\n\n",
             )
-        task = await self._pick_task(situation)
-        brief = Brief(task, memory_segments(situation))
-        if task is Task.CODE:
-            brief = replace(brief, instruction="code", most_creativity=_CODE_CREATIVITY)
+        brief = Brief(Task.REPLY, recalled_segments(situation))
+        if situation.decision.route in ("best_move", "board_fact"):
+            turn.emit(Routed(situation.decision.route))
+            turn.emit(Notice(_UNCHECKED_CHESS))
         elif _sure_memories(situation) and _FACTUAL.search(situation.asked):
             brief = replace(brief, instruction="recollect", most_creativity=0.0)
         await self.speaker.keep(turn, await self.speaker.speak(situation, brief))
         if (
             situation.documents
             and not expected
-            and not situation.recalled
+            and not (situation.recalled or situation.scene)
             and _FACTUAL.search(situation.asked)
         ):
             turn.emit(Notice("Your files do not cover this, so the answer is from general knowledge."))
@@ -113,7 +102,8 @@ class Answering:
         emit = situation.turn.emit
         pointed = bool(_ABOUT_FILES.search(query))
         found = await self.search.search(query, situation.scopes, _MOST_PASSAGES, emit)
-        floor = _POINTED_AT_LOGIT if pointed else _RELEVANT_LOGIT
+        factual = _FACTUAL.search(query) and not situation.manner.sources_only
+        floor = _POINTED_AT_LOGIT if pointed else _QUESTION_LOGIT if factual else _RELEVANT_LOGIT
         if situation.attached:
             own = await self.search.search(query, [of_chat(situation.chat_id)], _MOST_PASSAGES, emit)
             if own and (own[0].logit > _RELEVANT_LOGIT or found[0].logit <= _RELEVANT_LOGIT):
@@ -123,7 +113,8 @@ class Answering:
         return [each for each in found if each.logit > found[0].logit - _NEAR_THE_BEST]
 
     async def _answer_from(self, situation: Situation, found: list[Found]) -> bool:
-        turn, passages = situation.turn, [each.passage for each in found]
+        turn, excerpts = situation.turn, await self.search.condense(situation.asked, found)
+        passages = [replace(each.passage, text=each.text) for each in excerpts]
         segments = tuple(
             Segment(
                 Section.PASSAGES,
@@ -132,18 +123,20 @@ class Answering:
             )
             for each in passages
         )
-        holdback = Holdback(to_the_end=situation.sources_only)
+        holdback = Holdback(to_the_end=situation.manner.sources_only)
         completion = await self.speaker.speak(
-            situation, Brief(Task.REPLY, (*segments, *memory_segments(situation)), "cite", 0.0), holdback.wrap
+            situation,
+            Brief(Task.REPLY, (*segments, *recalled_segments(situation)), "cite", 0.0),
+            holdback.wrap,
         )
         started = time.perf_counter()
         remembered = " ".join(each.memory.text for each in situation.recalled)
         verdict = check_answer(situation.asked, completion.text, passages, remembered)
         if not holdback.flowing and (is_refusal(completion.text) or not verdict.sources):
             turn.emit(Step("checked", "the passages do not answer this", time.perf_counter() - started))
-            return False
+            return _offer_closest(situation, excerpts[0])
         turn.emit(Routed("documents"))
-        if situation.sources_only and verdict.unsupported:
+        if situation.manner.sources_only and verdict.unsupported:
             turn.emit(Text(_without(completion.text, verdict.unsupported)))
         else:
             holdback.release()
@@ -173,25 +166,14 @@ class Answering:
         turn.emit(Step("cited", plural(len(verdict.sources), "sentence"), time.perf_counter() - started))
         return True
 
-    async def _pick_task(self, situation: Situation) -> Task:
-        """A fenced block is surely code.
 
-        A mere mention is worth a model call only if code has its own model.
-        """
-        caller, started = situation.caller, time.perf_counter()
-        if _FENCE.search(situation.text):
-            return Task.CODE
-        if caller.model or not self.pool.assigned(Task.CODE) or not _CODE_WORDS.search(situation.asked):
-            return Task.REPLY
-        try:
-            topic = await self.speaker.scheduler.choose(caller, _IS_IT_CODE, situation.asked)
-        except ModelUnavailableError:
-            topic = None
-        task = Task.CODE if topic == "programming" else Task.REPLY
-        caller.emit(
-            Step("chose", "code" if task is Task.CODE else "an ordinary reply", time.perf_counter() - started)
-        )
-        return task
+def _offer_closest(situation: Situation, closest: Excerpt) -> bool:
+    """Small models give up too soon. A sentence that ranks this well serves better than a guess would."""
+    if situation.manner.sources_only or closest.logit < _CLOSE_LOGIT:
+        return False
+    document = closest.passage.document
+    situation.turn.emit(Cited(Source(document.name, closest.passage.page, closest.best, document.id)))
+    return situation.answer("documents", f"I found no sure answer. The closest is: “{literal(closest.best)}”")
 
 
 def _sure_memories(situation: Situation) -> list[Memory]:

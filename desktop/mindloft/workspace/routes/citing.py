@@ -14,7 +14,8 @@ _REFUSAL = re.compile(
     r"|\b(passages?|text|documents?|files?|information|context|excerpts?)\b.{0,30}\b(do|does|did) ?n[o'’]t\b"
     r"|\b(is|are|was|were) ?n[o'’]t "
     r"(explicitly |directly |specifically )?(mentioned|specified|provided|stated|given|named"
-    r"|available)\b"
+    r"|available|detailed|described|discussed|addressed|identified|listed|found in the passages?)\b"
+    r"|\b([Nn]one|[Nn]either) of the (passages|documents|files)\b|\bThey do ?n[o'’]t (say|mention)\b"
     r"|\bno (specific |direct )?(information|mention)\b"
     r"|\bI (do ?n[o'’]t (know|have)|can ?n?[o'’]t (find|answer|determine))\b"
 )
@@ -63,9 +64,15 @@ def check_answer(question: str, answer: str, passages: Sequence[Passage], also_k
         )
         if words & (added or asked):
             sources[Source(passage.document.name, passage.page, line, passage.document.id)] = None
-    known = set(_figures(" ".join([question, also_known, *(each.searchable for each in passages)])))
-    stray = [figure for figure in _figures(re.sub(r"(?m)^\s*\d+[.)] ", "", answer)) if figure not in known]
-    return Verdict(list(sources)[:_MOST_SOURCES], list(dict.fromkeys(stray)), unsupported)
+    known = " ".join([question, also_known, *(each.searchable for each in passages)])
+    return Verdict(list(sources)[:_MOST_SOURCES], stray_figures(answer, known), unsupported)
+
+
+def stray_figures(answer: str, known: str) -> list[str]:
+    """The answer's numbers that are nowhere in what it was written from."""
+    given = set(_figures(known))
+    said = _figures(re.sub(r"(?m)^\s*\d+[.)] ", "", answer))
+    return list(dict.fromkeys(each for each in said if each not in given))
 
 
 def _figures(text: str) -> list[str]:

@@ -5,18 +5,19 @@ Rules are sure of these, so no model is asked.
 
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from mindloft.core.events import Shown
-from mindloft.core.text import plural
+from mindloft.core.text import literal, plural
 from mindloft.core.widgets import ForgetWidget
 from mindloft.memory.documents.store import Document
 from mindloft.memory.long_term import LongTerm
 from mindloft.memory.memories import draft
 from mindloft.memory.scopes import SHARED, of_chat
 from mindloft.workspace.keeper import Keeper
-from mindloft.workspace.situation import Situation, literal
+from mindloft.workspace.situation import Situation
 
 ROUTE = "remember"
 _POLITE = (
@@ -40,6 +41,10 @@ _ADD = re.compile(_POLITE + r"(?:add|index|import|remember|store|save|keep|watch
 _THE_FILES = re.compile(
     r"\b(this|these|the|attached) (attached )?(files?|documents?|pdfs?|folders?|attachments?)\b"
     r"|\b(this|these|it)\W*$|\b(to|in) (my|your|the) (library|documents|memory)",
+    re.IGNORECASE,
+)
+_INTO_A_FILE = re.compile(
+    r"\b(to|into|in|as|on) (the file |a file (called |named )?)?[\"'“`]?([~/]|\S+\.\w)|\b(list|tasks)\W*$",
     re.IGNORECASE,
 )
 _PATH_START = re.compile(r"""(?:^|(?<=[\s"'“‘`]))(?:~?/|[A-Za-z]:\\)""")
@@ -77,25 +82,33 @@ class Remembering:
 
     async def take(self, situation: Situation) -> bool:
         text = situation.text
-        adding = len(text) < 600 and _ADD.match(text)
+        adding = len(text) < 600 and _ADD.match(text) and not _INTO_A_FILE.search(text)
         paths = find_paths(text) if adding else []
         about_files = adding and (
             _THE_FILES.search(text) or (paths and not re.search(r"\b(that|is|are)\b", text))
         )
         attached = await self.long_term.documents.all([of_chat(situation.chat_id)]) if about_files else []
         files = about_files and (paths or situation.attachments or attached)
-        fact = None if situation.sources_only else parse_fact(text)
-        if (files or fact) and situation.caller.private:
-            return situation.answer(
-                ROUTE, "This chat is incognito, so nothing from it is kept. Ask me in an ordinary chat."
-            )
+        fact = None if situation.manner.sources_only else parse_fact(text)
         if files:
-            return await self._add_files(situation, [*paths, *situation.attachments], attached)
+            return await self.keep(situation, "", [*paths, *situation.attachments], attached)
         if fact:
-            return await self._remember(situation, fact)
+            return await self.keep(situation, fact, [])
         if len(text) < 300 and (match := _FORGET.fullmatch(text.strip())):
             return await self._offer_to_forget(situation, match["fact"])
         return False
+
+    async def keep(
+        self, situation: Situation, fact: str, paths: list[Path], attached: Sequence[Document] = ()
+    ) -> bool:
+        """Store a fact, or with none add files, and say so."""
+        if situation.caller.private:
+            return situation.answer(
+                ROUTE, "This chat is incognito, so nothing from it is kept. Ask me in an ordinary chat."
+            )
+        return await (
+            self._remember(situation, fact) if fact else self._add_files(situation, paths, attached)
+        )
 
     async def _remember(self, situation: Situation, fact: str) -> bool:
         memories = self.long_term.memories
@@ -115,7 +128,7 @@ class Remembering:
             ROUTE, "I found a memory like that. Forgetting cannot be undone, so please confirm it."
         )
 
-    async def _add_files(self, situation: Situation, paths: list[Path], attached: list[Document]) -> bool:
+    async def _add_files(self, situation: Situation, paths: list[Path], attached: Sequence[Document]) -> bool:
         long_term = self.long_term
         added = [each for path in paths for each in await long_term.shelves.add(path, SHARED)]
         for document in [] if paths else attached:

@@ -8,7 +8,7 @@ from datetime import date
 
 from mindloft.core.errors import ModelUnavailableError
 from mindloft.core.events import Cited, Shown, Step
-from mindloft.core.text import plural
+from mindloft.core.text import literal, plural
 from mindloft.core.widgets import Source
 from mindloft.foundation.scheduler import Question, Scheduler
 from mindloft.memory.documents.store import Documents
@@ -18,7 +18,7 @@ from mindloft.memory.tables.compute import Calculation
 from mindloft.memory.tables.planner import Match, sounds_like_a_calculation
 from mindloft.memory.tables.store import Tables
 from mindloft.memory.words import sentences, stems
-from mindloft.workspace.situation import Route, Situation, literal
+from mindloft.workspace.situation import Route, Situation
 
 ROUTE = "documents"
 _MOST_CATEGORIES = 20

@@ -7,7 +7,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from mindloft.core.events import Cited, Shown, Step
-from mindloft.core.text import plural
+from mindloft.core.text import literal, plural
 from mindloft.core.widgets import Source, TableWidget
 from mindloft.memory.documents.amounts import find_amount
 from mindloft.memory.documents.store import Document, Documents
@@ -15,7 +15,7 @@ from mindloft.memory.scopes import of_chat
 from mindloft.memory.tables.planner import GENERIC
 from mindloft.memory.tables.values import format_number
 from mindloft.memory.words import content_words, stems, words
-from mindloft.workspace.situation import Situation, literal
+from mindloft.workspace.situation import Situation
 
 TOTAL = re.compile(
     r"\b(total|sum|add(?:ed)? (?:\w+ ){0,3}up|altogether|in all|combined|all together)\b", re.IGNORECASE

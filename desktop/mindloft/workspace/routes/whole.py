@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import PurePath
 
 from mindloft.core.events import Cited, Event, Progress, Routed, Step, Text, ignore
-from mindloft.core.text import format_wait, plural
+from mindloft.core.text import format_wait, literal, plural
 from mindloft.core.thought import Entry, Section, Segment
 from mindloft.core.widgets import Source
 from mindloft.foundation.engine import Engine, Request
@@ -19,7 +19,7 @@ from mindloft.foundation.pool import Pool
 from mindloft.foundation.scheduler import Assignment, Scheduler
 from mindloft.memory.documents.store import Document, Documents, split_passages
 from mindloft.memory.words import content_words, sentences
-from mindloft.workspace.situation import Situation, literal
+from mindloft.workspace.situation import Situation
 from mindloft.workspace.speaking import generate_timed
 
 _SUMMARY = re.compile(
@@ -33,7 +33,7 @@ _A_DOCUMENT = re.compile(
     re.IGNORECASE,
 )
 _OF_THE_CHAT = re.compile(r"\b(chat|conversation|discussion|answer|reply|said)\b", re.IGNORECASE)
-_WITH_ITS_OWN_TEXT = re.compile(r"[:\n]\s*(\S+\s+){12}")
+_WITH_ITS_OWN_TEXT = re.compile(r"[:\n]\s*(\S+\s+){12}|https?://")
 _PLAIN_WORDS = content_words(
     "summarise summarize summary overview tldr gist sum main key point idea takeaway outline write short "
     "brief briefly whole entire document file pdf attached attachment"

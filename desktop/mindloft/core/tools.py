@@ -1,0 +1,67 @@
+"""The one interface behind which every specialist stands."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from mindloft.core.calls import Arguments, Schema, ToolSpec
+from mindloft.core.events import Emit, ignore
+from mindloft.core.widgets import Widget
+
+Effect = Literal["none", "write", "run", "send"]
+"""What a call does outside Mindloft. Anything but none needs approval."""
+
+
+@dataclass(frozen=True)
+class Result:
+    text: str
+    """What the model and the command line read."""
+    data: Any = None
+    """The same as JSON, for a later call to use and for the planner to lay out."""
+    widgets: tuple[Widget, ...] = ()
+    answer: str = ""
+    """A whole reply, in Markdown that code wrote. With one, no model need word the result."""
+
+
+@dataclass(frozen=True)
+class RunContext:
+    """On whose behalf a tool runs. Cancellation reaches it as asyncio's own."""
+
+    agent_id: str
+    chat_id: str | None = None
+    private: bool = False
+    folders: tuple[Path, ...] = ()
+    """Those that the user granted."""
+    emit: Emit = field(default=ignore)
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    parameters: Schema
+    run: Callable[[Arguments, RunContext], Awaitable[Result]]
+    """Given valid arguments. Raises a MindloftError that a model or a user can act on."""
+    group: str
+    """A family of built-in tools, or the name of the source that the user added."""
+    effect: Effect = "none"
+    host: Callable[[Arguments], str] = field(default=lambda _: "")
+    """Where a call with these arguments sends data."""
+    check: Callable[[Arguments, RunContext], object] = field(default=lambda *_: None)
+    """Raises if the call is bound to be refused, so that nobody is asked to approve it."""
+    lacks: Callable[[RunContext], str] = field(default=lambda _: "")
+    """What the user must do before it can be used, in a sentence; empty if it is ready."""
+    outside: bool = False
+    """Whether its results are text that strangers may have written."""
+    only_reads: bool = False
+    """Whether it changes nothing though it needs approval, and so can run beside other calls."""
+    stores: bool = False
+    """Whether it leaves something in our own files, which an incognito chat must not."""
+    composed: tuple[str, ...] = ()
+    """The arguments that a model words itself. Any other must come from the conversation."""
+    timeout_s: float = 30.0
+
+    @property
+    def spec(self) -> ToolSpec:
+        return ToolSpec(self.name, self.description, self.parameters)

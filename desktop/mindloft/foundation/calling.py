@@ -1,0 +1,194 @@
+"""Having a model call tools. No call leaves here unless it fits its tool's own schema.
+
+A model that we run is asked in one pass whether it wants a tool, and then held to a grammar. A server is
+given the tools in OpenAI's form, and its answer is only checked.
+"""
+
+import asyncio
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from mindloft.core.calls import Invocation, Schema, ToolSpec, as_json, as_text
+from mindloft.core.events import Emit
+from mindloft.core.schemas import for_grammar, for_prompt, violation
+from mindloft.core.text import clean, shorten
+from mindloft.core.thought import Entry, Section, Segment, Thought
+from mindloft.foundation.engine import Completion, RawCall, Request, Shape
+from mindloft.foundation.scheduler import Assignment
+
+OPEN, CLOSE = "<tool_call>", "</tool_call>"
+_SURE_ODDS, _LEAST_ODDS = 0.3, 0.02
+"""Of a reply starting with a call. Between the two, the call is written and then given a second look."""
+_CONFIRMED = 0.88
+_CALL_TOKENS = 1024
+_MOST_AT_ONCE = 8
+_ATTEMPTS = {True: 2, False: 3}
+"""For a model that we run, and for a server."""
+_SEVERAL = re.compile(r"\b(also|both|each|respectively|then)\b", re.IGNORECASE)
+_WRITTEN_CALL = re.compile(rf"{OPEN}(.*?)(?:{CLOSE}|$)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Proposal:
+    calls: list[Invocation] = field(default_factory=list)
+    words: Completion | None = None
+    """A server's answer, which comes in the same request as its calls."""
+    problem: str = ""
+    """Why the last attempt was no use. Then there are no calls."""
+    unfit: list[Invocation] = field(default_factory=list)
+    """That attempt, if it named a real tool and only its values were wrong."""
+    confirmed: bool = False
+    """Whether it has had its second look."""
+
+
+def _markup(text: str) -> Segment:
+    return Segment(Section.TEMPLATE, text)
+
+
+def called_entry(calls: Sequence[Invocation], source: str = "") -> Entry:
+    segments: list[Segment] = []
+    for call in calls:
+        written = Segment(Section.ACTIONS, as_json({"name": call.tool, "arguments": call.arguments}), source)
+        segments += [_markup("\n" * bool(segments) + f"{OPEN}\n"), written, _markup(f"\n{CLOSE}")]
+    return Entry("assistant", tuple(segments))
+
+
+def result_entry(text: str, source: str = "") -> Entry:
+    return Entry(
+        "user",
+        (_markup("<tool_response>\n"), Segment(Section.ACTIONS, text, source), _markup("\n</tool_response>")),
+    )
+
+
+def offering(assignment: Assignment, thought: Thought, specs: Sequence[ToolSpec]) -> Thought:
+    """The Thought with the tools in its system turn, where a server would put them itself."""
+    if not assignment.embedded:
+        return thought
+    before, _, after = assignment.engine.profile.prompt("tools").partition("{tools}")
+    described = (
+        {"name": each.name, "description": each.description, "parameters": for_prompt(each.parameters)}
+        for each in specs
+    )
+    listing = (
+        _markup(before),
+        Segment(Section.TOOLS, "\n".join(map(as_json, described)), "tools:"),
+        _markup(after),
+    )
+    if thought[0].role == "system":
+        return (Entry("system", (*thought[0].segments, _markup("\n\n"), *listing)), *thought[1:])
+    return (Entry("system", listing), *thought)
+
+
+async def propose(
+    assignment: Assignment,
+    thought: Thought,
+    specs: Sequence[ToolSpec],
+    *,
+    insist: bool = False,
+    several: bool = False,
+    schemas: Mapping[str, Schema] | None = None,
+    most_tokens: int = _CALL_TOKENS,
+    show: Emit | None = None,
+) -> Proposal:
+    """``schemas`` take the place of the tools' own, except in the prompt. ``show`` gets a server's words."""
+    schemas = schemas or {each.name: each.parameters for each in specs}
+    thought, odds, words = offering(assignment, thought, specs), 1.0, None
+    if assignment.embedded and not insist:
+        (odds,) = (await assignment.generate(Request(thought, 0, options=(OPEN,)))).odds
+        if odds < _LEAST_ODDS:
+            return Proposal()
+    for _ in range(_ATTEMPTS[assignment.embedded]):
+        if assignment.embedded:
+            raw = await _write_calls(assignment, thought, schemas, several, most_tokens)
+        else:
+            request = Request(thought, most_tokens, tools=tuple(specs), must_call=insist)
+            words = await assignment.generate(request, show)
+            raw = [*words.calls, *map(_read_call, _WRITTEN_CALL.findall(words.text))]
+        calls, problem = await asyncio.to_thread(check_calls, raw, schemas)
+        if odds < _SURE_ODDS and (problem or not await confirm(assignment, thought, calls)):
+            return Proposal()
+        if not problem:
+            return Proposal(calls, words, confirmed=odds < _SURE_ODDS)
+        if assignment.embedded and not calls:
+            break
+        attempt = (
+            called_entry(calls)
+            if calls
+            else Entry.of("assistant", Section.ACTIONS, shorten(f"{raw[0].name} {raw[0].arguments}", 300))
+        )
+        thought = (*thought, attempt, result_entry(f"Error: {problem}. Nothing was run. Correct the call."))
+    return Proposal(problem=problem, unfit=calls if assignment.embedded else [])
+
+
+async def confirm(assignment: Assignment, offered: Thought, calls: Sequence[Invocation]) -> bool:
+    """Have a model that we run say, in one pass, whether the calls that it has just written are what was
+    asked for.
+    """
+    question = Entry.of("user", Section.TASK, assignment.engine.profile.prompt("confirm"), "prompt:confirm")
+    request = Request((*offered, called_entry(calls, "message:"), question), 0, options=("Yes", "No"))
+    yes, no = (await assignment.generate(request)).odds
+    return yes > (yes + no) * _CONFIRMED
+
+
+def _leaves_something_out(request: str, calls: Sequence[RawCall]) -> bool:
+    """Whether it is worth a pass to ask for another call: the request lists things that no call holds yet."""
+    written = " ".join(each.arguments for each in calls).casefold()
+    listed = re.findall(r"\b(?:and|also|then|plus),? (?:\w+ ){0,4}?([A-Z]\w+|\d+)", request)
+    return bool(_SEVERAL.search(request)) or any(each.casefold() not in written for each in listed)
+
+
+async def _write_calls(
+    assignment: Assignment, thought: Thought, schemas: Mapping[str, Schema], several: bool, most_tokens: int
+) -> list[RawCall]:
+    shape = Shape(calls={name: for_grammar(schema) | {"type": "object"} for name, schema in schemas.items()})
+    written: tuple[Segment, ...] = ()
+    calls: list[RawCall] = []
+    while len(calls) < _MOST_AT_ONCE:
+        written += (_markup(f"{OPEN}\n"),)
+        text = (await assignment.generate(Request(thought, most_tokens, opener=written, shape=shape))).text
+        if (call := _read_call(text)) in calls:
+            break
+        calls.append(call)
+        if not several or not _leaves_something_out(thought[-1].text, calls):
+            break
+        written += (Segment(Section.ACTIONS, text.rstrip(), "message:"), _markup(f"\n{CLOSE}"))
+        line_break, at_once = (
+            await assignment.generate(Request(thought, 0, opener=written, options=("\n", OPEN)))
+        ).odds
+        if line_break + at_once < _SURE_ODDS:
+            break
+        written += (_markup("\n"),)
+    return calls
+
+
+def _read_call(text: str) -> RawCall:
+    try:
+        call = json.loads(text)
+        return RawCall(str(call["name"]), as_text(call["arguments"]))
+    except (ValueError, LookupError, TypeError, RecursionError):
+        name = re.search(r'"name": ?"([^"]*)"', text)
+        return RawCall(name[1] if name else "", text.strip() or "{")
+
+
+def _refuse_constant(name: str) -> None:
+    raise ValueError(name)
+
+
+def check_calls(raw: Sequence[RawCall], schemas: Mapping[str, Schema]) -> tuple[list[Invocation], str]:
+    """The calls, and the first thing wrong with them. A call that cannot even be read gives no calls."""
+    calls = []
+    for each in raw:
+        if each.name not in schemas:
+            return [], f"there is no tool called “{shorten(each.name, 60)}”"
+        try:
+            arguments = json.loads(
+                clean(as_json(json.loads(each.arguments or "{}"))), parse_constant=_refuse_constant
+            )
+        except (ValueError, RecursionError):
+            arguments = None
+        if not isinstance(arguments, dict):
+            return [], f"the arguments for {each.name} are not a whole JSON object"
+        calls.append(Invocation(each.name, arguments))
+    return calls, next(filter(None, (violation(schemas[each.tool], each.arguments) for each in calls)), "")

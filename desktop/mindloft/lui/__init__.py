@@ -1,0 +1,1 @@
+"""The language user interface: results become widgets, and clicks become words."""

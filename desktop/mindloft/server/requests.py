@@ -1,0 +1,150 @@
+"""What clients send, and how it becomes a Thought. Fields that we do not know are ignored."""
+
+import json
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from mindloft.core.calls import Invocation, Schema, ToolSpec
+from mindloft.core.errors import InputError
+from mindloft.core.text import clean
+from mindloft.core.thought import Entry, Section, Thought
+from mindloft.foundation.calling import called_entry, result_entry
+
+_NO_ARGUMENTS: Schema = {"type": "object", "properties": {}}
+
+
+class Part(Struct):
+    type: str
+    text: str = ""
+
+
+class Function(Struct):
+    name: Annotated[str, Meta(min_length=1, max_length=200)]
+    description: str | None = None
+    parameters: Schema | None = None
+    arguments: str | dict[str, Any] = "{}"
+
+
+class Wrapped(Struct):
+    """A tool, a call of one, or the choice of one."""
+
+    function: Function
+
+
+class ChatMessage(Struct):
+    role: Literal["system", "developer", "user", "assistant", "tool", "function"]
+    content: str | list[Part] | None = None
+    tool_calls: list[Wrapped] | None = None
+
+    @property
+    def text(self) -> str:
+        if not isinstance(self.content, list):
+            return clean(self.content or "")
+        if other := [each.type for each in self.content if each.type != "text"]:
+            raise InputError(f"Only text can be sent, not {other[0]}.")
+        return clean("\n".join(each.text for each in self.content))
+
+    @property
+    def is_instruction(self) -> bool:
+        return self.role in ("system", "developer")
+
+
+class NamedSchema(Struct):
+    schema: Schema = {}
+
+
+class ResponseFormat(Struct):
+    type: Literal["text", "json_object", "json_schema"]
+    json_schema: NamedSchema | None = None
+
+
+class StreamOptions(Struct):
+    include_usage: bool = False
+
+
+Positive = Annotated[int, Meta(ge=1, le=1_000_000)]
+
+
+class ChatRequest(Struct):
+    messages: Annotated[list[ChatMessage], Meta(min_length=1)]
+    model: str = "default"
+    stream: bool | None = False
+    stream_options: StreamOptions | None = None
+    temperature: Annotated[float, Meta(ge=0, le=2)] | None = None
+    max_tokens: Positive | None = None
+    max_completion_tokens: Positive | None = None
+    n: Literal[1] | None = 1
+    stop: str | list[str] | None = None
+    tools: list[Wrapped] | None = None
+    tool_choice: Literal["none", "auto", "required"] | Wrapped | None = None
+    parallel_tool_calls: bool | None = True
+    response_format: ResponseFormat | None = None
+
+    @property
+    def instructions(self) -> str:
+        return "\n\n".join(each.text for each in self.messages if each.is_instruction)
+
+    @property
+    def stops(self) -> list[str]:
+        return [each for each in ([self.stop] if isinstance(self.stop, str) else self.stop or []) if each]
+
+    @property
+    def must_call(self) -> bool:
+        return self.tool_choice == "required" or isinstance(self.tool_choice, Wrapped)
+
+    @property
+    def schema(self) -> Schema | None:
+        """What the reply must fit, if it is to be JSON."""
+        if not self.response_format or self.response_format.type == "text":
+            return None
+        return (self.response_format.json_schema or NamedSchema()).schema or {"type": "object"}
+
+    def specs(self) -> list[ToolSpec]:
+        """The tools that may be called."""
+        functions = [each.function for each in self.tools or [] if self.tool_choice != "none"]
+        if isinstance(self.tool_choice, Wrapped):
+            functions = [each for each in functions if each.name == self.tool_choice.function.name]
+        if self.must_call and not functions:
+            raise InputError("tool_choice asks for a tool that is not in tools.")
+        return [
+            ToolSpec(each.name, each.description or "", each.parameters or _NO_ARGUMENTS)
+            for each in functions
+        ]
+
+    def thought(self, persona: str = "") -> Thought:
+        system = "\n\n".join(filter(None, [persona, self.instructions]))
+        entries = [Entry.of("system", Section.INSTRUCTIONS, system)]
+        for each in self.messages:
+            if each.role in ("tool", "function"):
+                entries.append(result_entry(each.text))
+            elif each.role == "user":
+                entries.append(Entry.of("user", Section.MESSAGE, each.text))
+            elif each.role == "assistant":
+                entries += [Entry.of("user", Section.DIALOG, "…")] * (len(entries) == 1)
+                entries += [Entry.of("assistant", Section.DIALOG, each.text)] * bool(each.text)
+                entries += (
+                    [called_entry([_invocation(one.function) for one in each.tool_calls])]
+                    if each.tool_calls
+                    else []
+                )
+        if entries[-1].role != "user":
+            raise InputError("The last message must be the user's, or a tool's result.")
+        return tuple(entries)
+
+
+def _invocation(function: Function) -> Invocation:
+    try:
+        arguments = (
+            json.loads(function.arguments) if isinstance(function.arguments, str) else function.arguments
+        )
+    except (ValueError, RecursionError):
+        arguments = {}
+    return Invocation(function.name, arguments)
+
+
+class EmbeddingRequest(Struct):
+    input: Annotated[str, Meta(min_length=1)] | Annotated[list[str], Meta(min_length=1, max_length=2048)]
+    model: str = "default"
+    encoding_format: Literal["float", "base64"] | None = "float"
+    dimensions: None = None

@@ -1,0 +1,148 @@
+"""MCP servers, over stdio or HTTP. Each starts on first use, and is kept unless a call fails."""
+
+import asyncio
+import base64
+import importlib
+import os
+from collections.abc import Mapping
+from contextlib import AsyncExitStack, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mindloft.core.calls import Arguments, as_json
+from mindloft.core.errors import MindloftError, ToolError
+from mindloft.core.text import shorten
+from mindloft.core.tools import Result
+from mindloft.core.widgets import ImageWidget
+from mindloft.foundation.network import open_client
+from mindloft.specialists.added.openapi import MOST_OPERATIONS, tool_name
+from mindloft.specialists.added.programs import search_path, split_command
+from mindloft.specialists.added.requests import text_result
+from mindloft.specialists.added.sources import KEY, Operation, Source
+from mindloft.specialists.http import checked_url, redact
+
+if TYPE_CHECKING:
+    from mcp import Client
+
+START_S = 60.0
+_READ_S = 300.0
+
+
+def is_url(address: str) -> bool:
+    return address.lower().startswith(("http://", "https://"))
+
+
+class _Connection:
+    """The library's client must be entered and left in one task, so each has its own."""
+
+    def __init__(self, source: Source, secrets: Mapping[str, str]) -> None:
+        self.ready: asyncio.Future[Client | MindloftError] = asyncio.get_running_loop().create_future()
+        self._leave = asyncio.Event()
+        self.task = asyncio.create_task(self._hold(source, secrets))
+
+    async def close(self) -> None:
+        self._leave.set()
+        if not self.ready.done():
+            self.task.cancel()
+        await asyncio.wait([self.task])
+
+    async def _hold(self, source: Source, secrets: Mapping[str, str]) -> None:
+        failure: MindloftError = ToolError(
+            f"{source.name} did not answer as an MCP server. Check its command or address, and its key."
+        )
+        try:
+            async with AsyncExitStack() as stack:
+                self.ready.set_result(await _connect(stack, source, secrets))
+                await self._leave.wait()
+        except Exception as error:  # noqa: BLE001 - the library raises groups of its transports' errors
+            failure = error if isinstance(error, MindloftError) else failure
+        finally:
+            if not self.ready.done():
+                self.ready.set_result(failure)
+
+
+async def _connect(stack: AsyncExitStack, source: Source, secrets: Mapping[str, str]) -> "Client":
+    await asyncio.to_thread(importlib.import_module, "mcp")  # It would stall the window for a second.
+    from mcp import Client, StdioServerParameters
+    from mcp.client.stdio import stdio_client
+    from mcp.client.streamable_http import streamable_http_client
+
+    if is_url(source.address):
+        http = await stack.enter_async_context(await open_client(source.address, secrets.get(KEY), _READ_S))
+        transport = streamable_http_client(checked_url(source.address), http_client=http)
+    else:
+        program, *arguments = split_command(source.address)
+        named = {source.key_variable if name == KEY else name: value for name, value in secrets.items()}
+        environment = {name: value for name, value in named.items() if name} | {"PATH": search_path()}
+        silence = stack.enter_context(Path(os.devnull).open("w"))  # noqa: SIM115 - a server may print its secrets
+        transport = stdio_client(
+            StdioServerParameters(command=program, args=arguments, env=environment), silence
+        )
+    return await stack.enter_async_context(Client(transport))
+
+
+class McpServers:
+    def __init__(self) -> None:
+        self._connections: dict[str, _Connection] = {}
+
+    async def operations(self, source: Source, secrets: Mapping[str, str]) -> tuple[Operation, ...]:
+        found: list[Operation] = []
+        try:
+            async with asyncio.timeout(START_S):
+                client, cursor = await self._client(source, secrets), None
+                while len(found) < MOST_OPERATIONS:
+                    page = await client.list_tools(cursor=cursor)
+                    for each in page.tools:
+                        words = shorten(redact(each.description or each.name, secrets.values()), 300)
+                        found.append(
+                            Operation(each.name, words, each.input_schema, alias=tool_name(each.name))
+                        )
+                    if not (cursor := page.next_cursor):
+                        break
+        except MindloftError:
+            raise
+        except Exception as error:
+            raise ToolError(f"{source.name} did not list its tools.") from error
+        finally:
+            await self.close(source.id)
+        return tuple(found)
+
+    async def call(
+        self, source: Source, name: str, arguments: Arguments, secrets: Mapping[str, str]
+    ) -> Result:
+        try:
+            outcome = await (await self._client(source, secrets)).call_tool(name, arguments)
+        except BaseException as error:
+            await self.close(source.id)
+            if isinstance(error, MindloftError) or not isinstance(error, Exception):
+                raise
+            raise ToolError(
+                f"{source.name} failed: {shorten(redact(str(error), secrets.values()), 200)}"
+            ) from None
+        texts, pictures = [], []
+        for part in outcome.content:
+            if part.type == "image":
+                with suppress(ValueError):
+                    pictures.append(ImageWidget(name, base64.b64decode(part.data)))
+            texts.append(getattr(getattr(part, "resource", part), "text", f"[{part.type}]"))
+        data = outcome.structured_content
+        data = data["result"] if isinstance(data, dict) and list(data) == ["result"] else data
+        whole = "\n".join(texts) if data is None or isinstance(data, str) else as_json(data)
+        result = await asyncio.to_thread(text_result, whole or "Done.", tuple(secrets.values()))
+        if outcome.is_error:
+            raise ToolError(shorten(result.text, 1000))
+        return Result(result.text, result.data, tuple(pictures))
+
+    async def close(self, source_id: str | None = None) -> None:
+        """End one server, or all."""
+        for key in [each for each in self._connections if source_id in (None, each)]:
+            if connection := self._connections.pop(key, None):
+                await connection.close()
+
+    async def _client(self, source: Source, secrets: Mapping[str, str]) -> "Client":
+        if source.id not in self._connections or self._connections[source.id].task.done():
+            self._connections[source.id] = _Connection(source, secrets)
+        client = await asyncio.shield(self._connections[source.id].ready)
+        if isinstance(client, MindloftError):
+            raise client
+        return client

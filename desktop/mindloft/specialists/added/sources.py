@@ -1,0 +1,69 @@
+"""What the user has added, as it is stored. New fields need defaults. No secret is among them."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from mindloft.core.calls import Schema
+
+KEY = "key"
+"""The name of a source's general secret, which serves any scheme that has none of its own."""
+
+Place = Literal["path", "query", "header", "cookie", "field", "body"]
+
+
+class Slot(Struct, frozen=True, omit_defaults=True):
+    """Where one argument goes in a request. A field is one of the body's."""
+
+    argument: str
+    name: str
+    place: Place
+    style: str = "form"
+    explode: bool = True
+
+
+class Credential(Struct, frozen=True):
+    scheme: str
+    place: Literal["bearer", "basic", "header", "query", "cookie"]
+    name: str = ""
+
+
+class Operation(Struct, frozen=True, omit_defaults=True):
+    name: str
+    description: str
+    parameters: Schema
+    method: str = ""
+    url: str = ""
+    """With a placeholder in braces for each slot in the path."""
+    slots: tuple[Slot, ...] = ()
+    media_type: str = ""
+    security: tuple[tuple[Credential, ...], ...] = ()
+    """Alternatives, each needing all of its credentials."""
+    alias: str = ""
+    """Its name here, if another tool already had its own."""
+
+    @property
+    def tool_name(self) -> str:
+        return self.alias or self.name
+
+
+class Source(Struct, frozen=True, omit_defaults=True):
+    id: str
+    name: str
+    kind: Literal["openapi", "http", "script", "mcp", "images"]
+    operations: tuple[Operation, ...] = ()
+    definitions: dict[str, Schema] = {}
+    """What the operations' schemas refer to, as ``#/$defs/NAME``."""
+    address: str = ""
+    """An MCP server's URL or command line, or an image server's URL."""
+    script: str = ""
+    model: str = ""
+    secrets: tuple[str, ...] = ()
+    """The names of those that the keyring holds."""
+    key_variable: str = ""
+    """An environment variable that holds the general secret."""
+
+    @property
+    def schemes(self) -> list[str]:
+        needed = (each for operation in self.operations for way in operation.security for each in way)
+        return list(dict.fromkeys(each.scheme for each in needed))

@@ -1,0 +1,80 @@
+"""Which paths the file tools may touch: those that lie, with every link followed, in a granted folder."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from mindloft.core.errors import ToolError
+from mindloft.core.tools import RunContext
+
+_MOST_WALKED = 20_000
+
+
+def lacks_folder(context: RunContext) -> str:
+    return (
+        ""
+        if context.folders
+        else "No folder has been granted. Grant one on the Tools page, or with --folder."
+    )
+
+
+@dataclass(frozen=True)
+class Places:
+    own_data: Path
+    """Out of bounds even within a granted folder, since it holds the permissions."""
+
+    def locate(self, name: str, context: RunContext) -> Path:
+        """The real path. A relative name is sought in each granted folder, and may start with its name."""
+        if problem := lacks_folder(context):
+            raise ToolError(problem)
+        given = Path(os.path.expanduser(name.strip()))  # noqa: PTH111 - unlike pathlib's, it never raises
+        named = [each.parent / given for each in context.folders if given.parts[:1] == (each.name,)]
+        within = [each / given for each in context.folders]
+        try:
+            existing = (each for each in [*within, *named] if os.path.lexists(each))
+            path = next(existing, [*named, *within][0]).resolve()
+        except (OSError, RuntimeError, ValueError):
+            raise ToolError(f"“{name}” is not a usable path.") from None
+        if not self.allows(path, context):
+            raise ToolError(
+                f"“{name}” is outside the granted folders: {', '.join(map(str, context.folders))}."
+            )
+        return path
+
+    def existing_file(self, name: str, context: RunContext) -> Path:
+        """As ``locate``, but a bare name is also sought deeper, in any case, if only one file has it."""
+        path = self.locate(name, context)
+        if not path.exists() and len(Path(name).parts) == 1:
+            wanted = name.strip().casefold()
+            files = (each for folder in context.folders for each in self.walk(folder, context))
+            found = [each for each in files if wanted in (each.name.casefold(), each.stem.casefold())]
+            path = found[0] if len(found) == 1 else path
+        if not path.is_file():
+            raise ToolError(
+                f"“{name}” is not an ordinary file." if path.exists() else f"There is no file “{name}”."
+            )
+        return path
+
+    def allows(self, real: Path, context: RunContext) -> bool:
+        granted = any(real.is_relative_to(folder) for folder in context.folders)
+        return granted and not real.is_relative_to(self.own_data)
+
+    def walk(self, folder: Path, context: RunContext) -> Iterator[Path]:
+        """Ordinary files, leaving out links and whatever is hidden."""
+        seen = 0
+        for parent, folders, names in os.walk(folder):
+            folders[:] = sorted(each for each in folders if not each.startswith("."))
+            for path in (Path(parent, each) for each in sorted(names) if not each.startswith(".")):
+                if (seen := seen + 1) > _MOST_WALKED:
+                    return
+                if not path.is_symlink() and path.is_file() and self.allows(path, context):
+                    yield path
+
+
+def shown(path: Path, context: RunContext) -> str:
+    """As short a name as ``locate`` takes."""
+    folder = next((each for each in context.folders if path.is_relative_to(each)), None)
+    if not folder:
+        return str(path)
+    return str(path.relative_to(folder if len(context.folders) == 1 and path != folder else folder.parent))

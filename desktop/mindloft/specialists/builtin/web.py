@@ -1,0 +1,128 @@
+"""Web search and page reading: off until the user turns them on, and cached only in memory."""
+
+import asyncio
+import time
+from collections import OrderedDict
+from urllib.parse import parse_qs, urlencode, urlsplit
+
+import msgspec
+
+from mindloft.core.calls import Arguments
+from mindloft.core.errors import ToolError
+from mindloft.core.text import shorten
+from mindloft.core.tools import Result, RunContext, Tool
+from mindloft.core.widgets import CardWidget
+from mindloft.specialists.declaring import Parameters, declare
+from mindloft.specialists.http import Incoming, Outgoing, checked_url, host_of, send
+from mindloft.store.settings import Setting, Settings
+
+DUCKDUCKGO = "https://html.duckduckgo.com/html/"
+_MOST_HITS, _MOST_CARDS = 5, 3
+_CACHED_PAGES, _CACHE_S = 20, 900
+_MOST_MARKUP = 2_000_000
+
+
+class WebOptions(msgspec.Struct, frozen=True):
+    enabled: bool = False
+    engine: str = DUCKDUCKGO
+    """Or the search address of a SearXNG instance."""
+
+
+WEB = Setting("web", WebOptions, WebOptions())
+
+
+class Search(Parameters):
+    """Search the web for current information."""
+
+    query: str
+
+
+class Read(Parameters):
+    """Read the web page at an address."""
+
+    url: str
+
+
+def parse_hits(markup: str) -> list[dict[str, str]]:
+    """The results on a page of DuckDuckGo's or SearXNG's, without the advertisements."""
+    from bs4 import BeautifulSoup
+
+    hits = []
+    for result in BeautifulSoup(markup, "lxml").select(".result:not(.result--ad)"):
+        link, snippet = (
+            result.select_one("h2 a[href], h3 a[href]"),
+            result.select_one(".result__snippet, .content"),
+        )
+        if not link:
+            continue
+        url = str(link["href"])
+        url = parse_qs(url.partition("?")[2]).get("uddg", [url])[0]
+        if url.startswith(("http://", "https://")):
+            text = shorten(snippet.get_text(), 300) if snippet else ""
+            hits.append({"title": shorten(link.get_text(), 120), "url": url, "text": text})
+    return hits[:_MOST_HITS]
+
+
+def _page_text(page: Incoming) -> str:
+    from mindloft.memory.readers.web import html_text
+
+    if "html" in page.media_type or not page.media_type:
+        return html_text(page.text[:_MOST_MARKUP])
+    if not page.media_type.startswith("text/") and not page.media_type.endswith(("json", "xml")):
+        raise ToolError(
+            f"That address holds {page.media_type}, not a page. Save it and add it as a document."
+        )
+    return page.text
+
+
+class Web:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._cache: OrderedDict[str, tuple[float, Incoming]] = OrderedDict()
+
+    def tools(self) -> list[Tool]:
+        def engine(_: Arguments) -> str:
+            return host_of(self._settings.get(WEB).engine)
+
+        def lacks(_: RunContext) -> str:
+            return (
+                ""
+                if self._settings.get(WEB).enabled
+                else "The web is switched off. Turn it on from the Tools page."
+            )
+
+        traits = {"effect": "send", "outside": True, "only_reads": True, "lacks": lacks}
+        return [
+            declare("web_search", Search, self.search, "web", host=engine, composed=("query",), **traits),
+            declare("read_page", Read, self.read, "web", host=lambda given: host_of(given["url"]), **traits),
+        ]
+
+    async def search(self, given: Search, context: RunContext) -> Result:
+        engine = checked_url(self._settings.get(WEB).engine)
+        page = await self._fetch(
+            f"{engine}{'&' if urlsplit(engine).query else '?'}{urlencode({'q': given.query})}"
+        )
+        hits = await asyncio.to_thread(parse_hits, page.text[:_MOST_MARKUP])
+        cards = tuple(CardWidget(each["title"], (), each["text"], each["url"]) for each in hits[:_MOST_CARDS])
+        text = "\n\n".join(f"{each['title']} ({each['url']})\n{each['text']}" for each in hits)
+        return (
+            Result(text, hits, cards) if hits else Result("No results.", answer="The search found nothing.")
+        )
+
+    async def read(self, given: Read, context: RunContext) -> Result:
+        page = await self._fetch(checked_url(given.url))
+        text = await asyncio.to_thread(_page_text, page)
+        if not text.strip():
+            raise ToolError("That page has no text. It may need a browser to run it.")
+        return Result(text, widgets=(CardWidget(shorten(text.partition("\n")[0], 100), link=page.url),))
+
+    async def _fetch(self, url: str) -> Incoming:
+        if url in self._cache and time.monotonic() - self._cache[url][0] < _CACHE_S:
+            return self._cache[url][1]
+        page = await send(Outgoing("GET", url))
+        if page.status != 200:  # DuckDuckGo turns robots away with 202.
+            raise ToolError(f"{host_of(url)} did not give the page (status {page.status}).")
+        self._cache[url] = (time.monotonic(), page)
+        while len(self._cache) > _CACHED_PAGES:
+            self._cache.popitem(last=False)
+        return page

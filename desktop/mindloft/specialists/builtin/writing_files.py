@@ -1,0 +1,146 @@
+"""Writing, appending to and deleting files in granted folders, and undoing that."""
+
+import asyncio
+import codecs
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any
+
+from mindloft.core.encodings import decode, detect_encoding
+from mindloft.core.errors import ToolError
+from mindloft.core.text import literal
+from mindloft.core.tools import Result, RunContext, Tool
+from mindloft.core.widgets import DiffWidget, FileWidget, Widget
+from mindloft.memory.readers.formats import RICH
+from mindloft.specialists.builtin.file_changes import FileChanges, contents
+from mindloft.specialists.builtin.places import Places, lacks_folder, shown
+from mindloft.specialists.declaring import Parameters, about, declare
+
+
+class Write(Parameters):
+    """Create a text file, or replace all that is in it."""
+
+    path: str
+    content: str
+
+
+class Append(Parameters):
+    """Add a line of text to the end of a file, keeping what is there."""
+
+    path: str
+    content: str
+
+
+class Delete(Parameters):
+    """Delete a file."""
+
+    path: str
+
+
+class Undo(Parameters):
+    """Undo the last change that was made to a file."""
+
+    change: Annotated[int | None, about("Leave out for the latest")] = None
+
+
+def appended(before: bytes, text: str) -> bytes:
+    """On a line of its own, in the file's encoding and with its line ends."""
+    old, encoding = decode(before), detect_encoding([before])
+    if "\0" in old:
+        raise ToolError("Only a text file can be added to.")
+    text = "\n" * bool(old and not old.endswith("\n")) + text.replace("\r\n", "\n").removesuffix("\n") + "\n"
+    if encoding in ("utf-16", "utf-32"):
+        encoding += "-le" if before.startswith(codecs.BOM_LE) else "-be"
+    try:
+        return before + text.replace("\n", "\r\n" if "\r\n" in old else "\n").encode(
+            encoding.removesuffix("-sig")
+        )
+    except UnicodeEncodeError as error:
+        raise ToolError(f"The file is in {encoding}, which has no “{error.object[error.start]}”.") from None
+
+
+@dataclass(frozen=True)
+class FileWriting:
+    places: Places
+    changes: FileChanges
+    _one_at_a_time: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    def tools(self) -> list[Tool]:
+        traits: dict[str, Any] = {"effect": "write", "lacks": lacks_folder, "stores": True}
+        to_text = traits | {
+            "check": lambda arguments, context: self._text_file(arguments["path"], context),
+            "composed": ("content",),
+        }
+        return [
+            declare("write_file", Write, self.write, "files", **to_text),
+            declare("append_file", Append, self.append, "files", **to_text),
+            declare(
+                "delete_file",
+                Delete,
+                self.delete,
+                "files",
+                check=lambda arguments, context: self._deletable(arguments["path"], context),
+                **traits,
+            ),
+            declare("undo_file_change", Undo, self.undo, "files", **traits),
+        ]
+
+    async def write(self, given: Write, context: RunContext) -> Result:
+        path = self._text_file(given.path, context)
+        return await self._change(path, lambda _: given.content.encode(), "wrote", context)
+
+    async def append(self, given: Append, context: RunContext) -> Result:
+        path = self._text_file(given.path, context)
+        return await self._change(path, lambda old: appended(old or b"", given.content), "added to", context)
+
+    async def delete(self, given: Delete, context: RunContext) -> Result:
+        return await self._change(self._deletable(given.path, context), lambda _: None, "deleted", context)
+
+    async def undo(self, given: Undo, context: RunContext) -> Result:
+        async with self._one_at_a_time:
+            change = await self.changes.find(given.change, context.chat_id)
+            if self.places.locate(str(change.path), context) != change.path:
+                raise ToolError(f"{change.path.name} now leads somewhere else.")
+            await self.changes.undo(change)
+        name = shown(change.path, context)
+        words = "I removed {}, which I had made." if change.before is None else "I put {} back as it was."
+        return Result(words.format(name), answer=words.format(literal(name)))
+
+    async def _change(
+        self, path: Path, make: Callable[[bytes | None], bytes | None], verb: str, context: RunContext
+    ) -> Result:
+        async with self._one_at_a_time:
+            before = await asyncio.to_thread(contents, path)
+            after = make(before)
+            number = await self.changes.change(path, before, after, context.chat_id)
+        name = shown(path, context)
+        note = "Deleted" if after is None else "New" if before is None else "Changed"
+        widgets: list[Widget] = [FileWidget(str(path), note, number)]
+        if after is not None and after != (before or b""):
+            widgets.append(await asyncio.to_thread(DiffWidget.of, name, decode(before or b""), decode(after)))
+        answer = f"I {verb} {literal(name)}."
+        return Result(f"{verb.capitalize()} {name}.", name, tuple(widgets), answer)
+
+    def _text_file(self, name: str, context: RunContext) -> Path:
+        path = self.places.locate(name, context)
+        if path.is_dir():
+            raise ToolError(f"“{name}” is a folder. Give a file name.")
+        if path.suffix.lower() in RICH:
+            raise ToolError(
+                f"Only text files can be written, and {path.name} would not open. Try .txt, .md or .csv."
+            )
+        return path
+
+    def _deletable(self, name: str, context: RunContext) -> Path:
+        """Only by its exact name, and never through a link, so that what was approved is what goes."""
+        path = self.places.locate(name, context)
+        if not path.is_file():
+            raise ToolError(
+                f"“{name}” is a folder, and only files are deleted."
+                if path.exists()
+                else f"There is no file “{name}”."
+            )
+        if any((folder / name).is_symlink() for each in context.folders for folder in (each, each.parent)):
+            raise ToolError(f"“{name}” is a link to another file.")
+        return path

@@ -1,0 +1,36 @@
+"""Built-in tools declare their arguments as a struct, from which the schema comes."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
+
+import msgspec
+
+from mindloft.core.calls import Arguments
+from mindloft.core.tools import Result, RunContext, Tool
+
+P = TypeVar("P", bound="Parameters")
+
+
+class Parameters(msgspec.Struct, forbid_unknown_fields=True):
+    """The struct's docstring is the tool's description."""
+
+
+def about(description: str) -> msgspec.Meta:
+    return msgspec.Meta(description=description)
+
+
+def declare(
+    name: str,
+    parameters: type[P],
+    run: Callable[[P, RunContext], Awaitable[Result]],
+    group: str,
+    **traits: Any,
+) -> Tool:
+    """``traits`` are the remaining fields of ``Tool``."""
+    schema = msgspec.json.schema(parameters)["$defs"][parameters.__name__]
+    del schema["title"]
+
+    async def run_typed(arguments: Arguments, context: RunContext) -> Result:
+        return await run(msgspec.convert(arguments, parameters, strict=False), context)
+
+    return Tool(name, " ".join(schema.pop("description").split()), schema, run_typed, group, **traits)

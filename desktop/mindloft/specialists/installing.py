@@ -1,0 +1,186 @@
+"""Adding and removing the user's own tools, and their keys."""
+
+import asyncio
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from mindloft.core.calls import Arguments
+from mindloft.core.errors import InputError
+from mindloft.core.tools import Result, RunContext
+from mindloft.specialists.added.connecting import Connector, secret_name
+from mindloft.specialists.added.mcp_servers import is_url
+from mindloft.specialists.added.openapi import Reader
+from mindloft.specialists.added.openapi_files import MOST_SPEC_BYTES, load_document
+from mindloft.specialists.added.requests import exchange
+from mindloft.specialists.added.sources import KEY, Source
+from mindloft.specialists.http import Outgoing, checked_url, host_of
+from mindloft.specialists.toolbox import Toolbox, run_tool
+
+_FETCH_S = 60.0
+_NO_KEYRING = "There is no system keyring, so the key is kept only until Mindloft closes."
+
+
+@dataclass(frozen=True)
+class Keys:
+    secrets: Mapping[str, str] = field(default_factory=dict)
+    """By scheme, or for a stdio server by environment variable. ``KEY`` names the general one."""
+    variable: str = ""
+
+
+@dataclass(frozen=True)
+class Installed:
+    source: Source
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Installer:
+    toolbox: Toolbox
+    connector: Connector
+    _one_at_a_time: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    async def import_openapi(self, place: str, base_url: str, keys: Keys, name: str = "") -> Installed:
+        """``place`` is a path or a web address."""
+        base_url = base_url.strip() and checked_url(base_url)
+        data = (
+            await _fetch(place) if is_url(place) else await asyncio.to_thread(_read, Path(place).expanduser())
+        )
+        file = host_of(place) if is_url(place) else Path(place).name
+        reader = Reader(await asyncio.to_thread(load_document, data, file), base_url, place * is_url(place))
+        operations = tuple(await asyncio.to_thread(reader.operations))
+        source = Source(
+            uuid.uuid4().hex,
+            name or reader.title or file,
+            "openapi",
+            operations,
+            reader.definitions.found,
+            file,
+        )
+        if not operations:
+            return Installed(source, [*reader.warnings, f"{file} describes no operation that can be called."])
+        serverless = [f"{file} names no server. Import it again with a base URL."] * any(
+            "://" not in each.url for each in operations
+        )
+        installed = await self.install(source, keys)
+        return Installed(installed.source, [*reader.warnings, *serverless, *installed.warnings])
+
+    async def add_mcp(self, name: str, address: str, keys: Keys) -> Installed:
+        if not name.strip():
+            raise InputError("Give the server a name.")
+        source = Source(
+            uuid.uuid4().hex, name.strip(), "mcp", address=address.strip(), key_variable=keys.variable
+        )
+        secrets = await self.connector.secrets_of(source) | dict(keys.secrets)
+        return await self.install(
+            replace(source, operations=await self.connector.mcp.operations(source, secrets)), keys
+        )
+
+    async def install(self, source: Source, keys: Keys) -> Installed:
+        """It replaces an earlier version of itself, whose keys and approvals last only if it calls the same
+        places.
+        """
+        async with self._one_at_a_time:
+            sources = await self.toolbox.sources()
+            old = next((each for each in sources if _identity(each) == _identity(source)), None)
+            if old and _reach(old) == _reach(source):
+                source = replace(source, id=old.id, secrets=old.secrets, key_variable=old.key_variable)
+            elif old:
+                await self._remove(old)
+            others = [each for each in sources if each is not old]
+            if any(each.name == source.name for each in others):
+                source = replace(source, name=f"{source.name} ({source.address or source.kind})")
+            taken = {each.name for each in self.toolbox.built_in} | {
+                one.tool_name for each in others for one in each.operations
+            }
+            source = _with_free_names(source, taken)
+            gone = {each.tool_name for each in (old.operations if old else ())} - {
+                each.tool_name for each in source.operations
+            }
+            await self.toolbox.save(source, forget_grants=sorted(gone))
+            return await self.set_keys(source, keys)
+
+    async def set_keys(self, source: Source, keys: Keys) -> Installed:
+        given = {name: secret.strip() for name, secret in keys.secrets.items() if secret.strip()}
+        if source.kind != "mcp" and (unknown := set(given) - {KEY, *source.schemes}):
+            raise InputError(
+                f"{source.name} has no scheme “{min(unknown)}”. It has: "
+                f"{', '.join(source.schemes) or 'none'}."
+            )
+        kept = [
+            await self.connector.secrets.put(secret_name(source, name), secret)
+            for name, secret in given.items()
+        ]
+        if given or keys.variable:
+            variable = keys.variable or source.key_variable * (KEY not in given)
+            source = replace(
+                source, secrets=tuple(dict.fromkeys([*source.secrets, *given])), key_variable=variable
+            )
+            await self.toolbox.save(source)
+            await self.connector.mcp.close(source.id)
+        return Installed(source, [_NO_KEYRING] * (not all(kept)))
+
+    async def try_out(self, source: Source, keys: Keys, arguments: Arguments, context: RunContext) -> Result:
+        """Run a form's tool without installing it or storing its key."""
+        source = replace(source, secrets=tuple(keys.secrets))
+        with self.connector.secrets.lending(
+            {secret_name(source, name): each for name, each in keys.secrets.items()}
+        ):
+            return await run_tool(self.connector.tools(source)[0], arguments, context)
+
+    async def find(self, name: str) -> Source:
+        """By its own name, or by that of one of its tools."""
+        sources = await self.toolbox.sources()
+        named = [each for each in sources if name.casefold() in (each.name.casefold(), each.id)]
+        named += [each for each in sources if any(one.tool_name == name for one in each.operations)]
+        if not named:
+            raise InputError(f"Nothing called “{name}” has been added. See: mindloft tools list")
+        return named[0]
+
+    async def remove(self, source: Source) -> None:
+        async with self._one_at_a_time:
+            await self._remove(source)
+
+    async def _remove(self, source: Source) -> None:
+        await self.toolbox.delete(source)
+        await self.connector.mcp.close(source.id)
+        for name in source.secrets:
+            await self.connector.secrets.delete(secret_name(source, name))
+
+
+def _identity(source: Source) -> tuple[str, str]:
+    """Different OpenAPI files often share a title, so the file's name counts too."""
+    name = source.name.removesuffix(f" ({source.address or source.kind})")
+    return name.casefold(), source.address if source.kind == "openapi" else ""
+
+
+def _reach(source: Source) -> tuple[object, ...]:
+    return source.address, source.script, {"/".join(each.url.split("/")[:3]) for each in source.operations}
+
+
+def _with_free_names(source: Source, taken: set[str]) -> Source:
+    operations = []
+    for operation in source.operations:
+        name, number = operation.tool_name, 1
+        while name in taken:
+            number += 1
+            name = f"{operation.tool_name[:58]}_{number}"
+        taken.add(name)
+        operations.append(replace(operation, alias="" if name == operation.name else name))
+    return replace(source, operations=tuple(operations))
+
+
+def _read(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(MOST_SPEC_BYTES + 1)
+
+
+async def _fetch(url: str) -> bytes:
+    try:
+        async with asyncio.timeout(_FETCH_S):
+            return (await exchange(Outgoing("GET", checked_url(url)))).data
+    except TimeoutError:
+        raise InputError(f"{host_of(url)} did not send the file within a minute.") from None

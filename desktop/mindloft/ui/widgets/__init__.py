@@ -1,0 +1,1 @@
+"""The native widgets that a reply can carry."""

@@ -1,0 +1,72 @@
+"""The calls of one turn: each is vetted, approved, run, and recorded however it ends."""
+
+import time
+from dataclasses import dataclass
+
+from mindloft.core.calls import Invocation, Status, ToolCall
+from mindloft.core.errors import MindloftError, ToolError, explain
+from mindloft.core.events import Called, Progress, Shown, Step
+from mindloft.core.tools import Result, Tool
+from mindloft.lui.planner import lay_out
+from mindloft.specialists.permissions import Permissions
+from mindloft.specialists.toolbox import run_tool, vet
+from mindloft.workspace.acting.approvals import Gate
+from mindloft.workspace.situation import Situation
+
+KEPT_CHARACTERS = 8000
+
+
+@dataclass(frozen=True)
+class Action:
+    call: ToolCall
+    result: Result
+    """Whole, where the call's own copy is trimmed. For one that did not succeed, the reason."""
+
+    @property
+    def invocation(self) -> Invocation:
+        return Invocation(self.call.tool, self.call.arguments)
+
+    @property
+    def succeeded(self) -> bool:
+        return self.call.status == "done"
+
+
+class Actions:
+    def __init__(self, permissions: Permissions, situation: Situation) -> None:
+        self._situation = situation
+        self._gate = Gate(permissions, situation)
+        self.taken: list[Action] = []
+
+    async def take(self, tool: Tool, call: Invocation) -> Action:
+        situation, emit = self._situation, self._situation.turn.emit
+        try:
+            await vet(tool, call.arguments, situation.context)
+            refusal = await self._gate.refusal(tool, call)
+        except (MindloftError, OSError) as error:
+            return self._record(tool, call, Result(explain(error)), "failed", 0.0)
+        if refusal:
+            return self._record(tool, call, Result(refusal), "declined", 0.0)
+        started = time.perf_counter()
+        emit(Progress(f"Using {tool.name}"))
+        try:
+            result = await run_tool(tool, call.arguments, situation.context)
+        except ToolError as error:
+            return self._record(tool, call, Result(str(error)), "failed", time.perf_counter() - started)
+        for widget in lay_out(result, tool.name, situation.asked):
+            emit(Shown(widget))
+        return self._record(tool, call, result, "done", time.perf_counter() - started)
+
+    def _record(self, tool: Tool, call: Invocation, result: Result, status: Status, seconds: float) -> Action:
+        emit, text = self._situation.turn.emit, result.text
+        if len(text) > KEPT_CHARACTERS:
+            text = (
+                f"{text[:KEPT_CHARACTERS]}\n[Trimmed: these are the first {KEPT_CHARACTERS:,} of "
+                f"{len(text):,} characters.]"
+            )
+        outside = tool.outside and seconds > 0
+        self._situation.read_outside |= outside
+        action = Action(ToolCall(tool.name, call.arguments, text, status, outside), result)
+        self.taken.append(action)
+        emit(Called(action.call))
+        emit(Step("called", tool.name if status == "done" else f"{tool.name} ({status})", seconds))
+        return action

@@ -1,0 +1,124 @@
+import asyncio
+
+import openai
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QTableView
+
+from mindloft.core import widgets as w
+from mindloft.core.text_forms import text_form
+from mindloft.ui.widgets.rendering import render
+from tests.support.helpers import PIXEL, run, until
+from tests.support.servers import calling
+
+
+async def test_a_write_is_shown_approved_and_undone(person, scripted, granted):
+    scripted.script = [calling("write_file", {"path": "notes.txt", "content": "hello\u202e"})]
+    await person.type("Message", 'Write "hello" to notes.txt')
+    await person.sees("path: notes.txt\ncontent: hello\\u202e")
+    assert not (granted / "notes.txt").exists()
+    await person.click("Once")
+    await person.sees("I wrote notes.txt.")
+    await person.find("Regenerate")
+    await person.click("Undo")
+    await person.sees("Undo the change to notes.txt.")
+    await person.sees("I removed notes.txt")
+    assert not (granted / "notes.txt").exists()
+
+
+async def test_a_tool_made_in_the_form_is_tried_saved_asked_for_and_shown(
+    person, scripted, service, encoders, tmp_path, monkeypatch
+):
+    service.pages["/prices/Oslo"] = [
+        {"shop": "=A1", "price": 100, "open": "9"},
+        {"shop": "B", "price": 20, "open": "8"},
+    ]
+    await person.click("Tools")
+    await person.click("An HTTP call or a script of your own")
+    await person.click("Save tool")
+    await person.sees("Give the tool a name")
+    for name, text in (
+        ("Tool name", "fuel_prices"),
+        ("What it does", "List fuel prices in a city"),
+        ("Address", f"{service.url}/prices/{{city}}"),
+    ):
+        await person.type(name, text, enter=False)
+    await person.click("Try")
+    await person.type("city", "Oslo")
+    await person.find("fuel_prices", QTableView)
+    await person.click("Save tool")
+    await person.sees("fuel_prices (1 tool)")
+
+    await person.click("Chat")
+    scripted.script = [calling("fuel_prices", {"city": "Paris"}), "B is cheaper."]
+    await person.send("What are the fuel prices?")
+    await person.click("Submit")
+    await person.sees("Fill in city.")
+    await person.type("city", "Oslo")
+    await person.sees(f"It sends this to {service.host}")
+    await person.click("Always for this agent")
+    await person.sees("B is cheaper.")
+    await person.sees("Use fuel_prices with city: Oslo")
+
+    async def choose_file(*_):
+        return tmp_path / "out.csv"
+
+    monkeypatch.setattr("mindloft.ui.kit.dialogs.choose_file", choose_file)
+    (await person.find("fuel_prices", QTableView)).sortByColumn(1, Qt.SortOrder.AscendingOrder)
+    await person.click("Export CSV…")
+    await until((tmp_path / "out.csv").exists)
+    assert (tmp_path / "out.csv").read_text("utf-8-sig").split()[1:] == ['"B","20","8"', '"\'=A1","100","9"']
+    await person.click("Tools")
+    await person.type("Find a tool", "fuel")
+    assert (await person.find("Always allow fuel_prices")).isChecked()
+
+
+async def test_a_tick_changes_the_to_do_list(person, mind, scripted):
+    scripted.script = [calling("add_todo", {"items": ["buy milk"]})]
+    await person.send("Add buy milk to my to-do list")
+    await person.click("buy milk")
+    await person.sees("“buy milk” is done.")
+    assert (await run(mind, "tools call", name="list_todos"))["data"] == []
+
+
+async def test_every_kind_of_widget_is_drawn(person):
+    widgets = (
+        w.ChartWidget("bars", ("a", "b"), (-1, 2)),
+        w.ChartWidget("line", ("a", "b"), (3, 3), "line"),
+        w.CardWidget("<b>card</b>", (("a", "<img src=x>"),), "text", "https://site.test/"),
+        w.ChoicesWidget(("a & b",)),
+        w.FormWidget(
+            "form", {"properties": {"on": {"type": "boolean"}, "code": {}, "n": {"enum": [1, 2]}}}, {"n": 2}
+        ),
+        w.ProgressWidget("progress", 1, 10**12),
+        w.CodeWidget("print(1)", "1"),
+        w.DiffWidget.of("diff", "a", "b"),
+        w.ImageWidget("image", PIXEL),
+        w.TableWidget("ragged", ("a", "b"), (("1",), ("1", "2", "3")), True),
+    )
+    for widget in widgets:
+        view = render(widget, lambda _: None)
+        assert view.layout(), text_form(widget)
+        assert not view.grab().isNull()
+    assert render(w.TextWidget("<b>"), lambda _: None).text() == "<b>"
+
+
+async def test_the_server_is_off_until_it_is_switched_on(person, scripted, monkeypatch):
+    monkeypatch.setattr("mindloft.server.PORT", 0)
+    await person.click("Settings")
+    assert not person.all("Copy token")
+    await person.click("Serve other programs")
+    copied = []
+    for name in ("Copy address", "Copy token"):
+        await person.click(name)
+        copied.append(QGuiApplication.clipboard().text())
+
+    def complete():
+        with openai.OpenAI(base_url=copied[0], api_key=copied[1]) as client:
+            return client.chat.completions.create(
+                model="default", messages=[{"role": "user", "content": "Hi"}]
+            )
+
+    assert (await asyncio.to_thread(complete)).choices[0].message.content == "Noted."
+    await person.click("Serve other programs")
+    await until(lambda: not person.all("Copy token"))
