@@ -85,6 +85,16 @@ async def main() -> None:
                 await journal.item(f"{name} {n}", partial(route, mind, text)) for n, text in enumerate(texts)
             ]
 
+        async def count_calls(name: str) -> None:
+            """The model can still decline a tool, so what is routed to one is run as a whole turn."""
+            doubtful = [each["text"] for each in await route_all(name, small_talk) if each["route"] == "tool"]
+            asks = [partial(run_command, mind, "ask", text=text, reply_length=1) for text in doubtful]
+            turns = [
+                await journal.item(f"{name}: {text}", ask) for text, ask in zip(doubtful, asks, strict=True)
+            ]
+            report(f"{name}: offered a tool, of {len(small_talk)}", len(doubtful))
+            report("  called one", sum(each["route"] == "tool" for each in turns), at_most=0)
+
         if not arguments.quick:
             with (arguments.data / "cosmic" / "routing.csv").open(encoding="utf-8", newline="") as file:
                 rows = list(csv.DictReader(file))
@@ -100,12 +110,7 @@ async def main() -> None:
             mean(each["by_model"] for each in routed),
             at_most=0.15,
         )
-        routed = await route_all("small talk", small_talk)
-        report(
-            f"small talk routed to a tool, of {len(routed)}",
-            sum(each["route"] == "tool" for each in routed),
-            at_most=0,
-        )
+        await count_calls("small talk")
 
         items = bfcl_data.load(arguments.data, "simple")
         names = await install(mind, items)
@@ -120,12 +125,7 @@ async def main() -> None:
         ]
         found = [name in [each.name for each in tools] for name, tools in zip(names, offered, strict=True)]
         report("requests that the router then offers that tool for", mean(found))
-        routed = await route_all("small talk among tools", small_talk)
-        report(
-            "small talk routed to a tool with those installed",
-            sum(each["route"] == "tool" for each in routed),
-            at_most=0,
-        )
+        await count_calls("small talk with those installed")
 
 
 if __name__ == "__main__":

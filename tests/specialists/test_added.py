@@ -19,9 +19,8 @@ from mindloft.specialists.added.forms import parse_inputs
 from mindloft.specialists.builtin.web import parse_hits
 from mindloft.specialists.http import Outgoing, checked_url, host_of, redirected
 from mindloft.specialists.toolbox import run_tool
-from tests.support.helpers import PIXEL, call, files_holding, refusal, refused_call, run, until
+from tests.support.helpers import MCP_SERVER, PIXEL, call, files_holding, refusal, refused_call, run, until
 
-MCP_SERVER = Path(__file__).parents[1] / "support" / "mcp_server.py"
 RESULTS = """
 <div class="result result--ad"><h2><a href="https://ads.test/">Buy</a></h2></div>
 <div class="result"><h2><a href="//engine.test/l/?uddg=https%3A%2F%2Fone.test%2Fa&amp;rut=1">One</a></h2>

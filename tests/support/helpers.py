@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from functools import partial
+from pathlib import Path
 
 import msgspec
 import pytest
@@ -20,6 +21,7 @@ from mindloft.foundation.options import ReplyOptions
 from mindloft.workspace.manner import Leave, Manner
 
 MINDLOFT = [sys.executable, "-m", "mindloft"]
+MCP_SERVER = Path(__file__).with_name("mcp_server.py")
 LONG_REPLY = "Write a story of 2,000 words about a lighthouse keeper."
 
 

@@ -1,4 +1,6 @@
 import asyncio
+import shlex
+import sys
 
 import openai
 from PySide6.QtCore import Qt
@@ -7,8 +9,9 @@ from PySide6.QtWidgets import QTableView
 
 from mindloft.core import widgets as w
 from mindloft.core.text_forms import text_form
+from mindloft.specialists.sandbox.monty import run_in_monty
 from mindloft.ui.widgets.rendering import render
-from tests.support.helpers import PIXEL, run, until
+from tests.support.helpers import MCP_SERVER, PIXEL, call, run, until
 from tests.support.servers import calling
 
 
@@ -122,3 +125,26 @@ async def test_the_server_is_off_until_it_is_switched_on(person, scripted, monke
     assert (await asyncio.to_thread(complete)).choices[0].message.content == "Noted."
     await person.click("Serve other programs")
     await until(lambda: not person.all("Copy token"))
+
+
+async def test_what_was_tried_by_hand_needs_no_pasting(person, scripted):
+    await person.click("Tools")
+    await person.type("Find a tool", "calculator")
+    await person.click("Try calculator")
+    await person.type("expression", "1/0")
+    await person.sees("divides by zero")
+    await person.click("Chat")
+    await person.send("Why was that bad?")
+    assert "divides by zero" in scripted.sent()[-1][1]
+
+
+async def test_monty_and_mcp_work_on_the_window_s_event_loop(person, mind, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    assert (await run_in_monty("6 * 7", 10)).text == "42"
+    await person.click("Tools")
+    await person.click("An MCP server")
+    await person.type("MCP name", "Shop")
+    await person.type("MCP address", shlex.join([sys.executable, str(MCP_SERVER)]))
+    await person.click("Connect")
+    await person.sees("Shop (3 tools)", 60)
+    assert (await call(mind, "stock", item="nails"))["data"]["count"] == 5

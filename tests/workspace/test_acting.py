@@ -1,3 +1,4 @@
+import io
 import json
 import threading
 from dataclasses import replace
@@ -8,7 +9,9 @@ from mindloft.core.calls import ToolSpec
 from mindloft.core.events import ignore
 from mindloft.core.schemas import violation
 from mindloft.core.thought import Entry, Section
+from mindloft.core.workers.child import Channel
 from mindloft.foundation.calling import propose
+from mindloft.foundation.engine import Shape
 from mindloft.foundation.options import ReplyOptions, Task
 from mindloft.foundation.scheduler import Caller
 from mindloft.lui import perception
@@ -283,3 +286,23 @@ async def test_a_real_model_s_calls_fit_the_original_schemas_however_awkward(min
     assert among.calls[0].tool == "paint"
     assert not violation(colour.parameters, among.calls[0].arguments)
     assert (impossible.calls, bool(impossible.problem)) == ([], True)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_guessing_ahead_never_changes_a_constrained_call(tiny):
+    from mindloft.foundation.llama import constrained, native
+
+    model = native.Model(tiny.file, lambda: False, gpu=False)
+    context, channel = native.Context(model, 512, 1), Channel(io.BytesIO())
+    writer = constrained.ConstrainedWriter(model, context)
+    shape = Shape(calls={"box": parse_inputs("width: integer, height: number, depth: number")})
+    for prompt in (
+        b"A box of width 12, height 7 and depth 3, as JSON: ",
+        b"width: -4, height: 2.5, depth: 1250\n",
+    ):
+        texts = []
+        for model.can_rewind in (True, False):
+            context.keep(0)
+            texts.append(writer.write(shape, model.tokenize(prompt, False), 80, channel)[0])
+        assert texts[0] == texts[1]
+        assert list(json.loads(texts[0])["arguments"]) == ["width", "height", "depth"]

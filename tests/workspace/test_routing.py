@@ -21,6 +21,8 @@ ROUTES = {
     "Write a Ruby function that shuffles an array": "code",
     "def twice(x):\n    '''Double it.'''": "code",
     "Store this fact in the database: the shed key is green": "remember",
+    "Slip this into your knowledge base: why cats purr is still unknown": "remember",
+    "How do I add a column to the database: ALTER or UPDATE?": "chat",
     f"What's the strongest move here? {FEN}": "best_move",
     "How many pieces were captured in 1. e4 d5 2. exd5 Qxd5?": "board_fact",
 }

@@ -9,6 +9,7 @@ import msgspec
 
 S = TypeVar("S", bound=msgspec.Struct)
 
+_ROWS_AT_ONCE = 200
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 """Takes one parameter, made by ``as_list``, however long the list."""
 
@@ -36,11 +37,15 @@ def from_row(kind: type[S], row: Sequence[Any]) -> S:
     return kind(*values)
 
 
-def insert(db: sqlite3.Connection, table: str, record: msgspec.Struct) -> None:
-    names = record.__struct_fields__
-    db.execute(
-        f"INSERT INTO {table} ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})", to_row(record)
-    )
+def insert(db: sqlite3.Connection, table: str, *records: msgspec.Struct) -> None:
+    """Many go in one statement, since a full-text index is flushed, and then merged, after each."""
+    for start in range(0, len(records), _ROWS_AT_ONCE):
+        some, names = records[start : start + _ROWS_AT_ONCE], records[0].__struct_fields__
+        places = ", ".join([f"({', '.join('?' * len(names))})"] * len(some))
+        db.execute(
+            f"INSERT INTO {table} ({', '.join(names)}) VALUES {places}",
+            [value for each in some for value in to_row(each)],
+        )
 
 
 def update(db: sqlite3.Connection, table: str, record: msgspec.Struct) -> None:

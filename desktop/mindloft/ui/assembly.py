@@ -81,7 +81,7 @@ async def open_window(mind: Mind) -> AsyncIterator[MainWindow]:
 
 
 def prepare_models(mind: Mind, window: MainWindow) -> None:
-    """Load the chat model while the user finds their words. If that fails, the first turn will say why.
+    """Load the models while the user finds their words. If that fails, the first turn will say why.
 
     Whoever downloads a chat model means to work offline, so the search models follow it.
     """
@@ -91,6 +91,7 @@ def prepare_models(mind: Mind, window: MainWindow) -> None:
             launch(mind.encoders.provide(mind.long_term.index.embedder, ignore), lambda _: None)
 
     watch(window, mind.downloads.changed, follow_download)
+    launch(mind.sorter.classifier.score(""), lambda _: None)
     model = mind.pool.chat_model
     if isinstance(model, LocalModel) and model.installed:
         launch(

@@ -78,7 +78,7 @@ def documents_page(mind: Mind) -> DocumentsPage:
 
 
 def tools_page(mind: Mind) -> ToolsPage:
-    return ToolsPage(mind.workshop, mind.agents, mind.settings)
+    return ToolsPage(mind.workshop, mind.agents, mind.settings, mind.desk.scene)
 
 
 def models_page(mind: Mind) -> ModelsPage:

@@ -107,17 +107,14 @@ def _merge(db: sqlite3.Connection, chat: PortableChat, default_agent_id: str, re
             "chats",
             Chat(chat.id, title, agent_id, created, updated, leaf, named=True, pinned=chat.pinned),
         )
+    records = []
     for m, time in zip(new, times, strict=True):
         status = "interrupted" if m.status == "writing" else m.status
         extras = (m.sources, tuple(map(read_widget, m.widgets)), m.attachments, m.calls)
         details = (m.reasoning, m.model, m.error, m.notices, m.route, *extras)
-        insert(
-            db,
-            "messages",
-            Message(m.id, chat.id, m.parent, agent_id, m.role, m.text, time, status, *details),
-        )
-        if m.summary:
-            db.execute("INSERT INTO summaries VALUES (?, ?)", (m.id, m.summary))
+        records.append(Message(m.id, chat.id, m.parent, agent_id, m.role, m.text, time, status, *details))
+    insert(db, "messages", *records)
+    db.executemany("INSERT INTO summaries VALUES (?, ?)", [(m.id, m.summary) for m in new if m.summary])
     report.updated += bool(known)
     report.imported += not known
 

@@ -83,12 +83,12 @@ def table_view(
     view.setTabKeyNavigation(False)
     view.setAlternatingRowColors(True)
     view.verticalHeader().hide()
-    view.horizontalHeader().setStretchLastSection(True)
     view.horizontalHeader().setHighlightSections(False)
     view.horizontalHeader().setResizeContentsPrecision(50)
     for column in range(len(columns)):
         view.resizeColumnToContents(column)
         view.setColumnWidth(column, min(view.columnWidth(column) + GRID * 2, _WIDEST_COLUMN))
+    view.horizontalHeader().setStretchLastSection(True)  # Any sooner, and its stretched width would stick.
     line = view.verticalHeader().defaultSectionSize()
     view.setFixedHeight(line * (min(len(rows), _ROWS_IN_VIEW) + 1) + GRID * 2)
     return view

@@ -6,7 +6,8 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from mindloft.agents.profiles import Agents
-from mindloft.core.calls import Arguments
+from mindloft.core.calls import Arguments, Invocation
+from mindloft.core.errors import ToolError
 from mindloft.core.text import plural, shorten
 from mindloft.core.tools import Result, Tool
 from mindloft.specialists.added.sources import KEY, Source
@@ -28,6 +29,7 @@ from mindloft.ui.kit.controls import (
 from mindloft.ui.kit.panels import Banner, Fold, card
 from mindloft.ui.kit.tasks import Refresher, launch, watch
 from mindloft.ui.tools.trying import Trial
+from mindloft.workspace.scene import Scene
 
 _FAMILIES = {
     "Sums, units and dates": ("calculator", "units", "dates"),
@@ -41,10 +43,11 @@ _MOST_SHOWN = 30
 
 
 class ToolList(QWidget):
-    def __init__(self, workshop: Workshop, agents: Agents) -> None:
+    def __init__(self, workshop: Workshop, agents: Agents, scene: Scene) -> None:
         super().__init__()
         self._workshop = workshop
         self._agents = agents
+        self._scene = scene
         self._banner = Banner()
         self._groups = column(gap=0.5)
         self._boxes: dict[str, QCheckBox] = {}
@@ -152,7 +155,16 @@ class ToolList(QWidget):
         await (permissions.grant if always else permissions.revoke)((await self._agents.find()).id, tool.name)
 
     async def _run(self, tool: Tool, arguments: Arguments) -> Result:
-        return await run_tool(tool, arguments, await self._workshop.context((await self._agents.find()).id))
+        tried = f"tried {shorten(str(Invocation(tool.name, arguments)), 120)} on the Tools page"
+        try:
+            result = await run_tool(
+                tool, arguments, await self._workshop.context((await self._agents.find()).id)
+            )
+        except ToolError as error:
+            self._scene.note(f"{tried}, and it failed: {shorten(str(error), 200)}")
+            raise
+        self._scene.note(f"{tried}, and it gave: {shorten(result.text, 200)}")
+        return result
 
     async def _set_key(self, source: Source, scheme: str) -> None:
         if secret := await dialogs.ask_text(

@@ -27,10 +27,11 @@ from mindloft.ui.kit.panels import Banner, card, field, page, section
 from mindloft.ui.kit.tasks import Refresher, launch, watch
 from mindloft.ui.tools.adding import add_forms
 from mindloft.ui.tools.listing import ToolList
+from mindloft.workspace.scene import Scene
 
 
 class ToolsPage(QWidget):
-    def __init__(self, workshop: Workshop, agents: Agents, settings: Settings) -> None:
+    def __init__(self, workshop: Workshop, agents: Agents, settings: Settings, scene: Scene) -> None:
         super().__init__()
         self._permissions = workshop.permissions
         self._agents = agents
@@ -65,7 +66,7 @@ class ToolsPage(QWidget):
                 "What agents can do besides talk. Anything that writes, runs or sends data asks you first.",
                 self._banner,
                 section("What they can reach", reach),
-                section("Installed", ToolList(workshop, agents)),
+                section("Installed", ToolList(workshop, agents, scene)),
                 section("Add your own", add_forms(workshop)),
             )
         )

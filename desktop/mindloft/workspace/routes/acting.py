@@ -119,7 +119,8 @@ async def _pursue(
     sure = _surely_wanted(situation)
     emit(Progress("Choosing a tool"))
     priced = REFERENCE.search(situation.text)  # The user's own "$1" must stay a dollar.
-    if len(steps) > 1 and not priced and not _NEEDS_A_LOOK.search(" ".join(steps[1:])):
+    fresh_start = not actions.taken  # A model that stands in for another must not repeat its calls.
+    if len(steps) > 1 and fresh_start and not priced and not _NEEDS_A_LOOK.search(" ".join(steps[1:])):
         plan = await thinking.plan(steps, insist=sure)
         whole = len(plan) == len(steps) and not any(each.missing or each.problem for each in plan)
         emit(

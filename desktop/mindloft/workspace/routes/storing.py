@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from mindloft.core.text import literal
 from mindloft.workspace.routes.remembering import ROUTE, Remembering, find_paths
-from mindloft.workspace.routing.signs import FILE
+from mindloft.workspace.routing.signs import FILE, STORING
 from mindloft.workspace.situation import Situation
 
 _STORE = (
@@ -27,7 +27,9 @@ class Storing:
 
     async def take(self, situation: Situation) -> bool:
         """Only an explicit request stores anything. A mere statement is left to the "Remember this?" card."""
-        if situation.decision.route != ROUTE or not _ASKS.match(situation.text):
+        if situation.decision.route != ROUTE or not (
+            _ASKS.match(situation.text) or STORING.match(situation.text)
+        ):
             return False
         match = _FACT.fullmatch(situation.text)
         fact = next((each for each in match.groups() if each), "").strip() if match else ""

@@ -5,9 +5,11 @@ import math
 import re
 import tomllib
 from collections import Counter
+from contextlib import suppress
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from mindloft.core.errors import MindloftError
 from mindloft.core.folders import RESOURCES
 from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, Encoders
 
@@ -86,7 +88,12 @@ class Classifier:
         """Near 1 for the label that fits, and near 0 for the rest. Without the embedder,
         words alone decide.
         """
-        embedded = self._encoders.ready
+        if self._encoders.ready:
+            with suppress(MindloftError):  # A damaged embedder must not stop a chat.
+                return await self._score(text, embedded=True)
+        return await self._score(text, embedded=False)
+
+    async def _score(self, text: str, *, embedded: bool) -> dict[str, float]:
         if embedded not in self._fitted:
             examples = routing_examples()
             vectors = (

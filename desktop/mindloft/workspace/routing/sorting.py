@@ -14,7 +14,7 @@ from mindloft.specialists.finder import Finder
 from mindloft.specialists.toolbox import Toolbox
 from mindloft.workspace.routing.classifier import Classifier
 from mindloft.workspace.routing.decision import ADDED, TOOL_FAMILIES, Decision, route_of
-from mindloft.workspace.routing.signs import read_signs
+from mindloft.workspace.routing.signs import STORING, read_signs
 
 OFFERED = 3
 _CHESS = ("best_move", "board_fact")
@@ -52,7 +52,9 @@ class Sorter:
         else:
             scores = {label: score for label, score in scores.items() if label not in _CHESS}
         decision = _decide(scores)
-        if (names_a_file or _ON_A_FILE.search(signs.text)) and decision.label not in (
+        if STORING.match(message):
+            decision = Decision("remember")
+        elif (names_a_file or _ON_A_FILE.search(signs.text)) and decision.label not in (
             "code",
             "remember",
             "todo",
