@@ -181,7 +181,10 @@ async def test_schemas_that_refer_to_each_other(mind, add):
 
     models = {
         "A": {"type": "object", "properties": {"b": ref("B")}},
-        "B": {"type": "object", "properties": {"a": ref("A"), "n": {"type": "integer", "nullable": True}}},
+        "B": {
+            "type": "object",
+            "properties": {"a": ref("A"), "n": {"type": "integer", "nullable": True, "maximum": "9"}},
+        },
         "Pet": {"oneOf": [ref("Cat")], "properties": {"name": TEXT}},
         "Cat": {"allOf": [ref("Pet"), {"required": ["name"]}]},
         "Loop": ref("Loop"),
@@ -191,6 +194,7 @@ async def test_schemas_that_refer_to_each_other(mind, add):
     )
     await call(mind, "post_A", b={"a": {"b": {"n": None}}})
     assert "b.a.b.n" in await refused_call(mind, "post_A", b={"a": {"b": {"n": "x"}}})
+    assert "maximum of 9" in await refused_call(mind, "post_B", n=10)
     await call(mind, "post_Cat", name="Tom")
     await call(mind, "post_Loop", body=1)
 
@@ -199,6 +203,7 @@ async def test_a_name_that_is_taken_gets_a_number_and_a_bad_operation_costs_only
     paths = {
         "/a": {"get": {"operationId": "calculator"}},
         "/b": {"get": {"parameters": [{"no": "name"}]}},
+        "/typo": {"get": {"parameters": [parameter("q", "Query")]}},
         "/c": {"get": {"operationId": "calculator"}},
     }
     assert [each["name"] for each in await add(spec(paths))] == ["calculator_2", "calculator_3"]

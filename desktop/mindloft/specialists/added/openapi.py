@@ -104,6 +104,8 @@ class Reader:
         keyed = {(each.place, each.name.lower()) for way in security for each in way}
         listed = map(self._get, [*(item.get("parameters") or []), *(own.get("parameters") or [])])
         parameters = {(each["in"], str(each["name"])): each for each in listed if each}
+        if any(place not in (*_PLACES, "body") for place, _ in parameters):
+            raise ValueError("a parameter is in no known place")
         for name in re.findall(r"\{([^{}]+)\}", path):
             parameters.setdefault(("path", name), {"type": "string"})
         for (place, name), each in parameters.items():

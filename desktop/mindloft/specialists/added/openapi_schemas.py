@@ -80,6 +80,13 @@ class Definitions:
 
 
 def _modernised(schema: Schema, *, nullable: bool) -> Schema:
+    for key, value in schema.items():
+        if (
+            key.lower().startswith(("min", "max"))
+            and isinstance(value, str)
+            and re.fullmatch(r"-?\d{1,18}(\.\d+)?", value)
+        ):
+            schema[key] = float(value) if "." in value else int(value)
     if schema.get("type") == "file":
         schema["type"] = "string"
         schema["format"] = "binary"
