@@ -5,6 +5,8 @@ import httpx2
 import openai
 import pytest
 
+from mindloft.core.calls import Invocation
+from mindloft.foundation.calling import Proposal
 from mindloft.server.hosting import hosting
 from tests.support.helpers import LONG_REPLY, cli_json, files_holding, start_cli, until
 from tests.support.servers import HOLD, calling
@@ -183,3 +185,16 @@ def test_the_command_prints_its_address_and_takes_other_commands(tiny):
     finally:
         process.terminate()
         assert "Traceback" not in process.communicate(timeout=30)[1]
+
+
+async def test_a_call_that_has_had_its_result_is_not_made_again(real, client, monkeypatch):
+    async def insistent(*_, **__):
+        return Proposal([Invocation("paint.wall", {"colour": "blue"})])
+
+    monkeypatch.setattr("mindloft.server.tool_use.propose", insistent)
+    request, messages = {"model": "default", "tools": TOOLS, "max_tokens": 4}, said("Paint it blue.")
+    first = (await client.chat.completions.create(messages=messages, **request)).choices[0].message
+    messages += [first, {"role": "tool", "tool_call_id": first.tool_calls[0].id, "content": "painted"}]
+    second = (await client.chat.completions.create(messages=messages, **request)).choices[0].message
+    assert second.content
+    assert not second.tool_calls

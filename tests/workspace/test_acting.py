@@ -306,3 +306,13 @@ def test_guessing_ahead_never_changes_a_constrained_call(tiny):
             texts.append(writer.write(shape, model.tokenize(prompt, False), 80, channel)[0])
         assert texts[0] == texts[1]
         assert list(json.loads(texts[0])["arguments"]) == ["width", "height", "depth"]
+
+
+async def test_a_server_that_takes_no_tools_still_chats(mind, scripted, weather):
+    def refuse(exchange):
+        exchange.send_json({"error": {"message": "this model does not support tools"}}, 400)
+
+    scripted.default = lambda request: refuse if "tools" in request else "I cannot check."
+    reply = (await ask(mind, "What is the forecast for Lisbon?")).reply
+    assert reply.text == "I cannot check."
+    assert "does not support tools" in reply.notices[0]

@@ -1,6 +1,7 @@
 """What clients send, and how it becomes a Thought. Fields that we do not know are ignored."""
 
 import json
+from itertools import takewhile
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
@@ -99,6 +100,12 @@ class ChatRequest(Struct):
         if not self.response_format or self.response_format.type == "text":
             return None
         return (self.response_format.json_schema or NamedSchema()).schema or {"type": "object"}
+
+    @property
+    def answered_calls(self) -> list[Invocation]:
+        """Those made since the user last spoke."""
+        since = takewhile(lambda each: each.role != "user", reversed(self.messages))
+        return [_invocation(call.function) for each in since for call in each.tool_calls or []]
 
     def specs(self) -> list[ToolSpec]:
         """The tools that may be called."""

@@ -36,6 +36,9 @@ async def offer_tools(
     )
     if request.must_call and not proposal.calls:
         raise ModelError(f"The model made no valid call: {proposal.problem or 'it answered in words'}.")
+    answered = request.answered_calls if assignment.embedded and not request.must_call else []
+    if proposal.calls and all(each in answered for each in proposal.calls):
+        return False  # A small model can ask for the same result for ever.
     if proposal.problem:
         reply.say(f"I could not make a valid call: {proposal.problem}.")
     elif (

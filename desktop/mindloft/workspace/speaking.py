@@ -4,8 +4,6 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from msgspec.structs import replace
-
 from mindloft.core.errors import ModelError
 from mindloft.core.events import Emit, Event, Notice, Output, Progress, Step
 from mindloft.core.text import plural
@@ -64,7 +62,7 @@ async def generate_timed(turn: Turn, assignment: Assignment, request: Request, s
     """Run a call that the user sees, reporting its reading and writing as steps even if it is cut short."""
     started, read_at = time.perf_counter(), 0.0
     turn.model = assignment.model
-    turn.reply = replace(turn.reply, model=f"{turn.model.name}, {turn.model.place}")
+    turn.credit(assignment.model)
 
     def follow(event: Event) -> None:
         nonlocal read_at

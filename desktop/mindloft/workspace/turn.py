@@ -67,6 +67,10 @@ class Turn:
         if (asked := self._asked.get(approval_id)) and not asked[1].done():
             asked[1].set_result(verdict)
 
+    def credit(self, model: ModelSpec) -> None:
+        """Name, under the reply, the model that worked on it and where that ran."""
+        self.reply = replace(self.reply, model=f"{model.name}, {model.place}")
+
     def stop(self) -> None:
         self.stopping.set()
 

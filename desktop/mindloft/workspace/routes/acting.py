@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from mindloft.core.errors import ModelUnavailableError
 from mindloft.core.events import Notice, Progress, Routed, Step
 from mindloft.core.text import plural
 from mindloft.core.tools import Tool
@@ -79,9 +80,14 @@ class Acting:
         actions = Actions(self.permissions, situation)
 
         async def work(assignment: Assignment) -> Intent | None:
+            situation.turn.credit(assignment.model)
             return await _pursue(situation, Deliberation(assignment, situation, tools), steps, actions)
 
-        unfinished = await self.scheduler.run(Task.ACT, situation.caller, work)
+        try:
+            unfinished = await self.scheduler.run(Task.ACT, situation.caller, work)
+        except ModelUnavailableError as error:  # Some servers chat, but refuse any request with tools.
+            unfinished = None
+            situation.turn.emit(Notice(f"No tool could be chosen. {error}"))
         if not unfinished and not actions.taken:
             return False
         situation.turn.emit(Routed(ROUTE))
