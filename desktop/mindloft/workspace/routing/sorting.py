@@ -44,7 +44,7 @@ class Sorter:
         ``names_a_file`` says that it names one in a granted folder, which no plain chat could know of.
         """
         signs = read_signs(message)
-        if read_signs(whole).code if whole else signs.code:
+        if (signs if whole in ("", message) else read_signs(whole)).code:
             return Decision("code")
         scores = await self.classifier.score(signs.text)
         if signs.position:
