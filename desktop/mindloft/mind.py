@@ -5,20 +5,18 @@ A front end holds a Mind, and hands its parts to those who need them.
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
 from itertools import pairwise
 
 from mindloft.agents.profiles import Agents
-from mindloft.chats.chats import Chats
-from mindloft.chats.history import Histories
-from mindloft.chats.messages import Messages
 from mindloft.chats.records import Chat
 from mindloft.chats.search import ChatSearch
-from mindloft.chats.traces import Traces
 from mindloft.chats.transfer.exporting import Exporter
 from mindloft.chats.transfer.importing import Importer
 from mindloft.core.events import Emit
 from mindloft.core.folders import Folders
+from mindloft.drives.driver import Driver
+from mindloft.drives.goals import Goal
+from mindloft.drives.matching import Matcher
 from mindloft.foundation import hardware
 from mindloft.foundation.downloads import Downloads
 from mindloft.foundation.encoders.encoders import Encoders
@@ -33,46 +31,20 @@ from mindloft.foundation.speed import measure_speed
 from mindloft.memory.forgetting import Holder
 from mindloft.memory.long_term import LongTerm
 from mindloft.memory.memories import Memory
+from mindloft.specialists.builtin.briefing import Briefing
 from mindloft.specialists.workshop import Workshop
 from mindloft.store.database import Database
 from mindloft.store.erasure import Erasure
 from mindloft.store.secrets import Secrets
 from mindloft.store.settings import Settings
-from mindloft.workspace.acting.reporting import Reporter
-from mindloft.workspace.afterwards import Afterwards
-from mindloft.workspace.gathering import Gatherer
+from mindloft.workspace.desk import Desk, Faculties
+from mindloft.workspace.errands import Errands
 from mindloft.workspace.idle import Idle
 from mindloft.workspace.keeper import Keeper
 from mindloft.workspace.proposals import Proposer
-from mindloft.workspace.replying import Replier
-from mindloft.workspace.routes.acting import Acting, Shortcut
-from mindloft.workspace.routes.answering import Answering
-from mindloft.workspace.routes.coding import Coding
-from mindloft.workspace.routes.remembering import Remembering
-from mindloft.workspace.routes.storing import Storing
-from mindloft.workspace.routes.tabular import Tabular
-from mindloft.workspace.routes.totals import Totals
-from mindloft.workspace.routes.whole import WholeDocument
 from mindloft.workspace.routing.classifier import Classifier
-from mindloft.workspace.routing.router import Router
 from mindloft.workspace.routing.sorting import Sorter
-from mindloft.workspace.scene import Scene
-from mindloft.workspace.situation import Route
-from mindloft.workspace.speaking import Speaker
-from mindloft.workspace.stream import ThoughtStream
-from mindloft.workspace.summaries import Summariser
-from mindloft.workspace.working_memory import WorkingMemory
-
-
-@dataclass(frozen=True)
-class Desk:
-    """Chats and the means to hold them. The incognito desk keeps its own in memory."""
-
-    chats: Chats
-    messages: Messages
-    traces: Traces
-    stream: ThoughtStream
-    scene: Scene
+from mindloft.workspace.studio import Studio
 
 
 class Mind:
@@ -85,7 +57,7 @@ class Mind:
 
         self.pool = Pool(database, settings, folders.models, budget)
         self.downloads = Downloads()
-        self.residents = Residents(Snapshots(folders.snapshots), budget)
+        self.residents = Residents(Snapshots(folders.snapshots), Snapshots(folders.primers), budget)
         self.library = Library(self.pool, self.downloads, self.residents, secrets)
         self.scheduler = Scheduler(self.pool, self.residents, self.downloads, secrets)
         self.encoders = Encoders(folders.models)
@@ -98,13 +70,33 @@ class Mind:
         self.workshop = Workshop(database, settings, secrets, self.encoders, self.long_term)
         self.sorter = Sorter(Classifier(self.encoders), self.workshop.toolbox, self.workshop.finder)
 
-        self.desk = desk = self._build_desk(database, private=False)
+        self.matcher = Matcher(self.encoders)
+        self._faculties = Faculties(
+            *(
+                self.agents,
+                self.pool,
+                self.scheduler,
+                self.long_term,
+                self.workshop,
+                self.sorter,
+                self.matcher,
+            ),
+            *(self.proposer, self.keeper, self.idle, self.erasure, self._goal_done),
+        )
+        self.desk = desk = Desk(database, self._faculties, private=False)
         self.chats, self.messages, self.traces, self.stream = (
             desk.chats,
             desk.messages,
             desk.traces,
             desk.stream,
         )
+        workshop = self.workshop
+        self.driver = Driver(
+            database, self.agents, Errands(self.stream, self.chats, settings), workshop.changes.author
+        )
+        briefing = Briefing(self.agents, workshop.places, workshop.todos, settings, self.driver.reminders.due)
+        workshop.toolbox.built_in += [*self.driver.reminders.tools(), briefing.tool(), *desk.helpers.tools()]
+        self.studio = Studio(self.agents, workshop.permissions, self.long_term, self.erasure, self.stream)
         self.search = ChatSearch(database)
         self.exporter = Exporter(database)
         self.importer = Importer(database, self.chats.changed)
@@ -113,7 +105,7 @@ class Mind:
     async def incognito(self) -> AsyncIterator[Desk]:
         """A desk whose chats can use memories and documents, but leave nothing on disk."""
         database = await Database.in_memory()
-        desk = self._build_desk(database, private=True)
+        desk = Desk(database, self._faculties, private=True)
         try:
             yield desk
         finally:
@@ -122,45 +114,9 @@ class Mind:
                 await self.idle.drop(chat.id)
             await database.close()
 
-    def _build_desk(self, database: Database, *, private: bool) -> Desk:
-        chats = Chats(database, self.erasure)
-        messages, traces, histories = (
-            Messages(database, chats.changed),
-            Traces(database),
-            Histories(database, chats.changed),
-        )
-        working_memory = WorkingMemory(histories, Summariser(self.scheduler, histories))
-        routes, routing = self._build_routes(Speaker(self.scheduler, working_memory))
-        afterwards, scene = (
-            Afterwards(self.idle, self.scheduler, chats, working_memory, self.proposer),
-            Scene(),
-        )
-        replier = Replier(routes, routing, afterwards, messages, self.workshop, scene)
-        stream = ThoughtStream(
-            self.agents, chats, messages, traces, replier, self.pool, self.idle, private=private
-        )
-        return Desk(chats, messages, traces, stream, scene)
-
-    def _build_routes(self, speaker: Speaker) -> tuple[list[Route], list[Route]]:
-        """Every route in the order that they are tried, and those among them that only decide."""
-        long_term, toolbox, permissions = self.long_term, self.workshop.toolbox, self.workshop.permissions
-        reporter, remembering = Reporter(speaker), Remembering(long_term, self.keeper)
-        shortcut = Shortcut(toolbox, permissions, reporter)
-        gatherer = Gatherer(long_term, self.keeper)
-        router = Router(self.sorter, long_term.search, self.scheduler)
-        routes: list[Route] = [
-            shortcut,
-            remembering,
-            gatherer,
-            Tabular(long_term.tables, long_term.documents, self.scheduler, Totals(long_term.documents)),
-            WholeDocument(long_term.documents, self.scheduler, self.pool),
-            router,
-            Storing(remembering),
-            Acting(self.sorter, self.scheduler, permissions, reporter),
-            Coding(speaker, toolbox, permissions),
-            Answering(long_term.search, speaker),
-        ]
-        return routes, [shortcut, gatherer, router]
+    async def _goal_done(self, goal: Goal) -> None:
+        if self.driver.clock.running:
+            await self.driver.firing.happened("goal_finished", goal.chain)
 
     async def delete_chat(self, chat_id: str) -> None:
         """Stop whatever is using a chat, then erase it from every file of ours."""
@@ -190,6 +146,7 @@ class Mind:
 
     async def come_to_rest(self) -> None:
         """Stop and save every turn, and end all background work."""
+        await self.driver.clock.stop()
         await self.stream.stop(None)
         await self.idle.drop(None)
         await self.keeper.stop()
@@ -220,6 +177,7 @@ async def open_mind(folders: Folders, budget: int | None = None) -> AsyncIterato
         mind = Mind(folders, database, await Settings.load(database), budget or hardware.memory_budget())
         await mind.pool.load()
         await mind.messages.mark_abandoned()
+        await mind.desk.goals.pause_abandoned()
         try:
             await mind.erasure.finish()
             yield mind

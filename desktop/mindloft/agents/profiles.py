@@ -1,44 +1,52 @@
-"""Who the user can talk to."""
+"""Who the user can talk to, and every earlier version of each."""
 
 import sqlite3
 import time
 import tomllib
 import uuid
-from typing import Literal
+from dataclasses import dataclass
 
-from msgspec import Struct
+import msgspec
 
+from mindloft.agents.agent import Agent
+from mindloft.agents.validation import require_valid
+from mindloft.core.changes import Notifier
 from mindloft.core.errors import InputError
 from mindloft.core.folders import RESOURCES
 from mindloft.store import rows
-from mindloft.store.database import Repository, transaction
+from mindloft.store.database import Database, Repository, transaction
 
-Remembering = Literal["ask", "always", "never"]
+KEPT_VERSIONS = 50
+STARTERS = ("assistant", "researcher", "chess_coach", "coder", "briefing")
 
 
-class Agent(Struct, frozen=True):
-    id: str
-    name: str
-    persona: str
-    remembering: Remembering = "ask"
-    """What it does with a lasting fact that it was not told to remember."""
-    episodes: bool = False
-    """Whether it keeps its chats as dated episodes."""
+@dataclass(frozen=True)
+class Version:
+    number: int
+    replaced_at: float
+    agent: Agent
+
+
+def starter(key: str) -> Agent:
+    fields = tomllib.loads((RESOURCES / "agents" / f"{key}.toml").read_text("utf-8"))
+    return msgspec.convert(fields | {"id": uuid.uuid4().hex}, Agent)
 
 
 class Agents(Repository):
-    @transaction
-    def all(self, db: sqlite3.Connection) -> list[Agent]:
-        """Oldest first, and never empty: a new data folder gets the starter assistant."""
-        if not db.execute("SELECT 1 FROM agents").fetchone():
-            starter = tomllib.loads((RESOURCES / "agents" / "assistant.toml").read_text("utf-8"))
-            row = (uuid.uuid4().hex, starter["name"], starter["persona"], time.time())
-            db.execute("INSERT INTO agents (id, name, persona, created_at) VALUES (?, ?, ?, ?)", row)
-        return rows.select(db, "agents", Agent, "ORDER BY created_at")
+    def __init__(self, database: Database) -> None:
+        super().__init__(database)
+        self.changed: Notifier[None] = Notifier()
 
     @transaction
-    def save(self, db: sqlite3.Connection, agent: Agent) -> None:
-        rows.update(db, "agents", agent)
+    def all(self, db: sqlite3.Connection) -> list[Agent]:
+        """Oldest first, and never empty. The starters are added once, so one that is removed stays away."""
+        if not db.execute("SELECT 1 FROM settings WHERE key = 'starters_added'").fetchone():
+            present = {each.name.casefold() for each in _select(db)}
+            for agent in map(starter, STARTERS):
+                if agent.name.casefold() not in present:
+                    _insert(db, agent)
+            db.execute("INSERT INTO settings VALUES ('starters_added', 'true')")
+        return _select(db)
 
     async def find(self, name: str | None = None) -> Agent:
         """The agent with this id or name; with none given, the default."""
@@ -49,3 +57,48 @@ class Agents(Repository):
         raise InputError(
             f"There is no agent called “{name}”. The agents are: {', '.join(a.name for a in agents)}."
         )
+
+    async def free_name(self, name: str) -> str:
+        taken = {each.name.casefold() for each in await self.all()}
+        names = (name if number == 1 else f"{name[:54]} {number}" for number in range(1, len(taken) + 2))
+        return next(each for each in names if each.casefold() not in taken)
+
+    async def save(self, agent: Agent) -> None:
+        """Add an agent, or change one and keep what it was. Raises InputError for the first thing wrong."""
+        require_valid(agent, await self.all())
+        await self._save(agent)
+
+    @transaction
+    def history(self, db: sqlite3.Connection, agent_id: str) -> list[Version]:
+        """Newest first."""
+        query = "SELECT number, replaced_at, body FROM agent_versions WHERE agent_id = ? ORDER BY number DESC"
+        return [
+            Version(number, at, msgspec.json.decode(body, type=Agent))
+            for number, at, body in db.execute(query, (agent_id,))
+        ]
+
+    @transaction
+    def _save(self, db: sqlite3.Connection, agent: Agent) -> None:
+        old = next(iter(rows.select(db, "agents", Agent, "WHERE id = ?", agent.id)), None)
+        if old is None:
+            _insert(db, agent)
+        elif old != agent:
+            rows.update(db, "agents", agent)
+            kept = (agent.id, time.time(), msgspec.json.encode(old).decode())
+            db.execute("INSERT INTO agent_versions VALUES (NULL, ?, ?, ?)", kept)
+            db.execute(
+                "DELETE FROM agent_versions WHERE number IN (SELECT number FROM agent_versions "
+                "WHERE agent_id = ? ORDER BY number DESC LIMIT -1 OFFSET ?)",
+                (agent.id, KEPT_VERSIONS),
+            )
+        self._database.notify_after_commit(self.changed, None)
+
+
+def _select(db: sqlite3.Connection) -> list[Agent]:
+    return rows.select(db, "agents", Agent, "ORDER BY created_at, rowid")
+
+
+def _insert(db: sqlite3.Connection, agent: Agent) -> None:
+    bare = (agent.id, agent.name, time.time())
+    db.execute("INSERT INTO agents (id, name, persona, created_at) VALUES (?, ?, '', ?)", bare)
+    rows.update(db, "agents", agent)

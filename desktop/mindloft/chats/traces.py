@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from mindloft.chats.segments import load_segment, store_segment
 from mindloft.core.events import Step
-from mindloft.core.thought import Section, Segment, Span
+from mindloft.core.thought import Entry, Role, Section, Segment, Span
 from mindloft.core.trace import Call, Trace
 from mindloft.store.database import Repository, transaction
 
@@ -21,6 +21,7 @@ class _Call(Struct):
     estimated: bool
     output: int
     generated_tokens: int
+    thought: list[tuple[Role, list[tuple[int, Section]]]] = []
 
 
 class _Trace(Struct):
@@ -39,8 +40,19 @@ class Traces(Repository):
                 for span in call.spans
             ]
             output = store_segment(db, chat_id, Segment(Section.DIALOG, call.output, f"message:{message_id}"))
+            thought = [
+                (entry.role, [(store_segment(db, chat_id, each), each.section) for each in entry.segments])
+                for entry in call.thought
+            ]
             return _Call(
-                call.task, call.model, call.remote, spans, call.estimated, output, call.generated_tokens
+                call.task,
+                call.model,
+                call.remote,
+                spans,
+                call.estimated,
+                output,
+                call.generated_tokens,
+                thought,
             )
 
         body = _Trace(trace.steps, [pack(call) for call in trace.calls], trace.first_token_s, trace.total_s)
@@ -51,8 +63,19 @@ class Traces(Repository):
         def unpack(call: _Call) -> Call:
             spans = tuple(Span(load_segment(db, n, section), *counts) for n, section, *counts in call.spans)
             output = load_segment(db, call.output, Section.DIALOG).text
+            thought = tuple(
+                Entry(role, tuple(load_segment(db, *each) for each in stored))
+                for role, stored in call.thought
+            )
             return Call(
-                call.task, call.model, call.remote, spans, call.estimated, output, call.generated_tokens
+                call.task,
+                call.model,
+                call.remote,
+                spans,
+                call.estimated,
+                output,
+                call.generated_tokens,
+                thought,
             )
 
         row = db.execute("SELECT body FROM traces WHERE message_id = ?", (message_id,)).fetchone()

@@ -49,7 +49,7 @@ def run(argv: Sequence[str] | None) -> int:
 
 def _dispatch(argv: Sequence[str] | None) -> int:
     arguments = build_parser().parse_args(argv)
-    folders = Folders.from_environment()
+    folders = Folders.from_environment(arguments.home)
     console = Console(json=arguments.json, batch=arguments.batch is not None)
     if arguments.command == "doctor":
         from mindloft.cli.doctor import examine
@@ -68,7 +68,7 @@ def _dispatch(argv: Sequence[str] | None) -> int:
         if not arguments.command and not connection:
             from mindloft.ui.app import run_window
 
-            return run_window(folders, ownership, forwarding.serve_guest)
+            return run_window(folders, ownership, forwarding.serve_guest, hidden=arguments.background)
         place = forwarding.forwarded(connection) if connection else _here(folders, ownership, console)
         return asyncio.run(_run_all(arguments.command or forwarding.RAISE_WINDOW, runs, place, console))
     finally:

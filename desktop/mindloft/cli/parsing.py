@@ -46,6 +46,8 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"mindloft {__version__}")
     parser.add_argument("--json", action="store_true", help="print only JSON on standard output")
+    parser.add_argument("--background", action="store_true", help="start in the tray, with the window hidden")
+    parser.add_argument("--home", metavar="DIR", help="the data folder, in place of MINDLOFT_HOME")
     parser.set_defaults(command=None, batch=None)
     levels = {"": parser.add_subparsers(metavar="COMMAND")}
     for name, command in COMMANDS.items():

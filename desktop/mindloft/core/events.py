@@ -5,7 +5,7 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from mindloft.core.calls import ToolCall
-from mindloft.core.thought import Span
+from mindloft.core.thought import Span, Thought
 from mindloft.core.widgets import Source, Widget
 
 
@@ -46,6 +46,7 @@ class CallStarted(Struct, frozen=True, tag=True):
     task: str
     model: str
     remote: bool
+    thought: Thought = ()
 
 
 class Prompted(Struct, frozen=True, tag=True):

@@ -23,8 +23,12 @@ class Folders:
     models: Path
 
     @classmethod
-    def from_environment(cls) -> "Folders":
-        home = os.environ.get("MINDLOFT_HOME") or platformdirs.user_data_path("mindloft", False) / "home"
+    def from_environment(cls, chosen: str | None = None) -> "Folders":
+        home = (
+            chosen
+            or os.environ.get("MINDLOFT_HOME")
+            or platformdirs.user_data_path("mindloft", False) / "home"
+        )
         models = (
             os.environ.get("MINDLOFT_MODELS") or platformdirs.user_cache_path("mindloft", False) / "models"
         )
@@ -37,6 +41,10 @@ class Folders:
     @property
     def snapshots(self) -> Path:
         return self.home / "snapshots"
+
+    @property
+    def primers(self) -> Path:
+        return self.models / "primers"
 
     @property
     def index(self) -> Path:

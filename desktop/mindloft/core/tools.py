@@ -34,6 +34,10 @@ class RunContext:
     folders: tuple[Path, ...] = ()
     """Those that the user granted."""
     emit: Emit = field(default=ignore)
+    tools_off: frozenset[str] = frozenset()
+    """The groups that this agent, or any above it, may not use."""
+    above: tuple[str, ...] = ()
+    """The agents that this one is working for, outermost first. It may do only what each of them may."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,8 @@ class Tool:
     group: str
     """A family of built-in tools, or the name of the source that the user added."""
     effect: Effect = "none"
+    needs: str = ""
+    """Another group that must be on, since this tool reaches what that one does."""
     host: Callable[[Arguments], str] = field(default=lambda _: "")
     """Where a call with these arguments sends data."""
     check: Callable[[Arguments, RunContext], object] = field(default=lambda *_: None)

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from mindloft.core.events import CallStarted, Event, Output, Prompted, Step
-from mindloft.core.thought import Span
+from mindloft.core.thought import Span, Thought
 
 
 class Call(Struct):
@@ -16,6 +16,8 @@ class Call(Struct):
     estimated: bool = False
     output: str = ""
     generated_tokens: int = 0
+    thought: Thought = ()
+    """Before the model's template was applied, so that it can be edited and run again."""
 
     @property
     def prompt(self) -> str:
@@ -50,7 +52,7 @@ class Trace(Struct):
             case Step():
                 self.steps.append(event)
             case CallStarted():
-                self.calls.append(Call(event.task, event.model, event.remote))
+                self.calls.append(Call(event.task, event.model, event.remote, thought=event.thought))
             case Prompted():
                 self.calls[-1].spans = event.spans
                 self.calls[-1].estimated = event.estimated

@@ -16,6 +16,8 @@ class Shape(Struct, frozen=True):
 
     words: tuple[str, ...] = ()
     schema: Schema | None = None
+    pattern: str = ""
+    """A regular expression."""
     calls: dict[str, Schema] = {}
     """``{"name": ..., "arguments": ...}`` for one of these tools."""
 
@@ -38,6 +40,8 @@ class Request(Struct, frozen=True):
     tools: tuple[ToolSpec, ...] = ()
     """For a server, which has its own way of offering them."""
     must_call: bool = False
+    primer: int = 0
+    """How many of the Thought's first entries are fixed text of our own, to be read once and kept on disk."""
 
 
 class RawCall(Struct, frozen=True):

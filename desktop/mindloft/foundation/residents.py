@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
 
@@ -20,8 +20,9 @@ _WORTH_REPORTING_S = 0.1
 
 
 class Residents:
-    def __init__(self, snapshots: Snapshots, budget: int) -> None:
+    def __init__(self, snapshots: Snapshots, primers: Snapshots, budget: int) -> None:
         self._snapshots = snapshots
+        self._primers = primers
         self._budget = budget
         self._engines: dict[str, LlamaEngine] = {}
         """By file, least recently used first."""
@@ -52,7 +53,9 @@ class Residents:
                 emit(Step(LOADED, model.name, waited) if loading else Step("waited", "for the model", waited))
             if (old := self._engines.get(model.file)) and old.context != context:
                 await self._unload(old)
-            engine = self._engines.pop(model.file, None) or LlamaEngine(model, context, self._snapshots)
+            engine = self._engines.pop(model.file, None) or LlamaEngine(
+                model, context, self._snapshots, self._primers
+            )
             others = self.loaded
             self._engines[model.file] = engine
             while needed + sum(other.model.memory(other.context) for other in others) > self._budget:
@@ -102,6 +105,10 @@ class Lease:
     async def generate(self, request: Request, emit: Emit) -> Completion:
         async with self._hold() as engine:
             return await engine.generate(request, emit)
+
+    async def prime(self, opening: Thought, announce: Callable[[], None], emit: Emit) -> None:
+        async with self._hold() as engine:
+            await engine.prime(opening, announce, emit)
 
     async def clear(self) -> None:
         async with self._hold() as engine:

@@ -76,7 +76,12 @@ class Assignment:
             if isinstance(event, Prompted | Output | Progress):
                 caller.emit(event)
 
-        caller.emit(CallStarted(self.task, self.model.name, self.model.remote))
+        started = CallStarted(self.task, self.model.name, self.model.remote)
+        if request.primer and isinstance(self.engine, Lease):
+            await self.engine.prime(
+                request.thought[: request.primer], lambda: caller.emit(started), trace_only
+            )
+        caller.emit(replace(started, thought=request.thought))
         return await self.engine.generate(
             replace(request, cache_key="") if caller.private else request, show or trace_only
         )

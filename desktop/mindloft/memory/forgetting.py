@@ -124,7 +124,9 @@ def _remove(db: sqlite3.Connection, memory: Memory, holders: list[Holder], with_
 
 
 def _scrub_calls(db: sqlite3.Connection, needle: _Needle) -> None:
-    """A tool's result is a trace of its own, and a search of memory holds the text."""
+    """A tool's result is a trace of its own, and a search of memory holds the text. A goal that quotes it
+    goes whole.
+    """
 
     def scrub(node: object) -> object:
         if isinstance(node, dict):
@@ -133,6 +135,10 @@ def _scrub_calls(db: sqlite3.Connection, needle: _Needle) -> None:
             return [scrub(each) for each in node]
         return needle.scrub(node, False) if isinstance(node, str) else node
 
+    if has_table(db, "goals"):
+        db.execute("UPDATE goal_values SET text = scrub(text, 0) WHERE scrub(text, 0) != text")
+        db.execute("DELETE FROM goals WHERE scrub(body, 0) != body")
+        db.execute("DELETE FROM workflows WHERE scrub(body, 0) != body")
     if has_table(db, "tool_sources"):
         for key, stored in db.execute("SELECT id, calls FROM messages WHERE calls != '[]'").fetchall():
             if (calls := scrub(json.loads(stored))) != json.loads(stored):

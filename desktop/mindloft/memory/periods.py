@@ -4,13 +4,16 @@ import calendar
 import re
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from zoneinfo import available_timezones
 
 from dateutil.relativedelta import relativedelta
 
-_MONTHS = ("january february march april may june july august september october november december").split()  # noqa: SIM905
+from mindloft.memory.words import fold
+
+MONTHS = ("january february march april may june july august september october november december").split()  # noqa: SIM905
 _DAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  # noqa: SIM905
 _COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "ten": 10}
-_MONTH = "|".join(name if len(name) == 3 else f"{name[:3]}(?:{name[3:]})?" for name in _MONTHS) + "|sept"
+_MONTH = "|".join(name if len(name) == 3 else f"{name[:3]}(?:{name[3:]})?" for name in MONTHS) + "|sept"
 _COUNT = rf"\d{{1,3}}|{'|'.join(_COUNTS)}"
 _YEAR = r"(?:19|20)\d\d"
 _PHRASE = re.compile(
@@ -121,10 +124,17 @@ def _absolute(part: dict[str, str], latest: date) -> tuple[date, date]:
     if year := part.get("only_year"):
         return _around(date(int(year), 1, 1), "year")
     quarter = int(part.get("quarter", 0))
-    month = quarter * 3 - 2 if quarter else [name[:3] for name in _MONTHS].index(part["month"][:3]) + 1
+    month = quarter * 3 - 2 if quarter else [name[:3] for name in MONTHS].index(part["month"][:3]) + 1
     stated = part.get("year") or part.get("quarter_year")
     day = part.get("day") or part.get("day_after")
     first = date(int(stated) if stated else latest.year - (month > latest.month), month, int(day or 1))
     if quarter:
         return first, _around(first.replace(month=month + 2), "month")[1]
     return _around(first, "day" if day else "month")
+
+
+def find_zone(place: str) -> str | None:
+    """A time zone by its name, or by the city that it is named for."""
+    wanted = fold(place.strip()).replace(" ", "_")
+    zones = sorted(available_timezones())
+    return next((zone for zone in zones if wanted in (zone.lower(), zone.lower().rpartition("/")[2])), None)

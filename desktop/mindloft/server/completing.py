@@ -7,7 +7,8 @@ from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 
-from mindloft.agents.profiles import Agent, Agents
+from mindloft.agents.agent import Agent
+from mindloft.agents.profiles import Agents
 from mindloft.chats.records import Chat, Message, new_id
 from mindloft.core.calls import Schema, ToolSpec, as_json
 from mindloft.core.errors import InputError, ModelError
@@ -21,12 +22,12 @@ from mindloft.foundation.options import REPLY_LENGTH, REPLY_OPTIONS, ReplyOption
 from mindloft.foundation.pool import Pool
 from mindloft.foundation.scheduler import Assignment, Caller, Scheduler
 from mindloft.foundation.specs import ModelSpec
-from mindloft.mind import Desk
 from mindloft.server.replies import Reply
 from mindloft.server.requests import ChatRequest
 from mindloft.server.tool_use import offer_tools
 from mindloft.specialists.finder import Finder
 from mindloft.store.settings import Settings
+from mindloft.workspace.desk import Desk
 from mindloft.workspace.manner import Manner
 
 DEFAULT = "default"
@@ -72,7 +73,7 @@ class Completer:
             thinking=False,
         )
         agent = chosen if isinstance(chosen, Agent) else await self.agents.find()
-        thought = request.thought(agent.persona if chosen is agent else "")
+        thought = request.thought(agent.profile if chosen is agent else "")
         if chosen is agent and not specs and request.schema is None and request.messages[-1].role == "user":
             await self._as_agent(request, agent, options, reply)
             return

@@ -14,13 +14,15 @@ from mindloft.core.text import format_wait
 from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.specialists.added.connecting import Connector
 from mindloft.specialists.added.sources import Source
+from mindloft.specialists.families import unavailable
 from mindloft.store.database import Database, Repository, transaction
 
 
 class Toolbox(Repository):
     def __init__(self, database: Database, built_in: Sequence[Tool], connector: Connector) -> None:
         super().__init__(database)
-        self.built_in = built_in
+        self.built_in = list(built_in)
+        """The layers above add theirs."""
         self._connector = connector
         self._added: list[tuple[Source, list[Tool]]] | None = None
         self.changed: Notifier[None] = Notifier()
@@ -79,7 +81,7 @@ class Toolbox(Repository):
 
 async def vet(tool: Tool, arguments: Arguments, context: RunContext) -> None:
     """Raise ToolError for a call that must not run, whoever approves it."""
-    if problem := tool.lacks(context):
+    if problem := unavailable(tool, context):
         raise ToolError(problem)
     if context.private and tool.stores:
         raise ToolError("This chat is incognito, and that would leave something on disk.")

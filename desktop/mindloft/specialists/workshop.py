@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from mindloft.agents.agent import Agent
 from mindloft.core.errors import MindloftError
 from mindloft.core.events import Emit, ignore
 from mindloft.core.tools import RunContext
@@ -10,12 +11,13 @@ from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, Encoders
 from mindloft.memory.long_term import LongTerm
 from mindloft.specialists.added.connecting import Connector
 from mindloft.specialists.added.mcp_servers import McpServers
-from mindloft.specialists.builtin import calculating, dates
+from mindloft.specialists.builtin import calculating, dates, lines, rows
 from mindloft.specialists.builtin.cloning import Cloning
 from mindloft.specialists.builtin.file_changes import FileChanges
 from mindloft.specialists.builtin.knowledge import Knowledge
 from mindloft.specialists.builtin.places import Places
 from mindloft.specialists.builtin.reading_files import FileReading
+from mindloft.specialists.builtin.sorting_files import FileSorting
 from mindloft.specialists.builtin.todos import Todos
 from mindloft.specialists.builtin.web import Web
 from mindloft.specialists.builtin.writing_files import FileWriting
@@ -38,7 +40,9 @@ class Workshop:
         encoders: Encoders,
         long_term: LongTerm,
     ) -> None:
-        places = Places(database.path.parent)
+        self.places = places = Places(database.path.parent)
+        self.changes = FileChanges(database)
+        self.todos = Todos(database)
         self._encoders = encoders
         self.sandbox = Sandbox()
         self._mcp = McpServers()
@@ -46,9 +50,12 @@ class Workshop:
             *calculating.TOOLS,
             *dates.TOOLS,
             *FileReading(places).tools(),
-            *FileWriting(places, FileChanges(database)).tools(),
+            *FileWriting(places, self.changes).tools(),
+            *FileSorting(places, self.changes).tools(),
+            *lines.TOOLS,
+            *rows.TOOLS,
             Cloning(places).tool(),
-            *Todos(database).tools(),
+            *self.todos.tools(),
             *Knowledge(long_term).tools(),
             *Web(settings).tools(),
             self.sandbox.tool(),
@@ -61,7 +68,7 @@ class Workshop:
 
     async def context(
         self,
-        agent_id: str,
+        agent: Agent,
         chat_id: str | None = None,
         *,
         private: bool = False,
@@ -69,8 +76,10 @@ class Workshop:
         emit: Emit = ignore,
     ) -> RunContext:
         """``folders`` are granted for this once, and come before the agent's own."""
-        granted = [*map(real_folder, folders), *await self.permissions.folders(agent_id)]
-        return RunContext(agent_id, chat_id, private, tuple(dict.fromkeys(granted)), emit)
+        granted = [*map(real_folder, folders), *await self.permissions.folders(agent.id)]
+        return RunContext(
+            agent.id, chat_id, private, tuple(dict.fromkeys(granted)), emit, frozenset(agent.tools_off)
+        )
 
     async def prepare_search(self, emit: Emit) -> list[str]:
         """Fetch the embedder that routes messages and finds tools. Returns a warning if it is not

@@ -193,4 +193,66 @@ MIGRATIONS: tuple[str, ...] = (
     );
     CREATE TABLE todos (id INTEGER PRIMARY KEY, text TEXT NOT NULL, done INTEGER NOT NULL);
     """,
+    """
+    ALTER TABLE agents ADD COLUMN icon TEXT NOT NULL DEFAULT 'sparkle';
+    ALTER TABLE agents ADD COLUMN picture TEXT NOT NULL DEFAULT '';
+    ALTER TABLE agents ADD COLUMN tone TEXT NOT NULL DEFAULT '';
+    ALTER TABLE agents ADD COLUMN drives TEXT NOT NULL DEFAULT '[]';
+    ALTER TABLE agents ADD COLUMN greeting TEXT NOT NULL DEFAULT '';
+    ALTER TABLE agents ADD COLUMN suggestions TEXT NOT NULL DEFAULT '[]';
+    ALTER TABLE agents ADD COLUMN model TEXT NOT NULL DEFAULT '';
+    ALTER TABLE agents ADD COLUMN tools_off TEXT NOT NULL DEFAULT '[]';
+    ALTER TABLE agents ADD COLUMN calendars TEXT NOT NULL DEFAULT '[]';
+    ALTER TABLE agents ADD COLUMN feeds TEXT NOT NULL DEFAULT '[]';
+    ALTER TABLE agents ADD COLUMN triggers TEXT NOT NULL DEFAULT '[]';
+    ALTER TABLE agents ADD COLUMN most_steps INTEGER NOT NULL DEFAULT 20;
+    ALTER TABLE agents ADD COLUMN most_minutes INTEGER NOT NULL DEFAULT 10;
+    ALTER TABLE agents ADD COLUMN most_tokens INTEGER NOT NULL DEFAULT 12000;
+    CREATE TABLE agent_versions (
+        number INTEGER PRIMARY KEY AUTOINCREMENT,
+        agent_id TEXT NOT NULL REFERENCES agents ON DELETE CASCADE,
+        replaced_at REAL NOT NULL,
+        body TEXT NOT NULL
+    );
+    CREATE TABLE helpers (
+        chat_id TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
+        agent_id TEXT NOT NULL REFERENCES agents ON DELETE CASCADE,
+        own_chat_id TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
+        PRIMARY KEY (chat_id, agent_id)
+    );
+
+    CREATE TABLE reminders (
+        id TEXT PRIMARY KEY,
+        agent_id TEXT NOT NULL REFERENCES agents,
+        body TEXT NOT NULL
+    );
+    CREATE TABLE trigger_states (id TEXT PRIMARY KEY, body TEXT NOT NULL);
+    CREATE TABLE inbox (
+        id TEXT PRIMARY KEY,
+        agent_id TEXT NOT NULL REFERENCES agents ON DELETE CASCADE,
+        trigger_id TEXT NOT NULL,
+        title TEXT NOT NULL,
+        at REAL NOT NULL,
+        text TEXT NOT NULL,
+        chain TEXT NOT NULL,
+        chat_id TEXT REFERENCES chats ON DELETE CASCADE,
+        message_id TEXT,
+        read INTEGER NOT NULL
+    );
+
+    CREATE TABLE goals (
+        id TEXT PRIMARY KEY,
+        chat_id TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
+        state TEXT NOT NULL,
+        body TEXT NOT NULL
+    );
+    CREATE INDEX goals_by_chat ON goals (chat_id);
+    CREATE TABLE goal_values (
+        goal_id TEXT NOT NULL REFERENCES goals ON DELETE CASCADE,
+        task_id TEXT NOT NULL,
+        text TEXT NOT NULL,
+        PRIMARY KEY (goal_id, task_id)
+    );
+    CREATE TABLE workflows (name TEXT PRIMARY KEY COLLATE NOCASE, body TEXT NOT NULL);
+    """,
 )

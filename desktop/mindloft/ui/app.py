@@ -26,7 +26,9 @@ log = logging.getLogger(__name__)
 ServeGuest = Callable[[Mind, Callable[[], None], asyncio.StreamReader, asyncio.StreamWriter], Awaitable[None]]
 
 
-def run_window(folders: Folders, ownership: Ownership, serve_guest: ServeGuest) -> int:
+def run_window(
+    folders: Folders, ownership: Ownership, serve_guest: ServeGuest, *, hidden: bool = False
+) -> int:
     app = QApplication(["mindloft"])
     app.setApplicationName("Mindloft")
     app.setWindowIcon(QIcon(str(RESOURCES / "icons" / "mindloft.svg")))
@@ -38,18 +40,20 @@ def run_window(folders: Folders, ownership: Ownership, serve_guest: ServeGuest) 
         for number in (signal.SIGINT, signal.SIGTERM):
             with suppress(NotImplementedError):
                 loop.add_signal_handler(number, closed.set)
-        return int(loop.run_until_complete(_run(folders, ownership, serve_guest, closed)))
+        return int(loop.run_until_complete(_run(folders, ownership, serve_guest, closed, hidden)))
 
 
-async def _run(folders: Folders, ownership: Ownership, serve_guest: ServeGuest, closed: asyncio.Event) -> int:
+async def _run(
+    folders: Folders, ownership: Ownership, serve_guest: ServeGuest, closed: asyncio.Event, hidden: bool
+) -> int:
     try:
         async with open_mind(folders) as mind:
             if name := os.environ.get("MINDLOFT_MODEL"):
                 mind.pool.override(await mind.pool.resolve(name))
-            async with open_window(mind) as window:
+            async with open_window(mind, hidden=hidden) as window:
                 window.closed.connect(lambda: closed.set())
                 async with ownership.serving(partial(serve_guest, mind, window.come_forward)):
-                    prepare_models(mind, window)
+                    prepare_models(mind, window, load=not hidden)
                     await closed.wait()
     except Exception as error:  # noqa: BLE001 - the user gets a message, never a traceback
         ownership.release()

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 from PySide6.QtCore import QByteArray
+from PySide6.QtWidgets import QSystemTrayIcon
 
 from mindloft import server
 from mindloft.chats.chats import Chats
@@ -15,7 +16,7 @@ from mindloft.core.events import Listening, ignore
 from mindloft.foundation.options import REPLY_OPTIONS
 from mindloft.foundation.scheduler import Caller
 from mindloft.foundation.specs import LocalModel
-from mindloft.mind import Desk, Mind
+from mindloft.mind import Mind
 from mindloft.server.switch import Switch
 from mindloft.store.settings import Setting
 from mindloft.ui import pages
@@ -25,7 +26,9 @@ from mindloft.ui.kit.tasks import cancel_all, launch, watch
 from mindloft.ui.kit.theme import THEME, theme
 from mindloft.ui.palette import Entry, Palette
 from mindloft.ui.settings_page import SettingsPage
+from mindloft.ui.tray import INBOX, Tray
 from mindloft.ui.window import MainWindow, PageEntry
+from mindloft.workspace.desk import Desk
 
 
 class Arrangement(msgspec.Struct, frozen=True):
@@ -38,7 +41,7 @@ ARRANGEMENT = Setting("window", Arrangement, Arrangement())
 
 
 @asynccontextmanager
-async def open_window(mind: Mind) -> AsyncIterator[MainWindow]:
+async def open_window(mind: Mind, *, hidden: bool = False) -> AsyncIterator[MainWindow]:
     """Show the window as it was left. On leaving, its work is cancelled and its arrangement saved."""
     theme().apply(mind.settings.get(THEME))
     async with mind.incognito() as incognito:
@@ -60,7 +63,12 @@ async def open_window(mind: Mind) -> AsyncIterator[MainWindow]:
         pane.conversation.open(left.chat_id)
         pane.conversation.changed.connect(remember_chat)
         window.open_page("Chat")
-        window.show()
+        if not hidden:
+            window.show()
+        elif not QSystemTrayIcon.isSystemTrayAvailable():
+            window.showMinimized()
+        Tray(window, mind.driver, mind.stream)
+        mind.driver.clock.start()
         mind.idle.enabled = True
         mind.keeper.start()
         try:
@@ -80,7 +88,7 @@ async def open_window(mind: Mind) -> AsyncIterator[MainWindow]:
                 await gone.wait()
 
 
-def prepare_models(mind: Mind, window: MainWindow) -> None:
+def prepare_models(mind: Mind, window: MainWindow, *, load: bool = True) -> None:
     """Load the models while the user finds their words. If that fails, the first turn will say why.
 
     Whoever downloads a chat model means to work offline, so the search models follow it.
@@ -91,6 +99,8 @@ def prepare_models(mind: Mind, window: MainWindow) -> None:
             launch(mind.encoders.provide(mind.long_term.index.embedder, ignore), lambda _: None)
 
     watch(window, mind.downloads.changed, follow_download)
+    if not load:
+        return
     launch(mind.sorter.classifier.score(""), lambda _: None)
     model = mind.pool.chat_model
     if isinstance(model, LocalModel) and model.installed:
@@ -111,8 +121,21 @@ def _add_pages(mind: Mind, incognito: Desk, window: MainWindow) -> ChatPage:
     chat = pages.chat_page(mind, open_models)
     switch = Switch(mind.settings, partial(_hosting, mind))
     launch(switch.run(), chat.pane.show_error)
+
+    def open_chat(chat_id: str) -> None:
+        window.open_page("Chat")
+        chat.pane.open(chat_id)
+
+    def chat_with(agent_id: str) -> None:
+        window.open_page("Chat")
+        chat.pane.addressee.pick(agent_id)
+
     for entry in (
         PageEntry("Chat", "chat-circle", lambda: chat),
+        PageEntry(INBOX, "tray", partial(pages.inbox_page, mind, open_chat)),
+        PageEntry(
+            "Agents", "users-three", partial(pages.agents_page, mind, incognito, open_models, chat_with)
+        ),
         PageEntry("Memory", "bookmarks-simple", partial(pages.memory_page, mind)),
         PageEntry("Documents", "files", partial(pages.documents_page, mind)),
         PageEntry("Tools", "wrench", partial(pages.tools_page, mind)),
@@ -156,4 +179,4 @@ def _bind_keys(window: MainWindow, chat: ChatPage, chats: Chats) -> None:
         window.bind(keys, in_chat(action))
     window.bind("Ctrl+K", lambda: launch(open_palette(), pane.show_error))
     window.bind("Ctrl+,", partial(window.open_page, "Settings"))
-    window.bind("Ctrl+Q", window.close)
+    window.bind("Ctrl+Q", window.quit)

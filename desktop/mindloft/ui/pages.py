@@ -1,12 +1,25 @@
 """Builds each page, handing its views the few parts of the Mind that they need."""
 
+from collections.abc import Callable
+
+from mindloft.agents.agent import Agent
+from mindloft.core.events import Emit
+from mindloft.core.thought import Thought
 from mindloft.core.widgets import Source
-from mindloft.mind import Desk, Mind
+from mindloft.foundation.options import REPLY_OPTIONS
+from mindloft.foundation.scheduler import Caller
+from mindloft.mind import Mind
+from mindloft.specialists.families import FAMILIES
+from mindloft.ui.agents.editing import Services
+from mindloft.ui.agents.form import Offer
+from mindloft.ui.agents.page import AgentsPage
+from mindloft.ui.agents.trigger_dialog import TriggerEditor
 from mindloft.ui.chat.actions import ChatActions
+from mindloft.ui.chat.addressee import Addressee
 from mindloft.ui.chat.approval import ApprovalCard
 from mindloft.ui.chat.composer import Composer
 from mindloft.ui.chat.conversation import Conversation
-from mindloft.ui.chat.header import Header
+from mindloft.ui.chat.header import Header, usable_models
 from mindloft.ui.chat.page import ChatPage
 from mindloft.ui.chat.pane import ChatPane, PaneParts
 from mindloft.ui.chat.sending import Sender
@@ -15,8 +28,11 @@ from mindloft.ui.chat.sidebar import Sidebar
 from mindloft.ui.chat.welcome import Welcome
 from mindloft.ui.documents.page import DocumentsPage
 from mindloft.ui.documents.viewer import show_source
+from mindloft.ui.inbox.page import InboxPage, InboxParts
 from mindloft.ui.inspector.follower import Follower
+from mindloft.ui.inspector.monitor_view import MonitorView
 from mindloft.ui.inspector.panel import Inspector
+from mindloft.ui.inspector.rethinking import compare
 from mindloft.ui.kit.controls import Action, show_menu
 from mindloft.ui.kit.dropping import FileDrop
 from mindloft.ui.kit.panels import Activity, Banner
@@ -30,6 +46,9 @@ from mindloft.ui.memory.records import Records
 from mindloft.ui.models.cards import Cards
 from mindloft.ui.models.page import ModelsPage
 from mindloft.ui.tools.page import ToolsPage
+from mindloft.workspace.describing import describe_agent
+from mindloft.workspace.desk import Desk
+from mindloft.workspace.rethinking import rethink
 
 
 def chat_page(mind: Mind, open_models: Action) -> ChatPage:
@@ -65,6 +84,33 @@ def incognito_page(mind: Mind, desk: Desk, open_models: Action) -> ChatPane:
     return pane
 
 
+def agents_page(
+    mind: Mind, desk: Desk, open_models: Action, chat_with: Callable[[str], object]
+) -> AgentsPage:
+    async def offer() -> Offer:
+        toolbox = mind.workshop.toolbox
+        families = FAMILIES | {
+            each.name: ("image" if each.kind == "images" else f"source:{each.id}",)
+            for each in await toolbox.sources()
+        }
+        return Offer(usable_models(mind.pool), families, await toolbox.all(), _trigger_editor(mind))
+
+    async def describe(description: str, form: Agent, emit: Emit) -> Agent:
+        return await describe_agent(
+            mind.scheduler, _caller(mind, await mind.agents.find(), emit), description, form
+        )
+
+    trial = _pane(mind, desk, open_models, small=True)
+    trial.strip()
+    return AgentsPage(Services(mind.studio, offer, describe, chat_with), trial)
+
+
+def inbox_page(mind: Mind, open_chat: Callable[[str], object]) -> InboxPage:
+    return InboxPage(
+        InboxParts(mind.driver, mind.agents, mind.stream, mind.desk.goals, _trigger_editor(mind), open_chat)
+    )
+
+
 def memory_page(mind: Mind) -> MemoryPage:
     long_term = mind.long_term
     listing = MemoryList(_forgetter(mind), long_term.recall, mind.keeper, mind.agents)
@@ -85,11 +131,20 @@ def models_page(mind: Mind) -> ModelsPage:
     return ModelsPage(Cards(mind.pool, mind.library, mind.downloads, mind.measure, Activity()), mind.agents)
 
 
+def _trigger_editor(mind: Mind) -> TriggerEditor:
+    return TriggerEditor(mind.workshop.toolbox, mind.desk.workflows, mind.folders.home)
+
+
+def _caller(mind: Mind, agent: Agent, emit: Emit) -> Caller:
+    """For a model call that belongs to no turn, and leaves nothing on disk."""
+    return Caller(agent.id, mind.settings.get(REPLY_OPTIONS), emit, mind.pool.get(agent.model), private=True)
+
+
 def _forgetter(mind: Mind) -> Forgetter:
     return Forgetter(mind.long_term.memories, mind.long_term.forgetting, mind.forget)
 
 
-def _pane(mind: Mind, desk: Desk, open_models: Action) -> ChatPane:
+def _pane(mind: Mind, desk: Desk, open_models: Action, *, small: bool = False) -> ChatPane:
     banner, composer, inspector = Banner(), Composer(), Inspector()
 
     def try_it(text: str) -> None:
@@ -103,16 +158,25 @@ def _pane(mind: Mind, desk: Desk, open_models: Action) -> ChatPane:
         )
         launch(show_source(conversation, mind.long_term.documents, source), banner.show_error)
 
-    welcome = Welcome(try_it)
+    welcome = Welcome(try_it, small=small)
     conversation = Conversation(desk.chats, desk.messages, desk.stream, welcome, banner.show_error)
     conversation.intents.open_source.connect(open_source)
     conversation.intents.forget.connect(
         lambda key: launch(_forgetter(mind).ask(conversation, key), banner.show_error)
     )
-    Sender(desk.stream, mind.pool, mind.agents, mind.settings, conversation, composer, banner)
+    addressee = Addressee(mind.agents, conversation, banner.show_error)
+    inspector.add_monitor(monitor := MonitorView(desk, conversation, addressee))
+    monitor.wanted.connect(lambda: inspector.show_tab("Monitor"))
+
+    async def think_again(thought: Thought, emit: Emit) -> str:
+        agent = addressee.agent or await mind.agents.find()
+        return await rethink(mind.scheduler, _caller(mind, agent, emit), thought)
+
+    inspector.editing.connect(lambda call: launch(compare(inspector, call, think_again), banner.show_error))
+    Sender(desk.stream, mind.pool, addressee, mind.settings, conversation, composer, banner)
     Follower(inspector, conversation, mind.agents, desk.messages, desk.traces, banner.show_error)
-    header = Header(mind.pool, open_models, banner.show_error)
-    pane = ChatPane(mind.agents, PaneParts(header, conversation, welcome, composer, inspector, banner))
+    header = Header(mind.pool, addressee, open_models, banner.show_error)
+    pane = ChatPane(addressee, PaneParts(header, conversation, welcome, composer, inspector, banner))
     pane.add_above_composer(setup := SetupCard(mind.pool, mind.downloads, open_models))
     setup.refresh()
     pane.add_above_composer(ApprovalCard(conversation, can_remember=desk is mind.desk))

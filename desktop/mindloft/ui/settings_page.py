@@ -1,16 +1,20 @@
 """The Settings page."""
 
+import asyncio
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from mindloft.drives import login
 from mindloft.foundation.options import REPLY_OPTIONS
 from mindloft.server.switch import Switch
 from mindloft.store.settings import Settings
 from mindloft.ui.kit.controls import Choice, label
+from mindloft.ui.kit.fields import check_box
 from mindloft.ui.kit.panels import Banner, card, field, page, section
 from mindloft.ui.kit.tasks import launch, watch
 from mindloft.ui.kit.theme import THEME
@@ -49,6 +53,7 @@ _REPLY_FIELDS: dict[str, tuple[str, str, dict[float, str]]] = {
         {False: "Off", True: "On"},
     ),
 }
+_AT_LOGIN = "Mindloft waits in the tray, so that schedules fire on time."
 _THEMES = {"system": "Same as the system", "light": "Light", "dark": "Dark"}
 
 
@@ -63,6 +68,10 @@ class SettingsPage(QWidget):
         self._choices = {
             key: Choice(name, partial(self._change, key)) for key, (name, _, _) in _REPLY_FIELDS.items()
         }
+        at_login = self._at_login = check_box("Start at login", "On")
+        at_login.clicked.connect(
+            lambda on: launch(asyncio.to_thread(login.start_at_login, home, on), self._banner.show_error)
+        )
         replies = [field(name, about, self._choices[key]) for key, (name, about, _) in _REPLY_FIELDS.items()]
         self.setLayout(
             page(
@@ -71,6 +80,7 @@ class SettingsPage(QWidget):
                 self._banner,
                 section("Replies", card(*replies)),
                 section("Appearance", card(field("Theme", "Light or dark.", self._theme))),
+                section("Reminders and triggers", card(field("Start at login", _AT_LOGIN, at_login))),
                 section("Other programs", ServingCard(settings, switch)),
                 section(
                     "Your data",
@@ -86,6 +96,9 @@ class SettingsPage(QWidget):
             lambda key: self._refresh() if key in (THEME.key, REPLY_OPTIONS.key) else None,
         )
         self._refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._at_login.setChecked(login.starts_at_login())
 
     def _refresh(self) -> None:
         options = self._settings.get(REPLY_OPTIONS)

@@ -29,6 +29,8 @@ class MainWindow(QMainWindow):
         self.setWindowTitle("Mindloft")
         self.setMinimumSize(1024, 640)
         self.resize(1320, 840)
+        self.stays_running: Callable[[], bool] = lambda: False
+        """Asked when the window is closed."""
         self.entries: dict[str, PageEntry] = {}
         self._pages: dict[str, QWidget] = {}
         self._buttons: dict[str, QToolButton] = {}
@@ -48,7 +50,7 @@ class MainWindow(QMainWindow):
         button.setFixedWidth(SIZES["rail_width"] - GRID)
         (self._foot if entry.at_foot else self._head).addWidget(button)
         self.entries[entry.name], self._buttons[entry.name] = entry, button
-        self.bind(f"Ctrl+{len(self.entries)}", partial(self.open_page, entry.name))
+        self.bind(f"Ctrl+{len(self.entries) % 10}", partial(self.open_page, entry.name))
 
     def open_page(self, name: str) -> QWidget:
         if name not in self._pages:
@@ -59,6 +61,12 @@ class MainWindow(QMainWindow):
         for other, button in self._buttons.items():
             button.setChecked(other == name)
         return self._pages[name]
+
+    def show_count(self, name: str, count: int) -> None:
+        self._buttons[name].setText(f"{name} ({count})" if count else name)
+
+    def quit(self) -> None:
+        self.closed.emit()
 
     def bind(self, keys: str, action: Action) -> None:
         """Qt turns Ctrl into Command on macOS."""
@@ -72,4 +80,5 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         super().closeEvent(event)
-        self.closed.emit()
+        if not self.stays_running():
+            self.closed.emit()

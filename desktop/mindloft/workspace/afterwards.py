@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
-from mindloft.agents.profiles import Agent
+from mindloft.agents.agent import Agent
 from mindloft.chats.chats import Chats
 from mindloft.chats.history import History
 from mindloft.chats.records import Message

@@ -1,9 +1,13 @@
 """How one turn is to be answered, and what it may do."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from mindloft.core.calls import Invocation
+from mindloft.agents.agent import Agent
+from mindloft.agents.triggers import Trigger
+from mindloft.core.calls import Approval, Invocation, Verdict
+from mindloft.core.tools import RunContext
 from mindloft.foundation.options import ReplyOptions
 from mindloft.foundation.specs import ModelSpec
 
@@ -21,6 +25,29 @@ class Leave:
 
 
 @dataclass(frozen=True)
+class Order:
+    """Makes a message a goal."""
+
+    show_plan: bool = False
+    """Whether to wait until the user has approved the plan."""
+    most_steps: int | None = None
+    learn: bool = False
+    workflow: str = ""
+    """Whose steps to follow, in place of planning."""
+    text: str = ""
+    """The goal, where it is not the message itself."""
+
+
+@dataclass(frozen=True)
+class Superior:
+    """The turn on whose behalf another agent is working."""
+
+    context: RunContext
+    ask: Callable[[Approval], Awaitable[Verdict]]
+    read_outside: bool
+
+
+@dataclass(frozen=True)
 class Manner:
     options: ReplyOptions
     model: ModelSpec | None = None
@@ -34,3 +61,11 @@ class Manner:
     """What a click or a submitted form asks for, besides saying so in words."""
     instructions: str = ""
     """Added to the agent's persona."""
+    draft: Agent | None = None
+    """An agent as it stands in its form, unsaved."""
+    order: Order | None = None
+    trigger: Trigger | None = None
+    """Whose response this turn is."""
+    chain: tuple[str, ...] = ()
+    """The triggers that led to this turn, each by setting off the next."""
+    superior: Superior | None = None

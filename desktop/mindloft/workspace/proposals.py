@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from mindloft.agents.profiles import Agent
+from mindloft.agents.agent import Agent
 from mindloft.chats.records import Message
 from mindloft.core.text import shorten
 from mindloft.foundation.scheduler import Caller, Question, Scheduler

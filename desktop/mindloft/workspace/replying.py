@@ -1,7 +1,7 @@
 """One turn from start to finish: take in the situation, try the routes, then arrange what follows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mindloft.chats.messages import Messages
 from mindloft.specialists.workshop import Workshop
@@ -32,15 +32,25 @@ class Replier:
     async def _orient(self, situation: Situation) -> None:
         turn = situation.turn
         situation.context = await self.workshop.context(
-            situation.agent.id,
+            situation.agent,
             situation.chat_id,
             private=situation.caller.private,
             folders=situation.manner.leave.folders,
             emit=turn.emit,
         )
+        if superior := situation.manner.superior:
+            above = superior.context
+            situation.context = replace(
+                situation.context,
+                folders=above.folders,
+                tools_off=above.tools_off | situation.context.tools_off,
+                above=(*above.above, above.agent_id),
+            )
         situation.recent = [each.message for each in await self.messages.branch(turn.question.parent_id, 2)]
         situation.scene = self.scene.segments(situation.asked)
-        situation.read_outside = bool(situation.attachments or situation.scene) or any(
+        situation.read_outside = bool(
+            situation.attachments or situation.scene or (superior and superior.read_outside)
+        ) or any(
             each.sources or each.attachments or any(call.outside for call in each.calls)
             for each in situation.recent
         )

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-from mindloft.agents.profiles import Agent
+from mindloft.agents.agent import Agent
 from mindloft.chats.records import Message
 from mindloft.core.events import Routed, Text
 from mindloft.core.thought import Segment

@@ -2,9 +2,11 @@
 
 import asyncio
 import time
+from contextlib import ExitStack
 
 from msgspec.structs import replace
 
+from mindloft.agents.agent import Agent
 from mindloft.agents.profiles import Agents
 from mindloft.chats.chats import Chats, tidy_title
 from mindloft.chats.messages import Messages
@@ -12,9 +14,11 @@ from mindloft.chats.records import Chat, Message, new_id
 from mindloft.chats.traces import Traces
 from mindloft.core.changes import Notifier
 from mindloft.core.errors import InputError, explain
+from mindloft.core.events import Asking, Event
 from mindloft.core.text import clean, shorten
 from mindloft.foundation.pool import Pool
 from mindloft.foundation.scheduler import Caller
+from mindloft.foundation.specs import ModelSpec
 from mindloft.workspace.idle import Idle
 from mindloft.workspace.manner import Manner
 from mindloft.workspace.replying import Replier
@@ -46,13 +50,22 @@ class ThoughtStream:
         self._pool = pool
         self._idle = idle
         self._private = private
-        self._running: dict[str, tuple[Turn, asyncio.Task[None]]] = {}
+        self._running: dict[str, tuple[Situation, asyncio.Task[None]]] = {}
         self._admitting = asyncio.Lock()
         self.changed: Notifier[Turn] = Notifier()
         """Gives a turn when it starts, and again when it has ended."""
+        self.asking: Notifier[Turn] = Notifier()
+        """Gives a turn whose waiting approvals have changed."""
 
     def running(self, chat_id: str | None) -> Turn | None:
+        return situation.turn if (situation := self.situation(chat_id)) else None
+
+    def situation(self, chat_id: str | None) -> Situation | None:
         return self._running[chat_id][0] if chat_id in self._running else None
+
+    @property
+    def turns(self) -> list[Turn]:
+        return [situation.turn for situation, _ in self._running.values()]
 
     async def send(self, text: str, manner: Manner, chat: str | None = None) -> Turn:
         """Save a message and start its reply. ``chat`` is an id or a title; a new title starts a chat."""
@@ -74,10 +87,10 @@ class ThoughtStream:
 
     async def stop(self, chat_id: str | None) -> None:
         """Stop the turn in one chat, or with None in all, and wait until it is saved."""
-        stopped = [entry for key, entry in self._running.items() if chat_id in (None, key)]
-        for turn, _ in stopped:
+        stopped = [turn for turn in self.turns if chat_id in (None, turn.reply.chat_id)]
+        for turn in stopped:
             turn.stop()
-        for turn, _ in stopped:
+        for turn in stopped:
             await turn.wait()
 
     async def _start(
@@ -100,8 +113,8 @@ class ThoughtStream:
         beside: Message | None,
         started: float,
     ) -> Turn:
-        agent = await self._agents.find(manner.agent or (chat.agent_id if chat else None))
-        self._pool.require_consent(agent.id, manner.model or self._pool.chat_model)
+        agent = manner.draft or await self._agents.find(manner.agent or (chat.agent_id if chat else None))
+        model = self._model_for(agent, manner)
         names = self._check_attachments(manner) or (beside.attachments if beside else ())
         now = time.time()
         new_chat = None
@@ -116,13 +129,21 @@ class ThoughtStream:
         reply = Message(new_id(), chat.id, question.id, agent.id, "assistant", "", now, "writing")
         await self._messages.add(*([reply] if text is None else [question, reply]), new_chat=new_chat)
         turn = Turn(question, reply, started)
-        caller = Caller(agent.id, manner.options, turn.emit, manner.model, self._private)
+        caller = Caller(agent.id, manner.options, turn.emit, model, self._private)
         if manner.instructions:
             agent = replace(agent, persona=f"{agent.persona}\n\n{manner.instructions}")
         situation = Situation(turn, agent, caller, manner)
-        self._running[chat.id] = (turn, asyncio.create_task(self._run(situation)))
+        self._running[chat.id] = (situation, asyncio.create_task(self._run(situation)))
         self.changed.notify(turn)
         return turn
+
+    def _model_for(self, agent: Agent, manner: Manner) -> ModelSpec | None:
+        """None stands for the chat model. Raises ConsentError if the turn may not go where that runs."""
+        model = manner.model or self._pool.get(agent.model)
+        above = (*manner.superior.context.above, manner.superior.context.agent_id) if manner.superior else ()
+        for agent_id in () if manner.trigger else (*above, agent.id):  # Its response may need no model.
+            self._pool.require_consent(agent_id, model or self._pool.chat_model)
+        return model
 
     def _check_attachments(self, manner: Manner) -> tuple[str, ...]:
         paths = manner.attachments
@@ -136,7 +157,17 @@ class ThoughtStream:
 
     async def _run(self, situation: Situation) -> None:
         turn = situation.turn
-        with self._idle.paused():
+
+        def follow(event: Event) -> None:
+            """An approval may be hours in coming, and background work need not wait for it."""
+            if isinstance(event, Asking):
+                busy.close()
+                if not turn.waiting:
+                    busy.enter_context(self._idle.paused())
+                self.asking.notify(turn)
+
+        with ExitStack() as busy, turn.events.listening(follow):
+            busy.enter_context(self._idle.paused())
             work = asyncio.create_task(self._replier.reply(situation))
             try:
                 await self._supervise(turn, work)

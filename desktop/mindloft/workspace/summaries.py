@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from functools import partial
 
-from mindloft.agents.profiles import Agent
+from mindloft.agents.agent import Agent
 from mindloft.chats.history import Histories, History, Past
 from mindloft.core.events import Progress, Step
 from mindloft.core.text import plural

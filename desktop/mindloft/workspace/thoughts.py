@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from mindloft.agents.profiles import Agent
+from mindloft.agents.agent import Agent
 from mindloft.chats.history import History
 from mindloft.core.thought import Entry, Section, Segment, Thought
 from mindloft.foundation.engine import Engine
@@ -20,7 +20,7 @@ _GAP = "\n\n[…]\n\n"
 def compose(profile: Profile, agent: Agent, history: History, newest: Iterable[Segment]) -> Thought:
     system = [
         Segment(Section.INSTRUCTIONS, profile.prompt("reply") + "\n\n", "prompt:reply"),
-        Segment(Section.AGENT_PROFILE, agent.persona, f"agent:{agent.id}"),
+        Segment(Section.AGENT_PROFILE, agent.profile, f"agent:{agent.id}"),
     ]
     if history.summary:
         lead = "\n\nYour notes on the earlier part of this conversation:\n"
@@ -29,6 +29,11 @@ def compose(profile: Profile, agent: Agent, history: History, newest: Iterable[S
     if past and past[0].role == "assistant":  # Many templates insist that the user speaks first.
         past.insert(0, Entry("user", (Segment(Section.DIALOG, "…"),)))
     return (Entry("system", tuple(system)), *past, Entry("user", tuple(newest)))
+
+
+def drive_segments(agent: Agent) -> list[Segment]:
+    """For side prompts, which hold no persona."""
+    return [Segment(Section.AGENT_PROFILE, f"{agent.cares}\n\n", f"agent:{agent.id}")] * bool(agent.drives)
 
 
 def date_segments(timestamp: float, history: History) -> list[Segment]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from mindloft.agents.profiles import Agent
+from mindloft.agents.agent import Agent
 from mindloft.chats.history import Histories, History
 from mindloft.chats.records import Message
 from mindloft.core.errors import InputError

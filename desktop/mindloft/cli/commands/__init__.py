@@ -1,14 +1,30 @@
 """Every command that works on a data folder."""
 
 from mindloft.cli.command import Command
-from mindloft.cli.commands import ask, chats, docs, memory, models, records, serve, tools
+from mindloft.cli.commands import (
+    agents,
+    ask,
+    chats,
+    docs,
+    goals,
+    inbox,
+    memory,
+    models,
+    records,
+    serve,
+    tools,
+)
 
 COMMANDS: dict[str, Command] = {
     command.name: command
-    for module in (ask, chats, docs, memory, models, records, tools, serve)
+    for module in (ask, agents, goals, inbox, chats, docs, memory, models, records, tools, serve)
     for command in module.COMMANDS
 }
 GROUPS = {
+    "agents": "list, import, export and remove agents",
+    "inbox": "see what triggers did, and what is coming up",
+    "goals": "list, resume and stop goals",
+    "workflows": "list, run and remove the plans kept from goals",
     "docs": "add, search and remove documents",
     "memory": "add, search and forget memories",
     "records": "keep tables of your own, such as contacts",

@@ -77,9 +77,9 @@ async def ask(mind: Mind, options: Ask, emit: Emit) -> Report:
     if options.route_only:
         return await _route(mind, options, manner, emit)
     if not options.incognito:
-        return await _follow(await mind.stream.send(options.text, manner, options.chat), emit)
+        return await follow(await mind.stream.send(options.text, manner, options.chat), emit)
     async with mind.incognito() as desk:
-        return await _follow(await desk.stream.send(options.text, manner), emit)
+        return await follow(await desk.stream.send(options.text, manner), emit)
 
 
 async def _route(mind: Mind, options: Ask, manner: Manner, emit: Emit) -> Report:
@@ -87,7 +87,7 @@ async def _route(mind: Mind, options: Ask, manner: Manner, emit: Emit) -> Report
         emit(Notice(warning))
     async with mind.incognito() as desk:
         turn = await desk.stream.send(options.text, replace(manner, route_only=True))
-        report = await _follow(turn, emit)
+        report = await follow(turn, emit)
     return Report(report.data, turn.reply.route, report.error)
 
 
@@ -95,16 +95,16 @@ async def regenerate(mind: Mind, options: Regenerate, emit: Emit) -> Report:
     chat = await mind.chats.require(options.name)
     if not chat.leaf_id:
         raise InputError("That chat has no reply to write again.")
-    return await _follow(await mind.stream.regenerate(chat.leaf_id, await options.manner(mind)), emit)
+    return await follow(await mind.stream.regenerate(chat.leaf_id, await options.manner(mind)), emit)
 
 
 async def edit(mind: Mind, options: Edit, emit: Emit) -> Report:
-    return await _follow(
+    return await follow(
         await mind.stream.edit(options.message, options.text, await options.manner(mind)), emit
     )
 
 
-async def _follow(turn: Turn, emit: Emit) -> Report:
+async def follow(turn: Turn, emit: Emit) -> Report:
     try:
         with turn.events.listening(emit):
             reply = await turn.wait()

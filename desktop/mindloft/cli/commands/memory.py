@@ -7,7 +7,7 @@ from typing import Annotated
 import msgspec
 from msgspec.structs import replace
 
-from mindloft.agents.profiles import Remembering
+from mindloft.agents.agent import Remembering
 from mindloft.cli.command import Command, Options, Report, option
 from mindloft.cli.commands.chats import Named, iso
 from mindloft.core.errors import InputError

@@ -122,7 +122,7 @@ def _describe(tool: Tool) -> dict[str, object]:
 
 async def list_tools(mind: Mind, options: ForAgent, emit: Emit) -> Report:
     workshop, agent = mind.workshop, await mind.agents.find(options.agent)
-    grants, context = await workshop.permissions.grants(agent.id), await workshop.context(agent.id)
+    grants, context = await workshop.permissions.grants(agent.id), await workshop.context(agent)
     sources = {
         one.tool_name: each.name for each in await workshop.toolbox.sources() for one in each.operations
     }
@@ -209,9 +209,7 @@ async def call(mind: Mind, options: Call, emit: Emit) -> Report:
     if not isinstance(arguments, dict):
         raise InputError("""The arguments must be a JSON object, such as '{"path": "notes.txt"}'.""")
     tool, agent = await mind.workshop.toolbox.get(options.name), await mind.agents.find(options.agent)
-    context = await mind.workshop.context(
-        agent.id, folders=list(map(Path, listed(options.folder))), emit=emit
-    )
+    context = await mind.workshop.context(agent, folders=list(map(Path, listed(options.folder))), emit=emit)
     result = await run_tool(tool, arguments, context)
     widgets = lay_out(result, tool.name)
     data = {

@@ -26,6 +26,8 @@ the last value instead."""
 def grammar(shape: Shape) -> str:
     if shape.words:
         return f"start: {' | '.join(map(json.dumps, shape.words))}"
+    if shape.pattern:
+        return "start: /{}/".format(shape.pattern.replace("/", r"\/"))
     if shape.schema is not None:
         return f"start: value {_ENDING}\nvalue: {_json_rule(shape.schema)}"
     calls, rules = [], []

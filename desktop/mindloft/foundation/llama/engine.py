@@ -3,13 +3,20 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from mindloft.core.errors import InputError, MindloftError, ModelError, ModelUnavailableError, WorkerError
+from mindloft.core.errors import (
+    InputError,
+    MindloftError,
+    ModelError,
+    ModelUnavailableError,
+    StorageError,
+    WorkerError,
+)
 from mindloft.core.events import Emit, Event, Progress, Step, ignore
-from mindloft.core.thought import Thought
+from mindloft.core.thought import Entry, Section, Thought
 from mindloft.core.workers.parent import Worker
 from mindloft.foundation import hardware
 from mindloft.foundation.engine import Completion, Request
@@ -29,11 +36,14 @@ LOADED = "loaded"
 class LlamaEngine:
     """Callers take turns: the scheduler sees to that."""
 
-    def __init__(self, model: LocalModel, context: int, snapshots: Snapshots) -> None:
+    def __init__(self, model: LocalModel, context: int, snapshots: Snapshots, primers: Snapshots) -> None:
         self.model = model
         self.context = context
         self.profile = Profile()
         self._snapshots = snapshots
+        self._primers = primers
+        self._primed: Thought = ()
+        """The fixed opening with which the live sequence starts."""
         self._worker = Worker(jobs.WORKER, model.name)
         self._loaded_in: int | None = None
         self._writer = ""
@@ -51,7 +61,7 @@ class LlamaEngine:
             return
         started = time.perf_counter()
         emit(Progress(f"Loading {self.model.name}"))
-        self._key = ""
+        self._key, self._primed = "", ()
         threads = hardware.threads()
         try:
             file = self.model.path.stat()
@@ -91,6 +101,8 @@ class LlamaEngine:
             owned = True
             emit(event)
 
+        if request.thought[: request.primer] != self._primed:
+            self._primed = ()
         await self._swap_to(request.cache_key)
         try:
             return await self._call(jobs.Generate(request), Completion, follow)
@@ -98,9 +110,28 @@ class LlamaEngine:
             if not owned:  # The sequence may still hold another chat's text, even an incognito one's.
                 self._key = ""
 
+    async def prime(self, opening: Thought, announce: Callable[[], None], emit: Emit) -> None:
+        """Make the live sequence start with ``opening``: from its snapshot, or by reading it
+        and saving one.
+        """
+        if opening == self._primed:
+            return
+        await self._swap_to("")
+        try:
+            saved = self._primers.path("\0".join(each.text for each in opening), self._writer)
+        except StorageError:  # The models may be on a read-only disk.
+            return
+        if not saved.exists() or not await self._call(jobs.Restore(str(saved)), bool):
+            announce()
+            await self.generate(Request((*opening, Entry.of("user", Section.TASK, "…")), 0), emit)
+            await self._call(jobs.Save(str(saved)), bool)
+            self._primers.thin()
+        self._primed = opening
+
     async def clear(self) -> None:
         """Put the live sequence away, so that the next prompt is read whole."""
         await self._swap_to("")
+        self._primed = ()
         await self._call(jobs.Clear(), bool)
 
     async def disown(self, key: str | None) -> None:

@@ -59,7 +59,13 @@ def read_text(data: bytes, *, prose: bool) -> Parsed:
 
 
 def read_csv(data: bytes, name: str) -> Parsed:
-    text = decode_text(data)
+    grid, separator = split_csv(decode_text(data))
+    table, lines = build_table(name, grid, likely_mark="," if separator == ";" else ".")
+    return Parsed(["\n".join(lines)], [table] if table else [])
+
+
+def split_csv(text: str) -> tuple[list[list[str]], str]:
+    """The cells, and the separator that they were found to have."""
     if declared := re.match(r'"?sep=(.)"?\n', text):
         text = text[declared.end() :]
     separator = declared[1] if declared else max(_SEPARATORS, key=lambda each: _regularity(text, each))
@@ -68,8 +74,7 @@ def read_csv(data: bytes, name: str) -> Parsed:
         islice(csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True), MOST_ROWS + 1)
     )
     check_count(len(grid), MOST_ROWS, "rows")
-    table, lines = build_table(name, grid, likely_mark="," if separator == ";" else ".")
-    return Parsed(["\n".join(lines)], [table] if table else [])
+    return grid, separator
 
 
 def _regularity(text: str, separator: str) -> tuple[int, bool, int]:

@@ -25,30 +25,46 @@ def build_table(
     name: str, grid: Sequence[Sequence[str]], page: int = 1, likely_mark: str = "."
 ) -> tuple[Table | None, list[str]]:
     """Return the table, if the grid holds one, and the grid as lines of text with each value named."""
-    rows = [[" ".join(cell.split()) for cell in row] for row in grid if any(cell.strip() for cell in row)]
-    start, headed = _find_start(rows)
-    if start is None:
-        return None, ["; ".join(filter(None, row)) for row in rows]
-    if not headed:
-        rows.insert(start, _guess_names(rows[start]))
-    width = max(len(row) for row in rows[start:])
-    header, *body = (row + [""] * (width - len(row)) for row in rows[start:])
-    used = [n for n in range(width) if header[n] or any(row[n] for row in body)]
-    body = [[row[n] for n in used] for row in body if row != header]
-    names = _unique([header[n] or f"Column {n + 1}" for n in used])
-    lines = [" ".join(filter(None, row)) for row in rows[:start]]
+    above, names, body = _split(grid)
+    lines = [(" " if names else "; ").join(filter(None, row)) for row in above]
     lines += [
         "; ".join(f"{key}: {cell}" for key, cell in zip(names, row, strict=True) if cell) for row in body
     ]
-    data = [row for row in body if not _is_summary(row)]
-    if not data:
-        return None, lines or ["; ".join(names)]
+    if not (data := [row for row in body if not _is_summary(row)]):
+        return None, lines or ["; ".join(names)] * bool(names)
+    return Table(name, *type_columns(names, data, likely_mark), page), lines
+
+
+def find_rows(grid: Sequence[Sequence[str]]) -> tuple[list[str], list[list[str]]]:
+    """The columns' names, and the rows of data as they are spelled. A lone row is taken as the names."""
+    above, names, body = _split(grid)
+    return above[0] if len(above) == 1 and not names else names, [row for row in body if not _is_summary(row)]
+
+
+def type_columns(
+    names: list[str], data: list[list[str]], likely_mark: str
+) -> tuple[list[Column], list[list[str]]]:
     dollars = any("$" in cell for row in data[:50] for cell in row)
     typed = [
         _type_column(key, [row[n] for row in data], likely_mark, not dollars) for n, key in enumerate(names)
     ]
     cells = [list(row) for row in zip(*(cells for _, cells in typed), strict=True)]
-    return Table(name, [column for column, _ in typed], cells, page), lines
+    return [column for column, _ in typed], cells
+
+
+def _split(grid: Sequence[Sequence[str]]) -> tuple[list[list[str]], list[str], list[list[str]]]:
+    """What stands above the header, the header, and what stands below it."""
+    rows = [[" ".join(cell.split()) for cell in row] for row in grid if any(cell.strip() for cell in row)]
+    start, headed = _find_start(rows)
+    if start is None:
+        return rows, [], []
+    if not headed:
+        rows.insert(start, _guess_names(rows[start]))
+    width = max(len(row) for row in rows[start:])
+    header, *body = (row + [""] * (width - len(row)) for row in rows[start:])
+    used = [n for n in range(width) if header[n] or any(row[n] for row in body)]
+    names = _unique([header[n] or f"Column {n + 1}" for n in used])
+    return rows[:start], names, [[row[n] for n in used] for row in body if row != header]
 
 
 def _is_value(cell: str) -> bool:

@@ -5,11 +5,11 @@ import functools
 import re
 from typing import Annotated, Any
 
+from mindloft.core.declaring import Parameters, about, declare
 from mindloft.core.errors import ToolError
 from mindloft.core.text import literal
 from mindloft.core.tools import Result, RunContext
 from mindloft.specialists.builtin.arithmetic import evaluate, is_exact, spell
-from mindloft.specialists.declaring import Parameters, about, declare
 
 _UNIT = re.compile(r"(?:[^\W\d]|[° /²³]|\^-?\d(?![\d^])){1,40}")
 """pint evaluates what it is given, so it is given only names and small powers."""

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Annotated
 from urllib.parse import urlsplit
 
+from mindloft.core.declaring import Parameters, about, declare
 from mindloft.core.errors import ToolError
 from mindloft.core.text import literal
 from mindloft.core.tools import Result, RunContext, Tool
@@ -16,7 +17,6 @@ from mindloft.core.widgets import FileWidget
 from mindloft.core.workers.child import Channel, serve
 from mindloft.core.workers.parent import Worker
 from mindloft.specialists.builtin.places import Places, lacks_folder, shown
-from mindloft.specialists.declaring import Parameters, about, declare
 from mindloft.specialists.http import checked_url, host_of
 
 _CLONE_S = 300.0

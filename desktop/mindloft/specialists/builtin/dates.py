@@ -3,14 +3,14 @@
 import re
 from datetime import date, datetime, timedelta
 from typing import Annotated, Literal
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
+from mindloft.core.declaring import Parameters, about, declare
 from mindloft.core.errors import ToolError
 from mindloft.core.text import plural
 from mindloft.core.tools import Result, RunContext
+from mindloft.memory.periods import find_zone
 from mindloft.memory.tables.values import parse_date
-from mindloft.memory.words import fold
-from mindloft.specialists.declaring import Parameters, about, declare
 
 Day = Annotated[str, about("YYYY-MM-DD, or today")]
 _NEAR = {"today": 0, "now": 0, "tomorrow": 1, "yesterday": -1}
@@ -82,13 +82,6 @@ async def weekday(given: Weekday, context: RunContext) -> Result:
     day = read_day(given.date)
     verb = "was" if day < date.today() else "is"
     return Result(f"{day:%A}", answer=f"{day.day} {day:%B} {day.year} {verb} a **{day:%A}**.")
-
-
-def find_zone(place: str) -> str | None:
-    """A time zone by its name, or by the city that it is named for."""
-    wanted = fold(place.strip()).replace(" ", "_")
-    zones = sorted(available_timezones())
-    return next((zone for zone in zones if wanted in (zone.lower(), zone.lower().rpartition("/")[2])), None)
 
 
 async def now(given: Now, context: RunContext) -> Result:

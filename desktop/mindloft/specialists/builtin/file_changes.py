@@ -3,13 +3,14 @@
 import asyncio
 import hashlib
 import sqlite3
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 from mindloft.core.errors import ToolError
 from mindloft.core.folders import commit_file
-from mindloft.core.text import format_size
+from mindloft.core.text import clean, format_size
 from mindloft.store.database import Repository, transaction
 
 MOST_UNDOABLE_BYTES = 20_000_000
@@ -87,6 +88,15 @@ class FileChanges(Repository):
         if not row:
             raise ToolError("There is no such change left to undo.")
         return Change(row[0], Path(row[1]), *row[2:])
+
+    @transaction
+    def author(self, db: sqlite3.Connection, path: Path) -> str | None:
+        """The chat whose tool wrote what a file now holds, if one lately did."""
+        query = "SELECT chat_id, after_digest FROM file_changes WHERE path = ? ORDER BY id DESC"
+        row = db.execute(query, (clean(str(path)),)).fetchone()
+        with suppress(ToolError, OSError):
+            return row[0] if row and row[1] == _digest(contents(path)) else None
+        return None
 
     @transaction
     def _record(self, db: sqlite3.Connection, *values: object) -> int:

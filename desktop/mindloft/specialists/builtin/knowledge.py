@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
+from mindloft.core.declaring import Parameters, declare
 from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.memory.long_term import LongTerm
 from mindloft.memory.memories import draft
 from mindloft.memory.scopes import seen_by
-from mindloft.specialists.declaring import Parameters, declare
 
 _MOST_PASSAGES = 3
 _SEARCH_S = 300.0

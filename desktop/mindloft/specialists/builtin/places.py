@@ -1,8 +1,10 @@
 """Which paths the file tools may touch: those that lie, with every link followed, in a granted folder."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from mindloft.core.errors import ToolError
@@ -15,8 +17,12 @@ def lacks_folder(context: RunContext) -> str:
     return (
         ""
         if context.folders
-        else "No folder has been granted. Grant one on the Tools page, or with --folder."
+        else "No folder has been granted. Grant one on the Agents or Tools page, or with --folder."
     )
+
+
+def is_pattern(name: str) -> bool:
+    return bool(re.search(r"[*?]|\S\n\s*\S", name))
 
 
 @dataclass(frozen=True)
@@ -55,6 +61,41 @@ class Places:
                 f"“{name}” is not an ordinary file." if path.exists() else f"There is no file “{name}”."
             )
         return path
+
+    def matching(self, pattern: str, context: RunContext) -> list[Path]:
+        """The files that fit a glob, or that lie in a folder. One that fits none at the top
+        is tried deeper.
+        """
+        pattern = pattern.strip().removeprefix("./") or "*"
+        head = re.sub(r"[^/]*[*?].*", "", pattern, flags=re.DOTALL)
+        if head and not (base := self.locate(head, context)).is_dir():
+            return [base] * base.is_file()
+        rest = pattern.removeprefix(head).casefold() or "*"
+        found = {
+            path: path.relative_to(folder).as_posix().casefold()
+            for folder in ([base] if head else context.folders)
+            for path in self.walk(folder, context)
+        }
+        fitting = [path for path, name in found.items() if fnmatchcase(name, rest.replace("**/", "*"))]
+        level = [path for path in fitting if "**" in rest or found[path].count("/") == rest.count("/")]
+        return level or fitting or [path for path in found if fnmatchcase(path.name.casefold(), rest)]
+
+    def files(self, names: str, context: RunContext) -> list[Path]:
+        """One file, a glob, or several of either on lines of their own. Raises ToolError if
+        there are none.
+        """
+        paths = [
+            path
+            for name in filter(str.strip, names.splitlines())
+            for path in (
+                self.matching(name, context)
+                if is_pattern(name) or self.locate(name, context).is_dir()
+                else [self.existing_file(name, context)]
+            )
+        ]
+        if not paths:
+            raise ToolError(f"There is no file “{names.strip()}”.")
+        return list(dict.fromkeys(paths))
 
     def allows(self, real: Path, context: RunContext) -> bool:
         granted = any(real.is_relative_to(folder) for folder in context.folders)

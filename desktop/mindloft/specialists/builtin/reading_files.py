@@ -15,6 +15,7 @@ from typing import Annotated
 
 import msgspec
 
+from mindloft.core.declaring import Parameters, about, declare
 from mindloft.core.encodings import decode
 from mindloft.core.errors import InputError, ToolError
 from mindloft.core.text import clean, format_size, literal, plural, shorten
@@ -24,10 +25,12 @@ from mindloft.core.workers.parent import Worker
 from mindloft.memory.readers import jobs
 from mindloft.memory.readers.formats import RICH
 from mindloft.memory.words import fold
-from mindloft.specialists.builtin.places import Places, lacks_folder, shown
-from mindloft.specialists.declaring import Parameters, about, declare
+from mindloft.specialists.builtin.lines import joined
+from mindloft.specialists.builtin.places import Places, is_pattern, lacks_folder, shown
+from mindloft.specialists.builtin.sheet import as_csv
 
 MOST_TEXT_BYTES = 5_000_000
+TABLES = (".csv", ".tsv", ".xlsx")
 _MOST_MATCHES = 100
 _MOST_NAMED = 20
 _READ_S = 120.0
@@ -70,7 +73,7 @@ def read_text(path: Path) -> str | None:
     if len(data) > MOST_TEXT_BYTES:
         raise ToolError(f"{path.name} is larger than the limit of {format_size(MOST_TEXT_BYTES)}.")
     text = decode(data)
-    return None if "\0" in text else text.replace("\r\n", "\n")
+    return None if "\0" in text else text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
 
 
 @dataclass(frozen=True)
@@ -126,12 +129,15 @@ class FileReading:
         return await asyncio.to_thread(gather)
 
     async def read(self, given: Read, context: RunContext) -> Result:
-        path = await asyncio.to_thread(self.places.existing_file, given.path, context)
-        rich = path.suffix.lower() in RICH
-        text = await _read_document(path, context) if rich else await asyncio.to_thread(read_text, path)
-        if text is None:
-            raise ToolError(f"{path.name} is not text, nor a document that can be read.")
-        return Result(text, widgets=(FileWidget(str(path)),))
+        """Several files are read as one text, and tables with the same columns as one table."""
+        if not is_pattern(given.path):
+            path = await asyncio.to_thread(self.places.existing_file, given.path.strip(), context)
+            return Result(await read_any(path, context), widgets=(FileWidget(str(path)),))
+        paths = await asyncio.to_thread(self.places.files, given.path, context)
+        if sum(each.stat().st_size for each in paths) > MOST_TEXT_BYTES:
+            raise ToolError(f"Together those files are over the limit of {format_size(MOST_TEXT_BYTES)}.")
+        texts = [await read_any(each, context) for each in paths]
+        return Result(joined(texts, header=all(each.suffix.lower() in TABLES for each in paths)))
 
     async def search(self, given: Search, context: RunContext) -> Result:
         wanted = fold(given.text.strip("*"))
@@ -192,6 +198,14 @@ def _named(paths: Iterable[object]) -> str:
     return f": {', '.join(names)}" if 0 < len(names) <= _MOST_NAMED else ""
 
 
+async def read_any(path: Path, context: RunContext) -> str:
+    rich = path.suffix.lower() in RICH
+    text = await _read_document(path, context) if rich else await asyncio.to_thread(read_text, path)
+    if text is None:
+        raise ToolError(f"{path.name} is not text, nor a document that can be read.")
+    return text
+
+
 async def _read_document(path: Path, context: RunContext) -> str:
     if path.stat().st_size > jobs.MOST_FILE_BYTES:
         raise ToolError(f"{path.name} is larger than the limit of {format_size(jobs.MOST_FILE_BYTES)}.")
@@ -202,4 +216,6 @@ async def _read_document(path: Path, context: RunContext) -> str:
         raise ToolError(f"{path.name} cannot be read: {str(error).rstrip('.')}.") from error
     finally:
         await worker.close()
+    if path.suffix.lower() in TABLES and len(parsed.tables) == 1:
+        return as_csv([[each.name for each in parsed.tables[0].columns], *parsed.tables[0].rows])
     return "\n\n".join(parsed.pages)

@@ -5,12 +5,12 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from mindloft.core.declaring import Parameters, about, declare
 from mindloft.core.errors import ToolError
 from mindloft.core.text import literal
 from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.core.widgets import CheckItem, ChecklistWidget, ProgressWidget, Widget
 from mindloft.memory.words import content_words, fold
-from mindloft.specialists.declaring import Parameters, about, declare
 from mindloft.store.database import Repository, transaction
 
 MOST_TODOS = 200

@@ -8,11 +8,11 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 import msgspec
 
 from mindloft.core.calls import Arguments
+from mindloft.core.declaring import Parameters, declare
 from mindloft.core.errors import ToolError
 from mindloft.core.text import shorten
 from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.core.widgets import CardWidget
-from mindloft.specialists.declaring import Parameters, declare
 from mindloft.specialists.http import Incoming, Outgoing, checked_url, host_of, send
 from mindloft.store.settings import Setting, Settings
 

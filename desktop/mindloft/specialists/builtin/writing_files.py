@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
 
+from mindloft.core.declaring import Parameters, about, declare
 from mindloft.core.encodings import decode, detect_encoding
 from mindloft.core.errors import ToolError
 from mindloft.core.text import literal
@@ -15,7 +16,6 @@ from mindloft.core.widgets import DiffWidget, FileWidget, Widget
 from mindloft.memory.readers.formats import RICH
 from mindloft.specialists.builtin.file_changes import FileChanges, contents
 from mindloft.specialists.builtin.places import Places, lacks_folder, shown
-from mindloft.specialists.declaring import Parameters, about, declare
 
 
 class Write(Parameters):

@@ -1,10 +1,10 @@
 """The tool that runs Python, in the fullest sandbox that works here."""
 
+from mindloft.core.declaring import Parameters, declare
 from mindloft.core.errors import ToolError
 from mindloft.core.text import clean
 from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.core.widgets import CodeWidget
-from mindloft.specialists.declaring import Parameters, declare
 from mindloft.specialists.sandbox import limits
 from mindloft.specialists.sandbox.bubblewrap import bubblewrap_works, run_in_bubblewrap
 from mindloft.specialists.sandbox.limits import Outcome

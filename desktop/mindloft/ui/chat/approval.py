@@ -7,8 +7,7 @@ from PySide6.QtWidgets import QWidget
 from mindloft.core.calls import Approval
 from mindloft.core.text import revealed
 from mindloft.ui.chat.conversation import Conversation
-from mindloft.ui.kit.controls import button, column, fill, frame, glyph, label, row, text_box
-from mindloft.ui.kit.theme import theme
+from mindloft.ui.kit.controls import button, code_box, column, fill, frame, glyph, label, row
 from mindloft.workspace.turn import Turn
 
 _EFFECTS = {
@@ -36,29 +35,30 @@ class ApprovalCard(QWidget):
         waiting = turn.waiting if turn else []
         if waiting != self._shown:
             self._shown = waiting
-            fill(self._column, [self._card(turn, each) for each in waiting] if turn else [])
+            fill(
+                self._column,
+                [approval_card(turn, each, can_remember=self._can_remember) for each in waiting]
+                if turn
+                else [],
+            )
             self.setVisible(bool(waiting))
 
-    def _card(self, turn: Turn, approval: Approval) -> QWidget:
-        text = revealed(approval.call.listing) or "(no arguments)"
-        lines = sum(len(each) // 50 + 1 for each in text.split("\n"))
-        arguments = text_box("Exact arguments", lines=min(lines, _MOST_LINES))
-        arguments.setFont(theme().code_font())
-        arguments.setPlainText(text)
-        arguments.setReadOnly(True)
-        effect = _EFFECTS[approval.effect].format(host=approval.host)
-        heading = row(
-            glyph("shield-check", "accent"),
-            label(f"Allow {approval.call.tool}? It {effect}.", "strong", wrap=True),
-            grow=1,
-        )
-        warning = [label(approval.warning, "danger", wrap=True)] if approval.warning else []
-        decide = partial(turn.decide, approval.id)
-        always = [button("Always for this agent", partial(decide, "always"))] if self._can_remember else []
-        buttons = row(
-            None,
-            button("No", partial(decide, "no")),
-            *always,
-            button("Once", partial(decide, "once"), "primary"),
-        )
-        return frame("card", column(heading, *warning, arguments, buttons, pad=(1.5, 1.5)))
+
+def approval_card(turn: Turn, approval: Approval, *, can_remember: bool) -> QWidget:
+    arguments = code_box("Exact arguments", revealed(approval.call.listing) or "(no arguments)", _MOST_LINES)
+    effect = _EFFECTS[approval.effect].format(host=approval.host)
+    heading = row(
+        glyph("shield-check", "accent"),
+        label(f"Allow {approval.call.tool}? It {effect}.", "strong", wrap=True),
+        grow=1,
+    )
+    warning = [label(approval.warning, "danger", wrap=True)] if approval.warning else []
+    decide = partial(turn.decide, approval.id)
+    always = [button("Always for this agent", partial(decide, "always"))] if can_remember else []
+    buttons = row(
+        None,
+        button("No", partial(decide, "no")),
+        *always,
+        button("Once", partial(decide, "once"), "primary"),
+    )
+    return frame("card", column(heading, *warning, arguments, buttons, pad=(1.5, 1.5)))

@@ -63,17 +63,22 @@ class Composer(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("kind", "composer")
+        self._name: str = ""
         self.edit = MessageEdit("Message")
         self.think = button("Think first", kind="quiet", icon="lightbulb")
         self.think.setCheckable(True)
         self.think.setToolTip(
             tooltip("Let the model reason before it answers. Slower, and better at hard questions.")
         )
+        self.goal = button("Goal", kind="quiet", icon="flag")
+        self.goal.setCheckable(True)
+        self.goal.setToolTip(tooltip("Plan several steps, show you the plan, and check the result."))
+        self.goal.toggled.connect(lambda: self.address(self._name))
         self._send = icon_button("arrow-up", "Send", self.submitted.emit, "send")
         self._stop = icon_button("stop-fill", "Stop", self.stopped.emit, "send")
         theme().decorate(self._send, "arrow-up-bold", "on_accent")
         theme().decorate(self._stop, "stop-fill", "on_accent")
-        self._tools = row(self.think, None, self._send, self._stop, gap=0.5)
+        self._tools = row(self.think, self.goal, None, self._send, self._stop, gap=0.5)
         self.attachments: list[Path] = []
         self._chips = column(gap=0)
         self.setLayout(column(self._chips, self.edit, self._tools, gap=0, pad=(1.25, 1)))
@@ -91,6 +96,13 @@ class Composer(QFrame):
             0, icon_button("paperclip", "Attach files", lambda: launch(choose(), show_error))
         )
         FileDrop(self.edit.viewport(), self.attach)
+
+    def address(self, name: str) -> None:
+        self._name = name
+        goal = "Say what should be done, and anything that must not be…"
+        self.edit.setPlaceholderText(
+            goal if self.goal.isChecked() else f"Message {name}…" if name else "Message…"
+        )
 
     def attach(self, paths: list[Path]) -> None:
         self.set_attachments(list(dict.fromkeys([*self.attachments, *paths])))

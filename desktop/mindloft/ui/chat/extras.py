@@ -9,9 +9,8 @@ from mindloft.chats.records import Message
 from mindloft.core.calls import Invocation, ToolCall
 from mindloft.core.text import shorten
 from mindloft.core.widgets import ForgetWidget, Source
-from mindloft.ui.kit.controls import ElidedLabel, button, column, frame, row, text_box
+from mindloft.ui.kit.controls import ElidedLabel, button, code_box, column, frame, row
 from mindloft.ui.kit.panels import Fold
-from mindloft.ui.kit.theme import theme
 from mindloft.ui.widgets.acting import Perceive
 from mindloft.ui.widgets.rendering import render
 
@@ -49,9 +48,6 @@ def _calls(calls: tuple[ToolCall, ...]) -> QWidget:
     text = "\n\n".join(
         f"{Invocation(each.tool, each.arguments)}\n{each.status}: {each.result}" for each in calls
     )
-    details = text_box("Calls", lines=min(text.count("\n") + 2, 10))
-    details.setFont(theme().code_font())
-    details.setPlainText(text)
-    details.setReadOnly(True)
+    details = code_box("Calls", text, 10)
     verb = "Used" if any(each.status == "done" for each in calls) else "Tried"
     return Fold(shorten(f"{verb} {', '.join(dict.fromkeys(each.tool for each in calls))}", 48), details)

@@ -1,12 +1,18 @@
 """The bar above a chat: who is answering, with which model, and where that model runs."""
 
+from functools import partial
+
+from msgspec.structs import replace
+from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QFrame
 
 from mindloft.core.text import shorten
 from mindloft.foundation.options import Task
 from mindloft.foundation.pool import Pool
 from mindloft.foundation.specs import ModelSpec
-from mindloft.ui.kit.controls import Action, button, caption, icon_button, label, row, show_menu, tooltip
+from mindloft.ui.chat.addressee import Addressee
+from mindloft.ui.kit.avatar import avatar, icon_of
+from mindloft.ui.kit.controls import Action, button, caption, icon_button, row, show_menu, tooltip
 from mindloft.ui.kit.tasks import ShowError, launch, watch
 from mindloft.ui.kit.theme import GRID, theme
 
@@ -20,33 +26,52 @@ def usable_models(pool: Pool) -> list[ModelSpec]:
 
 
 class Header(QFrame):
-    def __init__(self, pool: Pool, open_models: Action, show_error: ShowError) -> None:
+    def __init__(self, pool: Pool, addressee: Addressee, open_models: Action, show_error: ShowError) -> None:
         super().__init__()
         self.setProperty("kind", "header")
         self._pool = pool
         self._open_models = open_models
         self._show_error = show_error
-        self.agent = label(kind="heading")
+        self._addressee = addressee
+        self._agent = button("", self._offer_agents, "agent")
+        self._agent.setIconSize(QSize(GRID * 3, GRID * 3))
+        addressee.changed.connect(self._refresh)
+        theme().changed.connect(self._refresh)
         self._model = button("", self._offer_models, "quiet")
         self._model.setMinimumWidth(GRID * 12)
         self.more = icon_button("dots-three-bold", "Chat actions")
         self.inspector = icon_button("brain", "Inspector")
         self.inspector.setCheckable(True)
-        self.setLayout(row(self.agent, self._model, None, self.more, self.inspector, gap=0.5, pad=(2, 1)))
+        self.setLayout(row(self._agent, self._model, None, self.more, self.inspector, gap=0.5, pad=(2, 1)))
         watch(self, pool.changed, lambda _: self._refresh())
         self._refresh()
 
     def _refresh(self) -> None:
-        model = self._pool.chat_model
+        if agent := self._addressee.agent:
+            self._agent.setText(caption(f" {shorten(agent.name, 16)} ▾"))
+            self._agent.setAccessibleName(f"Agent: {agent.name}")
+            self._agent.setIcon(avatar(agent, GRID * 3))
+        model = self._own_model or self._pool.chat_model
         place = "on another computer" if model.remote else "on this computer"
         self._model.setText(caption(f" {shorten(model.name, 20)}, {place}"))
         self._model.setAccessibleName(f"Model: {model.name}, {model.place}")
         self._model.setToolTip(tooltip(f"{model.name}, {model.place}. Click to change."))
         theme().decorate(self._model, place_icon(model), "danger" if model.remote else "muted")
 
+    @property
+    def _own_model(self) -> ModelSpec | None:
+        return self._pool.get(self._addressee.agent.model) if self._addressee.agent else None
+
+    def _offer_agents(self) -> None:
+        addressee = self._addressee
+        show_menu(
+            self._agent,
+            [(each.name, icon_of(each), partial(addressee.pick, each.id)) for each in addressee.everyone],
+        )
+
     def _offer_models(self) -> None:
         def entry(model: ModelSpec) -> tuple[str, str, Action]:
-            icon = "check" if model == self._pool.chat_model else place_icon(model)
+            icon = "check" if model == (self._own_model or self._pool.chat_model) else place_icon(model)
             return f"{model.name}, {model.place}", icon, lambda: launch(self._use(model), self._show_error)
 
         show_menu(
@@ -55,5 +80,7 @@ class Header(QFrame):
         )
 
     async def _use(self, model: ModelSpec) -> None:
-        if model in self._pool.models():
+        if self._own_model and self._addressee.agent:
+            await self._addressee.agents.save(replace(self._addressee.agent, model=model.id))
+        elif model in self._pool.models():
             await self._pool.assign(Task.REPLY, model)

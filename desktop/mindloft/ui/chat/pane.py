@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from mindloft.agents.profiles import Agents
+from mindloft.ui.chat.addressee import Addressee
 from mindloft.ui.chat.composer import Composer
 from mindloft.ui.chat.conversation import Conversation
 from mindloft.ui.chat.header import Header
@@ -13,7 +13,7 @@ from mindloft.ui.chat.welcome import Welcome
 from mindloft.ui.inspector.panel import Inspector
 from mindloft.ui.kit.controls import centred, column, frame, row
 from mindloft.ui.kit.panels import Banner
-from mindloft.ui.kit.tasks import Refresher, launch
+from mindloft.ui.kit.tasks import launch
 from mindloft.ui.kit.theme import GRID, SIZES
 
 _NARROW = 880
@@ -30,9 +30,9 @@ class PaneParts:
 
 
 class ChatPane(QWidget):
-    def __init__(self, agents: Agents, parts: PaneParts) -> None:
+    def __init__(self, addressee: Addressee, parts: PaneParts) -> None:
         super().__init__()
-        self._agents = agents
+        self.addressee = addressee
         self._parts = parts
         self.header, self.conversation, self.composer = parts.header, parts.conversation, parts.composer
         self.show_error = parts.banner.show_error
@@ -43,15 +43,25 @@ class ChatPane(QWidget):
         middle.setStretch(1, 1)
         self.setLayout(row(frame("", middle), parts.inspector, gap=0, grow=0))
         self.setFocusProxy(parts.composer)
-        refresh = Refresher(self._follow_chat, self.show_error)
-        self.conversation.changed.connect(lambda: refresh())
+        self.conversation.changed.connect(
+            lambda: self.header.more.setVisible(self.conversation.chat is not None)
+        )
+        addressee.changed.connect(self._greet)
         self.conversation.intents.switch.connect(self._switch_to)
-        self.conversation.intents.inspect.connect(lambda: self.header.inspector.setChecked(True))
+        self.conversation.intents.inspect.connect(
+            lambda: self.header.inspector.setChecked(not self.header.isHidden())
+        )
         self.header.inspector.setChecked(True)
         self.header.inspector.toggled.connect(parts.inspector.setVisible)
 
     def add_above_composer(self, widget: QWidget) -> None:
         self._foot.insertWidget(0, widget)
+
+    def strip(self) -> None:
+        """Down to the messages and the composer, to fit beside something else."""
+        self.header.inspector.setChecked(False)
+        for part in (self.header, self.composer.think, self.composer.goal):
+            part.hide()
 
     def open(self, chat_id: str | None) -> None:
         self.conversation.open(chat_id)
@@ -64,10 +74,7 @@ class ChatPane(QWidget):
         if chat_id := self.conversation.chat_id:
             launch(self.conversation.reveal(chat_id, message_id), self.show_error)
 
-    async def _follow_chat(self) -> None:
-        chat = self.conversation.chat
-        self.header.more.setVisible(chat is not None)
-        agent = await self._agents.find(chat.agent_id if chat else None)
-        self.header.agent.setText(agent.name)
-        self.composer.edit.setPlaceholderText(f"Message {agent.name}…")
-        self._parts.welcome.greet(agent.name)
+    def _greet(self) -> None:
+        if agent := self.addressee.agent:
+            self.composer.address(agent.name)
+            self._parts.welcome.greet(agent)

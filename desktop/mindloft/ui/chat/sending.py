@@ -7,20 +7,20 @@ from functools import partial
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from mindloft.agents.profiles import Agents
 from mindloft.core.errors import ConsentError
 from mindloft.foundation.options import REPLY_OPTIONS
 from mindloft.foundation.pool import Pool
 from mindloft.foundation.specs import ModelSpec
 from mindloft.lui.perception import Perception
 from mindloft.store.settings import Settings
+from mindloft.ui.chat.addressee import Addressee
 from mindloft.ui.chat.composer import Composer
 from mindloft.ui.chat.conversation import Conversation
 from mindloft.ui.chat.header import place_icon, usable_models
 from mindloft.ui.kit.controls import show_menu
 from mindloft.ui.kit.panels import Banner
 from mindloft.ui.kit.tasks import launch, watch
-from mindloft.workspace.manner import Leave, Manner
+from mindloft.workspace.manner import Leave, Manner, Order
 from mindloft.workspace.stream import ThoughtStream
 from mindloft.workspace.turn import Turn
 
@@ -32,7 +32,7 @@ class Sender(QObject):
         self,
         stream: ThoughtStream,
         pool: Pool,
-        agents: Agents,
+        addressee: Addressee,
         settings: Settings,
         conversation: Conversation,
         composer: Composer,
@@ -41,7 +41,7 @@ class Sender(QObject):
         super().__init__(conversation)
         self._stream = stream
         self._pool = pool
-        self._agents = agents
+        self._addressee = addressee
         self._settings = settings
         self._conversation = conversation
         self._composer = composer
@@ -68,8 +68,10 @@ class Sender(QObject):
         async def send(manner: Manner) -> Turn:
             text = self._composer.edit.toPlainText()
             manner = replace(manner, attachments=tuple(self._composer.attachments))
+            manner = replace(manner, order=Order(show_plan=True) if self._composer.goal.isChecked() else None)
             turn = await self._stream.send(text, manner, self._conversation.chat_id)
             self._composer.set_attachments([])
+            self._composer.goal.setChecked(False)
             self._composer.edit.setPlainText(self._composer.edit.toPlainText().removeprefix(text))
             self._composer.set_busy(True)
             self._draft_of = turn.reply.chat_id
@@ -97,7 +99,11 @@ class Sender(QObject):
     async def _run(self, start: Start, model: ModelSpec | None) -> None:
         try:
             self.stop()
-            turn = await start(Manner(self._settings.get(REPLY_OPTIONS), model, leave=Leave(can_ask=True)))
+            turn = await start(
+                self._addressee.address(
+                    Manner(self._settings.get(REPLY_OPTIONS), model, leave=Leave(can_ask=True))
+                )
+            )
             self._conversation.open(turn.reply.chat_id)
             self._composer.setFocus()
         except ConsentError as refusal:
@@ -106,7 +112,10 @@ class Sender(QObject):
             self._starting = False
 
     async def _ask_consent(self, refusal: ConsentError, start: Start, model: ModelSpec | None) -> None:
-        agent, remote = await self._agents.find(refusal.agent_id), await self._pool.resolve(refusal.model_id)
+        agent, remote = (
+            await self._addressee.agents.find(refusal.agent_id),
+            await self._pool.resolve(refusal.model_id),
+        )
 
         async def allow() -> None:
             await self._pool.set_consent(agent.id, remote, True)

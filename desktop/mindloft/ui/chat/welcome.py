@@ -5,27 +5,35 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from mindloft.ui.kit.controls import button, centred, column, label
+from mindloft.agents.agent import Agent
+from mindloft.core.text import shorten
+from mindloft.ui.kit.controls import button, centred, column, fill, label
 from mindloft.ui.kit.panels import scrolling
-
-_SUGGESTIONS = (
-    ("fork-knife", "Plan three quick vegetarian dinners"),
-    ("envelope-simple", "Write a polite note to move a meeting"),
-    ("check-square", "Add renew passport to my to-do list"),
-    ("code", "Write a Python function that counts words"),
-)
+from mindloft.ui.kit.theme import GRID
 
 
 class Welcome(QWidget):
-    def __init__(self, try_it: Callable[[str], object]) -> None:
+    def __init__(self, try_it: Callable[[str], object], *, small: bool = False) -> None:
         super().__init__()
-        self._title = label(kind="title", wrap=True)
-        purpose = label("Ask anything, or start with one of these.", "muted", wrap=True)
-        ideas = [
-            button(f"  {text}", partial(try_it, text), "suggestion", icon) for icon, text in _SUGGESTIONS
-        ]
-        content = column(None, column(self._title, purpose, gap=0.5), column(*ideas), None, gap=2)
-        self.setLayout(column(scrolling(centred(content, pad=(3, 1)))))
+        self._try_it = try_it
+        self._longest = 30 if small else 64
+        self._title = label(kind="heading" if small else "title", wrap=True)
+        self._greeting = label(kind="muted", wrap=True)
+        self._ideas = column()
+        content = column(None, column(self._title, self._greeting, gap=0.5), self._ideas, None, gap=2)
+        self.setLayout(column(scrolling(centred(content, pad=(2 if small else 3, 1)))))
 
-    def greet(self, agent_name: str) -> None:
-        self._title.setText(f"Hello, I'm {agent_name}.")
+    def greet(self, agent: Agent) -> None:
+        self._title.setText(f"Hello, I'm {agent.name or 'your new agent'}.")
+        self._greeting.setText(
+            agent.greeting
+            or ("Ask anything, or start with one of these." if agent.suggestions else "Ask anything.")
+        )
+        fill(self._ideas, map(self._idea, agent.suggestions))
+
+    def _idea(self, text: str) -> QWidget:
+        idea = button(
+            f"  {shorten(text, self._longest)}", partial(self._try_it, text), "suggestion", "arrow-right"
+        )
+        idea.setMinimumWidth(GRID * 8)
+        return idea

@@ -38,6 +38,7 @@ class Follower(QObject):
 
     def _pick(self, message_id: str) -> None:
         self._picked = message_id
+        self._inspector.show_tab("Thought")
         self._refresh()
 
     def _follow_branch(self) -> None:
@@ -58,7 +59,8 @@ class Follower(QObject):
         message_id = self._picked or self._last_id
         trace = await self._traces.load(message_id) if message_id else None
         reply = await self._messages.get(message_id) if message_id else None
-        self._agent_name = (await self._agents.find(reply.agent_id if reply else None)).name
+        names = {each.id: each.name for each in await self._agents.all()}
+        self._agent_name = names.get(reply.agent_id if reply else "", "The agent")
         if not self._show_turn():
             if self._trace and trace != self._trace:  # Forgetting can change a finished trace.
                 self._inspector.present("", None, None)

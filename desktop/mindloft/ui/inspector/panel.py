@@ -1,15 +1,17 @@
 """The inspector opens on one plain sentence, with the steps and the Thought below it."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QWidget
 
 from mindloft.chats.records import Message
 from mindloft.core.events import Progress, Score, Step
 from mindloft.core.text import plural, shorten
 from mindloft.core.thought import Section
-from mindloft.core.trace import Trace
+from mindloft.core.trace import Call, Trace
 from mindloft.ui.inspector.thought_view import ThoughtView
-from mindloft.ui.kit.controls import ElidedLabel, column, empty, frame, label, row
+from mindloft.ui.kit.controls import ElidedLabel, button, column, empty, frame, label, row
 from mindloft.ui.kit.panels import scrolling
 from mindloft.ui.kit.theme import GRID, SIZES
 
@@ -23,6 +25,10 @@ def describe(agent: str, reply: Message, trace: Trace | None, progress: Progress
         return "Nothing was recorded for this reply: it was imported, or Mindloft closed while writing it."
     if reply.interrupted:
         return f"{agent} {'was stopped' if reply.status == 'interrupted' else 'could not finish'}."
+    if reply.route == "goal":
+        return f"{agent} worked on the goal. The Monitor tab has each task and ruling."
+    if reply.route == "trigger":
+        return f"One of {agent}'s triggers answered{'' if trace.calls else ', with no need for a model'}."
     if reply.route == "remember":
         return f"{agent} handled this in memory, with no need for a model."
     if reply.calls or reply.route in ("tool", "code"):
@@ -63,6 +69,8 @@ def _describe_actions(agent: str, reply: Message, trace: Trace) -> str:
 
 
 class Inspector(QFrame):
+    editing = Signal(Call)
+
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("kind", "inspector")
@@ -76,10 +84,26 @@ class Inspector(QFrame):
         self._steps = column(gap=0.5)
         self._calls = column(gap=0.5)
         self._footer = label(kind="small", wrap=True)
-        body = column(
-            label("Thought", "heading"), self.sentence, self._steps, self._calls, None, gap=1.5, pad=(2, 1.5)
-        )
-        self.setLayout(column(scrolling(frame("", body)), row(self._footer, pad=(2, 1.5)), gap=0))
+        self._tabs = {
+            name: button(name, partial(self.show_tab, name), "quiet") for name in ("Thought", "Monitor")
+        }
+        self._pages: dict[str, QWidget] = {
+            "Thought": frame("", column(self.sentence, self._steps, self._calls, gap=1.5))
+        }
+        self._body = column(self._pages["Thought"], None, gap=0, pad=(2, 0.5))
+        tabs = row(*self._tabs.values(), None, gap=0.5, pad=(1, 1))
+        self.setLayout(column(tabs, scrolling(frame("", self._body)), row(self._footer, pad=(2, 1.5)), gap=0))
+
+    def add_monitor(self, monitor: QWidget) -> None:
+        self._pages["Monitor"] = monitor
+        self._body.insertWidget(1, monitor)
+        self.show_tab("Thought")
+
+    def show_tab(self, shown: str) -> None:
+        for name, page in self._pages.items():
+            page.setVisible(name == shown)
+            self._tabs[name].setCheckable(True)
+            self._tabs[name].setChecked(name == shown)
 
     def present(
         self, agent: str, reply: Message | None, trace: Trace | None, progress: Progress | None = None
@@ -97,7 +121,7 @@ class Inspector(QFrame):
         if self._unnamed:
             self._name_memories(trace)
         for call in trace.calls[len(self._views) :]:
-            self._views.append(ThoughtView(opened=call.task in ("reply", "code")))
+            self._views.append(ThoughtView(call.task in ("reply", "code"), partial(self.editing.emit, call)))
             self._calls.addWidget(self._views[-1])
         for view, call in zip(self._views, trace.calls, strict=False):
             view.present(call)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QGridLayout, QPlainTextEdit, QSizePolicy, QWidget
 from mindloft.core.text import plural
 from mindloft.core.thought import Section, Span
 from mindloft.core.trace import Call
-from mindloft.ui.kit.controls import column, empty, frame, label, tooltip
+from mindloft.ui.kit.controls import Action, button, column, empty, frame, label, row, tooltip
 from mindloft.ui.kit.panels import Fold
 from mindloft.ui.kit.theme import GRID, theme
 
@@ -66,7 +66,7 @@ def _raw_view(name: str) -> QPlainTextEdit:
 
 
 class ThoughtView(QWidget):
-    def __init__(self, opened: bool) -> None:
+    def __init__(self, opened: bool, edit: Action) -> None:
         super().__init__()
         self._spans: tuple[Span, ...] | None = None
         self._output_shown = ""
@@ -78,6 +78,8 @@ class ThoughtView(QWidget):
         self._prompt = _raw_view("Exact prompt")
         self._output = _raw_view("Raw output")
         folds = column(Fold("Exact prompt", self._prompt), Fold("Raw output", self._output), gap=0)
+        self._edit = button("Edit and run again…", edit, "quiet", "pencil-simple")
+        folds.addLayout(row(self._edit, None))
         self._fold = Fold(
             "", frame("card", column(self._grid, self._remark, folds, pad=(1.5, 1.25))), opened=opened
         )
@@ -92,6 +94,7 @@ class ThoughtView(QWidget):
         if call.spans is self._spans:
             return
         self._spans = call.spans
+        self._edit.setVisible(bool(call.thought))
         self._fold.set_title(f"{_PURPOSES.get(call.task, 'Thought')}: {plural(call.prompt_tokens, 'token')}")
         self._prompt.setPlainText(call.prompt)
         read = call.prompt_tokens - call.cached_tokens

@@ -119,6 +119,15 @@ def text_box(name: str, placeholder: str = "", lines: int = 4) -> QPlainTextEdit
     return widget
 
 
+def code_box(name: str, text: str, most_lines: int) -> QPlainTextEdit:
+    """Read-only, and as tall as its text."""
+    widget = text_box(name, lines=min(sum(len(each) // 50 + 1 for each in text.split("\n")), most_lines))
+    widget.setFont(theme().code_font())
+    widget.setPlainText(text)
+    widget.setReadOnly(True)
+    return widget
+
+
 def form(fields: Mapping[str, QWidget]) -> QFormLayout:
     layout = QFormLayout()
     layout.setSpacing(GRID)

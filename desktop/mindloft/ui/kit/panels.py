@@ -107,6 +107,10 @@ class Activity(QWidget):
         self._running.show()
         self._task = launch(run(), self.banner.show_error)
 
+    async def stop(self) -> None:
+        if self._task and self._task.cancel():
+            await asyncio.wait([self._task])
+
     def _cancel(self) -> None:
         if self._task:
             self._task.cancel()

@@ -9,7 +9,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from mindloft.agents.profiles import Agent, Agents
+from mindloft.agents.agent import Agent
+from mindloft.agents.profiles import Agents
 from mindloft.core.events import ignore
 from mindloft.core.text import shorten
 from mindloft.memory.memories import LONGEST_MEMORY, Kind, Memory, draft

@@ -7,12 +7,13 @@ from msgspec.structs import replace
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
-from mindloft.agents.profiles import Agent, Agents
+from mindloft.agents.agent import Agent
+from mindloft.agents.profiles import Agents
 from mindloft.core.events import Emit
 from mindloft.memory.exporting import export_memories
 from mindloft.memory.long_term import LongTerm
 from mindloft.ui.kit import dialogs
-from mindloft.ui.kit.controls import Choice, button, column, fill, line_edit, row
+from mindloft.ui.kit.controls import Choice, button, column, fill, label, line_edit, row
 from mindloft.ui.kit.panels import Activity, card, field, page, section
 from mindloft.ui.kit.tasks import launch
 from mindloft.ui.memory.proposals import ProposalCards
@@ -67,7 +68,8 @@ class MemoryPage(QWidget):
         launch(self._show_consents(), self._show_error)
 
     async def _show_consents(self) -> None:
-        fill(self._consents, [card(*self._consent_fields(agent)) for agent in await self._agents.all()])
+        others = label("Each other agent has its own choice, on the Agents page.", "small", wrap=True)
+        fill(self._consents, [card(*self._consent_fields(await self._agents.find()), others)])
 
     def _consent_fields(self, agent: Agent) -> list[QLayout]:
         facts = Choice(

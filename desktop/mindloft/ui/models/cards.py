@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from PySide6.QtWidgets import QCheckBox, QFrame, QLayout, QWidget
 
-from mindloft.agents.profiles import Agent
+from mindloft.agents.agent import Agent
 from mindloft.core.events import Emit
 from mindloft.core.text import format_size, shorten
 from mindloft.foundation.catalogue import Listing, find_listing

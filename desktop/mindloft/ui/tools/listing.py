@@ -11,6 +11,7 @@ from mindloft.core.errors import ToolError
 from mindloft.core.text import plural, shorten
 from mindloft.core.tools import Result, Tool
 from mindloft.specialists.added.sources import KEY, Source
+from mindloft.specialists.families import FAMILIES
 from mindloft.specialists.installing import Keys
 from mindloft.specialists.toolbox import run_tool
 from mindloft.specialists.workshop import Workshop
@@ -31,14 +32,6 @@ from mindloft.ui.kit.tasks import Refresher, launch, watch
 from mindloft.ui.tools.trying import Trial
 from mindloft.workspace.scene import Scene
 
-_FAMILIES = {
-    "Sums, units and dates": ("calculator", "units", "dates"),
-    "Files": ("files",),
-    "To-do list": ("todo",),
-    "Memory and documents": ("memory",),
-    "The web": ("web",),
-    "Python": ("code",),
-}
 _MOST_SHOWN = 30
 
 
@@ -76,7 +69,7 @@ class ToolList(QWidget):
         ]
         groups += [
             (title, [each for each in tools.values() if each.group in names], None)
-            for title, names in _FAMILIES.items()
+            for title, names in FAMILIES.items()
         ]
         folds = [self._group(*each, opened=bool(wanted)) for each in groups if each[1] or not wanted]
         fill(self._groups, folds or [label("No tool matches.", "muted")])
@@ -157,9 +150,7 @@ class ToolList(QWidget):
     async def _run(self, tool: Tool, arguments: Arguments) -> Result:
         tried = f"tried {shorten(str(Invocation(tool.name, arguments)), 120)} on the Tools page"
         try:
-            result = await run_tool(
-                tool, arguments, await self._workshop.context((await self._agents.find()).id)
-            )
+            result = await run_tool(tool, arguments, await self._workshop.context(await self._agents.find()))
         except ToolError as error:
             self._scene.note(f"{tried}, and it failed: {shorten(str(error), 200)}")
             raise

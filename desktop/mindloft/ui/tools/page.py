@@ -29,6 +29,8 @@ from mindloft.ui.tools.adding import add_forms
 from mindloft.ui.tools.listing import ToolList
 from mindloft.workspace.scene import Scene
 
+_WHOSE = "Folders and permissions on this page are your first agent's. The Agents page has those of each."
+
 
 class ToolsPage(QWidget):
     def __init__(self, workshop: Workshop, agents: Agents, settings: Settings, scene: Scene) -> None:
@@ -65,7 +67,7 @@ class ToolsPage(QWidget):
                 "Tools",
                 "What agents can do besides talk. Anything that writes, runs or sends data asks you first.",
                 self._banner,
-                section("What they can reach", reach),
+                section("What they can reach", reach, about=_WHOSE),
                 section("Installed", ToolList(workshop, agents, scene)),
                 section("Add your own", add_forms(workshop)),
             )

@@ -58,7 +58,7 @@ def file(widget: w.FileWidget, perceive: Perceive) -> QWidget:
     name = ElidedLabel(PurePath(widget.path).name, "strong")
     name.setToolTip(tooltip(widget.path))
     parts: list[QWidget] = [label(shorten(widget.note, 20), "badge")] if widget.note else []
-    if widget.note not in ("Deleted", "Cloned"):
+    if widget.note not in ("Deleted", "Moved away", "Cloned"):
         parts.append(button("Open", lambda: perceive(perception.opened(widget)), "quiet"))
     if widget.change:
         parts.append(button("Undo", lambda: perceive(perception.undone(widget)), "quiet"))

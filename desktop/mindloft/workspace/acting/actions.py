@@ -1,7 +1,9 @@
 """The calls of one turn: each is vetted, approved, run, and recorded however it ends."""
 
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from typing import Any
 
 from mindloft.core.calls import Invocation, Status, ToolCall
 from mindloft.core.errors import MindloftError, ToolError, explain
@@ -31,13 +33,25 @@ class Action:
         return self.call.status == "done"
 
 
+def _trimmed(value: Any) -> Any:
+    """A goal passes whole files from call to call, which the chat need not keep."""
+    if isinstance(value, dict):
+        return {name: _trimmed(each) for name, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_trimmed, value))
+    return f"{value[:KEPT_CHARACTERS]}[…]" if isinstance(value, str) and value[KEPT_CHARACTERS:] else value
+
+
 class Actions:
     def __init__(self, permissions: Permissions, situation: Situation) -> None:
         self._situation = situation
         self._gate = Gate(permissions, situation)
         self.taken: list[Action] = []
 
-    async def take(self, tool: Tool, call: Invocation) -> Action:
+    async def take(
+        self, tool: Tool, call: Invocation, before: Callable[[], Awaitable[None]] | None = None
+    ) -> Action:
+        """``before`` is awaited once the call is sure to run."""
         situation, emit = self._situation, self._situation.turn.emit
         try:
             await vet(tool, call.arguments, situation.context)
@@ -46,6 +60,8 @@ class Actions:
             return self._record(tool, call, Result(explain(error)), "failed", 0.0)
         if refusal:
             return self._record(tool, call, Result(refusal), "declined", 0.0)
+        if before:
+            await before()
         started = time.perf_counter()
         emit(Progress(f"Using {tool.name}"))
         try:
@@ -65,7 +81,7 @@ class Actions:
             )
         outside = tool.outside and seconds > 0
         self._situation.read_outside |= outside
-        action = Action(ToolCall(tool.name, call.arguments, text, status, outside), result)
+        action = Action(ToolCall(tool.name, _trimmed(call.arguments), text, status, outside), result)
         self.taken.append(action)
         emit(Called(action.call))
         emit(Step("called", tool.name if status == "done" else f"{tool.name} ({status})", seconds))

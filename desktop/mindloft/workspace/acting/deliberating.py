@@ -20,7 +20,7 @@ from mindloft.workspace.acting.observing import READ_CHARACTERS, excerpt
 from mindloft.workspace.gathering import recalled_segments
 from mindloft.workspace.routing.decision import ADDED
 from mindloft.workspace.situation import Situation
-from mindloft.workspace.thoughts import date_segments
+from mindloft.workspace.thoughts import date_segments, drive_segments
 
 _LONGEST_REQUEST = 4000
 _REFERS_BACK = re.compile(
@@ -107,9 +107,8 @@ class Deliberation:
         question = self._situation.turn.question
         longest = min(_LONGEST_REQUEST, self._assignment.engine.context)
         message = Segment(Section.MESSAGE, excerpt(words, "", longest), f"message:{question.id}")
-        return Entry(
-            "user", (*date_segments(question.created_at, History(None, ())), *self._context, message)
-        )
+        date = date_segments(question.created_at, History(None, ()))
+        return Entry("user", (*drive_segments(self._situation.agent), *date, *self._context, message))
 
     def _recent(self) -> list[Entry]:
         """The exchange before, if this message leans on it."""

@@ -124,6 +124,8 @@ def is_placeholder(value: object) -> bool:
 
 
 def question_for(missing: Sequence[str]) -> str:
+    if list(missing) == ["when"]:
+        return "When?"
     names = [re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", each).strip().lower() for each in missing]
     return f"What {' and '.join(filter(None, [', '.join(names[:-1]), names[-1]]))} should I use?"
 

@@ -3,15 +3,18 @@
 import asyncio
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
+from mindloft.core.calls import Invocation
 from mindloft.core.errors import ModelUnavailableError
 from mindloft.core.events import Notice, Progress, Routed, Step
+from mindloft.core.schemas import required
 from mindloft.core.text import plural
 from mindloft.core.tools import Tool
 from mindloft.foundation.options import Task
 from mindloft.foundation.scheduler import Assignment, Scheduler
+from mindloft.specialists.families import unavailable
 from mindloft.specialists.permissions import Permissions
 from mindloft.specialists.toolbox import Toolbox
 from mindloft.workspace.acting.actions import Actions
@@ -45,21 +48,33 @@ class Shortcut:
     toolbox: Toolbox
     permissions: Permissions
     reporter: Reporter
+    find_errand: Callable[[Situation], Awaitable[Invocation | None]]
+    """Finds an order that is meant for another agent."""
 
     async def take(self, situation: Situation) -> bool:
         started, manner = time.perf_counter(), situation.manner
+        if manner.sources_only:
+            return False
         call = (
-            None
-            if manner.sources_only
-            else manner.call or await asyncio.to_thread(find_shortcut, situation.text)
+            manner.call
+            or await asyncio.to_thread(find_shortcut, situation.text)
+            or await self.find_errand(situation)
         )
         if not call:
             return False
+        tool = await self.toolbox.get(call.tool)
         situation.turn.emit(Routed(ROUTE))
         situation.turn.emit(Step("routed", "tool, by rule", time.perf_counter() - started))
-        if not manner.route_only:
-            action = await Actions(self.permissions, situation).take(await self.toolbox.get(call.tool), call)
-            await self.reporter.report(situation, [action])
+        if manner.route_only:
+            return True
+        if not manner.call and (
+            missing := [each for each in required(tool.parameters) if each not in call.arguments]
+        ):
+            self.reporter.ask_for(situation, Intent(tool, call, missing), [])
+        else:
+            await self.reporter.report(
+                situation, [await Actions(self.permissions, situation).take(tool, call)]
+            )
         return True
 
 
@@ -74,7 +89,7 @@ class Acting:
         if situation.decision.route != ROUTE:
             return False
         steps, offered = await self._break_down(situation)
-        tools = [each for each in offered if not each.lacks(situation.context)]
+        tools = [each for each in offered if not unavailable(each, situation.context)]
         if not tools:
             return _explain_lack(situation, offered)
         actions = Actions(self.permissions, situation)
@@ -192,7 +207,7 @@ def _should_stop(situation: Situation, actions: Actions, steps: int) -> bool:
 
 def _explain_lack(situation: Situation, offered: list[Tool]) -> bool:
     """A model would pretend to have done the thing, so it answers only what it may know anyway."""
-    lack = offered[0].lacks(situation.context) if offered else _NO_IMAGE_SERVER
+    lack = unavailable(offered[0], situation.context) if offered else _NO_IMAGE_SERVER
     if situation.decision.label == "web" and not LINK.search(situation.asked):
         situation.turn.emit(Notice(f"Nothing was looked up. {lack}"))
         return False

@@ -1,4 +1,4 @@
-"""Messages that are nothing but a sum, a conversion or a question of the clock or calendar."""
+"""Messages that are nothing but a sum, a conversion, a reminder or a question of the clock or calendar."""
 
 import re
 from contextlib import suppress
@@ -6,8 +6,10 @@ from datetime import date
 
 from mindloft.core.calls import Invocation
 from mindloft.core.errors import ToolError
+from mindloft.drives.reminders import reminder_call
+from mindloft.memory.periods import find_zone
 from mindloft.specialists.builtin.calculating import can_convert
-from mindloft.specialists.builtin.dates import find_zone, read_day
+from mindloft.specialists.builtin.dates import read_day
 
 _LONGEST = 400
 _LEAD = re.compile(
@@ -73,7 +75,13 @@ def find_shortcut(message: str) -> Invocation | None:
     lead = _LEAD.match(text := " ".join(message.split()))
     assert lead
     text = _TAIL.sub("", text[lead.end() :], count=1)
-    return _sum(text, bool(lead["asks"])) or _conversion(text) or _time(text) or _calendar(text)
+    return (
+        reminder_call(message)
+        or _sum(text, bool(lead["asks"]))
+        or _conversion(text)
+        or _time(text)
+        or _calendar(text)
+    )
 
 
 def _sum(text: str, asked: bool) -> Invocation | None:

@@ -1,0 +1,78 @@
+"""Reactive drives as data: what sets one off, and what the agent then does. These are stored and exported."""
+
+import uuid
+from typing import Literal
+
+from msgspec import Struct, field
+
+from mindloft.core.calls import Arguments
+
+Period = Literal["", "minute", "hour", "day", "week", "month", "year"]
+Happening = Literal["started", "goal_finished", "chess_game_finished"]
+
+HAPPENINGS: dict[Happening, str] = {
+    "started": "Mindloft starts",
+    "goal_finished": "a goal is finished",
+    "chess_game_finished": "a chess game is finished",
+}
+
+
+class _Part(Struct, frozen=True, tag_field="kind", forbid_unknown_fields=True):
+    pass
+
+
+class Phrase(_Part, frozen=True, tag="phrase"):
+    examples: tuple[str, ...]
+    by_meaning: bool = True
+    """Otherwise a message has to contain one of the examples."""
+
+
+class Schedule(_Part, frozen=True, tag="schedule"):
+    start: str
+    """The first time, on the wall clock: ``2027-03-05T09:00``."""
+    every: Period = ""
+    interval: int = 1
+    weekdays: tuple[int, ...] = ()
+    """For a weekly one, with Monday as 0."""
+    zone: str = ""
+    """Whose wall clock. With none, it is the computer's, wherever that travels."""
+
+
+class Arrival(_Part, frozen=True, tag="file"):
+    folder: str
+    pattern: str = "*"
+
+
+class AppEvent(_Part, frozen=True, tag="event"):
+    happening: Happening
+
+
+class Say(_Part, frozen=True, tag="reply"):
+    text: str
+
+
+class Use(_Part, frozen=True, tag="tool"):
+    tool: str
+    arguments: Arguments = {}
+
+
+class Pursue(_Part, frozen=True, tag="goal"):
+    text: str
+
+
+class Replay(_Part, frozen=True, tag="workflow"):
+    name: str
+
+
+Cause = Phrase | Schedule | Arrival | AppEvent
+Response = Say | Use | Pursue | Replay
+
+
+class Trigger(Struct, frozen=True):
+    name: str
+    cause: Cause
+    response: Response
+    enabled: bool = True
+    allow: tuple[str, ...] = ()
+    """Tools that its response may use without asking."""
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)

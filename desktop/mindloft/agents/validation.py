@@ -1,0 +1,124 @@
+"""What can be wrong with an agent or a trigger, by field, so that a form can say it in place."""
+
+import base64
+import binascii
+import re
+from collections.abc import Iterable
+from datetime import datetime
+from zoneinfo import available_timezones
+
+from mindloft.agents.agent import Agent
+from mindloft.agents.triggers import Arrival, Phrase, Pursue, Replay, Say, Schedule, Trigger, Use
+from mindloft.core.errors import InputError
+
+LONGEST_NAME, LONGEST_PERSONA, LONGEST_LINE, LONGEST_RESPONSE = 60, 6000, 300, 4000
+MOST_LINES, MOST_EXAMPLES, MOST_TRIGGERS = 12, 50, 100
+LIMITS = {"most_steps": (1, 200), "most_minutes": (1, 600), "most_tokens": (1000, 1_000_000)}
+_MOST_PICTURE_BYTES = 200_000
+
+Problems = dict[str, str]
+
+
+def require_valid(agent: Agent, others: Iterable[Agent]) -> None:
+    for problem in agent_problems(agent, others).values():
+        raise InputError(problem)
+
+
+def agent_problems(agent: Agent, others: Iterable[Agent]) -> Problems:
+    found = {
+        "name": _name_problem(agent, others),
+        "persona": "Say in a sentence who it is and what it does."
+        if not agent.persona.strip()
+        else _too_long("The persona", agent.persona, LONGEST_PERSONA),
+        "tone": _too_long("The tone", agent.tone, LONGEST_LINE),
+        "greeting": _too_long("The greeting", agent.greeting, LONGEST_RESPONSE),
+        "picture": "" if _is_picture(agent.picture) else "The picture must be a PNG of at most 200 kB.",
+        "triggers": f"An agent can have at most {MOST_TRIGGERS} triggers."
+        * bool(agent.triggers[MOST_TRIGGERS:]),
+    }
+    for name in ("drives", "suggestions", "calendars", "feeds"):
+        found[name] = _lines_problem(name, getattr(agent, name), MOST_LINES)
+    if stray := next((each for each in agent.feeds if not re.fullmatch(r"https?://\S+", each)), None):
+        found["feeds"] = f"“{stray}” is not a web address. It should start with https://."
+    for name, (low, high) in LIMITS.items():
+        if not low <= getattr(agent, name) <= high:
+            found[name] = f"The limit on {name.removeprefix('most_')} must be from {low:,} to {high:,}."
+    for trigger in agent.triggers:
+        for problem in trigger_problems(trigger).values():
+            found["triggers"] = f"Trigger “{trigger.name[:LONGEST_NAME]}”: {problem}"
+    return {name: problem for name, problem in found.items() if problem}
+
+
+def trigger_problems(trigger: Trigger) -> Problems:
+    named = 0 < len(trigger.name.strip()) <= LONGEST_NAME
+    found = {
+        "name": "" if named else f"Give it a name of up to {LONGEST_NAME} characters.",
+        "cause": _cause_problem(trigger),
+        "response": _response_problem(trigger),
+    }
+    return {name: problem for name, problem in found.items() if problem}
+
+
+def _name_problem(agent: Agent, others: Iterable[Agent]) -> str:
+    if not 0 < len(agent.name.strip()) <= LONGEST_NAME or not agent.name.isprintable():
+        return f"Give it a name, on one line of up to {LONGEST_NAME} characters."
+    if agent.name.casefold() == "default":
+        return "The server uses “default” for the bare model. Choose another name."
+    taken = any(each.id != agent.id and each.name.casefold() == agent.name.casefold() for each in others)
+    return f"Another agent is already called {agent.name}." * taken
+
+
+def _too_long(what: str, text: str, longest: int) -> str:
+    return f"{what} can have {longest:,} characters, and this has {len(text):,}." * (len(text) > longest)
+
+
+def _lines_problem(what: str, lines: tuple[str, ...], most: int) -> str:
+    if len(lines) > most:
+        return f"There can be at most {most} {what}."
+    return _too_long(f"Each of the {what}", max(lines, key=len, default=""), LONGEST_LINE)
+
+
+def _is_picture(encoded: str) -> bool:
+    try:
+        data = base64.b64decode(encoded, validate=True)
+    except (binascii.Error, ValueError):
+        return False
+    return not data or (data.startswith(b"\x89PNG") and len(data) <= _MOST_PICTURE_BYTES)
+
+
+def _cause_problem(trigger: Trigger) -> str:
+    match trigger.cause:
+        case Phrase(examples) if not examples or not all(re.search(r"\w", each) for each in examples):
+            return "Give at least one phrase, each with a word in it."
+        case Phrase(examples):
+            return _lines_problem("phrases", examples, MOST_EXAMPLES)
+        case Schedule() as schedule:
+            return _schedule_problem(schedule)
+        case Arrival(folder, pattern) if not folder or not pattern:
+            return "Choose a folder, and which files in it count."
+    return ""
+
+
+def _schedule_problem(schedule: Schedule) -> str:
+    try:
+        start = datetime.fromisoformat(schedule.start)
+    except ValueError:
+        start = None
+    if not start or start.tzinfo or not 2000 <= start.year < 2200:
+        return "Its start must be a date and time such as 2027-03-05T09:00."
+    if not 1 <= schedule.interval <= 1000 or not set(schedule.weekdays) <= set(range(7)):
+        return "Its interval must be from 1 to 1,000, and its weekdays from 0 to 6."
+    if schedule.zone and schedule.zone not in available_timezones():
+        return f"“{schedule.zone}” is not a time zone. Use a name such as Europe/Lisbon."
+    return ""
+
+
+def _response_problem(trigger: Trigger) -> str:
+    match trigger.response:
+        case Say(text) | Pursue(text):
+            return _too_long("It", text, LONGEST_RESPONSE) if text.strip() else "Say what it should do."
+        case Use(""):
+            return "Choose a tool."
+        case Replay(""):
+            return "Choose a workflow. One is made when you keep a finished goal."
+    return ""

@@ -1,0 +1,1 @@
+"""The driver system: triggers, schedules, the Inbox, goals as records, and the Monitor that rules on them."""

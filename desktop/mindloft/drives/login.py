@@ -1,0 +1,63 @@
+"""Starting Mindloft, in the tray, when the user logs in."""
+
+import os
+import plistlib
+import re
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from mindloft.core.folders import writing
+
+_RUN_KEY = r"Software\Microsoft\Windows\CurrentVersion\Run"
+_NAME = "Mindloft"
+
+
+def _entry() -> Path:
+    if sys.platform == "darwin":
+        return Path.home() / "Library" / "LaunchAgents" / "app.mindloft.plist"
+    return (
+        Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "autostart" / "mindloft.desktop"
+    )
+
+
+def starts_at_login() -> bool:
+    if sys.platform == "win32":
+        import winreg
+
+        with suppress(OSError), winreg.OpenKey(winreg.HKEY_CURRENT_USER, _RUN_KEY) as key:
+            return bool(winreg.QueryValueEx(key, _NAME)[0])
+        return False
+    return _entry().exists()
+
+
+def start_at_login(home: Path, wanted: bool) -> None:
+    """``home`` is the data folder, which a login session would not know from its environment."""
+    command = [sys.executable, "-m", "mindloft", "--background", "--home", str(home)]
+    if sys.platform == "win32":
+        import winreg
+
+        command[0] = str(Path(sys.executable).with_name("pythonw.exe"))
+        with winreg.CreateKey(winreg.HKEY_CURRENT_USER, _RUN_KEY) as key, suppress(FileNotFoundError):
+            if wanted:
+                winreg.SetValueEx(key, _NAME, 0, winreg.REG_SZ, subprocess.list2cmdline(command))
+            else:
+                winreg.DeleteValue(key, _NAME)
+    elif wanted:
+        _entry().parent.mkdir(parents=True, exist_ok=True)
+        with writing(_entry()) as file:
+            file.write(_launch_agent(command) if sys.platform == "darwin" else _desktop_entry(command))
+    else:
+        _entry().unlink(missing_ok=True)
+
+
+def _launch_agent(command: list[str]) -> str:
+    return plistlib.dumps({"Label": "app.mindloft", "ProgramArguments": command, "RunAtLoad": True}).decode()
+
+
+def _desktop_entry(command: list[str]) -> str:
+    """An argument is escaped once for its quotes, and again as a value of the file."""
+    quoted = " ".join('"' + re.sub(r'["`$\\]', r"\\\g<0>", each) + '"' for each in command)
+    line = quoted.replace("\\", "\\\\").replace("%", "%%").replace("\n", "\\n")
+    return f"[Desktop Entry]\nType=Application\nName={_NAME}\nExec={line}\n"

@@ -1,0 +1,118 @@
+"""The daily briefing. Code gathers and words all of it, so no model can misplace an appointment."""
+
+import asyncio
+import html
+import io
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from datetime import date, datetime
+from pathlib import Path
+
+from mindloft.agents.profiles import Agents
+from mindloft.core.declaring import Parameters, declare
+from mindloft.core.errors import MindloftError, ToolError, explain
+from mindloft.core.text import clean, literal, shorten
+from mindloft.core.tools import Result, RunContext, Tool
+from mindloft.specialists.builtin import todos
+from mindloft.specialists.builtin.calendars import appointments
+from mindloft.specialists.builtin.places import Places
+from mindloft.specialists.builtin.web import WEB
+from mindloft.specialists.http import Outgoing, checked_url, host_of, send
+from mindloft.store.settings import Settings
+
+_HEADLINES = 3
+_FEED_S = 15.0
+
+
+class Brief(Parameters):
+    """Tell the user what today holds: calendar events, reminders, to-dos and headlines."""
+
+
+@dataclass(frozen=True)
+class Briefing:
+    agents: Agents
+    places: Places
+    todos: todos.Todos
+    settings: Settings
+    reminders: Callable[[], Awaitable[list[tuple[float, str]]]]
+    """When each is next due, and what it says."""
+
+    def tool(self) -> Tool:
+        return declare("daily_briefing", Brief, self.run, "reminders", outside=True, timeout_s=60.0)
+
+    async def run(self, given: Brief, context: RunContext) -> Result:
+        """An agent's own calendars and feeds are left out when it works for another, which was not given
+        them.
+        """
+        agent = next((each for each in await self.agents.all() if each.id == context.agent_id), None)
+        calendars, feeds = (agent.calendars, agent.feeds) if agent and not context.above else ((), ())
+        today, problems = date.today(), list[str]()
+        due = ((datetime.fromtimestamp(moment), text) for moment, text in await self.reminders())
+        sections = {
+            "Calendar": await asyncio.to_thread(self._calendar, calendars, today, context, problems),
+            "Reminders": [f"{when:%H:%M} {text}" for when, text in due if when.date() <= today],
+            "To do": []
+            if "todo" in context.tools_off
+            else (await self.todos.show(todos.Show(), context)).data,
+            "Headlines": await self._news(feeds, context, problems),
+            "Could not be read": problems,
+        }
+        blocks = [f"**{today:%A} {today.day} {today:%B}**"]
+        blocks += [
+            "\n".join([f"**{title}**\n", *(f"- {literal(each)}" for each in lines)])
+            for title, lines in sections.items()
+            if lines
+        ] or ["There is nothing on your calendars, reminders or to-do list."]
+        return Result("\n\n".join(blocks).replace("**", ""), answer="\n\n".join(blocks))
+
+    def _calendar(
+        self, named: tuple[str, ...], day: date, context: RunContext, problems: list[str]
+    ) -> list[str]:
+        granted = self.places.matching("**/*.ics", context) if "files" not in context.tools_off else []
+        found = set()
+        for path in dict.fromkeys([*map(Path, named), *granted]):
+            try:
+                found |= set(appointments(path, day))
+            except (MindloftError, OSError) as error:
+                problems.append(explain(error))
+        return [
+            f"{each.clock or 'All day:'} {each.title}" + f" ({each.place})" * bool(each.place)
+            for each in sorted(found)
+        ]
+
+    async def _news(self, feeds: tuple[str, ...], context: RunContext, problems: list[str]) -> list[str]:
+        if feeds and (not self.settings.get(WEB).enabled or "web" in context.tools_off):
+            problems.append("Feeds were left out, because the web is switched off.")
+            return []
+
+        async def read(url: str) -> list[str]:
+            try:
+                return await asyncio.wait_for(_headlines(url), _FEED_S)
+            except (ToolError, TimeoutError) as error:
+                problems.append(str(error) or f"{host_of(url)} took too long.")
+                return []
+
+        return [line for lines in await asyncio.gather(*map(read, feeds)) for line in lines]
+
+
+async def _headlines(url: str) -> list[str]:
+    page = await send(Outgoing("GET", checked_url(url)))
+    if page.status != 200 or not (titles := await asyncio.to_thread(parse_feed, page.data)):
+        raise ToolError(f"{host_of(url)} gave no feed (status {page.status}).")
+    return titles
+
+
+def parse_feed(data: bytes) -> list[str]:
+    """It is given as a stream, since the parser would take bytes for an address or a file's name."""
+    import feedparser
+
+    feed = feedparser.parse(io.BytesIO(data))
+
+    def plain(text: str) -> str:
+        return shorten(clean(html.unescape(re.sub(r"<[^<>]*>", "", text))), 140)
+
+    source = plain(feed.feed.get("title", ""))
+    return [plain(each.title) + f" ({source})" * bool(source) for each in feed.entries if each.get("title")][
+        :_HEADLINES
+    ]

@@ -1,0 +1,99 @@
+"""The part of an agent's form that says who it is."""
+
+import asyncio
+from functools import partial
+from typing import Any
+
+from msgspec.structs import replace
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLabel, QWidget
+
+from mindloft.agents.agent import ICONS, TONES, Agent
+from mindloft.agents.sharing import MOST_FILE_BYTES, thumbnail
+from mindloft.core.errors import InputError
+from mindloft.core.text import clean, format_size
+from mindloft.ui.kit import dialogs
+from mindloft.ui.kit.avatar import avatar
+from mindloft.ui.kit.controls import button, column, line_edit, row, show_menu, text_box
+from mindloft.ui.kit.fields import Field, lines_of
+from mindloft.ui.kit.panels import card
+from mindloft.ui.kit.tasks import launch
+from mindloft.ui.kit.theme import GRID
+
+
+class Identity(QWidget):
+    changed = Signal()
+
+    def __init__(self, agent: Agent) -> None:
+        super().__init__()
+        self._look = agent
+        self._picture = QLabel()
+        self._name = line_edit("Name", "Such as Chef")
+        self._tone = line_edit("Tone", f"Such as {', '.join(TONES[:4])}")
+        self._persona = text_box("Persona", "You are a cook who plans cheap vegetarian meals.")
+        self._drives = text_box("What it cares about", "Wasting no food", 3)
+        self._greeting = text_box("Greeting", lines=2)
+        self._suggestions = text_box("Things to try", lines=2)
+        for edit, text in ((self._name, agent.name), (self._tone, agent.tone)):
+            edit.setText(text)
+            edit.setCursorPosition(0)
+            edit.textChanged.connect(self.changed)
+        for box, text in (
+            (self._persona, agent.persona),
+            (self._drives, "\n".join(agent.drives)),
+            (self._greeting, agent.greeting),
+            (self._suggestions, "\n".join(agent.suggestions)),
+        ):
+            box.setPlainText(text)
+            box.textChanged.connect(self.changed)
+        self._change = button("Change picture", self._offer_pictures)
+        self.fields = {
+            "name": Field("Name", self._name),
+            "picture": Field("Picture", row(self._picture, self._change, None)),
+            "persona": Field("Persona", self._persona, "Who it is and what it does, said to it."),
+            "tone": Field("Tone", self._tone),
+            "drives": Field(
+                "What it cares about",
+                self._drives,
+                "Long-term drives, one on each line. They shape every Thought.",
+            ),
+            "greeting": Field("Greeting", self._greeting, "Shown in a new chat."),
+            "suggestions": Field(
+                "Things to try", self._suggestions, "Offered in a new chat, one on each line."
+            ),
+        }
+        self.setLayout(column(card(*self.fields.values())))
+        self._wear()
+
+    def values(self) -> dict[str, Any]:
+        return {
+            "name": clean(self._name.text()).strip(),
+            "persona": clean(self._persona.toPlainText()).strip(),
+            "tone": clean(self._tone.text()).strip(),
+            "drives": lines_of(self._drives),
+            "greeting": clean(self._greeting.toPlainText()).strip(),
+            "suggestions": lines_of(self._suggestions),
+            "icon": self._look.icon,
+            "picture": self._look.picture,
+        }
+
+    def _offer_pictures(self) -> None:
+        icons = [
+            (each.replace("-", " ").capitalize(), each, partial(self._wear, icon=each, picture=""))
+            for each in ICONS
+        ]
+        own = ("Choose a picture…", "image", lambda: launch(self._choose(), self.fields["picture"].complain))
+        show_menu(self._change, [own, None, *icons])
+
+    async def _choose(self) -> None:
+        if path := await dialogs.choose_file(
+            self, "Choose a picture", "Pictures (*.png *.jpg *.jpeg *.webp *.gif)"
+        ):
+            if path.stat().st_size > MOST_FILE_BYTES:
+                raise InputError(f"A picture can be up to {format_size(MOST_FILE_BYTES)}.")
+            self._wear(picture=await asyncio.to_thread(lambda: thumbnail(path.read_bytes())))
+
+    def _wear(self, **look: str) -> None:
+        self._look = replace(self._look, **look)
+        self._picture.setPixmap(avatar(self._look, GRID * 6))
+        self.changed.emit()

@@ -1,0 +1,213 @@
+"""What waits for the user, what is coming up, and what triggers have done."""
+
+import time
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from mindloft.agents.profiles import Agents
+from mindloft.agents.triggers import Say, Schedule, Trigger
+from mindloft.core.text import shorten
+from mindloft.drives import recurrence
+from mindloft.drives.driver import Driver
+from mindloft.drives.goal_store import Goals
+from mindloft.drives.goals import Goal
+from mindloft.drives.inbox import Letter
+from mindloft.drives.timetable import Armed
+from mindloft.drives.when import read_when
+from mindloft.ui.agents.trigger_dialog import TriggerEditor
+from mindloft.ui.chat.approval import approval_card
+from mindloft.ui.kit import dialogs
+from mindloft.ui.kit.controls import (
+    ElidedLabel,
+    button,
+    column,
+    fill,
+    frame,
+    icon_button,
+    label,
+    row,
+    show_menu,
+)
+from mindloft.ui.kit.panels import Banner, card, page, section
+from mindloft.ui.kit.tasks import Refresher, launch, watch
+from mindloft.ui.markdown.view import MarkdownView
+from mindloft.workspace.stream import ThoughtStream
+from mindloft.workspace.turn import Turn
+
+_SNOOZES = {"10 minutes": 600, "1 hour": 3600, "24 hours": 86_400}
+_MOST_SHOWN = 30
+_NEEDS = {
+    "asking": "has a question",
+    "proposed": "has a plan for you",
+    "paused": "is paused",
+    "confirming": "wants you to check it",
+}
+_NOTHING_AHEAD = (
+    "Nothing yet. In a chat, try “Remind me on Friday at 9 to call the bank”, or give an agent a trigger."
+)
+
+
+@dataclass(frozen=True)
+class InboxParts:
+    driver: Driver
+    agents: Agents
+    stream: ThoughtStream
+    goals: Goals
+    editor: TriggerEditor
+    open_chat: Callable[[str], object]
+
+
+class InboxPage(QWidget):
+    def __init__(self, parts: InboxParts) -> None:
+        super().__init__()
+        self._parts = parts
+        self._driver = parts.driver
+        self._names: dict[str, str] = {}
+        self._banner = Banner()
+        self._waiting, self._upcoming, self._results = column(), column(gap=1.5), column()
+        self._waiting_section = section("Waiting for you", self._waiting)
+        new = button("New reminder", lambda: self._run(self._add()), icon="plus")
+        self.setLayout(
+            page(
+                "Inbox",
+                "What your agents need from you, will do, and did while you were away.",
+                self._banner,
+                self._waiting_section,
+                section("Coming up", card(self._upcoming, row(new, None))),
+                section("Results", self._results),
+            )
+        )
+        self._refresh = Refresher(self._reload, self._banner.show_error, 0.1)
+        for notifier in (self._driver.inbox.changed, self._driver.timetable.changed):
+            watch(self, notifier, self._refresh)
+        for turns in (parts.stream.asking, parts.stream.changed):
+            watch(self, turns, self._refresh)
+        watch(self, parts.goals.changed, lambda goal: None if goal.state == "working" else self._refresh())
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    async def _reload(self) -> None:
+        if not self.isVisible():
+            return
+        parts = self._parts
+        self._names = {each.id: each.name for each in await parts.agents.all()}
+        goals = [each for each in await parts.goals.all(open_only=True) if each.state in _NEEDS]
+        upcoming, letters = await self._driver.timetable.upcoming(), await self._driver.inbox.letters()
+        waiting = [
+            *(self._approvals(each) for each in parts.stream.turns if each.waiting),
+            *map(self._goal, goals[:_MOST_SHOWN]),
+        ]
+        fill(self._waiting, waiting)
+        self._waiting_section.setVisible(bool(waiting))
+        fill(
+            self._upcoming,
+            [*map(self._armed, upcoming[:_MOST_SHOWN])] or [label(_NOTHING_AHEAD, "muted", wrap=True)],
+        )
+        fill(
+            self._results,
+            [*map(self._letter, letters[:_MOST_SHOWN])] or [label("Nothing has fired yet.", "muted")],
+        )
+        await self._driver.inbox.mark_read()
+
+    def _run(self, work: Coroutine[Any, Any, object]) -> None:
+        self._banner.hide()
+        launch(work, self._banner.show_error)
+
+    def _approvals(self, turn: Turn) -> QWidget:
+        who = ElidedLabel(
+            f"{self._names.get(turn.reply.agent_id, '')}, for “{shorten(turn.question.text, 100)}”", "muted"
+        )
+        return frame(
+            "", column(who, *(approval_card(turn, each, can_remember=True) for each in turn.waiting), gap=0.5)
+        )
+
+    def _goal(self, goal: Goal) -> QWidget:
+        words = column(
+            ElidedLabel(shorten(goal.text, 200), "strong"),
+            label(f"This goal {_NEEDS[goal.state]}.", "small"),
+            gap=0,
+        )
+        return card(row(words, button("Open the goal", partial(self._parts.open_chat, goal.chat_id)), grow=0))
+
+    def _armed(self, armed: Armed) -> QWidget:
+        trigger, cause = armed.trigger, armed.trigger.cause
+        facts = [
+            recurrence.spell_moment(armed.due or 0, time.time()).removeprefix("on "),
+            self._names.get(armed.agent_id, ""),
+        ]
+        facts[1:1] = [recurrence.spell(cause)] if isinstance(cause, Schedule) and cause.every else []
+        words = column(
+            ElidedLabel(trigger.name, "strong"), label(" · ".join(facts), "small", wrap=True), gap=0
+        )
+        snooze = self._snoozer(trigger.name, partial(self._driver.clock.snooze, armed))
+        controls = (
+            icon_button(
+                "play", f"Run {trigger.name} now", lambda: self._run(self._driver.firing.fire(armed))
+            ),
+            icon_button("pencil-simple", f"Edit {trigger.name}", lambda: self._run(self._edit(armed))),
+            snooze,
+            icon_button("x", f"Cancel {trigger.name}", lambda: self._run(self._cancel(armed))),
+        )
+        return frame("", row(words, *controls, gap=0.5, grow=0))
+
+    def _letter(self, letter: Letter) -> QWidget:
+        item, body = letter.item, MarkdownView()
+        unfinished = {"writing": "At work…", "interrupted": "It was stopped before it finished."}
+        body.show_text(letter.text[:4000] or unfinished.get(letter.status, ""))
+        body.setVisible(letter.text.replace("\\", "") != item.title)
+        facts = (
+            f"{recurrence.spell_moment(item.at, time.time()).removeprefix('on ')} · "
+            f"{self._names.get(item.agent_id, '')}"
+        )
+        controls: list[QWidget] = []
+        if item.chat_id:
+            controls.append(button("Open", partial(self._parts.open_chat, item.chat_id), "quiet"))
+        else:
+            controls.append(self._snoozer(item.title, partial(self._again, letter)))
+        if letter.status in ("interrupted", "failed"):
+            controls.append(button("Run again", lambda: self._run(self._fire(item.trigger_id)), "quiet"))
+        controls.append(
+            icon_button("x", f"Dismiss {item.title}", lambda: self._run(self._driver.inbox.dismiss(item.id)))
+        )
+        words = column(ElidedLabel(item.title, "strong"), label(facts, "small"), gap=0)
+        return frame("card", column(row(words, *controls, gap=0.5, grow=0), body, pad=(2, 1.5)))
+
+    def _snoozer(self, name: str, snooze: Callable[[float], Coroutine[Any, Any, None]]) -> QWidget:
+        def start(seconds: float) -> None:
+            self._run(snooze(seconds))
+
+        entries = [(words, "alarm", partial(start, seconds)) for words, seconds in _SNOOZES.items()]
+        control: QWidget = icon_button("alarm", f"Snooze {name}", lambda: show_menu(control, entries))
+        return control
+
+    async def _again(self, letter: Letter, seconds: float) -> None:
+        item, when = letter.item, read_when(f"in {round(seconds / 60)} minutes", time.time())
+        await self._driver.timetable.remind(item.agent_id, Trigger(item.title, when, Say(letter.text)))
+        await self._driver.inbox.dismiss(item.id)
+
+    async def _fire(self, trigger_id: str) -> None:
+        await self._driver.firing.fire(await self._driver.timetable.find(trigger_id))
+
+    async def _add(self) -> None:
+        blank = Trigger("", read_when("tomorrow at 9", time.time()), Say(""))
+        if reminder := await self._parts.editor.edit(self, blank, reminder=True):
+            await self._driver.timetable.remind((await self._parts.agents.find()).id, reminder)
+
+    async def _edit(self, armed: Armed) -> None:
+        if edited := await self._parts.editor.edit(self, armed.trigger, reminder=armed.reminder):
+            await self._driver.timetable.change(armed, edited)
+
+    async def _cancel(self, armed: Armed) -> None:
+        consequence = (
+            "The reminder is removed."
+            if armed.reminder
+            else "It is switched off, and stays on the Agents page."
+        )
+        if await dialogs.confirm(self, f"Cancel “{armed.trigger.name}”?", consequence, "Cancel it"):
+            await self._driver.timetable.cancel(armed)

@@ -1,0 +1,46 @@
+"""Starting the turn in which a trigger's response is carried out."""
+
+from collections.abc import Awaitable
+from dataclasses import dataclass
+
+from mindloft.agents.triggers import Pursue, Replay, Say, Trigger, Use
+from mindloft.chats.chats import Chats
+from mindloft.chats.records import Message
+from mindloft.core.calls import Invocation
+from mindloft.core.text import shorten
+from mindloft.drives.firing import Errand
+from mindloft.foundation.options import REPLY_OPTIONS
+from mindloft.store.settings import Settings
+from mindloft.workspace.manner import Leave, Manner
+from mindloft.workspace.stream import ThoughtStream
+
+
+def request_of(trigger: Trigger) -> str:
+    match trigger.response:
+        case Say(text) | Pursue(text):
+            return text
+        case Use(tool, arguments):
+            return shorten(f"Use {Invocation(tool, arguments) if arguments else tool}.", 300)
+        case Replay(name):
+            return f"Run the workflow “{name}”."
+
+
+@dataclass(frozen=True)
+class Errands:
+    stream: ThoughtStream
+    chats: Chats
+    settings: Settings
+
+    async def start(self, errand: Errand) -> tuple[Message, Awaitable[Message]]:
+        """A call that needs approval waits for it, however long that takes."""
+        leave = Leave(folders=(errand.file.parent,) if errand.file else (), can_ask=True)
+        manner = Manner(
+            self.settings.get(REPLY_OPTIONS),
+            agent=errand.agent_id,
+            leave=leave,
+            trigger=errand.trigger,
+            chain=errand.chain,
+        )
+        turn = await self.stream.send(request_of(errand.trigger), manner, errand.chat_id)
+        await self.chats.rename(turn.reply.chat_id, errand.trigger.name, unless_named=True)
+        return turn.reply, turn.wait()

@@ -1,0 +1,101 @@
+"""Following values through a plan: where each came from, and what kind of thing it is."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import PurePath
+from typing import Literal
+
+from mindloft.core.calls import as_text
+from mindloft.drives.goals import Task
+from mindloft.specialists.builtin.reading_files import TABLES
+from mindloft.specialists.builtin.sheet import Sheet
+from mindloft.workspace.goals.language import REFERENCE, SET_BY_CODE
+from mindloft.workspace.goals.surroundings import Surroundings, is_same
+
+Kind = Literal["table", "lines", "figure"]
+
+WRITING = ("write_file", "append_file")
+PLACING = ("copy_file", "move_file")
+FIGURES = ("total", "average", "median", "maximum", "minimum")
+COUNTING = ("count_lines", "count_rows", "count_words", "count_matches")
+_TO_TABLES = (
+    *("filter_rows", "sort_rows", "highest_rows", "lowest_rows", "add_column"),
+    *("total_per", "average_per", "count_per", "describe_files", "to_csv"),
+)
+
+
+def literals(task: Task) -> Iterator[tuple[str, str]]:
+    """Each argument's own words, without the results that it takes in."""
+    for name, value in task.arguments.items():
+        for each in value if isinstance(value, list) else [value]:
+            if name not in SET_BY_CODE and (text := REFERENCE.sub(" ", as_text(each)).strip()):
+                yield name, text
+
+
+class Flow:
+    def __init__(self, tasks: Sequence[Task], surroundings: Surroundings) -> None:
+        self.tasks = tasks
+        self._surroundings = surroundings
+
+    def before(self, task: Task) -> list[Task]:
+        return list(self.tasks[: next(n for n, each in enumerate(self.tasks) if each is task)])
+
+    def inputs(self, task: Task) -> list[Task]:
+        latest = {each.name: each for each in self.before(task)}
+        found = [latest[name] for name in task.uses if name in latest]
+        if task.tool == "read_file":  # What the plan itself wrote there.
+            path = task.arguments["path"]
+            found += [
+                each for each in self.before(task) if each.tool in WRITING and each.arguments["path"] == path
+            ]
+        return found
+
+    def sources(self, task: Task) -> list[Task]:
+        """The task, and all that feed it."""
+        found, edge = {task.id: task}, [task]
+        while edge := [each for one in edge for each in self.inputs(one) if each.id not in found]:
+            found |= {each.id: each for each in edge}
+        return list(found.values())
+
+    def kind(self, task: Task) -> Kind:
+        if task.tool in (*FIGURES, *COUNTING, "calculator", "round_number"):
+            return "figure"
+        if task.tool == "get_columns":
+            return "table" if task.arguments["columns"][1:] else "lines"
+        if task.tool == "read_file":
+            path = task.arguments["path"]
+            names = self.files(task) or [path]
+            return "table" if all(PurePath(each).suffix.lower() in TABLES for each in names) else "lines"
+        if task.tool in _TO_TABLES:
+            return "table"
+        keeps_shape = task.tool not in ("extract", "ask_model", "to_json", "find_files")
+        return "table" if keeps_shape and self.takes_table(task) else "lines"
+
+    def takes_table(self, task: Task) -> bool:
+        return any(self.kind(each) == "table" for each in self.inputs(task)[:1])
+
+    def gives_rows_as_text(self, task: Task) -> bool:
+        """Whether a task hands the user a table somewhere other than a table's own kind of file."""
+        suffix = PurePath(task.arguments.get("path", "")).suffix.lower() if task.tool in WRITING else ""
+        return (
+            task.tool in (*WRITING, "answer") and suffix not in (*TABLES, ".json") and self.takes_table(task)
+        )
+
+    def files(self, task: Task) -> list[str]:
+        """The files on disk that a task's result draws on."""
+        patterns = [
+            each.arguments.get("path") or each.arguments["pattern"]
+            for each in self.sources(task)
+            if each.tool in ("read_file", "find_files")
+        ]
+        return [name for pattern in patterns for name in self._surroundings.matching(pattern)]
+
+    def sheets(self, task: Task) -> list[Sheet]:
+        return [sheet for name in self.files(task) if (sheet := self._surroundings.sheets.get(name))]
+
+    def made_before(self, task: Task, path: str) -> bool:
+        targets = (
+            each.arguments.get("to") or each.arguments["path"]
+            for each in self.before(task)
+            if each.tool in (*WRITING, *PLACING)
+        )
+        return any(is_same(path, each) or is_same(each, path) or path.startswith(each) for each in targets)

@@ -1,0 +1,194 @@
+"""The language of plans: a call on each line, as in Python, whose result later lines use by name.
+
+A grammar holds a local model to it. Python's own parser reads it, and nothing in it is ever executed.
+"""
+
+import ast
+import re
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any
+
+from mindloft.core.calls import Arguments, Schema, as_json
+from mindloft.core.errors import InputError
+from mindloft.core.schemas import kind_of, properties, required, resolved
+from mindloft.core.text import clean, shorten
+from mindloft.drives.goals import Task
+
+MOST_LINES = 12
+REFERENCE = re.compile(r"\{([a-z_]\w*)\}", re.IGNORECASE)
+
+_NAME = r"[a-z][a-z0-9_]{0,24}"
+_STRING = r'f?"([^"\\\n]|\\["n\\t])*"'
+_NUMBER = r"-?[0-9]{1,12}(\.[0-9]{1,8})?"
+_ATOM = f"({_STRING}|{_NAME}|{_NUMBER})"
+_F_STRING = re.compile(r"""(?:\bf)?("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')""")
+SET_BY_CODE = ("header", "where")
+_MOST_PARAMETERS = 6
+
+Functions = Mapping[str, Schema]
+
+
+class PlanError(InputError):
+    """A plan cannot be read. The message is fit to show to the model that wrote it."""
+
+
+def parameters(schema: Schema) -> dict[str, Schema]:
+    """In the order that a plan gives them: the required ones first."""
+    own = {
+        name: resolved(each, schema) for name, each in properties(schema).items() if name not in SET_BY_CODE
+    }
+    return dict(sorted(own.items(), key=lambda each: each[0] not in required(schema))[:_MOST_PARAMETERS])
+
+
+def signature(name: str, schema: Schema) -> str:
+    def spelled(parameter: str, own: Schema) -> str:
+        return "|".join(map(as_json, own["enum"])) if isinstance(own.get("enum"), list) else parameter
+
+    return f"{name}({', '.join(spelled(*each) for each in parameters(schema).items())})"
+
+
+def grammar(functions: Functions, *, endings: Sequence[str]) -> str:
+    """A regular expression for whole plans. A call of one of ``endings`` is the plan's last."""
+    inner = rf"({'|'.join(map(_literally, functions))})\({_ATOM}(, {_ATOM})*\)"
+    calls = {name: _call_pattern(name, schema, f"({_ATOM}|{inner})") for name, schema in functions.items()}
+    line = rf"({_NAME} = )?({'|'.join(each for name, each in calls.items() if name not in endings)})"
+    last = "|".join([line, *(calls[name] for name in endings)])
+    return rf"({line}\n){{0,{MOST_LINES - 1}}}({last})\n?"
+
+
+def _call_pattern(name: str, schema: Schema, one: str) -> str:
+    values = ""
+    for number, (parameter, own) in reversed(list(enumerate(parameters(schema).items()))):
+        values = ", " * bool(number) + _value_pattern(own, one) + values
+        values = values if parameter in required(schema) else f"({values})?"
+    return rf"{_literally(name)}\({values}\)"
+
+
+def _literally(text: str) -> str:
+    return re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", text.replace("\n", " "))
+
+
+def _value_pattern(schema: Schema, one: str) -> str:
+    if isinstance(schema.get("enum"), list) and schema["enum"]:
+        return f"({'|'.join(_literally(as_json(each)) for each in schema['enum'])})"
+    return {
+        "array": rf"(\[{one}(, {one})*\]|{one})",
+        "boolean": "(True|False)",
+        "integer": f"({_NUMBER}|{_NAME})",
+        "number": f"({_NUMBER}|{_NAME})",
+    }.get(kind_of(schema), one)
+
+
+def parse(text: str, functions: Functions, known: Sequence[str] = ()) -> list[Task]:
+    """``known`` names the results that earlier tasks have left. Raises PlanError."""
+    fenced = re.search(r"```\w*\n(.*?)(```|$)", text, re.DOTALL)
+    lines = [each.strip() for each in (fenced[1] if fenced else text).splitlines()]
+    lines = [each for each in lines if each and not each.startswith("#")]
+    if not 0 < len(lines) <= MOST_LINES * 2:
+        raise PlanError(f"A plan needs between 1 and {MOST_LINES} lines.")
+    reader = _Reader(functions, set(known))
+    for line in lines:
+        reader.read(line)
+    return reader.tasks
+
+
+@dataclass
+class _Reader:
+    functions: Functions
+    names: set[str]
+    tasks: list[Task] = field(default_factory=list)
+
+    def read(self, line: str) -> None:
+        match = re.fullmatch(r"(?:([A-Za-z_]\w*) ?= ?)?([\w.-]+)(\(.*\))", line)
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                # An f-string is read as a plain one, since its braces mean here what they mean there.
+                source = _F_STRING.sub(r"\1", match[3] if match else "")
+                call = ast.parse(f"f{source}", mode="eval").body
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            call = None
+        if not match or not isinstance(call, ast.Call) or not isinstance(call.func, ast.Name):
+            raise PlanError(f"“{shorten(line, 80)}” is not one call of a function.")
+        self._add(match[1] or "", match[2], call)
+
+    def _add(self, name: str, tool: str, call: ast.Call) -> None:
+        if tool not in self.functions:
+            raise PlanError(f"There is no function {tool}.")
+        schema = self.functions[tool]
+        own = parameters(schema)
+        given = dict(zip(own, call.args, strict=False)) | {
+            each.arg or "": each.value for each in call.keywords
+        }
+        if len(call.args) > len(own) or not set(required(schema)) <= set(given) <= set(own):
+            raise PlanError(f"It must be called as {signature(tool, schema)}.")
+        arguments = {key: self._value(given[key], kind_of(own[key])) for key in own if key in given}
+        if misfit := next(
+            (key for key, each in arguments.items() if each not in own[key].get("enum", [each])), None
+        ):
+            raise PlanError(f"Its {misfit} is wrong. It must be called as {signature(tool, schema)}.")
+        self.tasks.append(task_of(name, tool, arguments))
+        self.names.add(name)
+
+    def _value(self, node: ast.expr, kind: str) -> Any:
+        if kind == "array":
+            return [
+                self._value(each, "string") for each in (node.elts if isinstance(node, ast.List) else [node])
+            ]
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):  # It gets a line of its own.
+            name = next(each for n in count(1) if (each := f"part{n}") not in self.names)
+            self.names.add(name)
+            self._add(name, node.func.id, node)
+            return f"{{{name}}}"
+        try:
+            value = f"{{{node.id}}}" if isinstance(node, ast.Name) else ast.literal_eval(node)
+        except (ValueError, TypeError):
+            value = None
+        if not isinstance(value, str | int | float):
+            raise PlanError("An argument must be a name, a number or a text in quotes.")
+        if stray := next((each for each in REFERENCE.findall(str(value)) if each not in self.names), ""):
+            raise PlanError(f"{stray} is used before any line has made it.")
+        return clean(str(value)) if kind == "string" or isinstance(value, str) else value
+
+
+def task_of(name: str, tool: str, arguments: Arguments) -> Task:
+    uses = tuple(dict.fromkeys(REFERENCE.findall(as_json(arguments))))
+    return Task(tool, tool, arguments, name, uses)
+
+
+def line_of(task: Task) -> str:
+    """The line that ``parse`` would read as this task."""
+
+    def spelled(value: object) -> str:
+        if isinstance(value, list):
+            return f"[{', '.join(map(spelled, value))}]"
+        whole = REFERENCE.fullmatch(value) if isinstance(value, str) else None
+        return whole[1] if whole else repr(value) if isinstance(value, bool) else as_json(value)
+
+    given = (spelled(each) for name, each in task.arguments.items() if name not in SET_BY_CODE)
+    return f"{task.name} = " * bool(task.name) + f"{task.tool}({', '.join(given)})"
+
+
+def filled(template: Any, values: Mapping[str, str]) -> Any:
+    """With each reference replaced. Within a longer text, a result loses its last line break."""
+    if isinstance(template, list):
+        return [filled(each, values) for each in template]
+    if not isinstance(template, str):
+        return template
+    if (whole := REFERENCE.fullmatch(template)) and whole[1] in values:
+        return values[whole[1]]
+    return REFERENCE.sub(lambda match: values.get(match[1], match[0]).removesuffix("\n"), template)
+
+
+def filled_arguments(task: Task, schema: Schema, values: Mapping[str, str]) -> Arguments:
+    """Every result is a text, so one that is given for a number or a list is made into one."""
+    arguments = {name: filled(each, values) for name, each in task.arguments.items()}
+    for name, own in parameters(schema).items():
+        value, kind = arguments.get(name), kind_of(own)
+        if kind in ("number", "integer") and isinstance(value, str) and re.fullmatch(_NUMBER, value.strip()):
+            arguments[name] = float(value) if "." in value else int(value)
+        elif isinstance(value, list) and name == "items":
+            arguments[name] = [line for each in value for line in str(each).splitlines() if line.strip()]
+    return arguments

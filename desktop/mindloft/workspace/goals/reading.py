@@ -1,0 +1,97 @@
+"""What rules can read from a goal's words: the work that it calls for, the things that it names, and its
+bans.
+"""
+
+import functools
+import re
+import tomllib
+from dataclasses import dataclass
+
+import msgspec
+
+from mindloft.core.folders import RESOURCES
+from mindloft.workspace.goals.surroundings import FILE_NAME, file_names
+
+QUOTED = re.compile(r'"([^"\n]+)"|“([^”\n]+)”|(?<!\w)[\'‘]([^\'’\n]+)[\'’](?!\w)|`([^`\n]+)`')
+
+_BAN = re.compile(
+    r"\b(?:(?:do not|don['’]t|never|without) (?:chang|modif|edit|delet|remov|touch|overwrit|alter|mov)\w*"
+    r"|leav(?:e|ing)\b(?! out)|keep(?:ing)?(?=(?:[^,.;]|\.\w)*\b(?:as (?:it is|they are)|unchanged"
+    r"|intact|originals?)\b))"
+    r"(?:[^,.;\n]|\.\w)*",
+    re.IGNORECASE,
+)
+_ORDER = re.compile(
+    r"(?:^|[.!?;\n] *|\bthen )(?:(?:please|now|first|next|finally|also|then),? )*([a-z-]+) (?=\S)"
+    r"|(?:\band|,) (?:also )?([a-z-]+) (?=(?:it|them|the|a|an|that|this|me|FILE|QUOTE)\b)"
+)
+
+
+@dataclass(frozen=True)
+class Demand:
+    """Words in a goal, and the tools of which a plan must then use one."""
+
+    words: str
+    tools: list[str]
+    ask: str
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    demands: list[Demand]
+    warrants: dict[str, str]
+    """For each tool that changes or narrows something, the words without which it has no place in a plan."""
+    openers: frozenset[str]
+    measures: frozenset[str]
+    things: frozenset[str]
+    plain: frozenset[str]
+    kinds: dict[str, str]
+    descending: str
+    negation: str
+    whole_rows: str
+    whole_lines: str
+
+
+@functools.cache
+def vocabulary() -> Vocabulary:
+    data = tomllib.loads((RESOURCES / "routing" / "goals.toml").read_text("utf-8"))
+    return msgspec.convert(
+        data | {key: data[key].split() for key in ("openers", "measures", "things", "plain")}, Vocabulary
+    )
+
+
+class Reading:
+    def __init__(self, goal: str) -> None:
+        self.text = goal
+        self.bans = _BAN.findall(goal)
+        self.wanted = _BAN.sub(" ", goal)
+        """The goal without what it forbids."""
+        self.files = list(dict.fromkeys(file_names(self.wanted)))
+        quotes = ["".join(each) for each in QUOTED.findall(self.wanted)]
+        self.quotes = [
+            each for each in quotes if not FILE_NAME.fullmatch(each) and not each.startswith("assert ")
+        ]
+        marked = QUOTED.sub(lambda match: "\0" if FILE_NAME.fullmatch(match[0][1:-1]) else "\1", self.wanted)
+        self.prose = FILE_NAME.sub("\0", marked).lower().replace("\0", "FILE").replace("\1", "QUOTE")
+        """In lower case, with FILE and QUOTE for what it names."""
+
+    def says(self, pattern: str) -> str:
+        """The first words that fit, or nothing."""
+        return match[0] if (match := re.search(rf"(?<!\w)(?:{pattern})(?!\w)", self.prose)) else ""
+
+    @property
+    def gist(self) -> str:
+        """With only the kind of each file, by which goals are compared."""
+        return FILE_NAME.sub(lambda match: f"a {match[0].rpartition('.')[2]} file", self.wanted)
+
+    @property
+    def protected(self) -> list[str]:
+        return [name for ban in self.bans for name in file_names(ban)]
+
+    @property
+    def strange_verbs(self) -> list[str]:
+        """Orders that no standard tool is known to carry out."""
+        orders = ("".join(each) for each in _ORDER.findall(self.prose))
+        return [
+            each for each in orders if each not in vocabulary().openers and not each.endswith(("ing", "ly"))
+        ]

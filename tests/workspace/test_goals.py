@@ -1,0 +1,296 @@
+import asyncio
+from contextlib import suppress
+from dataclasses import replace as changed
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from mindloft.agents.agent import Agent
+from mindloft.core.errors import InputError
+from mindloft.core.tools import Result, Tool
+from mindloft.mind import open_mind
+from mindloft.specialists.builtin import lines, rows
+from mindloft.workspace.goals import language
+from mindloft.workspace.goals.planning import OWN_FUNCTIONS, _primer
+from mindloft.workspace.manner import Order
+from tests.support.helpers import ask, files_holding, manner, run, until
+from tests.support.servers import HOLD
+
+SPENDING = "date,category,amount\n2026-01-03,food,12.50\n2026-01-09,travel,40\n2026-02-11,food,7.25\n"
+GOAL = "Add up the food in spending.csv and write the total to food.txt"
+READ = 'all = read_file("spending.csv")\n'
+FOOD = 'food = filter_rows(all, "category", "==", "food")\n'
+WRITE = 'sum = total(food, "amount")\nwrite_file("food.txt", sum)'
+PLAN = READ + FOOD + WRITE
+
+
+@pytest.fixture
+def work(granted):
+    (granted / "spending.csv").write_text(SPENDING)
+    (granted / "notes.txt").write_text("The door code is 4471.\nRent is 900.\n")
+    return granted
+
+
+async def pursue(mind, server, text, *plans, **options):
+    server.script, server.default = list(plans), lambda _: plans[-1]
+    return await run(mind, "goal", text=text, **{"allow": "*"} | options)
+
+
+def verdicts(turn):
+    return [each["verdict"] for each in turn["rulings"]]
+
+
+async def test_a_goal_is_done_on_evidence_with_a_ruling_for_every_step(mind, scripted, work):
+    turn = await pursue(mind, scripted, GOAL, PLAN)
+    assert (turn["status"], turn["steps"], (work / "food.txt").read_text()) == ("done", 4, "19.75")
+    assert verdicts(turn) == ["go on", *["next sub-task"] * 3, "go on", "stop"]
+    checks = [(each["kind"], each["passed"]) for each in turn["tasks"][-1]["checks"]]
+    assert checks == [("file exists", True), ("contains", True), ("value came from a tool", True)]
+    assert all(each["reason"] for each in turn["tasks"])
+
+
+@pytest.mark.parametrize(
+    ("text", "plan", "criticism"),
+    [
+        (GOAL, READ + 'sum = total(all, "amount")\nwrite_file("food.txt", sum)', "“food”"),
+        (GOAL, 'write_file("food.txt", "19.75")', "must come from a function"),
+        (GOAL, PLAN + '\ndelete_file("notes.txt")', "does not ask for delete_file"),
+        (GOAL, PLAN.replace("total(", "average("), "needs total"),
+        (GOAL, PLAN.replace("food.txt", "out.txt"), "names food.txt"),
+        (GOAL, "I would add them up.", "not one call"),
+        (
+            GOAL + ", then delete notes.txt. Don't change notes.txt",
+            PLAN + '\ndelete_file("notes.txt")',
+            "leave notes.txt",
+        ),
+        (
+            "Write the rent in notes.txt to rent.txt",
+            'n = read_file("notes.txt")\nwrite_file("rent.txt", keep_lines(n, "rent"))',
+            "whole lines",
+        ),
+    ],
+)
+async def test_a_plan_that_does_not_fit_the_goal_is_criticised_and_never_run(
+    mind, scripted, work, text, plan, criticism
+):
+    turn = await pursue(mind, scripted, text, plan)
+    assert (turn["status"], turn["steps"]) == ("needs_user", 0)
+    assert criticism in turn["reason"]
+    assert criticism in scripted.sent()[-1][1]
+    assert sorted(each.name for each in work.iterdir()) == ["notes.txt", "spending.csv"]
+
+
+@pytest.mark.parametrize(
+    ("text", "plan", "reason"),
+    [
+        ("Copy gone.txt to a.txt", 'copy_file("gone.txt", "a.txt")', "no file “gone.txt”"),
+        (
+            "Sum the tax column of spending.csv into t.txt",
+            READ + 'write_file("t.txt", total(all, "amount"))',
+            "no column “tax”",
+        ),
+        ("Encrypt notes.txt as safe.txt", 'copy_file("notes.txt", "safe.txt")', "“encrypt”"),
+        ("Fax notes.txt to Bo", 'cannot("I cannot fax.")', "cannot fax"),
+    ],
+)
+async def test_an_impossible_goal_ends_at_once_with_its_reason(mind, scripted, work, text, plan, reason):
+    turn = await pursue(mind, scripted, text, plan)
+    missing = reason.startswith("no ")  # The user may be able to name another.
+    assert (turn["state"], turn["steps"], len(scripted.requests)) == ("asking" if missing else "failed", 0, 1)
+    assert reason in turn["answer"]
+    assert ("This goal failed" in turn["answer"]) != missing
+
+
+async def test_a_surprise_is_criticised_and_the_same_one_twice_ends_it(mind, scripted, work):
+    empty = PLAN.replace('"category", "==", "food"', '"date", "contains", "food"')
+    assert (await pursue(mind, scripted, GOAL, empty, PLAN))["status"] == "done"
+    assert "found nothing" in scripted.sent()[-1][1]
+    turn = await pursue(mind, scripted, GOAL, empty)
+    assert (turn["state"], verdicts(turn)[-2:]) == ("failed", ["replan", "stop"])
+
+
+@pytest.mark.parametrize(
+    ("answer", "status"), [("4471", "done"), ("900", "needs_user"), ("1234", "needs_user")]
+)
+async def test_a_fact_from_the_model_must_stand_in_the_right_sentence(mind, scripted, work, answer, status):
+    plan = 'n = read_file("notes.txt")\nwrite_file("code.txt", ask_model(n, "What is the door code?"))'
+    turn = await pursue(
+        mind, scripted, "Find the door code in notes.txt and save it in code.txt", plan, answer
+    )
+    assert (turn["status"], (work / "code.txt").exists()) == (status, status == "done")
+
+
+@pytest.mark.parametrize(("said", "state"), [("yes", "done"), ("no", "failed")])
+async def test_where_no_check_applies_the_user_confirms(mind, scripted, work, said, state):
+    plan = 'n = read_file("notes.txt")\nwrite_file("s.txt", ask_model(n, "Summarise this."))'
+    turn = await pursue(mind, scripted, "Summarise notes.txt into s.txt", plan, "A code and the rent.")
+    assert (turn["status"], turn["state"]) == ("needs_user", "confirming")
+    assert (await run(mind, "goals resume", id=turn["goal"], text=said))["state"] == state
+
+
+@pytest.mark.parametrize(("body", "status"), [("n * 2", "done"), ("n", "stopped")])
+async def test_code_is_held_to_the_goals_asserts(mind, scripted, work, body, status):
+    plan = f'write_file("twice.py", "def twice(n):\\n    return {body}")'
+    turn = await pursue(mind, scripted, "Write twice.py so that `assert twice(2) == 4`", plan)
+    assert (turn["status"], turn["rulings"][1]["verdict"]) == (
+        status,
+        "go on" if status == "done" else "replan",
+    )
+
+
+async def test_an_unclear_goal_is_asked_about_and_the_answer_joins_it(mind, scripted, work):
+    turn = await pursue(mind, scripted, "Do it", PLAN)
+    assert (turn["state"], scripted.requests) == ("asking", [])
+    assert (await run(mind, "goals resume", id=turn["goal"], text=GOAL, allow="*"))["status"] == "done"
+
+
+async def test_a_call_that_is_not_allowed_waits_and_the_goal_goes_on_after_a_restart(
+    folders, server, tmp_path
+):
+    (work := tmp_path / "Work").mkdir()
+    (work / "spending.csv").write_text(SPENDING)
+    async with open_mind(folders) as mind:
+        await run(mind, "models add", source=server.url)
+        turn = await pursue(mind, server, GOAL, PLAN, allow=[], folder=str(work))
+        assert (turn["status"], (work / "food.txt").exists()) == ("needs_user", False)
+    async with open_mind(folders) as mind:
+        turn = await run(mind, "goals resume", id=turn["goal"], allow="write_*")
+    assert (turn["status"], [each["tool"] for each in turn["calls"]]) == ("done", ["write_file"])
+    assert len(server.requests) == 1
+
+
+async def test_a_new_plan_never_repeats_a_finished_side_effect(mind, scripted, work):
+    append = 'append_file("notes.txt", "checked")\n'
+    empty = PLAN.replace('"category", "==", "food"', '"date", "contains", "food"')
+    turn = await pursue(
+        mind, scripted, f"Append 'checked' to notes.txt. {GOAL}", append + empty, append + PLAN
+    )
+    assert (turn["status"], (work / "notes.txt").read_text().count("checked")) == ("done", 1)
+
+
+async def test_a_side_effect_that_was_cut_off_is_left_to_the_user(mind, scripted, work):
+    rung = []
+
+    async def ring(arguments, context):
+        rung.append(1)
+        await asyncio.sleep(60)
+        return Result("Rung.")
+
+    mind.workshop.toolbox.built_in.append(
+        Tool("ring_bell", "Ring.", {"type": "object"}, ring, "bells", "run")
+    )
+    scripted.script = ["ring_bell()"]
+    turn = await mind.stream.send("Ring the bell", changed(manner(allow=["*"]), order=Order()), "test")
+    await until(lambda: rung)
+    await mind.stream.stop(None)
+    assert "cannot tell if it happened" in turn.reply.text
+    assert "not checked" in (await ask(mind, "It was done")).reply.text
+    assert rung == [1]
+
+
+@pytest.mark.parametrize(
+    ("limit", "words"), [("steps", "2 steps"), ("tokens", "1,000 tokens"), ("seconds", "time limit")]
+)
+async def test_each_limit_stops_it(mind, scripted, work, limit, words):
+    await mind.agents.save(
+        replace(await mind.agents.find(), most_tokens=1000 if limit == "tokens" else 50_000)
+    )
+    if limit == "seconds":
+        mind.desk.goals.changed.listen(lambda goal: setattr(goal.limits, "seconds", 0.2))
+    turn = await pursue(mind, scripted, GOAL, [HOLD] if limit != "steps" else PLAN, max_steps=2)
+    assert (turn["status"], turn["state"], (work / "food.txt").exists()) == ("stopped", "stopped", False)
+    assert words in turn["reason"]
+
+
+async def test_the_user_steps_through_a_plan_and_adds_a_task(mind, scripted, work):
+    turn = await pursue(
+        mind, scripted, GOAL, PLAN, 'copy_file("food.txt", "copy.txt")', plan_only=True, chat="test"
+    )
+    assert (turn["state"], turn["steps"]) == ("proposed", 0)
+    assert "I will check that food.txt exists" in turn["answer"]
+    assert (await run(mind, "goals resume", id=turn["goal"], text="step"))["steps"] == 1
+    goal = await mind.desk.goals.latest(turn["chat"])
+    goal.move_task(goal.tasks[2], -1)
+    goal.add_task("Copy food.txt to copy.txt")
+    with pytest.raises(InputError):
+        goal.remove_task(goal.tasks[0])
+    await mind.desk.goals.save(goal)
+    assert (await ask(mind, "2+2")).reply.route == "tool"
+    assert "Done" in (await ask(mind, "Carry on")).reply.text
+    assert (work / "copy.txt").read_text() == "19.75"
+
+
+async def test_a_learned_goal_runs_again_with_no_model(mind, scripted, work):
+    await pursue(mind, scripted, GOAL, PLAN, learn=True)
+    (work / "spending.csv").write_text(SPENDING + "2026-03-01,food,1\n")
+    (workflow,) = await run(mind, "workflows list")
+    turn = await run(mind, "workflows run", name=workflow["name"], allow="*")
+    assert (turn["status"], turn["usage"]["model_calls"], (work / "food.txt").read_text()) == (
+        "done",
+        0,
+        "20.75",
+    )
+
+
+async def test_deleting_the_chat_erases_its_goal(mind, scripted, work, folders):
+    turn = await pursue(mind, scripted, GOAL, PLAN, allow=[])
+    await mind.delete_chat(turn["chat"])
+    assert not files_holding(folders.home, "travel")
+
+
+async def test_a_real_model_is_held_to_the_language_and_reads_the_opening_once(mind, real, work, folders):
+    await mind.agents.save(replace(await mind.agents.find(), most_tokens=4000))
+    first = await run(mind, "goal", text=GOAL, plan_only=True)
+    await mind.residents.unload()
+    second = await run(mind, "goal", text=GOAL, plan_only=True)
+    assert first["usage"]["evaluated_tokens"] - second["usage"]["evaluated_tokens"] > 1000
+    assert not any("not one call" in each["reason"] for each in first["rulings"])
+    assert [each.suffix for each in folders.primers.iterdir()] == [".state"]
+
+
+async def test_a_helper_may_do_no_more_than_the_agent_that_started_it(mind, scripted, work, tmp_path):
+    await mind.agents.save(Agent("clerk", "Clerk", "You file."))
+    await mind.workshop.permissions.grant("clerk", "start_at_login")
+    await mind.workshop.permissions.grant_folder("clerk", tmp_path)
+    assert "needs your approval" in (await ask(mind, "Ask Clerk to Start Mindloft at login")).reply.text
+    assert "**Clerk:**\n\n6×7 = **42**" in (turn := await ask(mind, "Ask Clerk: 6*7")).reply.text
+    assert turn.reply.calls[0].tool == "message_agent"
+    assert "Clerk (started)" in (await ask(mind, "List the agents")).reply.text
+    assert "already at work" in (await ask(mind, "Tell Clerk to ask Ada to sing")).reply.text
+
+    seen = []
+    mind.stream.changed.listen(lambda turn: seen.append(mind.stream.situation(turn.reply.chat_id)))
+    await mind.agents.save(replace(await mind.agents.find(), tools_off=("calculator",)))
+    assert "may not use calculator" in (await ask(mind, "Ask Clerk: 6*7")).reply.text
+    assert seen[1].context.folders == (work,)
+    await ask(mind, "Dismiss Clerk")
+    assert "(started)" not in (await ask(mind, "List the agents")).reply.text
+
+
+FUNCTIONS = {each.name: each.parameters for each in (*lines.TOOLS, *rows.TOOLS)} | OWN_FUNCTIONS
+
+
+@given(
+    st.from_regex(
+        language.grammar(
+            {name: FUNCTIONS[name] for name in ("join", "sort_lines", "first_lines", "cannot")},
+            endings=["cannot"],
+        ),
+        fullmatch=True,
+    )
+    | st.text()
+)
+def test_any_plan_is_refused_or_reads_back_the_same(text):
+    with suppress(language.PlanError):
+        tasks = language.parse(text, FUNCTIONS, ["a"])
+        again = [language.parse(language.line_of(each), FUNCTIONS, each.uses)[-1] for each in tasks]
+        assert [(each.tool, each.arguments) for each in again] == [
+            (each.tool, each.arguments) for each in tasks
+        ]
+
+
+async def test_every_example_in_the_prompt_is_a_plan(mind):
+    functions = {each.name: each.parameters for each in await mind.workshop.toolbox.all()} | OWN_FUNCTIONS
+    assert all(language.parse(each["plan"], functions) for each in (*_primer().examples, *_primer().bank))
