@@ -37,7 +37,11 @@ async def client(mind):
 
 
 async def test_streaming_and_whole_replies_agree_and_nothing_is_stored(mind, real, client, folders):
-    assert [each.id async for each in client.models.list()] == ["default", "Ada", real.id]
+    assert [each.id async for each in client.models.list()] == [
+        "default",
+        *(each.name for each in await mind.agents.all()),
+        real.id,
+    ]
     request = {
         "model": "default",
         "messages": said("Tell me about quokkas."),

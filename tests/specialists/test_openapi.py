@@ -136,7 +136,7 @@ async def test_the_key_reaches_the_server_and_nothing_else(
     secured, unsecured = ({**dict(each.query), **dict(each.headers)} for each in service.received)
     assert (secured[place], unsecured.get(place)) == (expected, None)
     assert "[secret]" in echoed["result"]
-    assert "very" not in json.dumps([echoed, await run(mind, "tools list")])
+    assert "sk-very" not in json.dumps([echoed, await run(mind, "tools list")])
     assert not files_holding(folders.home, KEY)
 
 

@@ -30,7 +30,7 @@ _MEASURED = re.compile(
 _A_COLUMN = re.compile(r"\b(?!(?:the|a|each|every|that|one|new|its|first|second|last)\b)([a-z_]+) column\b")
 _A_FOLDER = re.compile(r"\b([a-z_]+)/(?![\w/])|\b(?:folder|directory) (?:called|named) ([a-z_]+)")
 _A_CONDITION = (
-    r"where|whose|only (?:the|those|rows|lines)|(?:that|which|who) (?:are|is|have|has|contain"
+    r"where|whose|only (?:the|those|rows|lines)|(?:that|which|who) (?:are|is|have|has|use|say|include|contain"
     r"|mention|start|begin|end|cost|live|score)\w*"
     r"|(?:lines|rows|files|ones) (?:containing|mentioning)|(?:start|beginn|end)ing with|(?:more"
     r"|less|fewer|older|younger) than"
@@ -226,7 +226,11 @@ class Critic:
 
     def _unasked(self, task: Task) -> Iterator[str]:
         reading = self._reading
-        if (warrant := vocabulary().warrants.get(task.tool)) and not reading.says(warrant):
+        if (
+            (warrant := vocabulary().warrants.get(task.tool))
+            and not reading.says(warrant)
+            and task.tool != ANSWER
+        ):
             yield f"The goal does not ask for {task.tool}."
         negated = task.tool in ("drop_lines", "missing_lines") or task.arguments.get("test") == "!="
         if negated and not reading.says(vocabulary().negation):
@@ -289,7 +293,7 @@ class Critic:
         if task.tool in ("read_file", "delete_file", *PLACING) and self._is_missing(task, path):
             yield f"There is no file “{path}”."
         if task.tool in ("delete_file", *PLACING) and not task.uses and not self._points_at(path):
-            yield f"The goal does not speak of {path}."
+            yield f"The goal does not speak of {path}. To pick files by what they hold, use find_files."
         if task.tool in (*WRITING, "delete_file", "move_file"):
             hit = self._surroundings.matching(path) or [path]
             if banned := [name for name in reading.protected if any(is_same(name, each) for each in hit)]:
@@ -311,6 +315,9 @@ class Critic:
     def _misshapen(self, task: Task) -> Iterator[str]:
         """What the user is given must be the kind of thing that they asked for."""
         reading, flow, path = self._reading, self._flow, task.arguments.get("path", "")
+        named = [each for each in flow.inputs(task) if path == f"{{{each.name}}}"]
+        if named and not {each.tool for each in flow.sources(named[0])} & {"find_files", "describe_files"}:
+            yield f"{named[0].name} is a text, not the name of a file."
         if task.tool == ASK_MODEL and flow.takes_table(task) and not reading.says(r"summari[sz]e|describe"):
             yield "A table is worked on with filter_rows and get_columns."
         if task.tool not in (*WRITING, ANSWER) or not (inputs := flow.inputs(task)):
@@ -324,6 +331,12 @@ class Critic:
         )
         if inputs[0].tool == "keep_lines" and single:
             yield "The goal does not ask for whole lines; use ask_model."
+        if (
+            inputs[0].tool == "find_files"
+            and reading.says("(?:copy|move|merge|combine|join) (?:it|them)")
+            and not self._tools & {*PLACING, "read_file"}
+        ):
+            yield "The goal wants the files themselves, not their names; use copy_file or read_file."
         untouched = (
             inputs[0].tool == "read_file" and not inputs[1:] and not is_pattern(inputs[0].arguments["path"])
         )

@@ -61,7 +61,7 @@ class Drafter:
             plan = plan or await self._planner.write(
                 reading, surroundings, [each.line for each in done], attempt
             )
-            tasks = language.parse(plan, self._planner.functions, [each.name for each in done])
+            tasks = language.parse(plan, self._planner.functions, [each.name for each in done], goal)
         except PlanError as error:
             return Draft(plan or "…", objections=[str(error)])
         if tasks[-1].tool in (ASK_USER, CANNOT):

@@ -27,7 +27,9 @@ def literals(task: Task) -> Iterator[tuple[str, str]]:
     """Each argument's own words, without the results that it takes in."""
     for name, value in task.arguments.items():
         for each in value if isinstance(value, list) else [value]:
-            if name not in SET_BY_CODE and (text := REFERENCE.sub(" ", as_text(each)).strip()):
+            if name not in SET_BY_CODE and (
+                text := REFERENCE.sub(lambda m: " " if m[1] in task.uses else m[0], as_text(each)).strip()
+            ):
                 yield name, text
 
 

@@ -82,14 +82,16 @@ def _value_pattern(schema: Schema, one: str) -> str:
     }.get(kind_of(schema), one)
 
 
-def parse(text: str, functions: Functions, known: Sequence[str] = ()) -> list[Task]:
-    """``known`` names the results that earlier tasks have left. Raises PlanError."""
+def parse(text: str, functions: Functions, known: Sequence[str] = (), goal: str = "") -> list[Task]:
+    """``known`` names the results of earlier tasks. Braces that the ``goal`` has too are text. Raises
+    PlanError.
+    """
     fenced = re.search(r"```\w*\n(.*?)(```|$)", text, re.DOTALL)
     lines = [each.strip() for each in (fenced[1] if fenced else text).splitlines()]
     lines = [each for each in lines if each and not each.startswith("#")]
     if not 0 < len(lines) <= MOST_LINES * 2:
         raise PlanError(f"A plan needs between 1 and {MOST_LINES} lines.")
-    reader = _Reader(functions, set(known))
+    reader = _Reader(functions, set(known), goal)
     for line in lines:
         reader.read(line)
     return reader.tasks
@@ -99,6 +101,7 @@ def parse(text: str, functions: Functions, known: Sequence[str] = ()) -> list[Ta
 class _Reader:
     functions: Functions
     names: set[str]
+    goal: str
     tasks: list[Task] = field(default_factory=list)
 
     def read(self, line: str) -> None:
@@ -129,7 +132,8 @@ class _Reader:
             (key for key, each in arguments.items() if each not in own[key].get("enum", [each])), None
         ):
             raise PlanError(f"Its {misfit} is wrong. It must be called as {signature(tool, schema)}.")
-        self.tasks.append(task_of(name, tool, arguments))
+        self.tasks.append(task := task_of(name, tool, arguments))
+        task.uses = tuple(each for each in task.uses if each in self.names)
         self.names.add(name)
 
     def _value(self, node: ast.expr, kind: str) -> Any:
@@ -148,7 +152,14 @@ class _Reader:
             value = None
         if not isinstance(value, str | int | float):
             raise PlanError("An argument must be a name, a number or a text in quotes.")
-        if stray := next((each for each in REFERENCE.findall(str(value)) if each not in self.names), ""):
+        if stray := next(
+            (
+                each
+                for each in REFERENCE.findall(str(value))
+                if each not in self.names and f"{{{each}}}" not in self.goal
+            ),
+            "",
+        ):
             raise PlanError(f"{stray} is used before any line has made it.")
         return clean(str(value)) if kind == "string" or isinstance(value, str) else value
 
@@ -165,7 +176,13 @@ def line_of(task: Task) -> str:
         if isinstance(value, list):
             return f"[{', '.join(map(spelled, value))}]"
         whole = REFERENCE.fullmatch(value) if isinstance(value, str) else None
-        return whole[1] if whole else repr(value) if isinstance(value, bool) else as_json(value)
+        return (
+            whole[1]
+            if whole and whole[1] in task.uses
+            else repr(value)
+            if isinstance(value, bool)
+            else as_json(value)
+        )
 
     given = (spelled(each) for name, each in task.arguments.items() if name not in SET_BY_CODE)
     return f"{task.name} = " * bool(task.name) + f"{task.tool}({', '.join(given)})"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from mindloft.core.calls import Arguments
 from mindloft.core.schemas import properties
 from mindloft.drives.goals import Task
 from mindloft.memory.words import stems
@@ -32,6 +33,7 @@ _BOUNDS = {
 }
 _OPPOSITE = {">": "<=", ">=": "<", "<": ">=", "<=": ">"}
 _REMOVING = r"(?:remove|delete|drop|exclude|filter out|leave out|without|except|get rid)"
+_RANKING = ("sort_lines", "sort_rows", "highest_rows", "lowest_rows")
 _TAKING_TEXT = ("text", "table", "other", "texts")
 
 
@@ -43,6 +45,7 @@ def mend(
     surroundings: Surroundings,
 ) -> list[Task]:
     tasks = [each for task in tasks for each in _with_reads(task, surroundings)]
+    tasks = _copies_first(tasks, reading)
     for find in (_reread, _wanted_column):
         for task in list(tasks):
             if added := find(task, Flow([*done, *tasks], surroundings), reading):
@@ -50,7 +53,7 @@ def mend(
     flow = Flow([*done, *tasks], surroundings)
     for task in tasks:
         _mend_shape(task, flow, functions, reading)
-        _mend_values(task, reading, tasks)
+        _mend_values(task, flow, reading)
     return tasks
 
 
@@ -133,38 +136,104 @@ def _mend_shape(task: Task, flow: Flow, functions: Functions, reading: Reading) 
         whole_file = flow.inputs(task)[0].tool == "read_file" and reading.says("lines")
         if not whole_file or reading.says("header|data"):
             task.tool, task.arguments = "count_rows", {"table": given["text"]}
+    elif task.tool == "append_file" and (text := _text_as_path(task, flow)):
+        task.tool, task.name, task.arguments = "join", text.name, {"texts": [given["path"], given["content"]]}
     elif table and "header" in properties(functions[task.tool]):
         given["header"] = True
 
 
-def _mend_values(task: Task, reading: Reading, plan: Sequence[Task]) -> None:
-    given = task.arguments
-    if task.tool in ("sort_lines", "sort_rows") and sum(each.tool == task.tool for each in plan) == 1:
-        if reading.says(vocabulary().descending):
-            given["order"] = (
-                "ascending" if any(each.tool == "reverse_lines" for each in plan) else "descending"
-            )
-        elif not reading.says(r"\w+est|most|top|best|rank\w*|first"):
-            given["order"] = "ascending"
-    elif task.tool == "filter_rows" and given["test"] in _OPPOSITE:
-        bound = re.escape(given["value"]) + r"(?!\d)"
-        for test, pattern in _BOUNDS.items():
-            if match := re.search(pattern.format(bound), reading.prose):
-                clause = re.split(r"[.;]|\b(?:and|then)\b", reading.prose[: match.start()])[-1]
-                given["test"] = _OPPOSITE[test] if re.search(_REMOVING, clause) else test
-                break
+def _text_as_path(task: Task, flow: Flow) -> Task | None:
+    """Adding to a result, where a file's name is wanted, means joining the two."""
+    named = (each for each in flow.inputs(task) if task.arguments["path"] == f"{{{each.name}}}")
+    return next((each for each in named if each.tool != "find_files"), None)
+
+
+def _mend_values(task: Task, flow: Flow, reading: Reading) -> None:
+    given, plan = task.arguments, flow.tasks
+    if task.tool in _RANKING:
+        _mend_direction(task, flow, reading)
+    elif task.tool == "filter_rows":
+        _mend_filter(given, reading)
     elif task.tool in ("keep_lines", "drop_lines"):
-        words = given["containing"]
-        words = given["containing"] = words if words in reading.text else words.strip("^$").replace("\\", "")
-        if words.startswith("not ") and words not in reading.text:
-            words = given["containing"] = words.removeprefix("not ")
-            task.tool = "drop_lines" if task.tool == "keep_lines" else "keep_lines"
-        if place := reading.says(
-            rf"(?:start|begin|end)\w* (?:with|in) (?:the \w+ |an? )?(?:QUOTE|{re.escape(words.lower())})"
-        ):
-            given["where"] = "end" if place.startswith("end") else "start"
+        _mend_selection(task, reading)
     elif task.tool == "append_file" and not reading.says(r"add\w*|append\w*|end|bottom|log"):
         first = next(
             each for each in plan if each.tool in WRITING and each.arguments["path"] == given["path"]
         )
         task.tool = "write_file" if first is task else task.tool
+
+
+def _mend_direction(task: Task, flow: Flow, reading: Reading) -> None:
+    """The first extreme that the goal names comes first. The oldest has the most years of age, but the
+    earliest date.
+    """
+    words = vocabulary()
+    if sum(each.tool in (*_RANKING, "reverse_lines") for each in flow.tasks) > 1:
+        return
+    aged = "age" in stems(task.arguments.get("column", ""))
+    high, low = (
+        f"{words.high}|{'oldest' if aged else 'youngest'}",
+        f"{words.low}|{'youngest' if aged else 'oldest'}",
+    )
+    said = reading.says(words.descending) or reading.says(words.ascending) or reading.says(f"{high}|{low}")
+    descending = bool(re.fullmatch(f"{words.descending}|{high}", said))
+    last = (
+        re.search(rf"{re.escape(said)} (?:\w+ )?(?:last|at the (?:end|bottom))", reading.prose)
+        if said
+        else None
+    )
+    if task.tool in ("highest_rows", "lowest_rows"):
+        task.tool = task.tool if not said else "highest_rows" if descending else "lowest_rows"
+    elif not any(each.tool == "last_lines" for each in flow.tasks):
+        task.arguments["order"] = "descending" if descending != bool(last) else "ascending"
+
+
+def _mend_filter(given: Arguments, reading: Reading) -> None:
+    if whole := re.fullmatch(r"(\w+) ?(==|!=|>=|<=|>|<) ?['\"]?(.+?)['\"]?", given["column"]):
+        given["column"], given["test"], given["value"] = whole.groups()
+    if (
+        given["test"] == "=="
+        and re.search(r"[*%]$|^\d{4}-\d\d-$", given["value"])
+        and given["value"] not in reading.text
+    ):
+        given["test"], given["value"] = "contains", given["value"].strip("*%-")
+    bound = re.escape(given["value"]) + r"(?!\d)"
+    for test, pattern in _BOUNDS.items() if given["test"] in _OPPOSITE else ():
+        if match := re.search(pattern.format(bound), reading.prose):
+            clause = re.split(r"[.;]|\b(?:and|then)\b", reading.prose[: match.start()])[-1]
+            given["test"] = _OPPOSITE[test] if re.search(_REMOVING, clause) else test
+            break
+
+
+def _mend_selection(task: Task, reading: Reading) -> None:
+    """Models write patterns where plain words are wanted."""
+    words = task.arguments["containing"]
+    words = words if words in reading.text else words.strip("^$").replace("\\", "")
+    if words.startswith("not ") and words not in reading.text:
+        words, task.tool = (
+            words.removeprefix("not "),
+            "drop_lines" if task.tool == "keep_lines" else "keep_lines",
+        )
+    task.arguments["containing"] = words
+    if place := reading.says(
+        rf"(?:start|begin|end)\w* (?:with|in) (?:the \w+ |an? )?(?:QUOTE|{re.escape(words.lower())})"
+    ):
+        task.arguments["where"] = "end" if place.startswith("end") else "start"
+
+
+def _copies_first(tasks: list[Task], reading: Reading) -> list[Task]:
+    """A copy that is to keep the old version is made before the change."""
+    if not reading.says(r"old|original|previous|back ?up|back \w+ up|before"):
+        return tasks
+    changed = [
+        each.arguments["path"]
+        for each in tasks
+        if each.tool in WRITING and each.arguments["path"] in reading.files
+    ]
+    read = [each.arguments["path"] for each in tasks if each.tool == "read_file"]
+    copies = [
+        each
+        for each in tasks
+        if each.tool == "copy_file" and each.arguments["path"] in set(changed) & set(read)
+    ]
+    return [*copies, *(each for each in tasks if each not in copies)]

@@ -46,6 +46,9 @@ class Vocabulary:
     things: frozenset[str]
     plain: frozenset[str]
     kinds: dict[str, str]
+    high: str
+    low: str
+    ascending: str
     descending: str
     negation: str
     whole_rows: str
