@@ -27,6 +27,10 @@ def prepare(*, testing: bool, window: bool) -> None:
         import system_packages
 
         system_packages.provide_qt_libraries(name_them=not window)  # The window names them itself.
+    if stale or testing:
+        import system_packages
+
+        system_packages.provide_chess()
 
 
 def is_current(group: str) -> bool:

@@ -1,11 +1,13 @@
 import asyncio
 import os
+import shutil
 import socket
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from mindloft.coach import supplies
 from mindloft.core.events import ignore
 from mindloft.core.folders import Folders
 from mindloft.foundation import discovery
@@ -14,6 +16,7 @@ from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, RERANKER, En
 from mindloft.foundation.hub.install import install
 from mindloft.foundation.library import ServerForm
 from mindloft.mind import open_mind
+from tests.support.helpers import require_program
 from tests.support.servers import FakeHub, FakeOpenAI, Service, serving
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
@@ -58,6 +61,7 @@ def folders(tmp_path, monkeypatch, dead_url):
     monkeypatch.setenv("MINDLOFT_HOME", str(root / "data"))
     monkeypatch.setenv("MINDLOFT_MODELS", str(root / "models"))
     monkeypatch.setenv("HF_ENDPOINT", dead_url)
+    monkeypatch.setenv("MINDLOFT_CHESS_DOWNLOADS", dead_url)
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     monkeypatch.setattr(discovery, "OLLAMA_SERVICE_FOLDERS", ())
     return Folders.from_environment()
@@ -92,6 +96,15 @@ def background(mind, monkeypatch):
     """Idle work runs, as it does in the window."""
     monkeypatch.setattr("mindloft.workspace.idle.PAUSE_S", 0)
     mind.idle.enabled = True
+
+
+@pytest.fixture
+def stockfish(folders):
+    """The real engine, where it is installed or where set-up put it."""
+    folders.models.mkdir(parents=True, exist_ok=True)
+    if (USER_MODELS / "chess").is_dir():
+        shutil.copytree(USER_MODELS / "chess", folders.chess, copy_function=os.symlink)
+    return require_program("stockfish", supplies.find_engine(folders.chess) or folders.chess / "stockfish")
 
 
 @pytest.fixture

@@ -5,8 +5,11 @@ A front end holds a Mind, and hands its parts to those who need them.
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import cached_property
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
+from mindloft.agents.agent import Agent
 from mindloft.agents.profiles import Agents
 from mindloft.chats.records import Chat
 from mindloft.chats.search import ChatSearch
@@ -46,10 +49,14 @@ from mindloft.workspace.routing.classifier import Classifier
 from mindloft.workspace.routing.sorting import Sorter
 from mindloft.workspace.studio import Studio
 
+if TYPE_CHECKING:
+    from mindloft.coach.coach import Coach
+
 
 class Mind:
     def __init__(self, folders: Folders, database: Database, settings: Settings, budget: int) -> None:
         self.folders = folders
+        self._database = database
         self.settings = settings
         self.erasure = Erasure(database)
         self.erasure.purge_derived = self._purge_derived
@@ -81,7 +88,7 @@ class Mind:
                 self.sorter,
                 self.matcher,
             ),
-            *(self.proposer, self.keeper, self.idle, self.erasure, self._goal_done),
+            *(self.proposer, self.keeper, self.idle, self.erasure, lambda: self.coach, self._goal_done),
         )
         self.desk = desk = Desk(database, self._faculties, private=False)
         self.chats, self.messages, self.traces, self.stream = (
@@ -100,6 +107,17 @@ class Mind:
         self.search = ChatSearch(database)
         self.exporter = Exporter(database)
         self.importer = Importer(database, self.chats.changed)
+
+    @cached_property
+    def coach(self) -> "Coach":
+        from mindloft.coach.coach import Coach
+
+        return Coach(self._database, self.erasure, self.settings, self.folders.chess)
+
+    async def chess_coach(self) -> Agent:
+        """The agent in whose voice the Chess page speaks."""
+        agents = await self.agents.all()
+        return next((each for each in agents if "chess" in each.name.casefold()), agents[0])
 
     @asynccontextmanager
     async def incognito(self) -> AsyncIterator[Desk]:
@@ -183,6 +201,8 @@ async def open_mind(folders: Folders, budget: int | None = None) -> AsyncIterato
             yield mind
         finally:
             await mind.come_to_rest()
+            if "coach" in vars(mind):
+                await mind.coach.engine.close()
             await mind.workshop.close()
             await mind.long_term.index.close()
             await mind.encoders.close()

@@ -19,6 +19,7 @@ import msgspec
 
 from mindloft import __version__
 from mindloft.cli.command import Report
+from mindloft.coach import supplies
 from mindloft.core import display
 from mindloft.core.errors import MindloftError
 from mindloft.core.folders import Folders
@@ -57,6 +58,7 @@ def examine(folders: Folders) -> Report:
         database,
         _chat_model(folders, readable=database.ok and folders.database.exists()),
         _search_models(folders),
+        _stockfish(folders),
         _sandbox(),
         _keyring(),
     ]
@@ -143,6 +145,12 @@ def _search_models(folders: Folders) -> Finding:
         return Finding("search models", True, "ready for memory and documents")
     fix = f"They download on first use, or run: {_SET_UP} memory embedder {DEFAULT_EMBEDDER}"
     return Finding("search models", False, "not downloaded (180 MB)", fix)
+
+
+def _stockfish(folders: Folders) -> Finding:
+    if path := supplies.find_engine(folders.chess):
+        return Finding("Stockfish", True, str(path))
+    return Finding("Stockfish", False, "not found in the usual places", f"Run: {_SET_UP} chess engine [FILE]")
 
 
 def _sandbox() -> Finding:

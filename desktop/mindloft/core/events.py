@@ -77,6 +77,12 @@ class Retracted(Struct, frozen=True, tag=True):
     """The visible text so far turned out to be reasoning."""
 
 
+class Reworded(Struct, frozen=True, tag=True):
+    """The whole visible reply, in other words."""
+
+    text: str
+
+
 class Routed(Struct, frozen=True, tag=True):
     route: str
 
@@ -120,6 +126,7 @@ Event = (
     | Text
     | Reasoning
     | Retracted
+    | Reworded
 )
 Emit = Callable[[Event], None]
 

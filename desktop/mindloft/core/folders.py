@@ -43,6 +43,10 @@ class Folders:
         return self.home / "snapshots"
 
     @property
+    def chess(self) -> Path:
+        return self.models / "chess"
+
+    @property
     def primers(self) -> Path:
         return self.models / "primers"
 

@@ -69,6 +69,8 @@ def _of_others(widget: w.Widget) -> list[str]:
             return [f"Picture ({format_size(len(widget.data))}): {widget.title}"]
         case w.ForgetWidget():
             return [f"To confirm: mindloft memory forget {widget.memory}"]
+        case w.BoardWidget():
+            return [f"Board: {widget.fen}" + f", then {' '.join(widget.moves)}" * bool(widget.moves)]
         case w.TextWidget():
             return [widget.text]
     return []

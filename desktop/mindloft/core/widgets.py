@@ -148,6 +148,15 @@ class ImageWidget(_Widget, frozen=True, tag="image"):
             raise ValueError("an image must be a PNG, JPEG, GIF or WebP of at most 8 MB")
 
 
+class BoardWidget(_Widget, frozen=True, tag="board"):
+    """A chess position: ``fen``, and then ``moves`` in UCI."""
+
+    fen: str
+    moves: tuple[str, ...] = ()
+    arrow: str = ""
+    chess960: bool = False
+
+
 class ForgetWidget(_Widget, frozen=True, tag="forget"):
     """Offers to forget a memory. Forgetting cannot be undone, so a fuzzy match never does it alone."""
 
@@ -167,6 +176,7 @@ Widget = (
     | DiffWidget
     | FileWidget
     | ImageWidget
+    | BoardWidget
     | ForgetWidget
 )
 

@@ -255,4 +255,30 @@ MIGRATIONS: tuple[str, ...] = (
     );
     CREATE TABLE workflows (name TEXT PRIMARY KEY COLLATE NOCASE, body TEXT NOT NULL);
     """,
+    """
+    CREATE TABLE chess_games (
+        id TEXT PRIMARY KEY,
+        white TEXT NOT NULL,
+        black TEXT NOT NULL,
+        result TEXT NOT NULL,
+        date TEXT NOT NULL,
+        event TEXT NOT NULL,
+        source TEXT NOT NULL,
+        headers TEXT NOT NULL,
+        movetext TEXT NOT NULL,
+        terms TEXT NOT NULL,
+        review TEXT NOT NULL
+    );
+    CREATE TABLE chess_mistakes (
+        game_id TEXT NOT NULL REFERENCES chess_games ON DELETE CASCADE,
+        ply INTEGER NOT NULL,
+        kind TEXT NOT NULL,
+        fen TEXT NOT NULL,
+        chess960 INTEGER NOT NULL,
+        move TEXT NOT NULL,
+        best TEXT NOT NULL,
+        solved INTEGER NOT NULL,
+        PRIMARY KEY (game_id, ply)
+    );
+    """,
 )

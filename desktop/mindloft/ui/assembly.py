@@ -139,6 +139,7 @@ def _add_pages(mind: Mind, incognito: Desk, window: MainWindow) -> ChatPage:
         PageEntry("Memory", "bookmarks-simple", partial(pages.memory_page, mind)),
         PageEntry("Documents", "files", partial(pages.documents_page, mind)),
         PageEntry("Tools", "wrench", partial(pages.tools_page, mind)),
+        PageEntry("Chess", "horse", partial(pages.chess_page, mind)),
         PageEntry("Incognito", "eye-slash", partial(pages.incognito_page, mind, incognito, open_models)),
         PageEntry("Models", "cube", partial(pages.models_page, mind), at_foot=True),
         PageEntry(

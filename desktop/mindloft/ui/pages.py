@@ -1,9 +1,12 @@
 """Builds each page, handing its views the few parts of the Mind that they need."""
 
 from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
 
 from mindloft.agents.agent import Agent
-from mindloft.core.events import Emit
+from mindloft.core.events import Emit, ignore
 from mindloft.core.thought import Thought
 from mindloft.core.widgets import Source
 from mindloft.foundation.options import REPLY_OPTIONS
@@ -108,6 +111,31 @@ def agents_page(
 def inbox_page(mind: Mind, open_chat: Callable[[str], object]) -> InboxPage:
     return InboxPage(
         InboxParts(mind.driver, mind.agents, mind.stream, mind.desk.goals, _trigger_editor(mind), open_chat)
+    )
+
+
+def chess_page(mind: Mind) -> QWidget:
+    from mindloft.coach.coach import Answer
+    from mindloft.coach.voice import word
+    from mindloft.ui.chess.page import ChessPage
+    from mindloft.ui.chess.parts import ChessParts
+
+    async def reword(answer: Answer, show: Callable[[str], None]) -> None:
+        agent = await mind.chess_coach()
+        caller = _caller(mind, agent, ignore)
+        if (caller.model or mind.pool.chat_model).installed:
+            with mind.idle.paused():
+                show(
+                    (
+                        await word(
+                            mind.scheduler, caller, agent, answer.board, answer.sentences, answer.good, show
+                        )
+                    ).text
+                )
+
+    finished = partial(mind.driver.firing.happened, "chess_game_finished")
+    return ChessPage(
+        ChessParts(mind.coach, mind.settings, mind.desk.scene, mind.folders.chess, reword, finished)
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from mindloft.agents.profiles import Agents
 from mindloft.chats.chats import Chats
@@ -27,6 +28,7 @@ from mindloft.workspace.proposals import Proposer
 from mindloft.workspace.replying import Replier
 from mindloft.workspace.routes.acting import Acting, Shortcut
 from mindloft.workspace.routes.answering import Answering
+from mindloft.workspace.routes.coaching import Coaching
 from mindloft.workspace.routes.coding import Coding
 from mindloft.workspace.routes.pursuing import Pursuing
 from mindloft.workspace.routes.reacting import Reacting
@@ -44,6 +46,9 @@ from mindloft.workspace.stream import ThoughtStream
 from mindloft.workspace.summaries import Summariser
 from mindloft.workspace.working_memory import WorkingMemory
 
+if TYPE_CHECKING:
+    from mindloft.coach.coach import Coach
+
 
 @dataclass(frozen=True)
 class Faculties:
@@ -60,6 +65,7 @@ class Faculties:
     keeper: Keeper
     idle: Idle
     erasure: Erasure
+    coach: Callable[[], "Coach"]
     on_goal_done: Callable[[Goal], Awaitable[None]]
 
 
@@ -119,6 +125,7 @@ class Desk:
             WholeDocument(long_term.documents, scheduler, shared.pool),
             router,
             Storing(remembering),
+            Coaching(shared.coach, scheduler, shared.pool),
             Acting(shared.sorter, scheduler, permissions, reporter),
             Coding(speaker, toolbox, permissions),
             Answering(long_term.search, speaker),

@@ -18,6 +18,7 @@ from mindloft.core.events import (
     Progress,
     Reasoning,
     Retracted,
+    Reworded,
     Routed,
     Shown,
     Step,
@@ -86,6 +87,7 @@ class Turn:
                 return
             self.trace.first_token_s = self.trace.first_token_s or self.elapsed - self._preparation_s
         self._fold(event)
+        self._follow_progress(event)
         self.trace.record(event)
         self.events.notify(event)
 
@@ -98,6 +100,8 @@ class Turn:
                 self.reply, self.progress = replace(reply, reasoning=reply.reasoning + event.text), None
             case Retracted():
                 self.reply = replace(reply, text="", reasoning=reply.reasoning + reply.text)
+            case Reworded():
+                self.reply = replace(reply, text=event.text)
             case Notice():
                 self.reply = replace(reply, notices=(*reply.notices, event.text))
             case Routed():
@@ -108,6 +112,9 @@ class Turn:
                 self.reply = replace(reply, widgets=(*reply.widgets, event.widget))
             case Called():
                 self.reply = replace(reply, calls=(*reply.calls, event.call))
+
+    def _follow_progress(self, event: Event) -> None:
+        match event:
             case Progress():
                 self.progress = event
             case Output() if self.progress and self.progress.fraction is not None:

@@ -5,6 +5,7 @@ from mindloft.cli.commands import (
     agents,
     ask,
     chats,
+    chess,
     docs,
     goals,
     inbox,
@@ -17,10 +18,11 @@ from mindloft.cli.commands import (
 
 COMMANDS: dict[str, Command] = {
     command.name: command
-    for module in (ask, agents, goals, inbox, chats, docs, memory, models, records, tools, serve)
+    for module in (ask, agents, goals, inbox, chess, chats, docs, memory, models, records, tools, serve)
     for command in module.COMMANDS
 }
 GROUPS = {
+    "chess": "explain moves, and read and review games",
     "agents": "list, import, export and remove agents",
     "inbox": "see what triggers did, and what is coming up",
     "goals": "list, resume and stop goals",

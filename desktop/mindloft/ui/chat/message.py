@@ -24,7 +24,7 @@ from mindloft.ui.kit.controls import (
     row,
 )
 from mindloft.ui.kit.panels import Banner, Fold, ProgressView
-from mindloft.ui.kit.text_view import TextView
+from mindloft.ui.kit.text_view import Illustration, TextView
 from mindloft.ui.kit.theme import GRID, SIZES
 from mindloft.ui.markdown.code import copy_text
 from mindloft.ui.markdown.view import MarkdownView
@@ -196,6 +196,9 @@ class ReplyView(MessageView):
         )
         self._reasoning.setText(reply.reasoning.strip())
         self._body.show_text(reply.text, growing=writing)
+        for picture in self.findChildren(Illustration) if reply.widgets else ():
+            for view in self._body.findChildren(TextView):
+                picture.illustrate(view)
         notices = [*reply.notices, *["Stopped before it was finished."] * (reply.status == "interrupted")]
         self._notices.setText("\n".join(notices))
         self._notices.setVisible(bool(notices))

@@ -29,6 +29,11 @@ def describe(agent: str, reply: Message, trace: Trace | None, progress: Progress
         return f"{agent} worked on the goal. The Monitor tab has each task and ruling."
     if reply.route == "trigger":
         return f"One of {agent}'s triggers answered{'' if trace.calls else ', with no need for a model'}."
+    if reply.route in ("best_move", "board_fact"):
+        worded = " The model reworded it, and each sentence was checked." * bool(trace.calls)
+        return (
+            f"{agent} worked this out on the board{' with Stockfish' * (reply.route == 'best_move')}.{worded}"
+        )
     if reply.route == "remember":
         return f"{agent} handled this in memory, with no need for a model."
     if reply.calls or reply.route in ("tool", "code"):

@@ -4,7 +4,7 @@ import math
 
 from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QImage, QTextOption, QWheelEvent
-from PySide6.QtWidgets import QSizePolicy, QTextBrowser
+from PySide6.QtWidgets import QFrame, QSizePolicy, QTextBrowser
 
 from mindloft.ui.kit.controls import tooltip
 from mindloft.ui.kit.theme import theme
@@ -67,3 +67,10 @@ class TextView(QTextBrowser):
     def _open(self, url: QUrl) -> None:
         if url.scheme() in _SAFE_SCHEMES:
             QDesktopServices.openUrl(url)
+
+
+class Illustration(QFrame):
+    """A widget that shows whatever is pointed at in the text above it."""
+
+    def illustrate(self, view: TextView) -> None:
+        raise NotImplementedError

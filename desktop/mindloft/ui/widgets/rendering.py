@@ -17,6 +17,12 @@ from mindloft.ui.widgets.acting import Perceive
 log = logging.getLogger(__name__)
 
 
+def _board(widget: w.BoardWidget, perceive: Perceive) -> QWidget:
+    from mindloft.ui.board.card import BoardCard
+
+    return BoardCard(widget, perceive)
+
+
 def render(widget: w.Widget, perceive: Perceive) -> QWidget:
     """One that cannot be drawn is shown as its text."""
     views: dict[type, Callable[[Any], QWidget]] = {
@@ -31,6 +37,7 @@ def render(widget: w.Widget, perceive: Perceive) -> QWidget:
         w.FormWidget: partial(acting.form, perceive=perceive),
         w.ChecklistWidget: partial(acting.checklist, perceive=perceive),
         w.FileWidget: partial(acting.file, perceive=perceive),
+        w.BoardWidget: partial(_board, perceive=perceive),
     }
     try:
         if view := views.get(type(widget)):

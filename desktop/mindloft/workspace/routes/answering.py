@@ -29,7 +29,6 @@ _QUESTION_LOGIT = -4.0
 _CLOSE_LOGIT = 1.0
 _NEAR_THE_BEST = 5.0
 _SURE_MEMORY_LOGIT = 2.0
-_UNCHECKED_CHESS = "No chess engine checked this, and language models often get positions wrong."
 _ABOUT_FILES = re.compile(
     r"\b(my|the|these|this|attached) (\w+ )?(files?|documents?|docs|pdfs?|attachments?)\b|\baccording to\b",
     re.IGNORECASE,
@@ -65,10 +64,7 @@ class Answering:
                 "unchecked:\n\n",
             )
         brief = Brief(Task.REPLY, recalled_segments(situation))
-        if situation.decision.route in ("best_move", "board_fact"):
-            turn.emit(Routed(situation.decision.route))
-            turn.emit(Notice(_UNCHECKED_CHESS))
-        elif _sure_memories(situation) and _FACTUAL.search(situation.asked):
+        if _sure_memories(situation) and _FACTUAL.search(situation.asked):
             brief = replace(brief, instruction="recollect", most_creativity=0.0)
         await self.speaker.keep(turn, await self.speaker.speak(situation, brief))
         if (

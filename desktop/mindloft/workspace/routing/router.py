@@ -33,6 +33,8 @@ _MEANINGS = {
 }
 _ANSWERING_LOGIT, _RELEVANT_LOGIT = 1.0, -1.0
 _NOT_FROM_DOCUMENTS = ("remember", "todo", "image", "best_move", "smalltalk")
+_CHESS = {"best_move", "board_fact"}
+"""The coach tells these two apart by itself."""
 _CONTINUES = re.compile(
     r"(and|now|also|what about|how about|same|do the same|again|try again|no,)\b", re.IGNORECASE
 )
@@ -50,7 +52,7 @@ class Router:
         decision = await self._sort(situation)
         if await self._documents_answer(situation, decision):
             decision = Decision("documents", "classifier")
-        elif decision.rival:
+        elif decision.rival and (situation.manner.route_only or {decision.label, decision.rival} != _CHESS):
             decision = await self._ask_model(situation, decision)
         situation.decision = decision
         emit(Step("routed", f"{decision.route}, by {decision.by}", time.perf_counter() - started))

@@ -1,0 +1,1 @@
+"""From a board and the engine's lines to sentences that are true of them."""

@@ -1,0 +1,114 @@
+"""What a line wins or loses, once its exchanges are over."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import chess
+
+from mindloft.coach.explaining import pieces
+from mindloft.coach.lines import Line
+
+_FURTHEST = 12
+
+
+class Course:
+    """A line with the board before each of its moves, and after the last."""
+
+    def __init__(self, board: chess.Board, line: Line) -> None:
+        self.line = line
+        self.colour = board.turn
+        self.moves = line.moves[: 2 * line.mate - 1 if line.mate > 0 else _FURTHEST]
+        self.boards = [board.copy(stack=False)]
+        for move in self.moves:
+            self.boards.append(pieces.after(self.boards[-1], move))
+        start = pieces.balance(board, self.colour)
+        self.gains = [pieces.balance(each, self.colour) - start for each in self.boards]
+
+    @property
+    def mates(self) -> bool:
+        """Whether it is whole, down to the mate."""
+        return self.line.mate > 0 and self.boards[-1].is_checkmate()
+
+    def is_calm(self, ply: int) -> bool:
+        """Whether nothing is about to be taken back after this many moves."""
+        board = self.boards[ply]
+        if ply < len(self.moves):
+            move = self.moves[ply]
+            return self.gains[ply + 1] >= self.gains[ply] and (
+                board.turn == self.colour or not board.is_capture(move)
+            )
+        return board.turn == self.colour or not any(
+            board.generate_legal_captures(to_mask=chess.BB_SQUARES[self.moves[-1].to_square])
+        )
+
+    def spelled(self, plies: int) -> str:
+        return pieces.spelled(self.boards[0], self.moves[:plies])
+
+
+@dataclass(frozen=True)
+class Gain:
+    points: int
+    plies: int
+    words: str
+    """Such as "a rook for a knight"."""
+
+
+def gain_of(course: Course) -> Gain | None:
+    """The most that is won and then kept. A pawn counts only if it comes soon, since a line's far end is
+    guesswork.
+    """
+    calm = [ply for ply in range(1, len(course.boards)) if course.is_calm(ply)]
+    settled = [
+        ply for ply in calm if course.boards[ply].turn != course.colour or not course.boards[ply].is_check()
+    ]
+    kept = {
+        ply: min(
+            course.gains[later]
+            for later in settled
+            if ply <= later <= ply + 4 and (later == ply or course.boards[later].turn != course.colour)
+        )
+        for ply in settled
+        if ply <= 8
+    }
+    first = next(
+        (
+            ply
+            for ply in kept
+            if kept[ply] >= max(2, max(kept.values()) - 1) and kept[ply] == course.gains[ply]
+        ),
+        None,
+    )
+    first = first or next((ply for ply in kept if ply <= 3 and 1 <= kept[ply] == course.gains[ply]), None)
+    if not first or course.line.centipawns < min(
+        100 * (pieces.balance(course.boards[first], course.colour) - 3), 100
+    ):
+        return None
+    while (
+        first > 1
+        and course.gains[first - 1] == course.gains[first]
+        and not course.boards[first - 1].is_capture(course.moves[first - 1])
+    ):
+        first -= 1
+    return Gain(course.gains[first], first, traded(course.boards[0], course.moves[:first], course.colour))
+
+
+def traded(board: chess.Board, moves: Sequence[chess.Move], colour: chess.Color) -> str:
+    """What a side has won by these moves, net; empty if that is nothing."""
+    end = board.copy(stack=False)
+    for move in moves:
+        end.push(move)
+    if pieces.balance(end, colour) <= pieces.balance(board, colour):
+        return ""
+    if any(each.promotion for each in moves):  # A count of pieces would be hard to follow.
+        return "material"
+    net = {
+        chess.piece_name(kind): sum(
+            sign * (len(board.pieces(kind, side)) - len(end.pieces(kind, side)))
+            for side, sign in ((colour, -1), (not colour, 1))
+        )
+        for kind in reversed(chess.PIECE_TYPES)
+    }
+    won, given = (
+        [pieces.counted(n * sign, name) for name, n in net.items() if n * sign > 0] for sign in (1, -1)
+    )
+    return pieces.listed(won) + (f" for {pieces.listed(given)}" if given else "")

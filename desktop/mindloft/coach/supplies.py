@@ -1,0 +1,131 @@
+"""Finding Stockfish and the names of openings, or fetching them with no administrator rights.
+
+The installer imports this too, so it uses the standard library alone.
+"""
+
+import http.client
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import tarfile
+import tempfile
+import urllib.request
+import zipfile
+from contextlib import suppress
+from pathlib import Path
+
+_RELEASES = "https://github.com/official-stockfish/Stockfish/releases/download/sf_17.1"
+_OPENINGS = "https://raw.githubusercontent.com/lichess-org/chess-openings/master"
+_BUILDS = {
+    ("linux", "x86_64"): "stockfish-ubuntu-x86-64-sse41-popcnt.tar",
+    ("darwin", "arm64"): "stockfish-macos-m1-apple-silicon.tar",
+    ("darwin", "x86_64"): "stockfish-macos-x86-64-sse41-popcnt.tar",
+    ("win32", "amd64"): "stockfish-windows-x86-64-sse41-popcnt.zip",
+}
+_OFF_PATH = ("/usr/games", "/usr/local/games", "/opt/homebrew/bin", "/usr/local/bin", "/snap/bin")
+_DEBIAN_OPENINGS = "usr/share/pgn-extract/eco.pgn"
+_MOST_BYTES = 300_000_000
+_WAIT_S = 300
+_NAME = "stockfish.exe" if sys.platform == "win32" else "stockfish"
+
+
+class SupplyError(Exception):
+    """Something could not be fetched. The message says what was tried."""
+
+
+def find_engine(folder: Path) -> Path | None:
+    """``folder`` is where we keep what we fetch."""
+    links = Path(os.environ.get("LOCALAPPDATA", folder), "Microsoft", "WinGet", "Links")
+    places = os.pathsep.join([os.environ.get("PATH", ""), *_OFF_PATH, str(links), str(folder)])
+    return Path(found) if (found := shutil.which("stockfish", path=places)) else None
+
+
+def find_openings(folder: Path) -> Path | None:
+    places = (folder / "openings.tsv", folder / "eco.pgn", Path("/", _DEBIAN_OPENINGS))
+    return next((each for each in places if each.is_file()), None)
+
+
+def fetch_engine(folder: Path) -> Path:
+    """Debian's package where the system has a source for it, and otherwise the official release."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder) as name:
+        work = Path(name)
+        program = _from_debian("stockfish", "usr/games/stockfish", work) or _from_release(work)
+        program.chmod(0o755)
+        return program.replace(folder / _NAME)
+
+
+def fetch_openings(folder: Path) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder) as name:
+        work = Path(name)
+        if found := _from_debian("pgn-extract", _DEBIAN_OPENINGS, work):
+            return found.replace(folder / "eco.pgn")
+        parts = [_download(_source(_OPENINGS), f"{each}.tsv", work).read_bytes() for each in "abcde"]
+        (work / "all").write_bytes(b"".join(parts))
+        return (work / "all").replace(folder / "openings.tsv")
+
+
+def _source(official: str) -> str:
+    return os.environ.get("MINDLOFT_CHESS_DOWNLOADS", official)
+
+
+def _from_debian(package: str, member: str, work: Path) -> Path | None:
+    """Where the system's package lists are missing or stale, private ones are fetched."""
+    if not shutil.which("apt-get") or not shutil.which("dpkg"):
+        return None
+
+    def run(*command: str | Path) -> bool:
+        with suppress(subprocess.TimeoutExpired):
+            return not subprocess.run(
+                command, cwd=work, capture_output=True, timeout=_WAIT_S, check=False
+            ).returncode
+        return False
+
+    (work / "lists" / "partial").mkdir(parents=True)
+    private = (
+        "-o",
+        f"Dir::State::Lists={work / 'lists'}",
+        "-o",
+        f"Dir::Cache={work}",
+        "-o",
+        "Debug::NoLocking=1",
+    )
+    if not run("apt-get", "download", package):
+        run("apt-get", *private, "update")
+        run("apt-get", *private, "download", package)
+    unpacked = any(run("dpkg", "-x", each, work / "unpacked") for each in work.glob("*.deb"))
+    return found if unpacked and (found := work / "unpacked" / member).is_file() else None
+
+
+def _from_release(work: Path) -> Path:
+    if not (build := _BUILDS.get((sys.platform, platform.machine().lower()))):
+        raise SupplyError("Stockfish has no official build for this kind of computer")
+    archive, program = _download(_source(_RELEASES), build, work), work / "program"
+    member = f"stockfish/{Path(build).stem}" + ".exe" * build.endswith(".zip")
+    try:
+        if build.endswith(".zip"):
+            with zipfile.ZipFile(archive) as zipped:
+                program.write_bytes(zipped.read(member))
+        else:
+            with tarfile.open(archive) as tarred:
+                program.write_bytes(file.read() if (file := tarred.extractfile(member)) else b"")
+    except (tarfile.TarError, zipfile.BadZipFile, KeyError, EOFError):
+        raise SupplyError("the download was damaged") from None
+    return program
+
+
+def _download(source: str, name: str, work: Path) -> Path:
+    if not source:
+        raise SupplyError("downloads are switched off")
+    try:
+        with urllib.request.urlopen(f"{source}/{name}", timeout=30) as response:
+            data = response.read(_MOST_BYTES)
+            if response.length:
+                raise SupplyError("the download was cut short")
+    except (OSError, ValueError, http.client.HTTPException) as error:
+        raise SupplyError(f"{name} could not be downloaded ({error})") from None
+    (work / name).write_bytes(data)
+    return work / name

@@ -1,0 +1,1 @@
+"""A chess board that can be drawn, played on and pointed at."""
