@@ -148,10 +148,11 @@ async def cosmic(mind: Mind, referee: Referee, journal: Journal, data: Path) -> 
 
 
 async def motifs(mind: Mind, journal: Journal, data: Path, count: int) -> None:
-    """From the second half of the file. The rules were written with the first half in view."""
-    puzzles, named = read_puzzles(data / "puzzles" / "lichess.csv"), list[int]()
+    """The file runs from easy to hard. The rules were tuned on its odd rows, and these are of the even."""
+    puzzles, named = read_puzzles(data / "puzzles" / "lichess.csv")[1::2], list[int]()
+    random.Random(7).shuffle(puzzles)
     for theme in THEMES:
-        tagged = [each for each in puzzles[len(puzzles) // 2 :] if theme in each.themes][:count]
+        tagged = [each for each in puzzles if theme in each.themes][:count]
         fens = [each.set_up()[0].fen() for each in tagged]
         found = [
             (await journal.item(fen, partial(run_command, mind, "chess explain", fen=fen, plain=True)))[

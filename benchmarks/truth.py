@@ -195,11 +195,18 @@ class Referee:
     def falsehoods(self, board: chess.Board, move: chess.Move, text: str) -> list[str]:
         """``move`` is the one explained, of which a sentence with no move of its own is taken to speak."""
         found, scene = [], self._replay(board, [board.san(move)])
-        for sentence in re.split(r"(?<=[.!?])\s+|\n+", re.sub(r"\*+|\b\d+\.+ ?(?=[a-hKQRBNO])", "", text)):
+        for sentence in re.split(
+            r"(?<=[.!?])\s+|\n+", re.sub(r"\*+|(?<!in )\b\d+\.+ ?(?=[a-hKQRBNO])", "", text)
+        ):
             said = [
                 each[0] for each in SAN.finditer(sentence) if not NOT_A_MOVE.search(sentence[: each.start()])
             ]
-            said = said[1:] if said[:1] == said[1:2] else said
+            if (
+                said[1:]
+                and said[0] == said[1]
+                and not sentence.partition(said[0])[2].startswith(f" {said[1]}")
+            ):
+                said = said[1:]  # Named, and then given again with its line.
             own = (self._replay(board, said) or (scene and self._replay(scene.now, said))) if said else scene
             if not own:
                 found.append(f"illegal or mismarked: {' '.join(said)}")

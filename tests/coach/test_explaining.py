@@ -36,6 +36,7 @@ def referee(stockfish):
             "discovered check from the rook on e1",
         ),
         ("rnb1kb1r/pp3ppp/2p5/4q3/4n3/3Q4/PPPB1PPP/2KR1BNR w kq - 0 9", "doubleCheck", "forces mate in 3"),
+        ("2r5/pp3kp1/1n1R1p1p/4p3/4N3/2P1P3/PP3KPP/8 w - - 2 24", "fork", "Rxb6 axb6, Nd6+ forks"),
         ("8/P6k/8/8/8/8/6p1/K7 w - - 0 1", "promotion", "a8=Q"),
     ],
 )

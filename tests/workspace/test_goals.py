@@ -103,6 +103,22 @@ async def test_an_impossible_goal_ends_at_once_with_its_reason(mind, scripted, w
     assert ("This goal failed" in turn["answer"]) != missing
 
 
+async def test_an_order_to_change_a_file_changes_it_even_if_the_plan_only_counts(mind, scripted, work):
+    (work / "jobs.txt").write_text("OLD paint\nsand\nwax\n")
+    plan = 'a = read_file("jobs.txt")\nb = drop_lines(a, "OLD")\nwrite_file("n.txt", count_lines(b))'
+    turn = await pursue(
+        mind, scripted, "Remove the OLD lines from jobs.txt and save their count in n.txt", plan
+    )
+    assert (turn["status"], (work / "jobs.txt").read_text().split()) == ("done", ["sand", "wax"])
+
+
+async def test_a_total_for_each_group_is_never_a_count(mind, scripted, work):
+    plan = READ + 'write_file("per.csv", count_per(all, "category"))'
+    turn = await pursue(mind, scripted, "Total the amount per category in spending.csv into per.csv", plan)
+    assert turn["status"] == "done"
+    assert "food,19.75" in (work / "per.csv").read_text()
+
+
 async def test_a_surprise_is_criticised_and_the_same_one_twice_ends_it(mind, scripted, work):
     empty = PLAN.replace('"category", "==", "food"', '"date", "contains", "food"')
     assert (await pursue(mind, scripted, GOAL, empty, PLAN))["status"] == "done"

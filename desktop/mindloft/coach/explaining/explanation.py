@@ -1,8 +1,8 @@
 """Choosing the one or two things that matter about a move, and saying them."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 
 import chess
 
@@ -14,7 +14,7 @@ from mindloft.coach.lines import FAULTS, Grade, Line, grade
 from mindloft.coach.preferences import Skill
 
 _LONGEST_LINE = {"beginner": 5, "club": 9}
-_DECISIVE = 200
+_DECISIVE, _DEEP_PLIES = 120, 7
 _MOST_MOTIFS = 4
 _GLOSSES = {
     "fork": "A fork is one piece attacking two at once.",
@@ -23,6 +23,7 @@ _GLOSSES = {
     "discoveredAttack": "In a discovered attack, one piece steps aside to let another strike.",
     "deflection": "A deflection draws a defender away from its job.",
 }
+_A_PLACE = re.compile(r"\b[a-h](?:[1-8]\b|-file)")
 _JUDGED = {"inaccuracy": "an inaccuracy", "mistake": "a mistake", "blunder": "a blunder"}
 
 
@@ -57,7 +58,8 @@ class Point:
         if self.gain and self.gain.points <= owed:
             self.gain = None
         plies = len(course.moves) if line.mate > 0 else self.gain.plies if self.gain else 1
-        plies = max(plies, 3) if line.centipawns >= _DECISIVE else plies
+        if line.centipawns >= _DECISIVE and line.mate <= 0:  # Its reason may lie beyond the first gain.
+            plies = max(plies + 2, _DEEP_PLIES if self.gain else len(course.moves))
         tactical = line.mate > 0 or self.gain or line.centipawns >= _DECISIVE or line.moves[0].promotion
         retaking = owed >= pieces.value(board, line.moves[0].to_square) > 0
         self.motifs: list[Motif] = find_motifs(course, plies, retaking)[:_MOST_MOTIFS] if tactical else []
@@ -82,20 +84,18 @@ class Point:
         course, chief, mate = self.course, self.chief, self.course.line.mate
         if mate == 1:
             yield f"{self.san} {chief.words if chief and chief.name.endswith('Mate') else 'is checkmate'}."
+            if not (chief and chief.name.endswith("Mate")):
+                yield _why_mate(course.boards[1])
         elif mate > 1:
             shown = course.mates and len(course.moves) <= self._longest
             yield f"{self.san} forces mate in {mate}" + (
                 f": {course.spelled(len(course.moves))}." if shown else "."
             )
-            yield from [self._tell(chief)] if chief else []
+            yield from [self.tell(chief)] if chief else []
         elif self.gain:
             yield from self._winning(self.gain, chief)
         else:
-            reasons = (
-                [chief.words]
-                if chief
-                else list(islice(dict.fromkeys(purposes(self._board, course.moves[0])), 2))
-            )
+            reasons = [chief.words] if chief else _two_reasons(self._board, course.moves[0])
             if reasons:
                 joint = ", and " if "," in reasons[0] or " and " in reasons[0] else " and "
                 yield f"{self.san} {joint.join(reasons)}."
@@ -106,19 +106,40 @@ class Point:
         course, words = self.course, gain.words
         if gain.plies == 1:
             yield (
-                self._tell(chief)
+                self.tell(chief)
                 if chief
                 else f"{self.san} wins {pieces.name(self._board, _taken(self._board, course.moves[0]))}."
             )
             return
-        lead = next(purposes(self._board, course.moves[0]), "") if not chief else ""
-        yield from [self._tell(chief)] if chief else [f"{self.san} {lead}."] * bool(lead)
+        lead = "" if chief and not chief.ply else next(purposes(self._board, course.moves[0]), "")
+        yield from [f"{self.san} {lead}."] * bool(lead)
+        yield from [self.tell(chief)] if chief else []
         yield f"After {course.spelled(gain.plies)}, {pieces.side(course.colour)} has won {words}."
 
-    def _tell(self, motif: Motif) -> str:
+    def tell(self, motif: Motif) -> str:
         course = self.course
         move = course.boards[motif.ply].san(course.moves[motif.ply])
         return f"After {course.spelled(motif.ply)}, " * bool(motif.ply) + f"{move} {motif.words}."
+
+
+def _two_reasons(board: chess.Board, move: chess.Move) -> list[str]:
+    """The second must be about some other square or file than the first."""
+    first, *rest = [*purposes(board, move)] or [""]
+    named = set(_A_PLACE.findall(first))
+    second = next((each for each in rest if each != first and not named & set(_A_PLACE.findall(each))), "")
+    if first.startswith("attacks ") and second.startswith("attacks "):
+        return [f"{first} and {second.removeprefix('attacks ')}"]
+    return [each for each in (first, second) if each]
+
+
+def _why_mate(board: chess.Board) -> str:
+    king = board.king(board.turn) or 0
+    near = [each for each in board.checkers() if chess.square_distance(each, king) == 1]
+    guards = board.attackers(not board.turn, near[0]) if near else None
+    trapped = f"{pieces.name(board, king).capitalize()} has no square to go to"
+    if not guards:
+        return f"{trapped}, and nothing can stop the check."
+    return f"{trapped}, and {pieces.name(board, near[0])} is covered by {pieces.name(board, guards.pop())}."
 
 
 def _taken(board: chess.Board, move: chess.Move) -> chess.Square:
@@ -136,14 +157,26 @@ def _just_lost(board: chess.Board, move: chess.Move) -> int:
 
 
 def explain(
-    board: chess.Board, best: Line, played: Line, skill: Skill, tempting: Line | None = None
+    board: chess.Board,
+    best: Line,
+    played: Line,
+    skill: Skill,
+    tempting: Line | None = None,
+    accepted: Line | None = None,
 ) -> Explanation:
-    """``tempting`` is the line of an obvious move that the best one is to be set against."""
+    """``tempting`` is the line of an obvious move that the best one is to be set against. ``accepted`` is the
+    played move's line if the other side makes the obvious capture, which the engine avoids.
+    """
     judged, own = grade(best, played), Point(board, played, skill)
     if judged in FAULTS:
         sentences, fault, chief = _fault(board, best, played, judged, skill)
         return Explanation(board, best, played, judged, (*sentences, *_gloss(chief, skill)), own.names, fault)
-    sentences = list(own.sentences())
+    sentences, names = list(own.sentences()), own.names
+    if accepted and (aside := Point(board, accepted, skill)).decisive:
+        later = [each for each in aside.motifs if each.name not in names]
+        names = (*names, *(each.name for each in later))[: _MOST_MOTIFS + 1]
+        if aside.chief and 0 < aside.chief.ply <= 4 and aside.chief in later and len(sentences) < 3:
+            sentences.append(f"The capture does not help: a{aside.tell(aside.chief)[1:]}")
     if played.mate < 0 and judged == "best":
         sentences.append(f"Even so, {pieces.side(not board.turn)} can force mate.")
     elif best.mate > 0 and played.mate <= 0:
@@ -154,7 +187,7 @@ def explain(
     elif tempting and len(sentences) < 3 and grade(best, tempting) in FAULTS[1:]:
         sentences += _why_not(board, tempting, skill)
     sentences = sentences or [f"{own.san} is a legal move."]
-    return Explanation(board, best, played, judged, (*sentences, *_gloss(own.chief, skill)), own.names)
+    return Explanation(board, best, played, judged, (*sentences, *_gloss(own.chief, skill)), names)
 
 
 def _gloss(motif: Motif | None, skill: Skill) -> list[str]:
@@ -176,10 +209,11 @@ def _refuted(board: chess.Board, line: Line, reply: Point) -> Iterator[str]:
         shown = f": {pieces.spelled(board, line.moves[: 2 * mate])}" * (reply.course.mates and mate < 4)
         yield f"It allows mate in {mate}{shown}." if mate > 1 else f"After {san}, {reply.san} is checkmate."
         return
-    if chief and chief.ply == 0:
-        yield f"After {san}, {reply.san} {chief.words}."
     lost = traded(board, line.moves[: 1 + (reply.gain.plies if reply.gain else 0)], not board.turn)
-    if lost and not (chief and chief.name == "hangingPiece" and not board.is_capture(line.moves[0])):
+    hanging, took = chief and chief.name == "hangingPiece", board.is_capture(line.moves[0])
+    if chief and chief.ply == 0 and not (hanging and took and lost):
+        yield f"After {san}, {reply.san} {chief.words}."
+    if lost and not (hanging and not took):
         yield f"After {whole}, {pieces.side(not board.turn)} has won {lost}."
 
 
@@ -228,6 +262,17 @@ def _answered(board: chess.Board, played: Line) -> list[str]:
     later.push(played.moves[0])
     purpose = next(purposes(later, played.moves[1]), "") if played.moves[1:] else ""
     return [f"After {board.san(played.moves[0])}, {later.san(played.moves[1])} {purpose}."] if purpose else []
+
+
+def obvious_reply(board: chess.Board, line: Line) -> chess.Move | None:
+    """A capture that the other side is offered and does not make. The tactic is often in why not."""
+    if line.centipawns < _DECISIVE or line.mate or not line.moves[1:]:
+        return None
+    later, square = pieces.after(board, line.moves[0]), line.moves[0].to_square
+    takers = list(later.generate_legal_captures(to_mask=chess.BB_SQUARES[square]))
+    if takers and line.moves[1] not in takers:
+        return min(takers, key=lambda each: pieces.value(later, each.from_square))
+    return tempting_move(later, line.moves[1])
 
 
 def tempting_move(board: chess.Board, best: chess.Move) -> chess.Move | None:

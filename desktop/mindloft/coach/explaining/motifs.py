@@ -43,11 +43,21 @@ def find_motifs(course: Course, plies: int, retaking: bool) -> list[Motif]:
     """
     found = [*_mates(course)]
     for ply in range(0, min(plies, len(course.moves)), 2):
-        for finder in (_fork, _pin, _skewer, _discovery, _trap, _deflection, _sacrifice, _promotion):
+        for finder in (
+            _fork,
+            _pin,
+            _skewer,
+            _discovery,
+            _clearing,
+            _trap,
+            _deflection,
+            _sacrifice,
+            _promotion,
+        ):
             found += finder(course, ply)
     if not retaking:
         found += _hanging(course)
-    earliest = {each.name: each for each in sorted(found, key=lambda each: -each.ply)}
+    earliest = {each.name: each for each in sorted(found, key=lambda each: each.ply)[::-1]}
     return [earliest[each] for each in ORDER if each in earliest]
 
 
@@ -169,6 +179,22 @@ def _discovery(course: Course, ply: int) -> Iterator[Motif]:
                     ply,
                     f"makes a discovered attack: {name(board, piece)} now hits {name(board, target)}",
                 )
+
+
+def _clearing(course: Course, ply: int) -> Iterator[Motif]:
+    """A discovered attack that needs a second piece to leave the line, as the reply makes it do."""
+    if ply + 2 >= len(course.moves):
+        return
+    board, (move, reply, blow) = course.boards[ply + 1], course.moves[ply : ply + 3]
+    path = chess.SquareSet(chess.between(blow.from_square, blow.to_square))
+    cleared = move.from_square in path and move.to_square not in (blow.from_square, blow.to_square, *path)
+    if (
+        cleared
+        and course.boards[ply + 2].is_capture(blow)
+        and reply.to_square != blow.to_square
+        and not course.boards[ply].is_castling(move)
+    ):
+        yield Motif("discoveredAttack", ply, f"steps out of the way of {name(board, blow.from_square)}")
 
 
 def _trap(course: Course, ply: int) -> Iterator[Motif]:

@@ -38,6 +38,7 @@ class AgentsPage(QWidget):
         more = icon_button("dots-three-bold", "Import and starters", lambda: self._offer_more(more))
         new = button("New agent", partial(self._leave_for, self.editor.show_new), icon="plus")
         self._side = frame("list", column(row(new, more, gap=0.5, grow=0), self._list, pad=(1, 1)))
+        self._side.setEnabled(False)  # Until the first agent is shown, which would replace a new one.
         again = icon_button(
             "arrow-clockwise", "Start the test chat over", lambda: trial.conversation.open(None)
         )
@@ -74,6 +75,7 @@ class AgentsPage(QWidget):
             self.editor.saved and self._open_id not in [each.id for each in self._agents]
         ):
             await self.editor.show_saved(self._agents[0])
+        self._side.setEnabled(True)
         self._select()
 
     def _select(self) -> None:

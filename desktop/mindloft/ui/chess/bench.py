@@ -43,7 +43,7 @@ class Bench(QWidget):
             [ElidedLabel(kind="strong") for _ in "12"],
             [label(kind="clock") for _ in "12"],
         )
-        self._typed = line_edit("Type a move", "Type a move, such as Nf3")
+        self._typed = line_edit("Type a move", "Type a move")
         self._typed.setMaximumWidth(GRID * 26)
         self._typed.returnPressed.connect(self._read_typed)
         steps = (

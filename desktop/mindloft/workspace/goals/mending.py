@@ -34,6 +34,10 @@ _BOUNDS = {
 _OPPOSITE = {">": "<=", ">=": "<", "<": ">=", "<=": ">"}
 _REMOVING = r"(?:remove|delete|drop|exclude|filter out|leave out|without|except|get rid)"
 _RANKING = ("sort_lines", "sort_rows", "highest_rows", "lowest_rows")
+_EDITING = ("drop_lines", "drop_blank_lines", "unique_lines", "replace_text", "filter_rows", "missing_lines")
+_AN_EDIT = (
+    r"(?:^|(?<=[.,;] )|(?<=then )|(?<=and ))(?:delete|remove|erase|strip|replace) [^.;]*?(?:from|in|of) FILE"
+)
 _TAKING_TEXT = ("text", "table", "other", "texts")
 
 
@@ -54,7 +58,7 @@ def mend(
     for task in tasks:
         _mend_shape(task, flow, functions, reading)
         _mend_values(task, flow, reading)
-    return tasks
+    return [each for task in tasks for each in (task, *_kept_edit(task, flow, reading))]
 
 
 def without_idle(tasks: list[Task], pure: Sequence[str], surroundings: Surroundings) -> list[Task]:
@@ -126,6 +130,17 @@ def _wanted_column(task: Task, flow: Flow, reading: Reading) -> Task | None:
     return task_of(name, "get_columns", {"table": f"{{{source.name}}}", "columns": wanted})
 
 
+def _kept_edit(task: Task, flow: Flow, reading: Reading) -> list[Task]:
+    """An order to change a file is not carried out by only counting what the change would leave."""
+    files = set(flow.files(task))
+    if task.tool not in _EDITING or len(files) != 1 or not task.name or not reading.says(_AN_EDIT):
+        return []
+    after = [each for each in flow.tasks if each is not task and task in flow.sources(each)]
+    if not after or any(flow.kind(each) != "figure" for each in after if task in flow.inputs(each)):
+        return []
+    return [task_of("", "write_file", {"path": files.pop(), "content": f"{{{task.name}}}"})]
+
+
 def _mend_shape(task: Task, flow: Flow, functions: Functions, reading: Reading) -> None:
     """A table's header is never counted, sorted or filtered as if it were a row."""
     given, table = task.arguments, flow.takes_table(task)
@@ -152,6 +167,15 @@ def _mend_values(task: Task, flow: Flow, reading: Reading) -> None:
     given, plan = task.arguments, flow.tasks
     if task.tool in _RANKING:
         _mend_direction(task, flow, reading)
+    elif task.tool == "count_per" and not reading.says(vocabulary().warrants["count_per"]):
+        asked = set(stems(reading.prose))
+        numeric = [
+            each.name for sheet in flow.sheets(task)[:1] for each in sheet.columns if each.type == "number"
+        ]
+        named = [each for each in numeric if each != given["group"] and set(stems(each)) <= asked]
+        if len(named) == 1:
+            task.tool = "average_per" if reading.says(vocabulary().warrants["average"]) else "total_per"
+            given["column"] = named[0]
     elif task.tool == "filter_rows":
         _mend_filter(given, reading)
     elif task.tool in ("keep_lines", "drop_lines"):
