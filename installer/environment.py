@@ -106,37 +106,43 @@ def _install(group: str) -> None:
             "-r",
             requirements,
         )
-    if "torch" in apart:
-        _install_torch(apart["torch"])
+    version = apart.get("torch", "").partition("==")[2]
+    # A GPU build that the user installed is left alone.
+    if version and not works(f"import torch; assert torch.__version__.startswith({version!r})"):
+        install_torch(apart["torch"])
     unfinished.unlink()
     if "llama-cpp-python" in apart:
         llama_wheel.install(apart["llama-cpp-python"])
     if group == "app":
         pip("Installing Mindloft", "install", "--no-deps", "--no-build-isolation", "--editable", ROOT)
+        _compile()
     _stamp(group).write_text(_fingerprint(group))
 
 
-def _install_torch(requirement: str) -> None:
-    """On Linux the usual build brings gigabytes of CUDA.
+def _compile() -> None:
+    """Where Python is told to write no bytecode, every start would otherwise take several times as long.
 
-    A GPU build that the user installed is left alone.
+    The large packages that only a conversion imports are left out.
     """
-    if works(f"import torch; assert torch.__version__.startswith({requirement.partition('==')[2]!r})"):
-        return
+    rarely = r"[\\/](torch|transformers|sympy|scipy|sklearn|networkx|mpmath|pip|onnx|tests?)[\\/]"
+    with suppress(SetupError):  # Some packages hold files that are not meant to compile.
+        folders = [*VENV.glob("[Ll]ib"), ROOT / "desktop"]
+        run("Compiling", [PYTHON, "-m", "compileall", "-qq", "-j0", "-x", rarely, *folders])
+
+
+def install_torch(requirement: str, python: Path = PYTHON) -> None:
+    """On Linux the usual build brings gigabytes of CUDA."""
     plain = ("install", "--no-deps", "--no-compile", "--force-reinstall")
     if sys.platform != "linux":
-        pip("Installing torch", *plain, requirement)
+        pip("Installing torch", *plain, requirement, python=python)
         return
     with suppress(SetupError):
-        pip("Installing CPU torch", *plain, f"{requirement}+cpu")
+        pip("Installing CPU torch", *plain, f"{requirement}+cpu", python=python)
         return
     with suppress(SetupError):
-        pip("Installing uv, which knows where PyTorch keeps its CPU builds", "install", "uv")
-        uv = [PYTHON, "-m", "uv", "pip", "install", "--python", PYTHON, "--no-deps", "--reinstall"]
+        pip("Installing uv, which knows where PyTorch keeps its CPU builds", "install", "uv", python=python)
+        uv = [python, "-m", "uv", "pip", "install", "--python", python, "--no-deps", "--reinstall"]
         run("Installing CPU torch from PyTorch", [*map(str, uv), "--torch-backend", "cpu", requirement])
         return
-    pip(
-        "No CPU build is to be had; installing the usual torch, which takes several GB",
-        "install",
-        requirement,
-    )
+    usual = "No CPU build is to be had; installing the usual torch, which takes several GB"
+    pip(usual, "install", requirement, python=python)

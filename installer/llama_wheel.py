@@ -26,7 +26,7 @@ def install(requirement: str) -> None:
     prebuilt = "" if os.environ.get("CMAKE_ARGS") else os.environ.get("MINDLOFT_LLAMA_WHEELS", MAKERS_WHEELS)
     if _install_kept(folder) or (prebuilt and fetch(requirement, prebuilt, folder) and _install_kept(folder)):
         return
-    _build(requirement, folder)
+    build(requirement, folder, os.environ.get("CMAKE_ARGS", ""))
     if not _install_kept(folder):
         raise SetupError("llama.cpp was built, but does not load.")
 
@@ -74,7 +74,7 @@ def _install_kept(folder: Path) -> bool:
     return False
 
 
-def _build(requirement: str, folder: Path) -> None:
+def build(requirement: str, folder: Path, flags: str, python: Path | None = None) -> None:
     """The source and the objects stay in the cache until the end, so an interrupted build carries on."""
     if sys.platform == "linux" and not shutil.which("c++"):
         system_packages.require(["build-essential"], "Building llama.cpp needs a C++ compiler")
@@ -83,16 +83,26 @@ def _build(requirement: str, folder: Path) -> None:
     if not source.exists():
         shutil.rmtree(work, ignore_errors=True)
         only_source = ("--no-deps", "--no-binary", "llama-cpp-python")
-        pip("Fetching llama.cpp's source", "download", *only_source, "-d", work, requirement)
+        pip("Fetching llama.cpp's source", "download", *only_source, "-d", work, requirement, python=python)
         with tarfile.open(next(work.glob("*.tar.gz"))) as archive:
             archive.extraction_filter = getattr(tarfile, "data_filter", None)
             archive.extractall(work / "unpacked")
         next((work / "unpacked").iterdir()).rename(source)
     variables = {
         "CMAKE_BUILD_PARALLEL_LEVEL": str(os.cpu_count() or 1),
-        "CMAKE_ARGS": f"-DLLAVA_BUILD=OFF {os.environ.get('CMAKE_ARGS', '')}",
+        "CMAKE_ARGS": f"-DLLAVA_BUILD=OFF {flags}",
         "SKBUILD_BUILD_DIR": str(work / "objects"),
     }
     label = "Building llama.cpp (once; up to ten minutes)"
-    pip(label, "wheel", "--verbose", "--no-deps", "--wheel-dir", folder, source, variables=variables)
+    pip(
+        label,
+        "wheel",
+        "--verbose",
+        "--no-deps",
+        "--wheel-dir",
+        folder,
+        source,
+        variables=variables,
+        python=python,
+    )
     shutil.rmtree(work)

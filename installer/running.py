@@ -63,8 +63,14 @@ def run(label: str, command: Sequence[str | Path], variables: Mapping[str, str] 
         raise SetupError("\n".join([f"{label} failed.", *tail, "Run the same command to try again."]))
 
 
-def pip(label: str, *arguments: str | Path, variables: Mapping[str, str] | None = None) -> None:
-    run(label, [PYTHON, "-m", "pip", "--disable-pip-version-check", "--no-input", *arguments], variables)
+def pip(
+    label: str, *arguments: str | Path, variables: Mapping[str, str] | None = None, python: Path | None = None
+) -> None:
+    run(
+        label,
+        [python or PYTHON, "-m", "pip", "--disable-pip-version-check", "--no-input", *arguments],
+        variables,
+    )
 
 
 def works(code: str) -> bool:

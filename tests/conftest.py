@@ -55,7 +55,14 @@ def dead_url():
 def folders(tmp_path, monkeypatch, dead_url):
     """Keep every test away from the user's data, keyring and other apps, and from the network."""
     root = tmp_path / "Zoë 田中"
-    for name in ("MINDLOFT_MODEL", "OLLAMA_MODELS", "HF_TOKEN"):
+    for name in (
+        "MINDLOFT_MODEL",
+        "OLLAMA_MODELS",
+        "HF_TOKEN",
+        "XDG_CACHE_HOME",
+        "XDG_CONFIG_HOME",
+        "XDG_DATA_HOME",
+    ):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("HOME", str(root))
     monkeypatch.setenv("MINDLOFT_HOME", str(root / "data"))

@@ -1,12 +1,14 @@
 """Builds the parts and wires them together.
 
-A front end holds a Mind, and hands its parts to those who need them.
+A front end holds a Mind, and hands its parts to those who need them. What the first screen can do
+without is imported and built on first use.
 """
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import cached_property
 from itertools import pairwise
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mindloft.agents.agent import Agent
@@ -15,9 +17,9 @@ from mindloft.chats.records import Chat
 from mindloft.chats.search import ChatSearch
 from mindloft.chats.transfer.exporting import Exporter
 from mindloft.chats.transfer.importing import Importer
+from mindloft.core.errors import MindloftError
 from mindloft.core.events import Emit
 from mindloft.core.folders import Folders
-from mindloft.drives.driver import Driver
 from mindloft.drives.goals import Goal
 from mindloft.drives.matching import Matcher
 from mindloft.foundation import hardware
@@ -25,32 +27,35 @@ from mindloft.foundation.downloads import Downloads
 from mindloft.foundation.encoders.encoders import Encoders
 from mindloft.foundation.library import Library
 from mindloft.foundation.llama.snapshots import Snapshots
+from mindloft.foundation.network import guarded
 from mindloft.foundation.options import REPLY_OPTIONS
 from mindloft.foundation.pool import Pool
-from mindloft.foundation.residents import Residents
+from mindloft.foundation.residents import UNLOAD_AFTER, Residents
 from mindloft.foundation.scheduler import Caller, Scheduler
 from mindloft.foundation.specs import ModelSpec
 from mindloft.foundation.speed import measure_speed
 from mindloft.memory.forgetting import Holder
 from mindloft.memory.long_term import LongTerm
 from mindloft.memory.memories import Memory
-from mindloft.specialists.builtin.briefing import Briefing
-from mindloft.specialists.workshop import Workshop
+from mindloft.store.backups import Backups
+from mindloft.store.connections import OFFLINE, Connections
 from mindloft.store.database import Database
 from mindloft.store.erasure import Erasure
 from mindloft.store.secrets import Secrets
 from mindloft.store.settings import Settings
-from mindloft.workspace.desk import Desk, Faculties
-from mindloft.workspace.errands import Errands
+from mindloft.workspace.desk import Desk
 from mindloft.workspace.idle import Idle
 from mindloft.workspace.keeper import Keeper
-from mindloft.workspace.proposals import Proposer
-from mindloft.workspace.routing.classifier import Classifier
-from mindloft.workspace.routing.sorting import Sorter
-from mindloft.workspace.studio import Studio
 
 if TYPE_CHECKING:
     from mindloft.coach.coach import Coach
+    from mindloft.drives.driver import Driver
+    from mindloft.specialists.workshop import Workshop
+    from mindloft.workspace.proposals import Proposer
+    from mindloft.workspace.readiness import Readiness
+    from mindloft.workspace.routing.sorting import Sorter
+    from mindloft.workspace.staff import Staff
+    from mindloft.workspace.studio import Studio
 
 
 class Mind:
@@ -60,11 +65,14 @@ class Mind:
         self.settings = settings
         self.erasure = Erasure(database)
         self.erasure.purge_derived = self._purge_derived
+        self.backups = Backups(database)
+        self.connections = Connections(database)
         self.secrets = secrets = Secrets()
 
         self.pool = Pool(database, settings, folders.models, budget)
         self.downloads = Downloads()
-        self.residents = Residents(Snapshots(folders.snapshots), Snapshots(folders.primers), budget)
+        self.residents = Residents(Snapshots(folders.snapshots), Snapshots(folders.primers), budget, settings)
+        settings.changed.listen(lambda key: self.residents.rest_later() if key == UNLOAD_AFTER.key else None)
         self.library = Library(self.pool, self.downloads, self.residents, secrets)
         self.scheduler = Scheduler(self.pool, self.residents, self.downloads, secrets)
         self.encoders = Encoders(folders.models)
@@ -73,40 +81,73 @@ class Mind:
         self.idle = Idle()
         self.long_term = LongTerm(database, settings, self.erasure, self.encoders, folders.index)
         self.keeper = Keeper(self.long_term, self.idle)
-        self.proposer = Proposer(self.long_term.memories, self.scheduler)
-        self.workshop = Workshop(database, settings, secrets, self.encoders, self.long_term)
-        self.sorter = Sorter(Classifier(self.encoders), self.workshop.toolbox, self.workshop.finder)
-
         self.matcher = Matcher(self.encoders)
-        self._faculties = Faculties(
-            *(
-                self.agents,
-                self.pool,
-                self.scheduler,
-                self.long_term,
-                self.workshop,
-                self.sorter,
-                self.matcher,
-            ),
-            *(self.proposer, self.keeper, self.idle, self.erasure, lambda: self.coach, self._goal_done),
-        )
-        self.desk = desk = Desk(database, self._faculties, private=False)
-        self.chats, self.messages, self.traces, self.stream = (
-            desk.chats,
-            desk.messages,
-            desk.traces,
-            desk.stream,
-        )
-        workshop = self.workshop
-        self.driver = Driver(
-            database, self.agents, Errands(self.stream, self.chats, settings), workshop.changes.author
-        )
-        briefing = Briefing(self.agents, workshop.places, workshop.todos, settings, self.driver.reminders.due)
-        workshop.toolbox.built_in += [*self.driver.reminders.tools(), briefing.tool(), *desk.helpers.tools()]
-        self.studio = Studio(self.agents, workshop.permissions, self.long_term, self.erasure, self.stream)
+        self.desk = desk = self._desk(database, private=False)
+        self.chats, self.messages = desk.chats, desk.messages
+        self.traces, self.stream = desk.traces, desk.stream
         self.search = ChatSearch(database)
         self.exporter = Exporter(database)
         self.importer = Importer(database, self.chats.changed)
+
+    @cached_property
+    def proposer(self) -> "Proposer":
+        from mindloft.workspace.proposals import Proposer
+
+        return Proposer(self.long_term.memories, self.scheduler)
+
+    @cached_property
+    def workshop(self) -> "Workshop":
+        from mindloft.specialists.builtin.briefing import Briefing
+        from mindloft.specialists.workshop import Workshop
+
+        shop, reminders = (
+            Workshop(self._database, self.settings, self.secrets, self.encoders, self.long_term),
+            self.driver.reminders,
+        )
+        briefing = Briefing(self.agents, shop.places, shop.todos, self.settings, reminders.due)
+        shop.toolbox.built_in += [*reminders.tools(), briefing.tool(), *self.desk.helpers.tools()]
+        return shop
+
+    @cached_property
+    def sorter(self) -> "Sorter":
+        from mindloft.workspace.routing.classifier import Classifier
+        from mindloft.workspace.routing.sorting import Sorter
+
+        return Sorter(Classifier(self.encoders), self.workshop.toolbox, self.workshop.finder)
+
+    @cached_property
+    def driver(self) -> "Driver":
+        from mindloft.drives.driver import Driver
+        from mindloft.workspace.errands import Errands
+
+        errands = Errands(self.stream, self.chats, self.settings)
+        return Driver(self._database, self.agents, errands, lambda path: self.workshop.changes.author(path))
+
+    @cached_property
+    def studio(self) -> "Studio":
+        from mindloft.workspace.studio import Studio
+
+        return Studio(self.agents, self.workshop.permissions, self.long_term, self.erasure, self.stream)
+
+    @cached_property
+    def readiness(self) -> "Readiness":
+        from mindloft.workspace.readiness import Readiness
+
+        return Readiness(
+            self.pool, self.library, self.agents, self.encoders, self.long_term.index, lambda: self.coach
+        )
+
+    def _desk(self, database: Database, *, private: bool) -> Desk:
+        def hire(desk: Desk) -> "Staff":
+            from mindloft.workspace.staff import Faculties, Staff
+
+            shared = Faculties(
+                *(self.agents, self.pool, self.scheduler, self.long_term, self.workshop, self.sorter),
+                *(self.matcher, self.proposer, self.keeper, self.idle, lambda: self.coach, self._goal_done),
+            )
+            return Staff(database, desk, shared, private=private)
+
+        return Desk(database, self.erasure, self.agents, self.pool, self.idle, hire, private=private)
 
     @cached_property
     def coach(self) -> "Coach":
@@ -123,10 +164,11 @@ class Mind:
     async def incognito(self) -> AsyncIterator[Desk]:
         """A desk whose chats can use memories and documents, but leave nothing on disk."""
         database = await Database.in_memory()
-        desk = Desk(database, self._faculties, private=True)
+        desk = self._desk(database, private=True)
         try:
             yield desk
         finally:
+            await desk.forethought.stop()
             await desk.stream.stop(None)
             for chat in await desk.chats.all():
                 await self.idle.drop(chat.id)
@@ -138,6 +180,7 @@ class Mind:
 
     async def delete_chat(self, chat_id: str) -> None:
         """Stop whatever is using a chat, then erase it from every file of ours."""
+        await self.desk.forethought.stop()
         await self.stream.stop(chat_id)
         await self.idle.drop(chat_id)
         await self.residents.forget(chat_id)
@@ -164,11 +207,24 @@ class Mind:
 
     async def come_to_rest(self) -> None:
         """Stop and save every turn, and end all background work."""
-        await self.driver.clock.stop()
+        if "driver" in vars(self):
+            await self.driver.clock.stop()
+        await self.desk.forethought.stop()
         await self.stream.stop(None)
         await self.idle.drop(None)
         await self.keeper.stop()
         await self.downloads.close()
+
+    async def back_up_to(self, target: Path) -> None:
+        from mindloft.store.archive import write_archive
+
+        await write_archive(self._database, target)
+
+    async def forbid_network(self, forbidden: bool) -> None:
+        await self.settings.put(OFFLINE, forbidden)
+        if forbidden:
+            await self.downloads.close()
+            await self.workshop.close()
 
     async def _purge_derived(self) -> None:
         self.desk.scene.clear()
@@ -198,14 +254,20 @@ async def open_mind(folders: Folders, budget: int | None = None) -> AsyncIterato
         await mind.desk.goals.pause_abandoned()
         try:
             await mind.erasure.finish()
-            yield mind
+            with guarded(mind.settings, mind.connections):
+                try:
+                    yield mind
+                finally:
+                    await mind.come_to_rest()
         finally:
-            await mind.come_to_rest()
             if "coach" in vars(mind):
                 await mind.coach.engine.close()
-            await mind.workshop.close()
+            if "workshop" in vars(mind):
+                await mind.workshop.close()
             await mind.long_term.index.close()
             await mind.encoders.close()
-            await mind.residents.unload()
+            await mind.residents.close()
+            with suppress(MindloftError, OSError):  # Whatever the trouble is, the next write will report it.
+                await mind.backups.make_if_due()
     finally:
         await database.close()

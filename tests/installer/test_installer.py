@@ -86,4 +86,16 @@ def test_the_wheel_holds_its_resources_and_chats_outside_the_checkout(tiny, tmp_
         [sys.executable, "-c", "from mindloft.core.folders import *; print(RESOURCES)"], text=True
     )
     assert where.startswith(str(tmp_path))
+    assert (tmp_path / "site" / "mindloft" / "_bundled" / "docs" / "chats.md").is_file()
     assert cli_json("ask", "Hello", "--reply-length", 8, cwd=tmp_path)["answer"]
+
+
+def test_an_install_from_a_git_url_chats_outside_the_checkout(tiny, tmp_path, monkeypatch):
+    if not (running.ROOT / ".git").exists():
+        pytest.skip("this is not a git clone")
+    install = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--no-index"]
+    subprocess.run([*install, "--target", tmp_path / "site", f"git+{running.ROOT.as_uri()}"], check=True)
+    assert (tmp_path / "site" / "mindloft" / "_bundled" / "resources").is_dir()
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+    command = [tmp_path / "site" / "bin" / "mindloft", "ask", "Hello", "--reply-length", "8"]
+    assert subprocess.check_output(command, cwd=tmp_path).strip()

@@ -53,6 +53,13 @@ def test_a_key_lives_in_the_keyring_and_nowhere_else(real_keyring, server, folde
     assert "needs a key" in cli("ask", "Hello").stderr
 
 
+def test_uninstalling_removes_the_key(real_keyring, server):
+    server.key = KEY
+    cli("models", "add", server.url, "--key", "-", input=KEY)
+    assert "the keys in the keyring" in cli_json("uninstall", "--yes")["removed"]
+    assert "needs a key" in cli("ask", "Hello").stderr
+
+
 def test_with_no_keyring_a_key_lasts_for_one_run_and_says_so(server, folders):
     server.key = KEY
     added = cli("models", "add", server.url, "--key", "-", input=KEY)

@@ -8,6 +8,7 @@ import msgspec
 
 from mindloft.core.errors import ConsentError, InputError, explain
 from mindloft.core.events import Emit
+from mindloft.core.folders import Folders
 from mindloft.mind import Mind
 
 
@@ -44,13 +45,15 @@ class Command:
     name: str
     summary: str
     options: type[Options]
-    run: Callable[[Mind, Any, Emit], Awaitable[Report]]
+    run: Callable[[Any, Any, Emit], Awaitable[Report]]
     indexes: bool = False
     """Whether what it stored is to be indexed before a process that ran it exits."""
     lasts: bool = False
     """Whether it runs until it is stopped, and so must take other commands meanwhile."""
+    alone: bool = False
+    """Whether it needs the database closed. It is then given the Folders in place of a Mind."""
 
-    async def execute(self, mind: Mind, values: dict[str, Any], emit: Emit) -> Report:
+    async def execute(self, mind: Mind | Folders, values: dict[str, Any], emit: Emit) -> Report:
         """Never raises: a refusal or a failure is in the report."""
         try:
             try:
@@ -59,6 +62,7 @@ class Command:
                 raise InputError(f"{self.name}: {str(error).replace('$.', '')}.") from None
             return await self.run(mind, options, emit)
         except ConsentError as error:
+            assert isinstance(mind, Mind)
             agent = await mind.agents.find(error.agent_id)
             return Report(
                 error=f'{error} To allow it: mindloft models allow {error.model_id} --agent "{agent.name}"'

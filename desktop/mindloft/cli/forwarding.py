@@ -61,6 +61,8 @@ async def serve_guest(
         elif name == RAISE_WINDOW and raise_window:
             raise_window()
             report = Report({"window": "raised"}, "Mindloft is already open.")
+        elif name in COMMANDS and COMMANDS[name].alone:
+            report = Report(error="Mindloft is running. Quit it first, or do this from its Settings page.")
         elif name in COMMANDS:
             report = await COMMANDS[name].execute(mind, msgspec.json.decode(values), emit)
         else:

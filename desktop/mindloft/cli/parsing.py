@@ -16,15 +16,11 @@ from mindloft import __version__
 from mindloft.cli.command import Command
 from mindloft.cli.commands import COMMANDS, GROUPS
 from mindloft.core.encodings import decode
-from mindloft.core.errors import InputError
+from mindloft.core.errors import InputError, UsageError
 from mindloft.core.text import clean, format_size
 
 Values = dict[str, Any]
 _MOST_INPUT_BYTES = 200_000_000
-
-
-class UsageError(InputError):
-    """The arguments themselves are wrong."""
 
 
 class _Parser(argparse.ArgumentParser):

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from mindloft.coach import lines, questions, supplies
 from mindloft.coach.engine import Engine
 from mindloft.coach.explaining import pieces
-from mindloft.coach.explaining.explanation import Explanation, Point, explain, tempting_move
+from mindloft.coach.explaining.explanation import Explanation, Point, explain, obvious_reply, tempting_move
 from mindloft.coach.library import Kept, Library
 from mindloft.coach.openings import load_openings, opening_of
 from mindloft.coach.preferences import PREFERENCES, Preferences
@@ -23,9 +23,10 @@ from mindloft.coach.reading.messages import MOVE
 from mindloft.coach.reading.moves import parse_typed
 from mindloft.coach.review import review_game
 from mindloft.coach.sites import NAMES, Site, fetch_games
-from mindloft.core.errors import InputError
-from mindloft.core.events import Emit, ignore
+from mindloft.core.errors import DownloadError, InputError
+from mindloft.core.events import Emit, Progress, ignore
 from mindloft.core.text import plural
+from mindloft.foundation.network import Purpose, admit
 from mindloft.store.database import Database
 from mindloft.store.erasure import Erasure
 from mindloft.store.settings import Settings
@@ -103,7 +104,13 @@ class Coach:
             best = played if played.centipawns > best.centipawns else best
         elif best.mate != 1 and (obvious := tempting_move(board, best.moves[0])):
             (tempting,) = await engine.analyse(board, only=[obvious], nodes=100_000)
-        return explain(board, best, played, self.preferences.skill, tempting)
+        accepted = None
+        if capture := obvious_reply(board, played):
+            (reply,) = await engine.analyse(
+                pieces.after(board, played.moves[0]), only=[capture], nodes=100_000
+            )
+            accepted = reply.after(played.moves[0])
+        return explain(board, best, played, self.preferences.skill, tempting, accepted)
 
     async def answer(
         self, board: chess.Board, question: str, emit: Emit = ignore, *, surely: bool = True
@@ -134,10 +141,23 @@ class Coach:
     async def provide(self, emit: Emit) -> Path:
         """The engine, and the names of openings if they are to be had."""
         path = await self.engine.provide(emit)
-        if not supplies.find_openings(self._folder):
-            with suppress(supplies.SupplyError):
-                await asyncio.to_thread(supplies.fetch_openings, self._folder)
+        with suppress(DownloadError):
+            await self.provide_openings(emit)
         return path
+
+    @property
+    def knows_openings(self) -> bool:
+        return supplies.find_openings(self._folder) is not None
+
+    async def provide_openings(self, emit: Emit) -> None:
+        if self.knows_openings:
+            return
+        emit(Progress("Getting the names of openings"))
+        await admit(supplies.SOURCES, Purpose.DOWNLOAD)
+        try:
+            await asyncio.to_thread(supplies.fetch_openings, self._folder)
+        except supplies.SupplyError as error:
+            raise DownloadError(f"They could not be fetched: {error}.") from None
 
     def colour_of_user(self, kept: Kept) -> chess.Color | None:
         if kept.terms:

@@ -21,6 +21,7 @@ from mindloft.coach.preferences import ENGINE_FILE, LEVELS
 from mindloft.coach.reading.positions import require_legal
 from mindloft.core.errors import DownloadError, InputError, WorkerError
 from mindloft.core.events import Emit, Progress, ignore
+from mindloft.foundation.network import Purpose, admit
 from mindloft.store.settings import Settings
 
 T = TypeVar("T")
@@ -55,6 +56,7 @@ class Engine:
         if path := self.path:
             return path
         emit(Progress("Getting Stockfish"))
+        await admit(supplies.SOURCES, Purpose.DOWNLOAD)
         try:
             return await asyncio.to_thread(supplies.fetch_engine, self._folder)
         except supplies.SupplyError as error:

@@ -9,7 +9,7 @@ from mindloft.coach.reading.pgn import MOST_BYTES, Entry, split_games
 from mindloft.core.errors import DownloadError, InputError
 from mindloft.core.events import Emit, Progress
 from mindloft.core.text import plural
-from mindloft.foundation.network import open_client
+from mindloft.foundation.network import Purpose, open_client
 
 Site = Literal["lichess", "chess.com"]
 
@@ -58,7 +58,7 @@ async def fetch_games(site: Site, name: str, emit: Emit, most: int = MOST_GAMES)
 
 async def _get(site: Site, path: str, name: str, accept: str = "application/json") -> bytes:
     url, data = ADDRESSES[site] + path, bytearray()
-    async with await open_client(url, None, 60) as client:
+    async with await open_client(url, Purpose.GAMES, None, 60) as client:
         import httpx2
 
         try:

@@ -3,19 +3,16 @@
 The installer imports this too, so it uses the standard library alone.
 """
 
-import http.client
 import os
 import platform
 import shutil
 import subprocess
 import sys
-import tarfile
 import tempfile
-import urllib.request
-import zipfile
 from contextlib import suppress
 from pathlib import Path
 
+SOURCES = "the system's package server or github.com"
 _RELEASES = "https://github.com/official-stockfish/Stockfish/releases/download/sf_17.1"
 _OPENINGS = "https://raw.githubusercontent.com/lichess-org/chess-openings/master"
 _BUILDS = {
@@ -26,6 +23,7 @@ _BUILDS = {
 }
 _OFF_PATH = ("/usr/games", "/usr/local/games", "/opt/homebrew/bin", "/usr/local/bin", "/snap/bin")
 _DEBIAN_OPENINGS = "usr/share/pgn-extract/eco.pgn"
+_BUNDLED = Path(sys.prefix, "chess")
 _MOST_BYTES = 300_000_000
 _WAIT_S = 300
 _NAME = "stockfish.exe" if sys.platform == "win32" else "stockfish"
@@ -38,12 +36,13 @@ class SupplyError(Exception):
 def find_engine(folder: Path) -> Path | None:
     """``folder`` is where we keep what we fetch."""
     links = Path(os.environ.get("LOCALAPPDATA", folder), "Microsoft", "WinGet", "Links")
-    places = os.pathsep.join([os.environ.get("PATH", ""), *_OFF_PATH, str(links), str(folder)])
+    places = os.pathsep.join([os.environ.get("PATH", ""), *_OFF_PATH, str(links), str(folder), str(_BUNDLED)])
     return Path(found) if (found := shutil.which("stockfish", path=places)) else None
 
 
 def find_openings(folder: Path) -> Path | None:
-    places = (folder / "openings.tsv", folder / "eco.pgn", Path("/", _DEBIAN_OPENINGS))
+    places = [each / name for each in (folder, _BUNDLED) for name in ("openings.tsv", "eco.pgn")]
+    places.append(Path("/", _DEBIAN_OPENINGS))
     return next((each for each in places if each.is_file()), None)
 
 
@@ -101,6 +100,9 @@ def _from_debian(package: str, member: str, work: Path) -> Path | None:
 
 
 def _from_release(work: Path) -> Path:
+    import tarfile
+    import zipfile
+
     if not (build := _BUILDS.get((sys.platform, platform.machine().lower()))):
         raise SupplyError("Stockfish has no official build for this kind of computer")
     archive, program = _download(_source(_RELEASES), build, work), work / "program"
@@ -118,6 +120,9 @@ def _from_release(work: Path) -> Path:
 
 
 def _download(source: str, name: str, work: Path) -> Path:
+    import http.client
+    import urllib.request
+
     if not source:
         raise SupplyError("downloads are switched off")
     try:

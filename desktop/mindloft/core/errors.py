@@ -13,8 +13,16 @@ class InputError(MindloftError):
     """The user asked for something that cannot be done as asked."""
 
 
+class UsageError(InputError):
+    """A command's arguments themselves are wrong."""
+
+
 class StorageError(MindloftError):
     """The disk or the data on it needs attention."""
+
+
+class DamagedError(StorageError):
+    """The database is damaged. A backup can take its place."""
 
 
 class DownloadError(MindloftError):
@@ -59,6 +67,8 @@ def explain(error: BaseException) -> str:
         return str(error)
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         return "The disk is full. Free some space and try again."
+    if isinstance(error, OSError) and error.errno == errno.EROFS:
+        return f"Cannot write to {error.filename or 'the folder'}: it is read-only."
     if isinstance(error, OSError) and error.filename:
         return f"Cannot use {error.filename}: {error.strerror}."
     logging.getLogger("mindloft").error("Unexpected %s", locate(error))

@@ -1,4 +1,4 @@
-"""Starting Mindloft, in the tray, when the user logs in."""
+"""Starting Mindloft, in the tray, when the user logs in, and from the applications menu."""
 
 import os
 import plistlib
@@ -8,10 +8,12 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from mindloft.core.folders import writing
+from mindloft.core.errors import InputError
+from mindloft.core.folders import RESOURCES, writing
 
 _RUN_KEY = r"Software\Microsoft\Windows\CurrentVersion\Run"
 _NAME = "Mindloft"
+_MENU_LINES = "Comment=Personal agents that run offline\nCategories=Utility;\nStartupWMClass=Mindloft\n"
 
 
 def _entry() -> Path:
@@ -34,7 +36,7 @@ def starts_at_login() -> bool:
 
 def start_at_login(home: Path, wanted: bool) -> None:
     """``home`` is the data folder, which a login session would not know from its environment."""
-    command = [sys.executable, "-m", "mindloft", "--background", "--home", str(home)]
+    command = [*_launcher(), "--background", "--home", str(home)]
     if sys.platform == "win32":
         import winreg
 
@@ -54,6 +56,33 @@ def start_at_login(home: Path, wanted: bool) -> None:
 
 def _launch_agent(command: list[str]) -> str:
     return plistlib.dumps({"Label": "app.mindloft", "ProgramArguments": command, "RunAtLoad": True}).decode()
+
+
+def menu_files() -> list[Path]:
+    """The entry and its icon. Only Linux has them: elsewhere the bundle is itself what the menu shows."""
+    data = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share")
+    files = [data / "applications" / "mindloft.desktop", data / "icons/hicolor/scalable/apps/mindloft.svg"]
+    return files if sys.platform == "linux" else []
+
+
+def add_to_menu() -> Path:
+    if not menu_files():
+        raise InputError("Only Linux needs a menu entry to be added.")
+    entry, icon = menu_files()
+    for path, text in (
+        (icon, (RESOURCES / "icons" / "mindloft.svg").read_text("utf-8")),
+        (entry, _desktop_entry(_launcher()) + f"Icon={icon}\n{_MENU_LINES}"),
+    ):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with writing(path) as file:
+            file.write(text)
+    return entry
+
+
+def _launcher() -> list[str]:
+    """A bundle has a script of its own, which sets its environment."""
+    script = os.environ.get("MINDLOFT_LAUNCHER")
+    return [script] if script else [sys.executable, "-P", "-m", "mindloft"]
 
 
 def _desktop_entry(command: list[str]) -> str:

@@ -42,6 +42,9 @@ class Request(Struct, frozen=True):
     must_call: bool = False
     primer: int = 0
     """How many of the Thought's first entries are fixed text of our own, to be read once and kept on disk."""
+    draft: Literal["", "growing", "paused"] = ""
+    """Whether the last entry is yet to be sent. It is then never saved, and while it grows, what follows the
+    message is left unread."""
 
 
 class RawCall(Struct, frozen=True):

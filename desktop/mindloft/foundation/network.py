@@ -1,15 +1,63 @@
-"""The one place where HTTP clients are made."""
+"""The one way out: every connection is admitted and logged here, and every HTTP client is made here."""
 
 import asyncio
 import ipaddress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from enum import Enum
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from mindloft import __version__
-from mindloft.core.errors import InputError
+from mindloft.core.errors import DownloadError, InputError, ModelUnavailableError, StorageError, ToolError
+from mindloft.store.connections import OFFLINE, Connections
+from mindloft.store.settings import Settings
 
 if TYPE_CHECKING:
     import httpx2
+
+
+_guards: list[tuple[Settings, Connections]] = []
+"""The switch is the whole process's, and one process owns one data folder."""
+
+
+class Purpose(Enum):
+    """Each has its words for the log, and the error that its callers expect."""
+
+    DOWNLOAD = ("a download", DownloadError)
+    GAMES = ("your chess games", DownloadError)
+    MODEL = ("a model on a server", ModelUnavailableError)
+    TOOL = ("a tool", ToolError)
+
+
+@contextmanager
+def guarded(settings: Settings, log: Connections) -> Iterator[None]:
+    _guards.append((settings, log))
+    try:
+        yield
+    finally:
+        _guards.remove((settings, log))
+
+
+def is_forbidden() -> bool:
+    return any(settings.get(OFFLINE) for settings, _ in _guards)
+
+
+async def admit(host: str, purpose: Purpose, *, exempt: bool = False) -> None:
+    """Call this before connecting. Raises if network use is forbidden."""
+    (words, error), allowed = purpose.value, exempt or not is_forbidden()
+    for _, log in _guards:
+        with suppress(StorageError):
+            await log.note(host, words, allowed)
+    if not allowed:
+        raise error(
+            f"Network use is switched off, so {host} was not contacted. "
+            "Allow it in Settings, or with: mindloft offline off"
+        )
+
+
+def host_and_port(url: str) -> str:
+    return urlsplit(url).netloc.rpartition("@")[2]
 
 
 def is_loopback(url: str) -> bool:
@@ -22,9 +70,25 @@ def is_loopback(url: str) -> bool:
 
 
 async def open_client(
-    url: str, key: str | None, read_s: float, *, redirects: bool = False
+    url: str,
+    purpose: Purpose,
+    key: str | None,
+    read_s: float,
+    *,
+    redirects: bool = False,
+    local: bool = False,
 ) -> "httpx2.AsyncClient":
-    """A client for ``url``. On loopback it ignores proxy settings."""
+    """A client for ``url``. On loopback it ignores proxy settings.
+
+    ``local`` says that it is for a model which runs on this computer, and so is no network use.
+    """
+    admitted = {host_and_port(url)}
+    await admit(host_and_port(url), purpose, exempt=local)
+
+    async def before(request: "httpx2.Request") -> None:
+        if (host := host_and_port(str(request.url))) not in admitted or (is_forbidden() and not local):
+            await admit(host, purpose, exempt=local)
+            admitted.add(host)
 
     def build() -> "httpx2.AsyncClient":
         import httpx2
@@ -35,7 +99,11 @@ async def open_client(
         timeout = httpx2.Timeout(read_s, connect=10)
         try:
             return httpx2.AsyncClient(
-                headers=headers, timeout=timeout, trust_env=not is_loopback(url), follow_redirects=redirects
+                headers=headers,
+                timeout=timeout,
+                trust_env=not is_loopback(url),
+                follow_redirects=redirects,
+                event_hooks={"request": [before]},
             )
         except (ImportError, ValueError) as error:
             raise InputError(

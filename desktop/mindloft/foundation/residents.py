@@ -15,12 +15,17 @@ from mindloft.foundation.llama.engine import LOADED, LlamaEngine
 from mindloft.foundation.llama.snapshots import Snapshots
 from mindloft.foundation.profiles import Profile
 from mindloft.foundation.specs import LocalModel
+from mindloft.store.settings import Setting, Settings
 
+UNLOAD_AFTER = Setting("unload_after_minutes", float, 15.0)
+"""0 stands for never."""
 _WORTH_REPORTING_S = 0.1
 
 
 class Residents:
-    def __init__(self, snapshots: Snapshots, primers: Snapshots, budget: int) -> None:
+    def __init__(self, snapshots: Snapshots, primers: Snapshots, budget: int, settings: Settings) -> None:
+        self._settings = settings
+        self._resting: asyncio.Task[None] | None = None
         self._snapshots = snapshots
         self._primers = primers
         self._budget = budget
@@ -60,8 +65,27 @@ class Residents:
             self._engines[model.file] = engine
             while needed + sum(other.model.memory(other.context) for other in others) > self._budget:
                 await self._unload(others.pop(0))
-            await engine.load(emit)
-            yield engine
+            try:
+                await engine.load(emit)
+                yield engine
+            finally:
+                self.rest_later()
+
+    def rest_later(self) -> None:
+        """Start the wait anew after which unused models are unloaded."""
+
+        async def rest(seconds: float) -> None:
+            await asyncio.sleep(seconds)
+            await self.unload()
+
+        if self._resting:
+            self._resting.cancel()
+        minutes = self._settings.get(UNLOAD_AFTER)
+        self._resting = asyncio.create_task(rest(minutes * 60)) if minutes and self.loaded else None
+
+    async def close(self) -> None:
+        await self.unload()
+        self.rest_later()
 
     async def unload(self, model: LocalModel | None = None) -> None:
         """Unload one model, or all of them."""
@@ -109,6 +133,10 @@ class Lease:
     async def prime(self, opening: Thought, announce: Callable[[], None], emit: Emit) -> None:
         async with self._hold() as engine:
             await engine.prime(opening, announce, emit)
+
+    async def tune(self, emit: Emit, *, again: bool) -> None:
+        async with self._hold() as engine:
+            await engine.tune(emit, again=again)
 
     async def clear(self) -> None:
         async with self._hold() as engine:

@@ -17,7 +17,7 @@ async def measure_speed(scheduler: Scheduler, model: ModelSpec, caller: Caller) 
     """Return the tokens a second that ``model`` reads and writes."""
     engine = await scheduler.prepare(model, caller)
     if isinstance(engine, Lease):
-        await engine.clear()
+        await engine.tune(caller.emit, again=True)
     caller.emit(Progress(f"Measuring {model.name}"))
     text = f"Sample {secrets.token_hex(2)}. {_FILLER * 10}Continue this as a story of 300 words."
     read = 0

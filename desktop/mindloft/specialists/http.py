@@ -13,7 +13,7 @@ from urllib.parse import quote, quote_plus, urljoin, urlsplit
 from mindloft.core.encodings import decode, detect_encoding
 from mindloft.core.errors import ToolError
 from mindloft.core.text import clean
-from mindloft.foundation.network import open_client
+from mindloft.foundation.network import Purpose, open_client
 
 if TYPE_CHECKING:
     import httpx2
@@ -136,7 +136,7 @@ async def send(request: Outgoing) -> Incoming:
     """Errors name only the host, since the address may hold a key."""
     for _ in range(_MOST_REDIRECTS + 1):
         host = host_of(request.url)
-        async with await open_client(request.url, None, _READ_S) as client:
+        async with await open_client(request.url, Purpose.TOOL, None, _READ_S) as client:
             import httpx2
 
             try:

@@ -281,4 +281,12 @@ MIGRATIONS: tuple[str, ...] = (
         PRIMARY KEY (game_id, ply)
     );
     """,
+    """
+    CREATE TABLE connections (
+        at REAL NOT NULL,
+        host TEXT NOT NULL,
+        purpose TEXT NOT NULL,
+        made INTEGER NOT NULL
+    );
+    """,
 )

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from mindloft.core.errors import StorageError
+from mindloft.core.errors import DamagedError, StorageError
 from mindloft.core.folders import commit_file, make_private_folder
 from mindloft.store.migrations import MIGRATIONS
 
+STAMP = "%Y%m%d-%H%M%S"
 _APPLICATION_ID = int.from_bytes(b"MLFT", "big")
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
@@ -38,7 +39,7 @@ def connect(path: Path) -> sqlite3.Connection:
     return connection
 
 
-def check(path: Path, known_versions: int = len(MIGRATIONS)) -> int:
+def check(path: Path, known_versions: int = len(MIGRATIONS), *, thoroughly: bool = False) -> int:
     """Return the file's schema version; raise StorageError if it is damaged, newer or not ours."""
     try:
         with closing(connect(path)) as connection:
@@ -52,7 +53,10 @@ def check(path: Path, known_versions: int = len(MIGRATIONS)) -> int:
                 )
             if owner != _APPLICATION_ID and not empty:
                 raise StorageError(f"{path} is not a Mindloft database. The file has not been changed.")
-            if connection.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+            if (
+                connection.execute(f"PRAGMA {'integrity' if thoroughly else 'quick'}_check(1)").fetchone()[0]
+                != "ok"
+            ):
                 raise _damaged(path)
     except sqlite3.Error as error:
         raise translate(error, path) from error
@@ -64,14 +68,16 @@ def check(path: Path, known_versions: int = len(MIGRATIONS)) -> int:
 def open_database(path: Path, migrations: Sequence[str] = MIGRATIONS) -> sqlite3.Connection:
     """Open ``path`` at the newest schema. Each migration is atomic and has a backup made before it."""
     make_private_folder(path.parent)
-    if not path.exists():
+    if created := not path.exists():
         path.touch(mode=0o600)
     found = check(path, len(migrations))
+    if not found and any(backup_folder(path).glob("*.db")) and not created:  # Cut down to nothing.
+        raise _damaged(path)
     connection = connect(path)
     try:
         for version in range(found, len(migrations)):
             if found:
-                _back_up(connection, path, version)
+                keep_copy(copy_database(connection, path), f"format-{version}")
             connection.executescript(
                 f"BEGIN; {migrations[version]}; PRAGMA application_id = {_APPLICATION_ID};"
                 f"PRAGMA user_version = {version + 1}; COMMIT"
@@ -99,18 +105,30 @@ def translate(error: sqlite3.Error, path: Path) -> StorageError:
     return StorageError(f"Cannot use {path}: {error}.")
 
 
-def _damaged(path: Path) -> StorageError:
-    return StorageError(
-        f"{path} is damaged, and has been left as it is. Move it aside to start afresh, "
-        f"or put a copy in its place (backups, if there are any, are in {backup_folder(path)})."
+def _damaged(path: Path) -> DamagedError:
+    remedy = (
+        "To go back to the latest backup, run: mindloft backup restore"
+        if any(backup_folder(path).glob("*.db"))
+        else "Move it aside to start afresh, or run: mindloft backup restore FILE"
     )
+    return DamagedError(f"{path} is damaged, and has been left as it is. {remedy}")
 
 
-def _back_up(connection: sqlite3.Connection, path: Path, version: int) -> None:
-    folder = make_private_folder(backup_folder(path))
-    partial = folder / "backup.partial"
+def copy_database(connection: sqlite3.Connection, path: Path) -> Path:
+    partial = make_private_folder(backup_folder(path)) / "backup.partial"
     partial.unlink(missing_ok=True)
     partial.touch(mode=0o600)
-    with closing(sqlite3.connect(partial)) as copy:
-        connection.backup(copy)
-    commit_file(partial, folder / f"{time.strftime('%Y%m%d-%H%M%S')}-format-{version}.db")
+    try:
+        with closing(sqlite3.connect(partial)) as copy:
+            copy.execute("PRAGMA journal_mode = OFF")
+            connection.backup(copy)
+    except sqlite3.Error:
+        partial.unlink()
+        raise
+    return partial
+
+
+def keep_copy(partial: Path, reason: str) -> None:
+    """An empty file is what checking a copy leaves, if a deletion took the copy away first."""
+    if partial.exists() and partial.stat().st_size:
+        commit_file(partial, partial.with_name(f"{time.strftime(STAMP)}-{reason}.db"))

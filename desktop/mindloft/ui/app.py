@@ -12,12 +12,15 @@ from functools import partial
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication, QDialog
 
-from mindloft.core.errors import explain, locate
+from mindloft.core.errors import DamagedError, MindloftError, explain, locate
 from mindloft.core.folders import RESOURCES, Folders
+from mindloft.core.logs import start_log
 from mindloft.mind import Mind, open_mind
+from mindloft.store.backups import latest_sound
 from mindloft.store.ownership import Ownership
 from mindloft.ui.assembly import open_window, prepare_models
-from mindloft.ui.kit.controls import button, column, label, row
+from mindloft.ui.interlude import Interlude, restoring
+from mindloft.ui.kit.controls import button, column, discard, label, row
 from mindloft.ui.kit.loop import EventLoop
 from mindloft.ui.kit.theme import GRID, THEME, theme
 
@@ -34,44 +37,103 @@ def run_window(
     app.setWindowIcon(QIcon(str(RESOURCES / "icons" / "mindloft.svg")))
     app.setQuitOnLastWindowClosed(False)  # We still have to save and to stop the workers.
     sys.excepthook = lambda _, error, __: log.error("In the window: %s", locate(error))
-    closed = asyncio.Event()
+    run = _Run(folders, ownership, serve_guest, hidden)
     with closing(EventLoop()) as loop:
         asyncio.set_event_loop(loop)
         for number in (signal.SIGINT, signal.SIGTERM):
             with suppress(NotImplementedError):
-                loop.add_signal_handler(number, closed.set)
-        return int(loop.run_until_complete(_run(folders, ownership, serve_guest, closed, hidden)))
+                loop.add_signal_handler(number, run.closed.set)
+        return int(loop.run_until_complete(run.run()))
 
 
-async def _run(
-    folders: Folders, ownership: Ownership, serve_guest: ServeGuest, closed: asyncio.Event, hidden: bool
-) -> int:
-    try:
-        async with open_mind(folders) as mind:
-            if name := os.environ.get("MINDLOFT_MODEL"):
-                mind.pool.override(await mind.pool.resolve(name))
-            async with open_window(mind, hidden=hidden) as window:
-                window.closed.connect(lambda: closed.set())
-                async with ownership.serving(partial(serve_guest, mind, window.come_forward)):
-                    prepare_models(mind, window, load=not hidden)
-                    await closed.wait()
-    except Exception as error:  # noqa: BLE001 - the user gets a message, never a traceback
-        ownership.release()
-        await _report(explain(error), closed)
-        return 1
-    return 0
+class _Run:
+    """The window, opened as often as an interlude closes it."""
+
+    def __init__(self, folders: Folders, ownership: Ownership, serve_guest: ServeGuest, hidden: bool) -> None:
+        self._folders = folders
+        self._ownership = ownership
+        self._serve_guest = serve_guest
+        self._hidden = hidden
+        self.closed = asyncio.Event()
+
+    async def run(self) -> int:
+        note = ""
+        try:
+            while interlude := await self._open(note):
+                note, done = await self._attend_to(interlude)
+                if done and interlude.final:
+                    await self._tell("Mindloft has been uninstalled", note)
+                    break
+        except Exception as error:  # noqa: BLE001 - the user gets a message, never a traceback
+            self._ownership.release()
+            print(message := explain(error), file=sys.stderr, flush=True)
+            await self._tell("Mindloft cannot start", message)
+            return 1
+        finally:
+            self._ownership.release()
+        return 0
+
+    async def _open(self, note: str) -> Interlude | None:
+        self.closed.clear()
+        try:
+            async with open_mind(self._folders) as mind:
+                if name := os.environ.get("MINDLOFT_MODEL"):
+                    mind.pool.override(await mind.pool.resolve(name))
+                async with open_window(
+                    mind, hidden=self._hidden, note=note, on_close=self.closed.set
+                ) as window:
+                    async with self._ownership.serving(partial(self._serve_guest, mind, window.come_forward)):
+                        prepare_models(mind, window, load=not self._hidden)
+                        await self.closed.wait()
+                    return window.interlude
+        except DamagedError:
+            if not (backup := await asyncio.to_thread(latest_sound, self._folders.database)):
+                raise
+            offer = (
+                f"{note} The latest sound backup is from {backup.when}. Whatever came after it would be "
+                "missing. The damaged file is kept either way."
+            )
+            if not await self._tell("Your data is damaged", offer.strip(), "Restore that backup"):
+                raise
+            return restoring(backup.path)
+
+    async def _attend_to(self, interlude: Interlude) -> tuple[str, bool]:
+        """Returns what to say, and whether it worked."""
+        waiting, self._hidden = _dialog(f"{interlude.doing}…", "This can take a minute."), False
+        waiting.show()
+        try:
+            outcome = await interlude.run(self._folders), True
+        except (MindloftError, OSError) as error:
+            outcome = explain(error), False
+        finally:
+            discard(waiting)
+        if (folders := self._folders.followed()) != self._folders:
+            old, self._folders, self._ownership = self._ownership, folders, Ownership(folders.home)
+            if self._ownership.claim(lambda: None):
+                raise MindloftError(f"Another Mindloft has already opened {folders.home}.")
+            old.release()
+            start_log(folders.log)
+        self.closed.clear()
+        return outcome
+
+    async def _tell(self, title: str, message: str, offer: str = "") -> bool:
+        """Returns whether the ``offer`` was taken."""
+        if QApplication.platformName() == "offscreen" or self.closed.is_set():
+            return False
+        dialog = _dialog(title, message, "Quit", offer)
+        dialog.finished.connect(lambda: self.closed.set())
+        dialog.show()
+        await self.closed.wait()
+        return dialog.result() == QDialog.DialogCode.Accepted
 
 
-async def _report(message: str, closed: asyncio.Event) -> None:
-    print(message, file=sys.stderr, flush=True)
-    if QApplication.platformName() == "offscreen" or closed.is_set():
-        return
-    theme().apply(THEME.default)
+def _dialog(title: str, message: str, leave: str = "", offer: str = "") -> QDialog:
+    if not theme().colours:
+        theme().apply(THEME.default)
     dialog = QDialog()
     dialog.setWindowTitle("Mindloft")
     dialog.setMinimumWidth(GRID * 60)
-    parts = (label("Mindloft cannot start", "heading"), label(message, wrap=True))
-    dialog.setLayout(column(*parts, row(None, button("Quit", dialog.reject, "primary")), gap=2, pad=(3, 3)))
-    dialog.finished.connect(lambda: closed.set())
-    dialog.show()
-    await closed.wait()
+    choices = ((leave, dialog.reject, "" if offer else "primary"), (offer, dialog.accept, "primary"))
+    buttons = row(None, *(button(*each) for each in choices if each[0]))
+    dialog.setLayout(column(label(title, "heading"), label(message, wrap=True), buttons, gap=2, pad=(3, 3)))
+    return dialog

@@ -1,33 +1,37 @@
 """Puts the window together: its pages, its keys, and what it remembers between runs."""
 
 import asyncio
-from collections.abc import AsyncIterator
+import gc
+import importlib
+from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from functools import partial
 from pathlib import Path
 
 import msgspec
 from PySide6.QtCore import QByteArray
-from PySide6.QtWidgets import QSystemTrayIcon
+from PySide6.QtWidgets import QSystemTrayIcon, QWidget
 
 from mindloft import server
 from mindloft.chats.chats import Chats
+from mindloft.core.errors import MindloftError, explain
 from mindloft.core.events import Listening, ignore
+from mindloft.foundation import hardware
 from mindloft.foundation.options import REPLY_OPTIONS
+from mindloft.foundation.residents import Lease
 from mindloft.foundation.scheduler import Caller
 from mindloft.foundation.specs import LocalModel
 from mindloft.mind import Mind
 from mindloft.server.switch import Switch
 from mindloft.store.settings import Setting
-from mindloft.ui import pages
 from mindloft.ui.chat.page import ChatPage
+from mindloft.ui.chat_pages import chat_page, incognito_page
 from mindloft.ui.kit.controls import Action, discard
-from mindloft.ui.kit.tasks import cancel_all, launch, watch
-from mindloft.ui.kit.theme import THEME, theme
+from mindloft.ui.kit.panels import Banner
+from mindloft.ui.kit.tasks import ShowError, cancel_all, launch, watch
+from mindloft.ui.kit.theme import TEXT_SIZE, THEME, theme
 from mindloft.ui.palette import Entry, Palette
-from mindloft.ui.settings_page import SettingsPage
-from mindloft.ui.tray import INBOX, Tray
-from mindloft.ui.window import MainWindow, PageEntry
+from mindloft.ui.window import INBOX, MainWindow, PageEntry
 from mindloft.workspace.desk import Desk
 
 
@@ -38,15 +42,34 @@ class Arrangement(msgspec.Struct, frozen=True):
 
 
 ARRANGEMENT = Setting("window", Arrangement, Arrangement())
+_FIRST_PAINT_S, _BACKUP_CHECK_S = 0.2, 600
+_ICONS = {
+    INBOX: "tray",
+    "Agents": "users-three",
+    "Memory": "bookmarks-simple",
+    "Documents": "files",
+    "Tools": "wrench",
+    "Chess": "horse",
+    "Incognito": "eye-slash",
+    "Models": "cube",
+    "Settings": "gear-six",
+}
 
 
 @asynccontextmanager
-async def open_window(mind: Mind, *, hidden: bool = False) -> AsyncIterator[MainWindow]:
+async def open_window(
+    mind: Mind, *, hidden: bool = False, note: str = "", on_close: Action = lambda: None
+) -> AsyncIterator[MainWindow]:
     """Show the window as it was left. On leaving, its work is cancelled and its arrangement saved."""
-    theme().apply(mind.settings.get(THEME))
+
+    def dress(_: object = None) -> None:
+        theme().apply(mind.settings.get(THEME), mind.settings.get(TEXT_SIZE))
+
+    dress()
     async with mind.incognito() as incognito:
         window = MainWindow()
-        watch(window, mind.settings.changed, lambda _: theme().apply(mind.settings.get(THEME)))
+        window.closed.connect(lambda: on_close())
+        watch(window, mind.settings.changed, dress)
         pane = _add_pages(mind, incognito, window).pane
 
         def arrangement() -> Arrangement:
@@ -67,11 +90,11 @@ async def open_window(mind: Mind, *, hidden: bool = False) -> AsyncIterator[Main
             window.show()
         elif not QSystemTrayIcon.isSystemTrayAvailable():
             window.showMinimized()
-        Tray(window, mind.driver, mind.stream)
-        mind.driver.clock.start()
-        mind.idle.enabled = True
-        mind.keeper.start()
+        if note:
+            pane.add_above_composer(news := Banner())
+            news.show_note(note)
         try:
+            await _start_behind_the_scenes(mind, window, pane.show_error)
             yield window
         finally:
             window.hide()
@@ -88,6 +111,20 @@ async def open_window(mind: Mind, *, hidden: bool = False) -> AsyncIterator[Main
                 await gone.wait()
 
 
+async def _start_behind_the_scenes(mind: Mind, window: MainWindow, show_error: ShowError) -> None:
+    """The rest is imported once the window has been painted, on a thread, so that it stays usable."""
+    await asyncio.sleep(_FIRST_PAINT_S)
+    for module in ("mindloft.workspace.staff", "mindloft.drives.driver", "psutil", "markdown_it"):
+        await asyncio.to_thread(importlib.import_module, module)
+    from mindloft.ui.tray import Tray
+
+    Tray(window, mind.driver, mind.stream)
+    mind.driver.clock.start()
+    mind.idle.enabled = True
+    mind.keeper.start()
+    launch(_keep_backing_up(mind, show_error), show_error)
+
+
 def prepare_models(mind: Mind, window: MainWindow, *, load: bool = True) -> None:
     """Load the models while the user finds their words. If that fails, the first turn will say why.
 
@@ -99,15 +136,18 @@ def prepare_models(mind: Mind, window: MainWindow, *, load: bool = True) -> None
             launch(mind.encoders.provide(mind.long_term.index.embedder, ignore), lambda _: None)
 
     watch(window, mind.downloads.changed, follow_download)
-    if not load:
-        return
-    launch(mind.sorter.classifier.score(""), lambda _: None)
-    model = mind.pool.chat_model
-    if isinstance(model, LocalModel) and model.installed:
-        launch(
-            mind.scheduler.prepare(model, Caller("", mind.settings.get(REPLY_OPTIONS), ignore)),
-            lambda _: None,
-        )
+
+    async def warm_up() -> None:
+        model = mind.pool.chat_model
+        if isinstance(model, LocalModel) and model.installed:
+            engine = await mind.scheduler.prepare(model, Caller("", mind.settings.get(REPLY_OPTIONS), ignore))
+            if isinstance(engine, Lease) and len(hardware.thread_counts()) > 2:
+                mind.idle.add("", "tuning", partial(engine.tune, ignore, again=False))
+        await mind.sorter.classifier.score("")
+        gc.freeze()  # What exists by now mostly lasts, and collecting among it would stall the window.
+
+    if load:
+        launch(warm_up(), lambda _: None)
 
 
 def _hosting(mind: Mind) -> AbstractAsyncContextManager[Listening]:
@@ -116,9 +156,25 @@ def _hosting(mind: Mind) -> AbstractAsyncContextManager[Listening]:
     return hosting(mind, server.PORT)
 
 
+def _open_manual(window: MainWindow) -> None:
+    from mindloft.ui.settings.manual import Manual
+
+    Manual(window).show()
+
+
+async def _keep_backing_up(mind: Mind, show_error: ShowError) -> None:
+    while True:
+        await asyncio.sleep(_BACKUP_CHECK_S)
+        await mind.idle.quiet()
+        try:
+            await mind.backups.make_if_due()
+        except (MindloftError, OSError) as error:
+            show_error(f"The automatic backup failed. {explain(error)}")
+
+
 def _add_pages(mind: Mind, incognito: Desk, window: MainWindow) -> ChatPage:
     open_models = partial(window.open_page, "Models")
-    chat = pages.chat_page(mind, open_models)
+    chat = chat_page(mind, open_models)
     switch = Switch(mind.settings, partial(_hosting, mind))
     launch(switch.run(), chat.pane.show_error)
 
@@ -130,26 +186,25 @@ def _add_pages(mind: Mind, incognito: Desk, window: MainWindow) -> ChatPage:
         window.open_page("Chat")
         chat.pane.addressee.pick(agent_id)
 
-    for entry in (
-        PageEntry("Chat", "chat-circle", lambda: chat),
-        PageEntry(INBOX, "tray", partial(pages.inbox_page, mind, open_chat)),
-        PageEntry(
-            "Agents", "users-three", partial(pages.agents_page, mind, incognito, open_models, chat_with)
-        ),
-        PageEntry("Memory", "bookmarks-simple", partial(pages.memory_page, mind)),
-        PageEntry("Documents", "files", partial(pages.documents_page, mind)),
-        PageEntry("Tools", "wrench", partial(pages.tools_page, mind)),
-        PageEntry("Chess", "horse", partial(pages.chess_page, mind)),
-        PageEntry("Incognito", "eye-slash", partial(pages.incognito_page, mind, incognito, open_models)),
-        PageEntry("Models", "cube", partial(pages.models_page, mind), at_foot=True),
-        PageEntry(
-            "Settings",
-            "gear-six",
-            partial(SettingsPage, mind.settings, mind.folders.home, switch),
-            at_foot=True,
-        ),
-    ):
-        window.add_page(entry)
+    def build(name: str) -> QWidget:
+        from mindloft.ui import pages
+
+        builders: dict[str, Callable[[], QWidget]] = {
+            INBOX: partial(pages.inbox_page, mind, open_chat),
+            "Agents": partial(pages.agents_page, mind, incognito, open_models, chat_with),
+            "Memory": partial(pages.memory_page, mind),
+            "Documents": partial(pages.documents_page, mind),
+            "Tools": partial(pages.tools_page, mind),
+            "Chess": partial(pages.chess_page, mind),
+            "Incognito": partial(incognito_page, mind, incognito, open_models),
+            "Models": partial(pages.models_page, mind),
+            "Settings": partial(pages.settings_page, mind, switch, window),
+        }
+        return builders[name]()
+
+    window.add_page(PageEntry("Chat", "chat-circle", lambda: chat))
+    for name, icon in _ICONS.items():
+        window.add_page(PageEntry(name, icon, partial(build, name), at_foot=name in ("Models", "Settings")))
     _bind_keys(window, chat, mind.chats)
     return chat
 
@@ -163,6 +218,7 @@ def _bind_keys(window: MainWindow, chat: ChatPage, chats: Chats) -> None:
     keyed: dict[str, Entry] = {
         "Ctrl+N": ("New chat", "plus", partial(pane.open, None)),
         "Ctrl+F": ("Search chats", "magnifying-glass", chat.sidebar.query.setFocus),
+        "F1": ("Help", "book-open", partial(_open_manual, window)),
         "Ctrl+I": ("Show or hide the inspector", "brain", pane.header.inspector.toggle),
     }
 

@@ -1,4 +1,4 @@
-"""Builds each page, handing its views the few parts of the Mind that they need."""
+"""Builds the other pages. Nothing here is imported until one of them is opened."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,84 +7,33 @@ from PySide6.QtWidgets import QWidget
 
 from mindloft.agents.agent import Agent
 from mindloft.core.events import Emit, ignore
-from mindloft.core.thought import Thought
-from mindloft.core.widgets import Source
-from mindloft.foundation.options import REPLY_OPTIONS
-from mindloft.foundation.scheduler import Caller
 from mindloft.mind import Mind
+from mindloft.server.switch import Switch
 from mindloft.specialists.families import FAMILIES
 from mindloft.ui.agents.editing import Services
 from mindloft.ui.agents.form import Offer
 from mindloft.ui.agents.page import AgentsPage
 from mindloft.ui.agents.trigger_dialog import TriggerEditor
-from mindloft.ui.chat.actions import ChatActions
-from mindloft.ui.chat.addressee import Addressee
-from mindloft.ui.chat.approval import ApprovalCard
-from mindloft.ui.chat.composer import Composer
-from mindloft.ui.chat.conversation import Conversation
-from mindloft.ui.chat.header import Header, usable_models
-from mindloft.ui.chat.page import ChatPage
-from mindloft.ui.chat.pane import ChatPane, PaneParts
-from mindloft.ui.chat.sending import Sender
-from mindloft.ui.chat.setup import SetupCard
-from mindloft.ui.chat.sidebar import Sidebar
-from mindloft.ui.chat.welcome import Welcome
+from mindloft.ui.chat.header import usable_models
+from mindloft.ui.chat_pages import caller_for, chat_pane, forgetter_for
 from mindloft.ui.documents.page import DocumentsPage
-from mindloft.ui.documents.viewer import show_source
 from mindloft.ui.inbox.page import InboxPage, InboxParts
-from mindloft.ui.inspector.follower import Follower
-from mindloft.ui.inspector.monitor_view import MonitorView
-from mindloft.ui.inspector.panel import Inspector
-from mindloft.ui.inspector.rethinking import compare
-from mindloft.ui.kit.controls import Action, show_menu
-from mindloft.ui.kit.dropping import FileDrop
-from mindloft.ui.kit.panels import Activity, Banner
-from mindloft.ui.kit.tasks import launch
-from mindloft.ui.memory.forgetting import Forgetter
+from mindloft.ui.kit.controls import Action
+from mindloft.ui.kit.panels import Activity
 from mindloft.ui.memory.indexing import IndexingStatus
 from mindloft.ui.memory.listing import MemoryList
 from mindloft.ui.memory.page import MemoryPage
-from mindloft.ui.memory.proposals import ProposalCards
 from mindloft.ui.memory.records import Records
 from mindloft.ui.models.cards import Cards
 from mindloft.ui.models.page import ModelsPage
+from mindloft.ui.settings.data import DataCard
+from mindloft.ui.settings.network import NetworkCard, NetworkParts
+from mindloft.ui.settings.page import SettingsPage
+from mindloft.ui.settings.serving import ServingCard
 from mindloft.ui.tools.page import ToolsPage
+from mindloft.ui.window import MainWindow
 from mindloft.workspace.describing import describe_agent
 from mindloft.workspace.desk import Desk
-from mindloft.workspace.rethinking import rethink
-
-
-def chat_page(mind: Mind, open_models: Action) -> ChatPage:
-    pane = _pane(mind, mind.desk, open_models)
-    actions = ChatActions(
-        mind.chats,
-        mind.agents,
-        mind.importer,
-        mind.exporter,
-        mind.delete_chat,
-        mind.remember_chat,
-        Activity(),
-    )
-    proposals = ProposalCards(
-        mind.long_term.memories, lambda each: each.chat_id == pane.conversation.chat_id, pane.show_error
-    )
-    pane.conversation.changed.connect(lambda: proposals.refresh())
-    pane.add_above_composer(proposals)
-    pane.composer.allow_attachments(pane.show_error)
-    FileDrop(pane, pane.composer.attach)
-    return ChatPage(Sidebar(mind.chats, mind.search, actions), pane, actions)
-
-
-def incognito_page(mind: Mind, desk: Desk, open_models: Action) -> ChatPane:
-    pane = _pane(mind, desk, open_models)
-    note = Banner(closable=False)
-    pane.add_above_composer(note)
-    note.show_note("Incognito: nothing from this chat is saved or remembered. It is gone when you quit.")
-    pane.header.more.clicked.connect(
-        lambda: show_menu(pane.header.more, [("Start over", "plus", lambda: pane.open(None))])
-    )
-    pane.conversation.open(None)
-    return pane
 
 
 def agents_page(
@@ -100,10 +49,10 @@ def agents_page(
 
     async def describe(description: str, form: Agent, emit: Emit) -> Agent:
         return await describe_agent(
-            mind.scheduler, _caller(mind, await mind.agents.find(), emit), description, form
+            mind.scheduler, caller_for(mind, await mind.agents.find(), emit), description, form
         )
 
-    trial = _pane(mind, desk, open_models, small=True)
+    trial = chat_pane(mind, desk, open_models, small=True)
     trial.strip()
     return AgentsPage(Services(mind.studio, offer, describe, chat_with), trial)
 
@@ -122,7 +71,7 @@ def chess_page(mind: Mind) -> QWidget:
 
     async def reword(answer: Answer, show: Callable[[str], None]) -> None:
         agent = await mind.chess_coach()
-        caller = _caller(mind, agent, ignore)
+        caller = caller_for(mind, agent, ignore)
         if (caller.model or mind.pool.chat_model).installed:
             with mind.idle.paused():
                 show(
@@ -141,7 +90,7 @@ def chess_page(mind: Mind) -> QWidget:
 
 def memory_page(mind: Mind) -> MemoryPage:
     long_term = mind.long_term
-    listing = MemoryList(_forgetter(mind), long_term.recall, mind.keeper, mind.agents)
+    listing = MemoryList(forgetter_for(mind), long_term.recall, mind.keeper, mind.agents)
     return MemoryPage(
         long_term, mind.agents, IndexingStatus(mind.keeper), listing, Records(long_term.tables, mind.erasure)
     )
@@ -159,53 +108,15 @@ def models_page(mind: Mind) -> ModelsPage:
     return ModelsPage(Cards(mind.pool, mind.library, mind.downloads, mind.measure, Activity()), mind.agents)
 
 
+def settings_page(mind: Mind, switch: Switch, window: MainWindow) -> SettingsPage:
+    network = NetworkParts(mind.readiness, mind.connections, mind.erasure, mind.forbid_network)
+    sections: dict[str, QWidget] = {
+        "Offline": NetworkCard(mind.settings, network),
+        "Other programs": ServingCard(mind.settings, switch),
+        "Your data": DataCard(mind.folders, mind.back_up_to, window.close_for),
+    }
+    return SettingsPage(mind.settings, mind.folders.home, sections)
+
+
 def _trigger_editor(mind: Mind) -> TriggerEditor:
     return TriggerEditor(mind.workshop.toolbox, mind.desk.workflows, mind.folders.home)
-
-
-def _caller(mind: Mind, agent: Agent, emit: Emit) -> Caller:
-    """For a model call that belongs to no turn, and leaves nothing on disk."""
-    return Caller(agent.id, mind.settings.get(REPLY_OPTIONS), emit, mind.pool.get(agent.model), private=True)
-
-
-def _forgetter(mind: Mind) -> Forgetter:
-    return Forgetter(mind.long_term.memories, mind.long_term.forgetting, mind.forget)
-
-
-def _pane(mind: Mind, desk: Desk, open_models: Action, *, small: bool = False) -> ChatPane:
-    banner, composer, inspector = Banner(), Composer(), Inspector()
-
-    def try_it(text: str) -> None:
-        composer.edit.setPlainText(text)
-        composer.submitted.emit()
-
-    def open_source(source: Source) -> None:
-        place = f"page {source.page} of {source.file}"
-        desk.scene.show(
-            f"I have opened {place}, at the passage “{source.quote}”", f"document:{source.document}"
-        )
-        launch(show_source(conversation, mind.long_term.documents, source), banner.show_error)
-
-    welcome = Welcome(try_it, small=small)
-    conversation = Conversation(desk.chats, desk.messages, desk.stream, welcome, banner.show_error)
-    conversation.intents.open_source.connect(open_source)
-    conversation.intents.forget.connect(
-        lambda key: launch(_forgetter(mind).ask(conversation, key), banner.show_error)
-    )
-    addressee = Addressee(mind.agents, conversation, banner.show_error)
-    inspector.add_monitor(monitor := MonitorView(desk, conversation, addressee))
-    monitor.wanted.connect(lambda: inspector.show_tab("Monitor"))
-
-    async def think_again(thought: Thought, emit: Emit) -> str:
-        agent = addressee.agent or await mind.agents.find()
-        return await rethink(mind.scheduler, _caller(mind, agent, emit), thought)
-
-    inspector.editing.connect(lambda call: launch(compare(inspector, call, think_again), banner.show_error))
-    Sender(desk.stream, mind.pool, addressee, mind.settings, conversation, composer, banner)
-    Follower(inspector, conversation, mind.agents, desk.messages, desk.traces, banner.show_error)
-    header = Header(mind.pool, addressee, open_models, banner.show_error)
-    pane = ChatPane(addressee, PaneParts(header, conversation, welcome, composer, inspector, banner))
-    pane.add_above_composer(setup := SetupCard(mind.pool, mind.downloads, open_models))
-    setup.refresh()
-    pane.add_above_composer(ApprovalCard(conversation, can_remember=desk is mind.desk))
-    return pane

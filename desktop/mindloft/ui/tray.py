@@ -14,11 +14,9 @@ from mindloft.core.text import shorten
 from mindloft.drives.driver import Driver
 from mindloft.drives.firing import News
 from mindloft.ui.kit.tasks import Refresher, launch, watch
-from mindloft.ui.window import MainWindow
+from mindloft.ui.window import INBOX, MainWindow
 from mindloft.workspace.stream import ThoughtStream
 from mindloft.workspace.turn import Turn
-
-INBOX = "Inbox"
 
 
 class Tray(QObject):

@@ -3,13 +3,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QToolButton, QWidget
 
 from mindloft.ui.kit.controls import Action, column, frame, icon_button, row
 from mindloft.ui.kit.theme import GRID, SIZES
+
+if TYPE_CHECKING:
+    from mindloft.ui.interlude import Interlude
+
+INBOX = "Inbox"
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,7 @@ class MainWindow(QMainWindow):
         self.resize(1320, 840)
         self.stays_running: Callable[[], bool] = lambda: False
         """Asked when the window is closed."""
+        self.interlude: Interlude | None = None
         self.entries: dict[str, PageEntry] = {}
         self._pages: dict[str, QWidget] = {}
         self._buttons: dict[str, QToolButton] = {}
@@ -41,12 +48,11 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(frame("", row(rail, self._stack, gap=0)))
 
     def add_page(self, entry: PageEntry) -> None:
-        button = icon_button(entry.icon, entry.name, partial(self.open_page, entry.name), "page")
+        button = icon_button(entry.icon, entry.name, partial(self.open_page, entry.name), "page", GRID * 3)
         button.setText(entry.name)
         button.setToolTip("")
         button.setCheckable(True)
         button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
-        button.setIconSize(QSize(GRID * 3, GRID * 3))
         button.setFixedWidth(SIZES["rail_width"] - GRID)
         (self._foot if entry.at_foot else self._head).addWidget(button)
         self.entries[entry.name], self._buttons[entry.name] = entry, button
@@ -67,6 +73,10 @@ class MainWindow(QMainWindow):
 
     def quit(self) -> None:
         self.closed.emit()
+
+    def close_for(self, interlude: "Interlude") -> None:
+        self.interlude = interlude
+        self.quit()
 
     def bind(self, keys: str, action: Action) -> None:
         """Qt turns Ctrl into Command on macOS."""

@@ -31,7 +31,9 @@ class Gatherer:
         try:
             if not situation.manner.route_only:
                 await self._read_attachments(situation)
-            await self._recall(situation)
+            if not await self.keeper.prepare(situation.turn.emit):
+                situation.turn.emit(Notice("Indexing is still under way, so not everything was searched."))
+            await self.recall(situation)
         except (DownloadError, StorageError, WorkerError) as error:
             if situation.attachments or situation.manner.sources_only:
                 raise
@@ -61,10 +63,8 @@ class Gatherer:
             emit(Notice(error))
         emit(Step("attached", plural(len(taken) - len(errors), "file"), time.perf_counter() - started))
 
-    async def _recall(self, situation: Situation) -> None:
+    async def recall(self, situation: Situation) -> None:
         started, long_term, emit = time.perf_counter(), self.long_term, situation.turn.emit
-        if not await self.keeper.prepare(emit):
-            emit(Notice("Indexing is still under way, so not everything was searched."))
         situation.documents = [each for each in await long_term.documents.all(situation.scopes) if each.pages]
         if situation.manner.sources_only or not await long_term.memories.any():
             return

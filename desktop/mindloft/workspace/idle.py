@@ -6,11 +6,12 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 
 from mindloft.core.errors import MindloftError, locate
+from mindloft.foundation import hardware
 
 log = logging.getLogger(__name__)
 
 Job = Callable[[], Awaitable[None]]
-PAUSE_S = 1.0
+PAUSE_S, BATTERY_PAUSE_S = 1.0, 15.0
 
 
 class Idle:
@@ -24,6 +25,10 @@ class Idle:
         self._quiet = asyncio.Event()
         self._quiet.set()
         self._tasks: set[asyncio.Task[None]] = set()
+
+    @property
+    def working(self) -> bool:
+        return bool(self._tasks)
 
     def add(self, chat_id: str, kind: str, job: Job) -> None:
         """Queue a job, in place of any of the same kind for that chat."""
@@ -67,7 +72,7 @@ class Idle:
             task.add_done_callback(self._tasks.discard)
 
     async def _work(self) -> None:
-        await asyncio.sleep(PAUSE_S)
+        await asyncio.sleep(BATTERY_PAUSE_S if hardware.on_battery() else PAUSE_S)
         while self._jobs:
             key, job = next(iter(self._jobs.items()))
             try:

@@ -1,15 +1,18 @@
 """Keeps long-term memory in step: in the background with the window open, and otherwise on use."""
 
 import asyncio
+import time
 from contextlib import suppress
 
 from mindloft.core.changes import Notifier
 from mindloft.core.errors import explain
 from mindloft.core.events import Emit, Event, Progress
+from mindloft.foundation import hardware
 from mindloft.memory.long_term import LongTerm
 from mindloft.workspace.idle import Idle
 
-RESCAN_S = 20.0
+RESCAN_S, BATTERY_RESCAN_S = 20.0, 120.0
+_LONGEST_BREATHER_S = 5.0
 _WORTH_WAITING_FOR = 200
 
 
@@ -20,6 +23,7 @@ class Keeper:
         self._wake = asyncio.Event()
         self._task: asyncio.Task[None] | None = None
         self._scanned = False
+        self._resumed = 0.0
         self.progress: Progress | None = None
         self.error = ""
         self.changed: Notifier[None] = Notifier()
@@ -68,11 +72,19 @@ class Keeper:
             self.progress = event
             self.changed.notify(None)
 
+    async def _give_way(self) -> None:
+        """On battery, it rests as long as it worked."""
+        if hardware.on_battery():
+            await asyncio.sleep(min(time.monotonic() - self._resumed, _LONGEST_BREATHER_S))
+        await self._idle.quiet()
+        self._resumed = time.monotonic()
+
     async def _run(self) -> None:
         while True:
+            self._resumed = time.monotonic()
             self._wake.clear()
             try:
-                await self._long_term.catch_up(self._report, self._idle.quiet)
+                await self._long_term.catch_up(self._report, self._give_way)
                 self.error = ""
             except Exception as error:  # noqa: BLE001 - shown on the pages, and tried again
                 self.error = explain(error)
@@ -80,5 +92,6 @@ class Keeper:
             watching = not self.error and (
                 await self._long_term.shelves.folders() or await self._long_term.documents.all()
             )
+            wait = BATTERY_RESCAN_S if hardware.on_battery() else RESCAN_S
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._wake.wait(), RESCAN_S if watching else None)
+                await asyncio.wait_for(self._wake.wait(), wait if watching else None)

@@ -21,7 +21,7 @@ class Replier:
     scene: Scene
 
     async def reply(self, situation: Situation) -> None:
-        await self._orient(situation)
+        await self.orient(situation)
         route_only = situation.manner.route_only
         for route in self.routing if route_only else self.routes:
             if await route.take(situation):
@@ -29,7 +29,7 @@ class Replier:
         if not route_only:
             await self.afterwards.follow(situation)
 
-    async def _orient(self, situation: Situation) -> None:
+    async def orient(self, situation: Situation) -> None:
         turn = situation.turn
         situation.context = await self.workshop.context(
             situation.agent,

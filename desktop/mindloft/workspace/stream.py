@@ -2,7 +2,9 @@
 
 import asyncio
 import time
+from collections.abc import Callable, Coroutine
 from contextlib import ExitStack
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -21,7 +23,6 @@ from mindloft.foundation.scheduler import Caller
 from mindloft.foundation.specs import ModelSpec
 from mindloft.workspace.idle import Idle
 from mindloft.workspace.manner import Manner
-from mindloft.workspace.replying import Replier
 from mindloft.workspace.situation import Situation
 from mindloft.workspace.turn import Turn
 
@@ -36,7 +37,7 @@ class ThoughtStream:
         chats: Chats,
         messages: Messages,
         traces: Traces,
-        replier: Replier,
+        reply: Callable[[Situation], Coroutine[Any, Any, None]],
         pool: Pool,
         idle: Idle,
         *,
@@ -46,7 +47,7 @@ class ThoughtStream:
         self._chats = chats
         self._messages = messages
         self._traces = traces
-        self._replier = replier
+        self._reply = reply
         self._pool = pool
         self._idle = idle
         self._private = private
@@ -168,7 +169,7 @@ class ThoughtStream:
 
         with ExitStack() as busy, turn.events.listening(follow):
             busy.enter_context(self._idle.paused())
-            work = asyncio.create_task(self._replier.reply(situation))
+            work = asyncio.create_task(self._reply(situation))
             try:
                 await self._supervise(turn, work)
                 await self._save(turn, work)

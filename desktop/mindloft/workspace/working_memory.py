@@ -1,6 +1,7 @@
 """Working memory: gathers what a turn needs into a Thought that fits the model's context."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
@@ -20,6 +21,7 @@ _SHORTEST_MESSAGE = 64
 _NEXT_MESSAGE = 100
 """The tokens to leave for a message that has not been written yet."""
 _MEMORY_TOKENS, _PASSAGE_TOKENS, _ACTION_TOKENS = 400, 700, 1200
+_FRESH_S = 90
 _EMPTY = History(None, ())
 
 
@@ -42,10 +44,45 @@ class Brief:
     """An attempt at this reply and what was wrong with it, to be corrected. It does not join the chat."""
 
 
+@dataclass
+class _Foreseen:
+    """How the last draft was laid out. The next keeps its time and order, so that less is read again."""
+
+    at: float = 0.0
+    recalled: Sequence[Segment] = ()
+
+
 @dataclass(frozen=True)
 class WorkingMemory:
     histories: Histories
     summariser: Summariser
+    _foreseen: _Foreseen = field(default_factory=_Foreseen)
+
+    async def sketch(
+        self, draft: Message, agent: Agent, brief: Brief, engine: Engine, thinking: bool
+    ) -> Thought | None:
+        """What ``build`` would give, with nothing stored. None if room would have to be made for it."""
+        history = await self.histories.load(draft.parent_id)
+        if not 0 <= draft.created_at - self._foreseen.at < _FRESH_S / 2:
+            self._foreseen.at = draft.created_at
+        before, after = await self._around(draft, brief, engine, history)
+        self._foreseen.recalled = before
+        thought = compose(
+            engine.profile, agent, history, [*before, Segment(Section.MESSAGE, draft.text), *after]
+        )
+        return thought if await _fits(engine, thought, thinking, prompt_limit(engine.context)) else None
+
+    async def _around(
+        self, question: Message, brief: Brief, engine: Engine, history: History
+    ) -> tuple[list[Segment], list[Segment]]:
+        """What goes before the user's words, and what after."""
+        foreseen = self._foreseen
+        at = foreseen.at if 0 <= question.created_at - foreseen.at < _FRESH_S else question.created_at
+        before = [*date_segments(at, history), *await _recalled(engine, brief, history, foreseen.recalled)]
+        if not brief.instruction:
+            return before, []
+        text = engine.profile.prompt(brief.instruction)
+        return before, [Segment(Section.TASK, f"\n\n{text}", f"prompt:{brief.instruction}")]
 
     async def build(
         self, question: Message, agent: Agent, brief: Brief, assignment: Assignment, caller: Caller
@@ -53,11 +90,8 @@ class WorkingMemory:
         engine, thinking = assignment.engine, caller.options.thinking
         limit = prompt_limit(engine.context)
         history = await self.histories.load(question.parent_id)
-        before = [*date_segments(question.created_at, history), *await _recalled(engine, brief, history)]
-        after = []
-        if brief.instruction:
-            text = engine.profile.prompt(brief.instruction)
-            after.append(Segment(Section.TASK, f"\n\n{text}", f"prompt:{brief.instruction}"))
+        before, after = await self._around(question, brief, engine, history)
+        self._foreseen.at, self._foreseen.recalled = 0.0, ()
         frame = await engine.measure(compose(engine.profile, agent, _EMPTY, [*before, *after]), thinking)
         notes = notes_budget(engine.context) + 2 * ENTRY_TOKENS if history != _EMPTY else 0
         if (room := limit - frame - notes) < _SHORTEST_MESSAGE:
@@ -116,7 +150,9 @@ class WorkingMemory:
         )
 
 
-async def _recalled(engine: Engine, brief: Brief, history: History) -> list[Segment]:
+async def _recalled(
+    engine: Engine, brief: Brief, history: History, order: Sequence[Segment]
+) -> list[Segment]:
     """Memories, the scene, passages and results within their token budgets.
 
     A memory that is in the chat already is not repeated.
@@ -142,6 +178,8 @@ async def _recalled(engine: Engine, brief: Brief, history: History) -> list[Segm
                     else each
                 )
                 budget -= tokens
+        if section is Section.MEMORY:
+            fitting.sort(key=lambda each: order.index(each) if each in order else len(order))
         if fitting:
             kept += [Segment(section, f"{engine.profile.prompt(prompt)}\n", f"prompt:{prompt}"), *fitting]
             kept += [Segment(section, "\n", f"prompt:{prompt}")] * (

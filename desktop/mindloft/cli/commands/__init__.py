@@ -14,11 +14,26 @@ from mindloft.cli.commands import (
     records,
     serve,
     tools,
+    upkeep,
 )
 
 COMMANDS: dict[str, Command] = {
     command.name: command
-    for module in (ask, agents, goals, inbox, chess, chats, docs, memory, models, records, tools, serve)
+    for module in (
+        ask,
+        agents,
+        goals,
+        inbox,
+        chess,
+        chats,
+        docs,
+        memory,
+        models,
+        records,
+        tools,
+        serve,
+        upkeep,
+    )
     for command in module.COMMANDS
 }
 GROUPS = {
@@ -33,4 +48,7 @@ GROUPS = {
     "tools": "add, call and permit tools",
     "chats": "read, search, import, export and delete chats",
     "models": "add, choose and remove models",
+    "backup": "back up and restore everything",
+    "data": "see and move the data folder",
+    "offline": "get ready for offline use, forbid the network, and see the connections made",
 }

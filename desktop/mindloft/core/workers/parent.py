@@ -6,7 +6,7 @@ import logging
 import os
 import sys
 from asyncio.subprocess import DEVNULL, PIPE, Process
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -17,14 +17,25 @@ from mindloft.core.workers.messages import Cancel, Failure, Job, Note, Result
 T = TypeVar("T")
 log = logging.getLogger(__name__)
 
+REST_AFTER_S = 600.0
 _CANCEL_GRACE_S = 0.6
+_APART: dict[str, Any] = (
+    {"creationflags": 0x0800_0200}
+    if sys.platform == "win32"
+    else {"process_group": 0}  # There, no console either.
+)
+"""Ctrl+C is for the parent to handle. A session of its own would also keep its priority from counting."""
 _NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_TELEMETRY": "1", "DO_NOT_TRACK": "1"}
 
 
 class Worker:
     """Runs ``module`` in a child process. ``name`` is what error messages call it."""
 
-    def __init__(self, module: str, name: str) -> None:
+    def __init__(self, module: str, name: str, *, rests: bool = False, lowly: bool = False) -> None:
+        """One that ``rests`` is ended when unused for a while. A ``lowly`` one gets only spare cores."""
+        self._rests = rests
+        self._lowly = lowly
+        self._alarm: asyncio.TimerHandle | None = None
         self._module = module
         self._name = name
         self._process: Process | None = None
@@ -42,6 +53,7 @@ class Worker:
         Cancelling the caller cancels the job; a worker that does not heed that promptly is killed.
         """
         async with self._lock:
+            self._cancel_alarm()
             process = self._process if self._process and self.pid else await self._start()
             self._send(process, Job(msgspec.Raw(msgspec.msgpack.encode(request))))
             try:
@@ -53,6 +65,9 @@ class Worker:
             except BaseException:
                 await self._abandon(process)
                 raise
+            finally:
+                if self._rests and self.pid:
+                    self._alarm = asyncio.get_running_loop().call_later(REST_AFTER_S, self._rest)
         if isinstance(ending, Failure):
             if ending.stack:
                 log.error("In %s: %s", self._module, ending.stack)
@@ -60,11 +75,22 @@ class Worker:
         return msgspec.msgpack.decode(ending.value, type=result)
 
     async def close(self) -> None:
+        self._cancel_alarm()
         process, self._process, self._reading = self._process, None, None
         if process:
             with contextlib.suppress(ProcessLookupError):
                 process.kill()
             await process.wait()
+
+    def _cancel_alarm(self) -> None:
+        if self._alarm:
+            self._alarm.cancel()
+
+    def _rest(self) -> None:
+        """It exits when its pipe closes."""
+        process, self._process, self._reading = self._process, None, None
+        if process and process.stdin:
+            process.stdin.close()
 
     async def _start(self) -> Process:
         await self.close()
@@ -74,8 +100,10 @@ class Worker:
             stdout=PIPE,
             stderr=DEVNULL,  # Native libraries may print what they were given.
             env=os.environ | _NO_TELEMETRY,
-            start_new_session=True,  # Ctrl+C is for the parent to handle.
+            **_APART,
         )
+        if self._lowly:
+            _lower_priority(self._process.pid)
         return self._process
 
     @staticmethod
@@ -114,3 +142,10 @@ class Worker:
         finally:
             if not ended:
                 await self.close()
+
+
+def _lower_priority(pid: int) -> None:
+    import psutil
+
+    with contextlib.suppress(psutil.Error):
+        psutil.Process(pid).nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))

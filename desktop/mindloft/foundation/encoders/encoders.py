@@ -6,6 +6,9 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import msgspec
 
 from mindloft.core.errors import InputError
 from mindloft.core.events import Emit, Progress
@@ -13,9 +16,12 @@ from mindloft.core.folders import commit_file
 from mindloft.core.workers.parent import Worker
 from mindloft.foundation.encoders import jobs
 
+T = TypeVar("T")
+
 DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 _DEFAULT_AS_ONNX = "Xenova/all-MiniLM-L6-v2"
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+_MOST_RECENT = 32
 _SILENCE_S = 180.0
 _MOST_CHARACTERS = 2000
 
@@ -33,7 +39,9 @@ def embedder_name(text: str) -> str:
 class Encoders:
     def __init__(self, models: Path) -> None:
         self._folder = models / "encoders"
-        self._worker = Worker(jobs.WORKER, "The search model")
+        self._worker = Worker(jobs.WORKER, "The search model", rests=True)
+        self._recent: dict[bytes, Any] = {}
+        """The last few answers, by a digest of the job, since a sent message asks what its draft did."""
 
     def folder(self, name: str) -> Path:
         name = _DEFAULT_AS_ONNX if name == DEFAULT_EMBEDDER else name
@@ -47,6 +55,10 @@ class Encoders:
     def ready(self) -> bool:
         """Whether the default embedder is here. Routing and tools use it whichever one memory does."""
         return self.folder(DEFAULT_EMBEDDER).exists()
+
+    def has(self, embedder: str) -> bool:
+        """Whether a search would need no download."""
+        return self.folder(embedder).exists() and self.folder(RERANKER).exists()
 
     async def embed_bundled(self, texts: Sequence[str]) -> bytes:
         """For texts that ship with Mindloft, whose vectors are kept beside the embedder."""
@@ -63,7 +75,7 @@ class Encoders:
 
     async def provide(self, embedder: str, emit: Emit) -> None:
         """Download the embedder and the reranker, if they are not here yet."""
-        if self.folder(embedder).exists() and self.folder(RERANKER).exists():
+        if self.has(embedder):
             return
         from mindloft.foundation.encoders.fetching import fetch, sentence_transformer_files
 
@@ -86,11 +98,20 @@ class Encoders:
 
     async def embed(self, embedder: str, texts: Sequence[str], *, queries: bool = False) -> bytes:
         job = jobs.Embed(str(self.folder(embedder)), embedder == DEFAULT_EMBEDDER, _clipped(texts), queries)
-        return await self._worker.call(job, bytes, silence_s=_SILENCE_S)
+        return await self._call(job, bytes)
 
     async def rerank(self, query: str, texts: Sequence[str]) -> list[float]:
         job = jobs.Rerank(str(self.folder(RERANKER)), query[:_MOST_CHARACTERS], _clipped(texts))
-        return await self._worker.call(job, list[float], silence_s=_SILENCE_S) if texts else []
+        return list(await self._call(job, list[float])) if texts else []
+
+    async def _call(self, job: jobs.Embed | jobs.Rerank, result: type[T]) -> T:
+        if isinstance(job, jobs.Embed) and len(job.texts) > 1:
+            return await self._worker.call(job, result, silence_s=_SILENCE_S)
+        key = hashlib.sha256(msgspec.msgpack.encode(job)).digest()
+        if key not in self._recent:
+            answer = await self._worker.call(job, result, silence_s=_SILENCE_S)
+            self._recent = dict([*self._recent.items(), (key, answer)][-_MOST_RECENT:])
+        return cast(T, self._recent[key])
 
     async def close(self) -> None:
         await self._worker.close()

@@ -13,7 +13,7 @@ import msgspec
 
 from mindloft.core.errors import DownloadError
 from mindloft.core.folders import commit_file
-from mindloft.foundation.network import open_client
+from mindloft.foundation.network import Purpose, open_client
 
 RETRY_DELAYS_S = (1.0, 3.0, 8.0)
 _READ_S = 120.0
@@ -128,5 +128,7 @@ def _check(response: httpx2.Response, what: str) -> None:
 async def open_hub() -> AsyncIterator[Hub]:
     """HF_ENDPOINT names a mirror, and HF_TOKEN opens gated repositories."""
     endpoint = (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
-    async with await open_client(endpoint, os.environ.get("HF_TOKEN"), _READ_S, redirects=True) as client:
+    async with await open_client(
+        endpoint, Purpose.DOWNLOAD, os.environ.get("HF_TOKEN"), _READ_S, redirects=True
+    ) as client:
         yield Hub(client, endpoint)

@@ -8,11 +8,10 @@ from pathlib import Path, PurePosixPath
 
 import filelock
 
-from mindloft.core.errors import DownloadError, StorageError
+from mindloft.core.errors import DownloadError
 from mindloft.core.events import Emit, Event, Progress
-from mindloft.core.folders import commit_file
+from mindloft.core.folders import commit_file, require_room
 from mindloft.core.meter import Meter
-from mindloft.core.text import format_size
 from mindloft.core.workers.parent import Worker
 from mindloft.foundation import hardware
 from mindloft.foundation.catalogue import Source
@@ -73,13 +72,7 @@ async def download_all(
     for path, file in files.items():
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         held += sum(found.stat().st_size for found in (path, partial_path(file, path)) if found.exists())
-    folder = next(iter(files)).parent
-    needed, free = total - held + extra_bytes + _SPARE_BYTES, shutil.disk_usage(folder).free
-    if needed > free:
-        raise StorageError(
-            f"The disk is too full: this needs {format_size(needed)}, "
-            f"and {format_size(free)} is free in {folder}."
-        )
+    require_room(next(iter(files)).parent, total - held + extra_bytes + _SPARE_BYTES)
     meter, done = Meter(emit, label, total), 0
     for path, file in files.items():
         await hub.download(repo, file, path, lambda size: meter.update((done + size) / total))  # noqa: B023
@@ -114,7 +107,7 @@ async def _convert(hub: Hub, source: Source, name: str, work: Path, target: Path
 
     try:
         if not full.exists():
-            await _fetch_safetensors(hub, source.repo, name, weights, emit)
+            await fetch_safetensors(hub, source.repo, name, weights, emit)
             await run(jobs.Repack(str(weights), str(partial), name), f"Converting {name}", full)
         await asyncio.to_thread(shutil.rmtree, weights, ignore_errors=True)
         await run(jobs.Quantize(str(full), str(partial), hardware.threads()), f"Compressing {name}", target)
@@ -123,7 +116,7 @@ async def _convert(hub: Hub, source: Source, name: str, work: Path, target: Path
         partial.unlink(missing_ok=True)
 
 
-async def _fetch_safetensors(hub: Hub, repo: str, name: str, folder: Path, emit: Emit) -> None:
+async def fetch_safetensors(hub: Hub, repo: str, name: str, folder: Path, emit: Emit) -> None:
     listed = {
         file.path: file for file in await hub.list_files(repo) if PurePosixPath(file.path).name == file.path
     }

@@ -7,6 +7,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+import msgspec
+
 from mindloft.core.errors import (
     InputError,
     MindloftError,
@@ -16,6 +18,7 @@ from mindloft.core.errors import (
     WorkerError,
 )
 from mindloft.core.events import Emit, Event, Progress, Step, ignore
+from mindloft.core.text import plural
 from mindloft.core.thought import Entry, Section, Thought
 from mindloft.core.workers.parent import Worker
 from mindloft.foundation import hardware
@@ -29,6 +32,7 @@ T = TypeVar("T")
 
 SILENCE_S = 30.0
 _LOAD_SILENCE_S = 120.0
+_OPENING = (Section.INSTRUCTIONS, Section.AGENT_PROFILE)
 LOADED = "loaded"
 """The name of the step that reports a load."""
 
@@ -49,6 +53,9 @@ class LlamaEngine:
         self._writer = ""
         self._key = ""
         """Whose text the live sequence holds, if that is worth saving."""
+        self._opening = ""
+        """The instructions and persona with which it starts."""
+        self._unsaved = False
         self._swapping = asyncio.Lock()
 
     @property
@@ -61,7 +68,7 @@ class LlamaEngine:
             return
         started = time.perf_counter()
         emit(Progress(f"Loading {self.model.name}"))
-        self._key, self._primed = "", ()
+        self._key, self._opening, self._primed = "", "", ()
         threads = hardware.threads()
         try:
             file = self.model.path.stat()
@@ -76,7 +83,9 @@ class LlamaEngine:
         self.profile = loaded.profile
         self._writer = f"{self.model.file} {file.st_size} {file.st_mtime_ns} {loaded.library} {loaded.gpu}"
         self._loaded_in = self._worker.pid
-        device = "the GPU" if loaded.gpu else f"{threads} threads"
+        if tuned := self._tuned():
+            await self._call(tuned, bool)
+        device = "the GPU" if loaded.gpu else plural(tuned.writing if tuned else threads, "thread")
         detail = f"{self.model.name} on {device}, {self.context:,} tokens of context"
         emit(Step(LOADED, detail, time.perf_counter() - started))
 
@@ -103,7 +112,10 @@ class LlamaEngine:
 
         if request.thought[: request.primer] != self._primed:
             self._primed = ()
-        await self._swap_to(request.cache_key)
+        opening = "".join(each.text for each in request.thought[0].segments if each.section in _OPENING)
+        await self._swap_to(request.cache_key, opening if request.cache_key or request.draft else "")
+        self._opening = opening
+        self._unsaved |= not request.draft
         try:
             return await self._call(jobs.Generate(request), Completion, follow)
         finally:
@@ -126,12 +138,29 @@ class LlamaEngine:
             await self.generate(Request((*opening, Entry.of("user", Section.TASK, "…")), 0), emit)
             await self._call(jobs.Save(str(saved)), bool)
             self._primers.thin()
-        self._primed = opening
+        self._primed, self._opening = opening, ""
+
+    async def tune(self, emit: Emit, *, again: bool) -> None:
+        """Choose the thread counts by timing them. The choice is kept beside the models."""
+        if again or not self._tuned():
+            await self.clear()
+            best = await self._call(jobs.Tune(hardware.thread_counts()), jobs.Threads, emit)
+            with contextlib.suppress(OSError, StorageError):
+                self._tuning_file().write_bytes(msgspec.json.encode(best))
+
+    def _tuning_file(self) -> Path:
+        return self._primers.path(f"{hardware.threads()} cores", self._writer).with_suffix(".json")
+
+    def _tuned(self) -> jobs.Threads | None:
+        try:
+            return msgspec.json.decode(self._tuning_file().read_bytes(), type=jobs.Threads)
+        except (OSError, StorageError, msgspec.DecodeError):
+            return None
 
     async def clear(self) -> None:
         """Put the live sequence away, so that the next prompt is read whole."""
         await self._swap_to("")
-        self._primed = ()
+        self._primed, self._opening = (), ""
         await self._call(jobs.Clear(), bool)
 
     async def disown(self, key: str | None) -> None:
@@ -140,18 +169,28 @@ class LlamaEngine:
             if key in (None, self._key):
                 self._key = ""
 
-    async def _swap_to(self, key: str) -> None:
+    async def _swap_to(self, key: str, opening: str = "") -> None:
+        """A chat that has no snapshot borrows the start of another's with the same ``opening``."""
         async with self._swapping:
-            if key == self._key or not self.pid:
+            if not self.pid or (key and key == self._key):
                 return
             previous, self._key = self._key, ""
-            if previous:
-                await self._call(jobs.Save(str(self._snapshots.path(previous, self._writer))), bool)
-                self._snapshots.thin()
-            saved = self._snapshots.path(key, self._writer)
-            if key and saved.exists() and not await self._call(jobs.Restore(str(saved)), bool):
+            if previous and self._unsaved:
+                await self._save(previous)
+            self._unsaved = False
+            saved = next(iter(self._snapshots.of(key, self._writer)), None) if key else None
+            if not saved and opening not in ("", self._opening):
+                saved = self._snapshots.starting_with(opening, self._writer)
+            if saved and not await self._call(jobs.Restore(str(saved)), bool):
                 saved.unlink(missing_ok=True)
             self._key = key
+
+    async def _save(self, key: str) -> None:
+        path = self._snapshots.path(key, self._writer, self._opening)
+        for old in set(self._snapshots.of(key, self._writer)) - {path}:
+            old.unlink(missing_ok=True)
+        await self._call(jobs.Save(str(path)), bool)
+        self._snapshots.thin()
 
     async def _call(self, job: jobs.Job, result: type[T], emit: Emit = ignore) -> T:
         try:

@@ -48,8 +48,19 @@ class Restore(Struct, tag=True):
     file: str
 
 
+class Threads(Struct, frozen=True, tag=True):
+    reading: int
+    writing: int
+
+
+class Tune(Struct, tag=True):
+    """Time each of these thread counts, and use the best from now on."""
+
+    counts: list[int]
+
+
 class Clear(Struct, tag=True):
     pass
 
 
-Job = Check | Load | Count | Measure | Generate | Save | Restore | Clear
+Job = Check | Load | Count | Measure | Generate | Save | Restore | Clear | Threads | Tune

@@ -117,6 +117,9 @@ class Context:
         self._model = model
         self.tokens: list[int] = []
 
+    def use_threads(self, reading: int, writing: int) -> None:
+        llama.llama_set_n_threads(self._pointer, writing, reading)
+
     def keep(self, count: int) -> None:
         """Forget all but the first ``count`` tokens. Recurrent models cannot go back, and forget them all."""
         if count and llama.llama_memory_seq_rm(self._memory, 0, count, -1):

@@ -17,9 +17,21 @@ class Snapshots:
         self._folder = folder
         self._cap = cap
 
-    def path(self, key: str, writer: str) -> Path:
-        """``writer`` names the model file and library: llama.cpp does not check who wrote a state."""
-        return make_private_folder(self._folder) / f"{_digest(key)}-{_digest(writer)}.state"
+    def path(self, key: str, writer: str, opening: str = "") -> Path:
+        """``writer`` names the model file and library: llama.cpp does not check who wrote a state.
+
+        ``opening`` is the text that the sequence starts with.
+        """
+        middle = f"{_digest(opening)}-" if opening else ""
+        return make_private_folder(self._folder) / f"{_digest(key)}-{middle}{_digest(writer)}.state"
+
+    def of(self, key: str, writer: str) -> list[Path]:
+        return list(self._folder.glob(f"{_digest(key)}-*{_digest(writer)}.state"))
+
+    def starting_with(self, opening: str, writer: str) -> Path | None:
+        """The smallest snapshot of any chat with the same agent, for a new chat to start from."""
+        found = self._folder.glob(f"*-{_digest(opening)}-{_digest(writer)}.state")
+        return min(found, key=lambda path: path.stat().st_size, default=None)
 
     def delete(self, key: str | None) -> None:
         """Delete every model's snapshot for ``key``, or with None all snapshots."""

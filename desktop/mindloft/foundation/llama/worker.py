@@ -17,6 +17,7 @@ from mindloft.core.workers.child import Channel, serve
 from mindloft.foundation.engine import Completion, Request
 from mindloft.foundation.llama import jobs, native, tokens
 from mindloft.foundation.llama.template import ChatTemplate, opens_thinking
+from mindloft.foundation.llama.tuning import tune
 from mindloft.foundation.thinking import ThinkingSplitter
 
 if TYPE_CHECKING:
@@ -34,6 +35,8 @@ class Runner:
         self._template = ChatTemplate(model.template, model.profile, model.bos, model.eos)
         self._logits_after: list[int] = []
         """The prompt that the logits follow, if nothing has been written since it was read."""
+        self._settled: int | None = None
+        """Where the sequence ends in a draft, how many tokens come before that."""
 
     def render(self, thought: Thought, thinking: bool) -> list[Segment]:
         segments = self._template.render(thought, thinking)
@@ -44,6 +47,7 @@ class Runner:
     def generate(self, request: Request, channel: Channel) -> Completion:
         started = time.perf_counter()
         segments = [*self.render(request.thought, request.thinking), *request.opener]
+        sent, segments = self._split_draft(request, segments) if request.draft else (None, segments)
         canonical = tokens.encode(self.model, segments)
         prompt, cached = tokens.reuse(self.model, self.context.tokens, canonical)
         if len(prompt) >= self.context.size:
@@ -51,6 +55,7 @@ class Runner:
         if cached < len(prompt) or self._logits_after != prompt:
             self.context.keep(min(cached, len(prompt) - 1))  # The last token is read for its logits.
         self._logits_after = []
+        self._settled = tokens.reuse(self.model, prompt, tokens.encode(self.model, sent))[1] if sent else None
         channel.emit(Prompted(tokens.attribute(self.model, segments, prompt, len(self.context.tokens))))
         unread = prompt[len(self.context.tokens) :]
         last = unread[-_WITH_THE_GRAMMAR:] if request.shape else []
@@ -71,6 +76,16 @@ class Runner:
         splitter = ThinkingSplitter(channel.emit, opened)
         count, ending = self._write(request, splitter, channel)
         return Completion(splitter.finish(), ending, count, read - started, time.perf_counter() - read, odds)
+
+    def _split_draft(self, request: Request, segments: list[Segment]) -> tuple[list[Segment], list[Segment]]:
+        """What has been sent already, and what is worth reading now."""
+        newest = request.thought[-1].segments
+        own = [n for n, each in enumerate(segments) if any(each is other for other in newest)]
+        sent = segments[: own[0]]
+        if not self.model.can_rewind:  # A change to the draft would make it read the whole chat again.
+            return sent, sent
+        end = max(n for n in own if segments[n].section is Section.MESSAGE) + 1
+        return sent, segments[:end] if request.draft == "growing" else segments
 
     @functools.cached_property
     def _constrained(self) -> "ConstrainedWriter":
@@ -118,6 +133,8 @@ class Runner:
     def save(self, path: Path) -> bool:
         """Write the sequence with a checksum after it, since llama.cpp would load damaged numbers."""
         partial = path.with_suffix(".partial")
+        if self._settled is not None and self._settled < len(self.context.tokens):
+            self.clear(self._settled)
         try:
             partial.touch(mode=0o600)
             if not self.context.tokens or not self.context.save(str(partial)):
@@ -132,12 +149,19 @@ class Runner:
             partial.unlink(missing_ok=True)
         return True
 
+    def clear(self, keep: int = 0) -> None:
+        self.context.keep(keep)
+        self._logits_after, self._settled = [], None
+
     def restore(self, path: Path) -> bool:
-        self._logits_after = []
-        length = max(path.stat().st_size - _CHECKSUM_BYTES, 0)
-        with path.open("rb") as file:
-            file.seek(length)
-            intact = file.read() == _checksum(path, length)
+        self.clear()
+        try:
+            length = max(path.stat().st_size - _CHECKSUM_BYTES, 0)
+            with path.open("rb") as file:
+                file.seek(length)
+                intact = file.read() == _checksum(path, length)
+        except OSError:
+            return False
         return intact and self.context.restore(str(path))
 
 
@@ -175,8 +199,12 @@ class Service:
         if isinstance(job, jobs.Load):
             self._runner = _load(job, channel, native.supports_gpu())
             return jobs.Loaded(self._runner.model.profile, self._runner.model.gpu, native.VERSION)
-        if not (runner := self._runner):
+        if not self._runner:
             raise ModelError("The model stopped unexpectedly. Try again.")
+        return self._use(self._runner, job, channel)
+
+    @staticmethod
+    def _use(runner: Runner, job: jobs.Job, channel: Channel) -> object:
         match job:
             case jobs.Count():
                 return [len(tokens.encode_text(runner.model, text.encode())) for text in job.texts]
@@ -189,8 +217,13 @@ class Service:
             case jobs.Restore():
                 return runner.restore(Path(job.file))
             case jobs.Clear():
-                runner.context.keep(0)
-                return True
+                runner.clear()
+            case jobs.Threads():
+                runner.context.use_threads(job.reading, job.writing)
+            case jobs.Tune():
+                runner.clear()
+                return tune(runner.context, job.counts, channel)
+        return True
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from mindloft.core.events import Emit, Output, Progress, Prompted, Reasoning
 from mindloft.core.text import clean, format_wait
 from mindloft.core.thought import Section, Segment, Span, Thought, alternate
 from mindloft.foundation.engine import Completion, RawCall, Request
-from mindloft.foundation.network import open_client
+from mindloft.foundation.network import Purpose, open_client
 from mindloft.foundation.profiles import Profile
 from mindloft.foundation.remote.replies import Chunk, Function, PromptDetails, TokenUsage, quote_error
 from mindloft.foundation.specs import ServerModel
@@ -154,7 +154,9 @@ class ServerEngine:
 
     async def _exchange(self, body: dict[str, object], reply: _Reply, emit: Emit) -> None:
         try:
-            async with await open_client(self._model.url, self._key, SILENCE_S) as client:
+            async with await open_client(
+                self._model.url, Purpose.MODEL, self._key, SILENCE_S, local=not self._model.remote
+            ) as client:
                 response = await self._ask(client, body, emit)
                 try:
                     await self._follow(response, reply)

@@ -8,7 +8,7 @@ import httpx2
 import msgspec
 
 from mindloft.core.errors import InputError
-from mindloft.foundation.network import open_client
+from mindloft.foundation.network import Purpose, is_loopback, open_client
 from mindloft.foundation.remote.engine import describe_refusal
 from mindloft.foundation.remote.replies import ModelList, ServedModel, quote_error
 
@@ -46,7 +46,7 @@ async def probe(address: str, key: str | None) -> Offer:
     if key and not (key.isascii() and key.isprintable()):
         raise InputError("That key has characters that a key cannot have. Copy it again.")
     try:
-        async with await open_client(url, key, _WAIT_S) as client:
+        async with await open_client(url, Purpose.MODEL, key, _WAIT_S, local=is_loopback(url)) as client:
             response = await client.get(f"{url}/models")
     except httpx2.HTTPError as error:
         raise InputError(

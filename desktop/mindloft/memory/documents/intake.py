@@ -37,7 +37,7 @@ class Intake:
         """A file that cannot be read is marked with the reason, and not tried again until it changes."""
         states = ("pending", "failed") if password else ("pending",)
         waiting = [each for each in wanted if each.state in states and each.available]
-        worker = Worker(jobs.WORKER, "the reader")
+        worker = Worker(jobs.WORKER, "the reader", lowly=gate is not None)
         try:
             for done, document in enumerate(waiting):
                 await gate() if gate else None

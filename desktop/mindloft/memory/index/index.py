@@ -27,7 +27,8 @@ Gate = Callable[[], Awaitable[object]]
 """Awaited before each batch, so that background indexing can give way."""
 
 EMBEDDER = Setting("embedder", str, DEFAULT_EMBEDDER)
-_BATCH = 32
+_BATCH, _BACKGROUND_BATCH = 32, 4
+"""A turn that needs the embedder waits for the batch under way."""
 _WRITE_EVERY = 512
 _SILENCE_S = 300.0
 
@@ -62,13 +63,18 @@ class Index:
         self._settings = settings
         self._encoders = encoders
         self._corpora = corpora
-        self._worker = Worker(jobs.WORKER, "The search index")
+        self._worker = Worker(jobs.WORKER, "The search index", rests=True)
         self._states: dict[str, _State] = {}
         self._lock = asyncio.Lock()
 
     @property
     def embedder(self) -> str:
         return self._settings.get(EMBEDDER)
+
+    @property
+    def ready(self) -> bool:
+        """Whether a search would need no download."""
+        return self._encoders.has(self.embedder)
 
     async def search(
         self, corpus: Corpus, query: str, scopes: list[str] | None, limit: int, emit: Emit
@@ -95,6 +101,7 @@ class Index:
     ) -> None:
         """Index what is missing, or ``only`` those keys. Safe to cancel, and to run twice at once."""
         meter, done = Meter(emit, f"Indexing {corpus.name}"), 0
+        batch = _BACKGROUND_BATCH if gate else _BATCH
         while True:
             name = embedder or self.embedder
             async with self._lock:
@@ -108,14 +115,15 @@ class Index:
             )
             entries.sort(key=lambda each: len(each.text))
             vectors = b""
-            for start in range(0, len(entries), _BATCH):
+            for start in range(0, len(entries), batch):
                 await gate() if gate else None
                 if done + left > _BATCH:
                     meter.update((done + start) / (done + left))
                 vectors += await self._encoders.embed(
-                    name, [each.text for each in entries[start : start + _BATCH]]
+                    name, [each.text for each in entries[start : start + batch]]
                 )
             done += len(entries)
+            await gate() if gate else None
             await self._append(corpus, name, entries, vectors)
 
     async def use_embedder(self, text: str, emit: Emit) -> None:

@@ -14,7 +14,7 @@ from mindloft.core.errors import MindloftError, ToolError
 from mindloft.core.text import shorten
 from mindloft.core.tools import Result
 from mindloft.core.widgets import ImageWidget
-from mindloft.foundation.network import open_client
+from mindloft.foundation.network import Purpose, is_forbidden, open_client
 from mindloft.specialists.added.openapi import MOST_OPERATIONS, tool_name
 from mindloft.specialists.added.programs import search_path, split_command
 from mindloft.specialists.added.requests import text_result
@@ -68,7 +68,9 @@ async def _connect(stack: AsyncExitStack, source: Source, secrets: Mapping[str, 
     from mcp.client.streamable_http import streamable_http_client
 
     if is_url(source.address):
-        http = await stack.enter_async_context(await open_client(source.address, secrets.get(KEY), _READ_S))
+        http = await stack.enter_async_context(
+            await open_client(source.address, Purpose.TOOL, secrets.get(KEY), _READ_S)
+        )
         transport = streamable_http_client(checked_url(source.address), http_client=http)
     else:
         program, *arguments = split_command(source.address)
@@ -140,6 +142,8 @@ class McpServers:
                 await connection.close()
 
     async def _client(self, source: Source, secrets: Mapping[str, str]) -> "Client":
+        if is_forbidden() and not is_url(source.address):
+            raise ToolError(f"Network use is switched off, and Mindloft cannot hold {source.name} to that.")
         if source.id not in self._connections or self._connections[source.id].task.done():
             self._connections[source.id] = _Connection(source, secrets)
         client = await asyncio.shield(self._connections[source.id].ready)

@@ -16,6 +16,7 @@ from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.core.widgets import FileWidget
 from mindloft.core.workers.child import Channel, serve
 from mindloft.core.workers.parent import Worker
+from mindloft.foundation.network import Purpose, admit, host_and_port
 from mindloft.specialists.builtin.places import Places, lacks_folder, shown
 from mindloft.specialists.http import checked_url, host_of
 
@@ -48,6 +49,7 @@ class Cloning:
 
     async def clone(self, given: Clone, context: RunContext) -> Result:
         target = self._target(given, context)
+        await admit(host_and_port(checked_url(given.url)), Purpose.TOOL)
         target.parent.mkdir(parents=True, exist_ok=True)
         partial = tempfile.mkdtemp(prefix=".mindloft-", dir=target.parent)
         worker = Worker("mindloft.specialists.builtin.cloning", "Git")

@@ -1,9 +1,10 @@
 """Where the user types."""
 
 import math
+from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QTextEdit
 
@@ -19,7 +20,7 @@ from mindloft.ui.kit.controls import (
     tooltip,
 )
 from mindloft.ui.kit.dialogs import choose_paths
-from mindloft.ui.kit.dropping import FileDrop
+from mindloft.ui.kit.dropping import local_files
 from mindloft.ui.kit.tasks import ShowError, launch
 from mindloft.ui.kit.theme import GRID, theme
 
@@ -34,6 +35,7 @@ class MessageEdit(QTextEdit):
 
     def __init__(self, name: str) -> None:
         super().__init__()
+        self.take_files: Callable[[list[Path]], None] | None = None
         self.setAccessibleName(name)
         self.setAcceptRichText(False)
         self.setTabChangesFocus(True)
@@ -48,6 +50,12 @@ class MessageEdit(QTextEdit):
             self.insertPlainText("\n")
         else:
             self.submitted.emit()
+
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        if self.take_files and (paths := local_files(source)):
+            self.take_files(paths)
+        else:
+            super().insertFromMimeData(source)
 
     def _fit(self) -> None:
         line = self.fontMetrics().lineSpacing()
@@ -95,7 +103,7 @@ class Composer(QFrame):
         self._tools.insertWidget(
             0, icon_button("paperclip", "Attach files", lambda: launch(choose(), show_error))
         )
-        FileDrop(self.edit.viewport(), self.attach)
+        self.edit.take_files = self.attach
 
     def address(self, name: str) -> None:
         self._name = name

@@ -1,11 +1,14 @@
 """The open chat: what it shows, and how it follows a reply as it is written."""
 
+from functools import partial
+
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from mindloft.chats.chats import Chats
 from mindloft.chats.messages import Messages
 from mindloft.chats.records import Chat, Message
+from mindloft.core.events import Event, Text
 from mindloft.ui.chat.message import Intents, ReplyView
 from mindloft.ui.chat.transcript import Transcript
 from mindloft.ui.kit.tasks import Refresher, ShowError, watch
@@ -74,9 +77,7 @@ class Conversation(QStackedWidget):
 
     def _on_turn(self, turn: Turn) -> None:
         if not turn.ended.is_set():
-            turn.events.listen(
-                lambda _: self._frame.start() if turn is self.turn and not self._frame.isActive() else None
-            )
+            turn.events.listen(partial(self._on_event, turn))
         if turn.reply.chat_id != self.chat_id:
             return
         if turn.ended.is_set():
@@ -84,6 +85,15 @@ class Conversation(QStackedWidget):
         elif self._count == self._depth:
             self._count = self._depth = self._depth + 2  # Keep what is on screen.
         self._refresh()
+
+    def _on_event(self, turn: Turn, event: Event) -> None:
+        """The first word is drawn at once, and the rest in frames, since the model needs the cores."""
+        if turn is not self.turn:
+            return
+        if isinstance(event, Text) and event.text == turn.reply.text:
+            self._draw(turn)
+        if not self._frame.isActive():
+            self._frame.start()
 
     async def _reload(self) -> None:
         chat_id = self.chat_id

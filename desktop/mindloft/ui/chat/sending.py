@@ -20,6 +20,7 @@ from mindloft.ui.chat.header import place_icon, usable_models
 from mindloft.ui.kit.controls import show_menu
 from mindloft.ui.kit.panels import Banner
 from mindloft.ui.kit.tasks import launch, watch
+from mindloft.workspace.forethought import READ_AHEAD, Forethought
 from mindloft.workspace.manner import Leave, Manner, Order
 from mindloft.workspace.stream import ThoughtStream
 from mindloft.workspace.turn import Turn
@@ -31,6 +32,7 @@ class Sender(QObject):
     def __init__(
         self,
         stream: ThoughtStream,
+        forethought: Forethought,
         pool: Pool,
         addressee: Addressee,
         settings: Settings,
@@ -40,6 +42,7 @@ class Sender(QObject):
     ) -> None:
         super().__init__(conversation)
         self._stream = stream
+        self._forethought = forethought
         self._pool = pool
         self._addressee = addressee
         self._settings = settings
@@ -50,6 +53,7 @@ class Sender(QObject):
         self._drafts: dict[str | None, str] = {}
         self._draft_of: str | None = None
         composer.submitted.connect(self._send_draft)
+        composer.edit.textChanged.connect(self._read_ahead)
         composer.stopped.connect(self.stop)
         composer.think.clicked.connect(self._set_thinking)
         conversation.changed.connect(self._follow_chat)
@@ -63,6 +67,17 @@ class Sender(QObject):
     def stop(self) -> None:
         if turn := self._conversation.turn:
             turn.stop()
+
+    def _manner(self, model: ModelSpec | None = None) -> Manner:
+        return self._addressee.address(
+            Manner(self._settings.get(REPLY_OPTIONS), model, leave=Leave(can_ask=True))
+        )
+
+    def _read_ahead(self) -> None:
+        if self._settings.get(READ_AHEAD) and not self._composer.goal.isChecked():
+            self._forethought.typed(
+                self._composer.edit.toPlainText(), self._manner(), self._conversation.chat_id
+            )
 
     def _send_draft(self) -> None:
         async def send(manner: Manner) -> Turn:
@@ -99,11 +114,7 @@ class Sender(QObject):
     async def _run(self, start: Start, model: ModelSpec | None) -> None:
         try:
             self.stop()
-            turn = await start(
-                self._addressee.address(
-                    Manner(self._settings.get(REPLY_OPTIONS), model, leave=Leave(can_ask=True))
-                )
-            )
+            turn = await start(self._manner(model))
             self._conversation.open(turn.reply.chat_id)
             self._composer.setFocus()
         except ConsentError as refusal:
@@ -144,6 +155,8 @@ class Sender(QObject):
             edit.insertPlainText(self._drafts.pop(chat_id, ""))
             self._banner.hide()
         self._composer.set_busy(self._conversation.turn is not None)
+        if not edit.document().isEmpty():  # It may have been typed during the reply.
+            self._read_ahead()
 
     def _show_thinking(self) -> None:
         self._composer.think.setChecked(self._settings.get(REPLY_OPTIONS).thinking)

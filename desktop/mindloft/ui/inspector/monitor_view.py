@@ -20,7 +20,6 @@ from mindloft.ui.kit.controls import button, column, fill, frame, label, row
 from mindloft.ui.kit.panels import Banner, Fold
 from mindloft.ui.kit.tasks import Refresher, launch, watch
 from mindloft.workspace.desk import Desk
-from mindloft.workspace.goals import telling
 
 _NO_GOAL = "No goal in this chat. Switch on Goal beside Send, and the plan, budgets and rulings appear here."
 _STATES = {
@@ -127,7 +126,12 @@ class MonitorView(QWidget):
             "Stop goal", lambda: launch(self._desk.stop_goal(goal.chat_id), self._banner.show_error)
         )
         if goal.state == "working":
-            return [button("Pause", lambda: self._desk.pursuing.pause(goal.chat_id), icon="pause"), stop]
+            return [
+                button("Pause", lambda: self._desk.staff.pursuing.pause(goal.chat_id), icon="pause"),
+                stop,
+            ]
+        from mindloft.workspace.goals import telling
+
         if telling.RUN in telling.choices(goal):
             return [button("Run", say(telling.RUN), "primary"), button("Step", say(telling.STEP)), stop]
         return [stop]

@@ -6,6 +6,7 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPixmap
 
 from mindloft.agents.agent import ICONS, Agent
+from mindloft.ui.kit.icons import paint_glyph
 from mindloft.ui.kit.theme import theme
 
 _SCALE = 2
@@ -28,6 +29,6 @@ def avatar(agent: Agent, side: int) -> QPixmap:
         else:
             margin = disc.width() // 5
             inner = QRect(margin, margin, disc.width() - 2 * margin, disc.height() - 2 * margin)
-            theme().icon(icon_of(agent), "accent").paint(painter, inner)
+            paint_glyph(painter, inner, icon_of(agent), theme().colours["accent"])
     disc.setDevicePixelRatio(_SCALE)
     return disc

@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from mindloft.ui.kit.icons import paint_glyph
 from mindloft.ui.kit.theme import GRID, SIZES, theme
 
 Action = Callable[[], object]
@@ -85,12 +86,14 @@ def button(text: str, action: Action | None = None, kind: str = "", icon: str = 
     return widget
 
 
-def icon_button(icon: str, name: str, action: Action | None = None, kind: str = "") -> QToolButton:
+def icon_button(
+    icon: str, name: str, action: Action | None = None, kind: str = "", side: int = SIZES["icon"]
+) -> QToolButton:
     widget = QToolButton()
     widget.setProperty("kind", kind)
     widget.setAccessibleName(name)
     widget.setToolTip(tooltip(name))
-    widget.setIconSize(QSize(SIZES["icon"], SIZES["icon"]))
+    widget.setIconSize(QSize(side, side))
     _make_clickable(widget, action)
     theme().decorate(widget, icon)
     return widget
@@ -161,9 +164,8 @@ class Choice(QComboBox):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         with QPainter(self) as painter:
-            theme().icon("caret-down").paint(
-                painter, QRect(self.width() - 24, (self.height() - 14) // 2, 14, 14)
-            )
+            area = QRect(self.width() - 24, (self.height() - 14) // 2, 14, 14)
+            paint_glyph(painter, area, "caret-down", theme().colours["muted"])
 
 
 def show_menu(

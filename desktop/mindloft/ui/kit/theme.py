@@ -4,15 +4,16 @@ import functools
 import tomllib
 from string import Template
 
-import qtawesome
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QPlainTextEdit, QTextEdit, QWidget
 
 from mindloft.core.folders import RESOURCES
 from mindloft.store.settings import Setting
+from mindloft.ui.kit.icons import glyph_icon, glyph_pixmap
 
 THEME = Setting("theme", str, "system")
+TEXT_SIZE = Setting("text_size", float, 1.0)
 VALUES = tomllib.loads((RESOURCES / "themes" / "theme.toml").read_text("utf-8"))
 SIZES: dict[str, int] = VALUES["sizes"]
 GRID = SIZES["grid"]
@@ -47,15 +48,17 @@ class Theme(QObject):
         font = app.font()
         font.setPointSizeF(max(font.pointSizeF(), _SMALLEST_POINTS))
         app.setFont(font)
-        app.styleHints().colorSchemeChanged.connect(lambda: self.apply(self._choice))
+        self._points, self._scale = font.pointSizeF(), 1.0
+        app.styleHints().colorSchemeChanged.connect(lambda: self.apply(self._choice, self._scale))
 
-    def apply(self, choice: str) -> None:
+    def apply(self, choice: str, scale: float = 1.0) -> None:
         """``choice`` is light, dark or system."""
         self._choice = choice
         system_dark = self._app.styleHints().colorScheme() == Qt.ColorScheme.Dark
         colours = VALUES["dark" if choice == "dark" or (choice != "light" and system_dark) else "light"]
-        if colours is self.colours:
+        if colours is self.colours and scale == self._scale:
             return
+        edits = self._resize_text(scale)
         self.colours = colours
         palette = QPalette()
         for role, name in _PALETTE.items():
@@ -63,32 +66,43 @@ class Theme(QObject):
         self._app.setPalette(palette)
         points = self._app.font().pointSizeF()
         fonts = {"small_points": points * 0.9, "heading_points": points * 1.2, "title_points": points * 1.8}
+        fonts["rail_points"] = self._points * 0.9  # The rail does not widen.
         sheet = Template((RESOURCES / "themes" / "style.qss").read_text("utf-8"))
         self._app.setStyleSheet(sheet.substitute({**SIZES, **colours, **fonts}))
+        for edit, font in edits.items():
+            edit.setFont(font)
         for widget in self._app.allWidgets():
             if isinstance(widget, QAbstractButton | QLabel) and widget.property("glyph"):
                 self.decorate(widget, widget.property("glyph"), widget.property("tint"))
         self.changed.emit()
 
+    def _resize_text(self, scale: float) -> dict[QWidget, QFont]:
+        """Returns the widgets that have fonts of their own, with what those are to become."""
+        if scale == self._scale:
+            return {}
+        edits = (each for each in self._app.allWidgets() if isinstance(each, QTextEdit | QPlainTextEdit))
+        own: dict[QWidget, QFont] = {each: QFont(each.font()) for each in edits}
+        for font in own.values():
+            font.setPointSizeF(font.pointSizeF() * scale / self._scale)
+        font, self._scale = self._app.font(), scale
+        font.setPointSizeF(self._points * scale)
+        self._app.setFont(font)
+        return own
+
     def colour(self, name: str) -> QColor:
         return QColor(self.colours[name])
 
-    def icon(self, glyph: str, tint: str = "muted") -> QIcon:
-        """An icon from the Phosphor set."""
-        on, disabled = self.colours["accent"], self.colours["faint"]
-        icon: QIcon = qtawesome.icon(
-            f"ph.{glyph}", color=self.colours[tint], color_on=on, color_disabled=disabled
-        )
-        return icon
+    def icon(self, glyph: str, tint: str = "muted", side: int = 16) -> QIcon:
+        return glyph_icon(glyph, side, self.colours[tint], self.colours["accent"], self.colours["faint"])
 
     def decorate(self, widget: QAbstractButton | QLabel, glyph: str, tint: str = "muted") -> None:
         """Give a widget an icon that follows the theme."""
         widget.setProperty("glyph", glyph)
         widget.setProperty("tint", tint)
         if isinstance(widget, QLabel):
-            widget.setPixmap(self.icon(glyph, tint).pixmap(SIZES["icon"]))
+            widget.setPixmap(glyph_pixmap(glyph, self.colours[tint], SIZES["icon"]))
         else:
-            widget.setIcon(self.icon(glyph, tint))
+            widget.setIcon(self.icon(glyph, tint, widget.iconSize().width()))
 
     def reading_font(self) -> QFont:
         font = self._app.font()

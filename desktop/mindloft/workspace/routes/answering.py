@@ -63,10 +63,7 @@ class Answering:
                 f"{NOT_IN_FILES} From {'memory and ' * bool(situation.recalled)}general knowledge, "
                 "unchecked:\n\n",
             )
-        brief = Brief(Task.REPLY, recalled_segments(situation))
-        if _sure_memories(situation) and _FACTUAL.search(situation.asked):
-            brief = replace(brief, instruction="recollect", most_creativity=0.0)
-        await self.speaker.keep(turn, await self.speaker.speak(situation, brief))
+        await self.speaker.keep(turn, await self.speaker.speak(situation, _chatting(situation)))
         if (
             situation.documents
             and not expected
@@ -75,6 +72,12 @@ class Answering:
         ):
             turn.emit(Notice("Your files do not cover this, so the answer is from general knowledge."))
         return True
+
+    async def foresee(self, situation: Situation) -> Brief:
+        """What ``take`` would put to the model first."""
+        if situation.documents and (found := await self._find(situation)):
+            return _citing(situation, await self.search.condense(situation.asked, found))
+        return _chatting(situation)
 
     async def _find(self, situation: Situation) -> list[Found]:
         started, question = time.perf_counter(), situation.asked
@@ -111,20 +114,8 @@ class Answering:
     async def _answer_from(self, situation: Situation, found: list[Found]) -> bool:
         turn, excerpts = situation.turn, await self.search.condense(situation.asked, found)
         passages = [replace(each.passage, text=each.text) for each in excerpts]
-        segments = tuple(
-            Segment(
-                Section.PASSAGES,
-                f"[{each.document.name}, page {each.page}]\n{each.text}\n\n",
-                f"document:{each.document.id}",
-            )
-            for each in passages
-        )
         holdback = Holdback(to_the_end=situation.manner.sources_only)
-        completion = await self.speaker.speak(
-            situation,
-            Brief(Task.REPLY, (*segments, *recalled_segments(situation)), "cite", 0.0),
-            holdback.wrap,
-        )
+        completion = await self.speaker.speak(situation, _citing(situation, excerpts), holdback.wrap)
         started = time.perf_counter()
         remembered = " ".join(each.memory.text for each in situation.recalled)
         verdict = check_answer(situation.asked, completion.text, passages, remembered)
@@ -161,6 +152,25 @@ class Answering:
             turn.emit(Cited(source))
         turn.emit(Step("cited", plural(len(verdict.sources), "sentence"), time.perf_counter() - started))
         return True
+
+
+def _chatting(situation: Situation) -> Brief:
+    brief = Brief(Task.REPLY, recalled_segments(situation))
+    if _sure_memories(situation) and _FACTUAL.search(situation.asked):
+        return replace(brief, instruction="recollect", most_creativity=0.0)
+    return brief
+
+
+def _citing(situation: Situation, excerpts: list[Excerpt]) -> Brief:
+    passages = (
+        Segment(
+            Section.PASSAGES,
+            f"[{each.passage.document.name}, page {each.passage.page}]\n{each.text}\n\n",
+            f"document:{each.passage.document.id}",
+        )
+        for each in excerpts
+    )
+    return Brief(Task.REPLY, (*passages, *recalled_segments(situation)), "cite", 0.0)
 
 
 def _offer_closest(situation: Situation, closest: Excerpt) -> bool:

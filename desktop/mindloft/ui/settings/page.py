@@ -9,16 +9,18 @@ from typing import Any
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from mindloft import __version__
 from mindloft.drives import login
 from mindloft.foundation.options import REPLY_OPTIONS
-from mindloft.server.switch import Switch
-from mindloft.store.settings import Settings
-from mindloft.ui.kit.controls import Choice, label
+from mindloft.foundation.residents import UNLOAD_AFTER
+from mindloft.store.settings import Setting, Settings
+from mindloft.ui.kit.controls import Choice, button
 from mindloft.ui.kit.fields import check_box
 from mindloft.ui.kit.panels import Banner, card, field, page, section
 from mindloft.ui.kit.tasks import launch, watch
-from mindloft.ui.kit.theme import THEME
-from mindloft.ui.serving_card import ServingCard
+from mindloft.ui.kit.theme import TEXT_SIZE, THEME
+from mindloft.ui.settings.manual import Manual
+from mindloft.workspace.forethought import READ_AHEAD
 
 
 def _tokens(sizes: Iterable[int]) -> dict[float, str]:
@@ -54,17 +56,39 @@ _REPLY_FIELDS: dict[str, tuple[str, str, dict[float, str]]] = {
     ),
 }
 _AT_LOGIN = "Mindloft waits in the tray, so that schedules fire on time."
-_THEMES = {"system": "Same as the system", "light": "Light", "dark": "Dark"}
+_PLAIN_FIELDS: dict[str, tuple[Setting[Any], str, dict[Any, str]]] = {
+    "Theme": (THEME, "Light or dark.", {"system": "Same as the system", "light": "Light", "dark": "Dark"}),
+    "Text size": (
+        TEXT_SIZE,
+        "On top of the system's own scale.",
+        {0.9: "Small", 1.0: "Normal", 1.15: "Large", 1.3: "Larger"},
+    ),
+    "Read while I type": (
+        READ_AHEAD,
+        "The reply starts sooner. Nothing is sent or saved until you send it.",
+        {True: "On", False: "Off"},
+    ),
+    "Unload the model": (
+        UNLOAD_AFTER,
+        "Frees its memory. It loads again as you type.",
+        {
+            5.0: "After 5 idle minutes",
+            15.0: "After 15 idle minutes",
+            60.0: "After an idle hour",
+            0.0: "Never",
+        },
+    ),
+}
 
 
 class SettingsPage(QWidget):
-    def __init__(self, settings: Settings, home: Path, switch: Switch) -> None:
+    def __init__(self, settings: Settings, home: Path, sections: dict[str, QWidget]) -> None:
         super().__init__()
         self._settings = settings
         self._banner = Banner()
-        self._theme = Choice(
-            "Theme", lambda name: launch(settings.put(THEME, str(name)), self._banner.show_error)
-        )
+        self._plain = {
+            name: Choice(name, partial(self._put, each[0])) for name, each in _PLAIN_FIELDS.items()
+        }
         self._choices = {
             key: Choice(name, partial(self._change, key)) for key, (name, _, _) in _REPLY_FIELDS.items()
         }
@@ -73,28 +97,29 @@ class SettingsPage(QWidget):
             lambda on: launch(asyncio.to_thread(login.start_at_login, home, on), self._banner.show_error)
         )
         replies = [field(name, about, self._choices[key]) for key, (name, about, _) in _REPLY_FIELDS.items()]
+        theme, size, *speed = (
+            field(name, each[1], self._plain[name]) for name, each in _PLAIN_FIELDS.items()
+        )
+        manual = button("Open the manual", lambda: Manual(self.window()).show(), icon="book-open")
         self.setLayout(
             page(
                 "Settings",
                 "Changes are saved as you make them.",
                 self._banner,
-                section("Replies", card(*replies)),
-                section("Appearance", card(field("Theme", "Light or dark.", self._theme))),
+                section("Appearance", card(theme, size)),
+                section("Replies", card(*replies, *speed)),
                 section("Reminders and triggers", card(field("Start at login", _AT_LOGIN, at_login))),
-                section("Other programs", ServingCard(settings, switch)),
+                *(section(title, each) for title, each in sections.items()),
                 section(
-                    "Your data",
+                    "Help",
                     card(
-                        label(f"Chats and settings are kept in {home}, which only you can read.", wrap=True)
+                        field(f"Mindloft {__version__}", "The manual works offline. F1 opens it too.", manual)
                     ),
                 ),
             )
         )
-        watch(
-            self,
-            settings.changed,
-            lambda key: self._refresh() if key in (THEME.key, REPLY_OPTIONS.key) else None,
-        )
+        shown = {REPLY_OPTIONS.key, *(each[0].key for each in _PLAIN_FIELDS.values())}
+        watch(self, settings.changed, lambda key: self._refresh() if key in shown else None)
         self._refresh()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -106,7 +131,13 @@ class SettingsPage(QWidget):
             value = getattr(options, key)
             choices = {value: f"{value:,}"} | offered  # The command line can set any value.
             self._choices[key].offer([(choices[each], each) for each in sorted(choices)], value)
-        self._theme.offer([(name, key) for key, name in _THEMES.items()], self._settings.get(THEME))
+        for name, (setting, _, words) in _PLAIN_FIELDS.items():
+            self._plain[name].offer(
+                [(text, value) for value, text in words.items()], self._settings.get(setting)
+            )
+
+    def _put(self, setting: Setting[Any], value: object) -> None:
+        launch(self._settings.put(setting, setting.kind(value)), self._banner.show_error)
 
     def _change(self, key: str, value: Any) -> None:
         options = self._settings.get(REPLY_OPTIONS).changed(**{key: value})

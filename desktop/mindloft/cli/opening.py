@@ -1,0 +1,70 @@
+"""Claiming the data folder, and opening the window on it. The commands are imported only if one arrives."""
+
+import asyncio
+import gc
+import importlib
+import os
+import socket
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from mindloft.core import display
+from mindloft.core.errors import MindloftError
+from mindloft.core.folders import Folders
+from mindloft.core.logs import start_log
+from mindloft.store.moving import finish_move
+from mindloft.store.ownership import Ownership
+
+if TYPE_CHECKING:
+    from mindloft.mind import Mind
+
+
+@contextmanager
+def claiming(folders: Folders) -> Iterator[tuple[Ownership, socket.socket | None]]:
+    """Gives a connection if another process owns the folder and takes commands."""
+    ownership = Ownership(folders.home)
+    connection = ownership.claim(
+        lambda: print("Waiting for another Mindloft command to finish.", file=sys.stderr, flush=True)
+    )
+    try:
+        start_log(folders.log)
+        if not connection:
+            if folders.followed() != folders:
+                raise MindloftError("The data folder was moved meanwhile. Run the command again.")
+            finish_move(folders.home)
+        yield ownership, connection
+    finally:
+        ownership.release()
+
+
+def open_window(folders: Folders, *, hidden: bool = False, json: bool = False) -> int:
+    _require_display()
+    with claiming(folders) as (ownership, connection):
+        if connection:
+            from mindloft.cli.running import raise_window
+
+            return raise_window(connection, json=json)
+        gc.disable()  # The window's loop would do so anyway, and importing is quicker for it.
+        from mindloft.ui.app import run_window
+
+        return run_window(folders, ownership, _serve_guest, hidden=hidden)
+
+
+async def _serve_guest(
+    mind: "Mind", raise_window: Callable[[], None], reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+) -> None:
+    await asyncio.to_thread(importlib.import_module, "mindloft.cli.forwarding")
+    from mindloft.cli.forwarding import serve_guest
+
+    await serve_guest(mind, raise_window, reader, writer)
+
+
+def _require_display() -> None:
+    if not display.has_display():
+        raise MindloftError(display.NO_DISPLAY)
+    if not os.environ.get("QT_QPA_PLATFORM") and (missing := display.missing_qt_libraries()):
+        raise MindloftError(
+            f"The window needs some system libraries. Install them with:\n  {display.install_line(missing)}"
+        )

@@ -1,0 +1,115 @@
+"""Builds the chat page and its like, handing their views the few parts of the Mind that they need."""
+
+from mindloft.agents.agent import Agent
+from mindloft.core.events import Emit
+from mindloft.core.thought import Thought
+from mindloft.core.widgets import Source
+from mindloft.foundation.options import REPLY_OPTIONS
+from mindloft.foundation.scheduler import Caller
+from mindloft.mind import Mind
+from mindloft.ui.chat.actions import ChatActions
+from mindloft.ui.chat.addressee import Addressee
+from mindloft.ui.chat.approval import ApprovalCard
+from mindloft.ui.chat.composer import Composer
+from mindloft.ui.chat.conversation import Conversation
+from mindloft.ui.chat.header import Header
+from mindloft.ui.chat.page import ChatPage
+from mindloft.ui.chat.pane import ChatPane, PaneParts
+from mindloft.ui.chat.sending import Sender
+from mindloft.ui.chat.setup import SetupCard
+from mindloft.ui.chat.sidebar import Sidebar
+from mindloft.ui.chat.welcome import Welcome
+from mindloft.ui.documents.viewer import show_source
+from mindloft.ui.inspector.follower import Follower
+from mindloft.ui.inspector.monitor_view import MonitorView
+from mindloft.ui.inspector.panel import Inspector
+from mindloft.ui.inspector.rethinking import compare
+from mindloft.ui.kit.controls import Action, show_menu
+from mindloft.ui.kit.dropping import FileDrop
+from mindloft.ui.kit.panels import Activity, Banner
+from mindloft.ui.kit.tasks import launch
+from mindloft.ui.memory.forgetting import Forgetter
+from mindloft.ui.memory.proposals import ProposalCards
+from mindloft.workspace.desk import Desk
+from mindloft.workspace.rethinking import rethink
+
+
+def chat_page(mind: Mind, open_models: Action) -> ChatPage:
+    pane = chat_pane(mind, mind.desk, open_models)
+    actions = ChatActions(
+        mind.chats,
+        mind.agents,
+        mind.importer,
+        mind.exporter,
+        mind.delete_chat,
+        mind.remember_chat,
+        Activity(),
+    )
+    proposals = ProposalCards(
+        mind.long_term.memories, lambda each: each.chat_id == pane.conversation.chat_id, pane.show_error
+    )
+    pane.conversation.changed.connect(lambda: proposals.refresh())
+    pane.add_above_composer(proposals)
+    pane.composer.allow_attachments(pane.show_error)
+    FileDrop(pane, pane.composer.attach)
+    return ChatPage(Sidebar(mind.chats, mind.search, actions), pane, actions)
+
+
+def incognito_page(mind: Mind, desk: Desk, open_models: Action) -> ChatPane:
+    pane = chat_pane(mind, desk, open_models)
+    note = Banner(closable=False)
+    pane.add_above_composer(note)
+    note.show_note("Incognito: nothing from this chat is saved or remembered. It is gone when you quit.")
+    pane.header.more.clicked.connect(
+        lambda: show_menu(pane.header.more, [("Start over", "plus", lambda: pane.open(None))])
+    )
+    pane.conversation.open(None)
+    return pane
+
+
+def caller_for(mind: Mind, agent: Agent, emit: Emit) -> Caller:
+    """For a model call that belongs to no turn, and leaves nothing on disk."""
+    return Caller(agent.id, mind.settings.get(REPLY_OPTIONS), emit, mind.pool.get(agent.model), private=True)
+
+
+def forgetter_for(mind: Mind) -> Forgetter:
+    return Forgetter(mind.long_term.memories, mind.long_term.forgetting, mind.forget)
+
+
+def chat_pane(mind: Mind, desk: Desk, open_models: Action, *, small: bool = False) -> ChatPane:
+    banner, composer, inspector = Banner(), Composer(), Inspector()
+
+    def try_it(text: str) -> None:
+        composer.edit.setPlainText(text)
+        composer.submitted.emit()
+
+    def open_source(source: Source) -> None:
+        place = f"page {source.page} of {source.file}"
+        desk.scene.show(
+            f"I have opened {place}, at the passage “{source.quote}”", f"document:{source.document}"
+        )
+        launch(show_source(conversation, mind.long_term.documents, source), banner.show_error)
+
+    welcome = Welcome(try_it, small=small)
+    conversation = Conversation(desk.chats, desk.messages, desk.stream, welcome, banner.show_error)
+    conversation.intents.open_source.connect(open_source)
+    conversation.intents.forget.connect(
+        lambda key: launch(forgetter_for(mind).ask(conversation, key), banner.show_error)
+    )
+    addressee = Addressee(mind.agents, conversation, banner.show_error)
+    inspector.add_monitor(monitor := MonitorView(desk, conversation, addressee))
+    monitor.wanted.connect(lambda: inspector.show_tab("Monitor"))
+
+    async def think_again(thought: Thought, emit: Emit) -> str:
+        agent = addressee.agent or await mind.agents.find()
+        return await rethink(mind.scheduler, caller_for(mind, agent, emit), thought)
+
+    inspector.editing.connect(lambda call: launch(compare(inspector, call, think_again), banner.show_error))
+    Sender(desk.stream, desk.forethought, mind.pool, addressee, mind.settings, conversation, composer, banner)
+    Follower(inspector, conversation, mind.agents, desk.messages, desk.traces, banner.show_error)
+    header = Header(mind.pool, addressee, open_models, banner.show_error)
+    pane = ChatPane(addressee, PaneParts(header, conversation, welcome, composer, inspector, banner))
+    pane.add_above_composer(setup := SetupCard(mind.pool, mind.downloads, open_models))
+    setup.refresh()
+    pane.add_above_composer(ApprovalCard(conversation, can_remember=desk is mind.desk))
+    return pane

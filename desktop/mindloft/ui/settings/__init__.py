@@ -1,0 +1,1 @@
+"""The Settings page, and the manual that it opens."""

@@ -1,0 +1,89 @@
+"""What must be on this computer for everything to work with no network, and fetching what is not."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from mindloft.agents.profiles import Agents
+from mindloft.core.errors import MindloftError
+from mindloft.core.events import Emit
+from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, Encoders
+from mindloft.foundation.library import Library
+from mindloft.foundation.options import Task
+from mindloft.foundation.pool import Pool
+from mindloft.foundation.specs import LocalModel
+from mindloft.memory.index.index import Index
+
+if TYPE_CHECKING:
+    from mindloft.coach.coach import Coach
+
+_SEARCH_BYTES, _ENGINE_BYTES, _OPENINGS_BYTES = 180_000_000, 80_000_000, 400_000
+
+
+@dataclass(frozen=True)
+class Component:
+    name: str
+    purpose: str
+    size: int
+    here: bool
+    fetch: Callable[[Emit], Awaitable[object]]
+
+
+@dataclass(frozen=True)
+class Readiness:
+    pool: Pool
+    library: Library
+    agents: Agents
+    encoders: Encoders
+    index: Index
+    coach: Callable[[], "Coach"]
+
+    async def components(self) -> list[Component]:
+        pool, coach = self.pool, self.coach()
+        wanted = [
+            pool.chat_model,
+            *map(pool.assigned, Task),
+            *(pool.get(each.model) for each in await self.agents.all()),
+        ]
+        if pool.chat_model.remote:
+            wanted.append(pool.suggested)
+        found = [
+            Component(
+                each.name,
+                "Chat",
+                each.size,
+                each.installed,
+                partial(self.library.add, each.id if each.ours else each.file),
+            )
+            for each in dict.fromkeys(wanted)
+            if isinstance(each, LocalModel)
+        ]
+        found += [
+            Component(
+                name.rpartition("/")[2],
+                "Memory, documents and routing",
+                _SEARCH_BYTES,
+                self.encoders.has(name),
+                partial(self.encoders.provide, name),
+            )
+            for name in dict.fromkeys([DEFAULT_EMBEDDER, self.index.embedder])
+        ]
+        return [
+            *found,
+            Component("Stockfish", "Chess", _ENGINE_BYTES, bool(coach.engine.path), coach.engine.provide),
+            Component(
+                "Names of openings", "Chess", _OPENINGS_BYTES, coach.knows_openings, coach.provide_openings
+            ),
+        ]
+
+    async def prepare(self, emit: Emit) -> list[str]:
+        """Fetch all that is missing. One failure does not stop the rest; each is returned in words."""
+        failures = []
+        for each in await self.components():
+            try:
+                if not each.here:
+                    await each.fetch(emit)
+            except MindloftError as error:
+                failures.append(f"{each.name}: {error}")
+        return failures

@@ -1,0 +1,6 @@
+@echo off
+setlocal
+set PYTHONHOME=
+set PYTHONPATH=
+set PYTHONNOUSERSITE=1
+"%~dp0python\python.exe" -P -m mindloft %*

@@ -1,0 +1,117 @@
+"""What makes it quick, told by counting tokens."""
+
+import asyncio
+import json
+
+import psutil
+import pytest
+
+from mindloft.core.events import ignore
+from mindloft.foundation import hardware
+from mindloft.foundation.residents import UNLOAD_AFTER
+from mindloft.mind import open_mind
+from mindloft.workspace.foresight import Foresight
+from tests.support.helpers import LONG_REPLY, ask, files_holding, manner, run, until
+
+QUESTION = "What is the name of my dog?"
+
+
+@pytest.fixture
+def readings(monkeypatch):
+    """Each draft that has been read."""
+    done, read = [], Foresight.read
+
+    async def noted(self, draft, state):
+        useful = await read(self, draft, state)
+        done.append((draft.text, state, useful))
+        return useful
+
+    monkeypatch.setattr(Foresight, "read", noted)
+    return done
+
+
+async def type_and_pause(mind, readings, text, chat_id=None, key_s=0.0):
+    for end in range(1, len(text) + 1):
+        mind.desk.forethought.typed(text[:end], manner(), chat_id)
+        await asyncio.sleep(key_s)
+    await until(lambda: readings and readings[-1][:2] == (text.strip(), "paused"))
+
+
+@pytest.mark.parametrize("continuing", [False, True])
+async def test_a_message_that_was_read_as_a_draft_is_not_read_again(
+    mind, real, encoders, readings, continuing
+):
+    await run(mind, "memory add", text="My dog is called Biscuit.")
+    await run(mind, "memory search", text="dog")
+    chat_id = (await ask(mind, "Hello")).reply.chat_id if continuing else None
+    await type_and_pause(mind, readings, QUESTION, chat_id, key_s=0.05)
+    assert len(await mind.chats.all()) == continuing
+    turn = await ask(mind, QUESTION)
+    assert "Biscuit" in turn.trace.calls[-1].prompt
+    assert (turn.trace.usage.evaluated_tokens, turn.reply.status) == (0, "done")
+    assert "growing" in [state for _, state, _ in readings]
+
+
+async def test_a_draft_runs_nothing_and_reaches_no_file(mind, real, folders, readings):
+    chat_id = (await ask(mind, "Hello")).reply.chat_id
+    await mind.residents.unload()
+    await ask(mind, "Go on.")
+    await type_and_pause(mind, readings, "Add zeppelinesque to my to-do list. " + "Really. " * 100, chat_id)
+    await mind.residents.unload()
+    assert not files_holding(folders.home, "zeppelinesque")
+    (snapshot,) = folders.snapshots.iterdir()
+    turn = await ask(mind, "And?")
+    assert snapshot.stat().st_size < turn.trace.usage.prompt_tokens * real.cache_per_token
+    assert turn.trace.usage.evaluated_tokens < 50
+
+
+async def test_a_draft_is_never_sent_to_a_server(mind, scripted, readings):
+    await type_and_pause(mind, readings, QUESTION)
+    assert scripted.requests == []
+
+
+async def test_on_battery_a_draft_is_read_only_at_a_pause(mind, real, readings, monkeypatch):
+    monkeypatch.setattr(hardware, "on_battery", lambda: True)
+    await type_and_pause(mind, readings, QUESTION, key_s=0.05)
+    assert readings == [(QUESTION, "paused", True)]
+
+
+async def test_a_restored_cache_gives_the_same_words_as_a_fresh_one(folders, tiny):
+    async with open_mind(folders) as mind:
+        await ask(mind, LONG_REPLY, model=tiny, reply_length=60)
+    async with open_mind(folders) as mind:
+        restored = await ask(mind, "What is the capital of France?", model=tiny, reply_length=8)
+        await mind.residents.unload()
+        await mind.residents.forget(None)
+        fresh = await mind.stream.regenerate(restored.reply.id, manner(tiny, reply_length=8))
+        assert (await fresh.wait()).text == restored.reply.text
+    usage = fresh.trace.usage
+    assert restored.trace.usage.evaluated_tokens < 50 < usage.evaluated_tokens == usage.prompt_tokens
+
+
+async def test_a_new_chat_does_not_read_its_agents_persona_again(mind, real):
+    usages = [
+        (await run(mind, "ask", text="Hello", agent=name, reply_length=4))["usage"]
+        for name in ("Ada", "Coder") * 2
+    ]
+    assert all(each["evaluated_tokens"] < 45 < each["prompt_tokens"] for each in usages[2:])
+
+
+async def test_unused_models_are_unloaded_and_come_back(mind, real, encoders, monkeypatch):
+    monkeypatch.setattr("mindloft.core.workers.parent.REST_AFTER_S", 0.5)
+    await run(mind, "memory add", text="My dog is called Biscuit.")
+    await ask(mind, QUESTION)
+    await mind.settings.put(UNLOAD_AFTER, 0.005)
+    await until(lambda: not psutil.Process().children())
+    await mind.settings.put(UNLOAD_AFTER, 0.0)
+    usage = (await ask(mind, "Is my dog a good dog?")).trace.usage
+    assert usage.evaluated_tokens < usage.prompt_tokens / 2
+
+
+async def test_measuring_chooses_the_threads_for_later_runs(mind, real, folders):
+    await mind.measure(real, ignore)
+    (choice,) = folders.primers.glob("*.json")
+    assert json.loads(choice.read_text())["writing"] in hardware.thread_counts()
+    choice.write_text('{"reading": 1, "writing": 1}')
+    await mind.residents.unload()
+    assert "on 1 thread," in str((await ask(mind, "Hello")).trace.steps)
