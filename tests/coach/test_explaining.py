@@ -1,10 +1,13 @@
 import chess
 import chess.engine
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from benchmarks.truth import Referee
 from mindloft.coach import lines
 from mindloft.coach.explaining.pointing import mentions
+from mindloft.coach.explaining.wording import pattern_of
 from mindloft.coach.voice import sift
 from tests.support.helpers import ask, run
 
@@ -157,3 +160,15 @@ def test_lichesss_scale():
     assert grades == ["good", "inaccuracy", "mistake", "blunder"]
     assert round(lines.move_accuracy(10), 1) == 64.6
     assert lines.game_accuracy([50, 50, 50], chess.WHITE) == {True: 100, False: 100}
+
+
+@given(st.data(), st.sampled_from([True, False, None]))
+def test_whatever_a_local_model_may_write_passes_the_check(data, good):
+    board = chess.Board("r1bqkbnr/pppp1ppp/2n5/4p3/4P3/5N2/PPPP1PPP/RNBQKB1R w KQkq - 2 3")
+    facts = [
+        "Nxe5 takes the pawn on e5 and attacks the knight on c6.",
+        "After Nxe5 Nxe5, Black has won a knight for a pawn.",
+        "Bb5 was better.",
+    ]
+    worded = sift(data.draw(st.from_regex(pattern_of(facts, good), fullmatch=True)), board, facts, good)
+    assert (worded.kept, worded.dropped) == (3, ())

@@ -10,10 +10,11 @@ import chess
 
 from mindloft.agents.agent import Agent
 from mindloft.coach.explaining.checking import Checker
+from mindloft.coach.explaining.wording import pattern_of
 from mindloft.core.events import Event, Output, Progress, Prompted
 from mindloft.core.folders import RESOURCES
 from mindloft.core.thought import Entry, Section, Segment, Thought
-from mindloft.foundation.engine import Request
+from mindloft.foundation.engine import Request, Shape
 from mindloft.foundation.options import Task
 from mindloft.foundation.scheduler import Assignment, Caller, Scheduler
 
@@ -93,6 +94,9 @@ async def word(
         voice = Segment(Section.AGENT_PROFILE, f"{agent.profile[:600]}\n\n", f"agent:{agent.id}")
         thought = (*_opening(), Entry("user", (voice, Segment(Section.TASK, _numbered(facts), "coach:"))))
         tokens = sum(await assignment.engine.count(facts)) * 3 // 2 + _SPARE_TOKENS
-        return (await assignment.generate(Request(thought, tokens, primer=len(_opening())), follow)).text
+        request = Request(
+            thought, tokens, shape=Shape(pattern=pattern_of(facts, good)), primer=len(_opening())
+        )
+        return (await assignment.generate(request, follow)).text
 
     return sift(await scheduler.run(Task.REPLY, caller, ask), board, facts, good)

@@ -7,16 +7,14 @@ piece is the one on the board.
 
 import functools
 import re
-import tomllib
 from collections.abc import Sequence
 
 import chess
-import msgspec
 
 from mindloft.coach.explaining.pieces import after
 from mindloft.coach.explaining.pointing import mentions
+from mindloft.coach.explaining.wording import words
 from mindloft.coach.reading.messages import MOVE
-from mindloft.core.folders import RESOURCES
 
 _TOKEN = re.compile(rf"(?<![\w-]){MOVE}|[^\W_]+(?:['’-][^\W_]+)*|\?")
 _OWNED = re.compile(
@@ -26,22 +24,9 @@ _OWNED = re.compile(
 )
 
 
-class _Words(msgspec.Struct):
-    harmless: str
-    praise: str
-    regret: str
-    same: list[list[str]]
-    motifs: dict[str, str]
-
-
-@functools.cache
-def _words() -> _Words:
-    return msgspec.convert(tomllib.loads((RESOURCES / "chess" / "words.toml").read_text("utf-8")), _Words)
-
-
 @functools.cache
 def _synonyms() -> tuple[re.Pattern[str], dict[str, str]]:
-    first = {each: group[0] for group in _words().same for each in group}
+    first = {each: group[0] for group in words().same for each in group}
     return re.compile(
         rf"\b({'|'.join(map(re.escape, sorted(first, key=len, reverse=True)))})\b", re.IGNORECASE
     ), first
@@ -58,15 +43,15 @@ def claims(sentence: str, free: frozenset[str]) -> list[str]:
 class Checker:
     def __init__(self, board: chess.Board, facts: Sequence[str], *, good: bool | None) -> None:
         """``good`` says whether the move deserves praise or regret; with None, neither."""
-        words = _words()
+        known = words()
         self._board = board
         self._facts = facts
-        self._harmless = frozenset(words.harmless.split())
-        self._feeling = frozenset({True: words.praise, False: words.regret, None: ""}[good].split())
+        self._harmless = frozenset(known.harmless.split())
+        self._feeling = frozenset({True: known.praise, False: known.regret, None: ""}[good].split())
         told = " ".join(facts)
         self._named = frozenset(
             each
-            for pattern, nouns in words.motifs.items()
+            for pattern, nouns in known.motifs.items()
             if re.search(pattern, told)
             for each in nouns.split()
         )

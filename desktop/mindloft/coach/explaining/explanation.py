@@ -175,8 +175,8 @@ def explain(
     if accepted and (aside := Point(board, accepted, skill)).decisive:
         later = [each for each in aside.motifs if each.name not in names]
         names = (*names, *(each.name for each in later))[: _MOST_MOTIFS + 1]
-        if aside.chief and 0 < aside.chief.ply <= 4 and aside.chief in later and len(sentences) < 3:
-            sentences.append(f"The capture does not help: a{aside.tell(aside.chief)[1:]}")
+        if (soon := [each for each in later if 0 < each.ply <= 4]) and len(sentences) < 3:
+            sentences.append(f"The capture does not help: a{aside.tell(soon[0])[1:]}")
     if played.mate < 0 and judged == "best":
         sentences.append(f"Even so, {pieces.side(not board.turn)} can force mate.")
     elif best.mate > 0 and played.mate <= 0:
