@@ -135,6 +135,7 @@ def _finish_mac(top: Path, prefix: Path, python: Path) -> None:
         "CFBundleIconFile": "mindloft.icns",
         "CFBundlePackageType": "APPL",
         "CFBundleShortVersionString": __version__,
+        "NSMicrophoneUsageDescription": "To hear what you say to your agents, on this computer alone.",
         "NSHighResolutionCapable": True,
     }
     (contents / "Info.plist").write_bytes(plistlib.dumps(facts))

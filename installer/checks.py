@@ -10,6 +10,8 @@ from running import PYTHON, ROOT, cache_folder, run, say
 _TEST_PROGRAMS = {
     "bwrap": "bubblewrap",
     "strace": "strace",
+    "pulseaudio": "pulseaudio",
+    "paplay": "pulseaudio-utils",
     "dbus-daemon": "dbus",
     "gnome-keyring-daemon": "gnome-keyring",
 }

@@ -14,7 +14,7 @@ from running import SetupError, cache_folder, pip, say, works
 MAKERS_WHEELS = "https://abetlen.github.io/llama-cpp-python/whl/" + (
     "metal" if sys.platform == "darwin" else "cpu"
 )
-_LOADS = "import llama_cpp; llama_cpp.llama_backend_init()"
+_LOADS = "import llama_cpp, llama_cpp.mtmd_cpp; llama_cpp.llama_backend_init()"
 
 
 def install(requirement: str) -> None:
@@ -90,7 +90,7 @@ def build(requirement: str, folder: Path, flags: str, python: Path | None = None
         next((work / "unpacked").iterdir()).rename(source)
     variables = {
         "CMAKE_BUILD_PARALLEL_LEVEL": str(os.cpu_count() or 1),
-        "CMAKE_ARGS": f"-DLLAVA_BUILD=OFF {flags}",
+        "CMAKE_ARGS": flags,
         "SKBUILD_BUILD_DIR": str(work / "objects"),
     }
     label = "Building llama.cpp (once; up to ten minutes)"

@@ -15,6 +15,8 @@ from mindloft.foundation.catalogue import find_listing
 from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, RERANKER, Encoders
 from mindloft.foundation.hub.install import install
 from mindloft.foundation.library import ServerForm
+from mindloft.foundation.senses.senses import COMPARER, DESCRIBER, WHISPER, Senses, speaker
+from mindloft.foundation.senses.voices import VOICES
 from mindloft.mind import open_mind
 from tests.support.helpers import require_program
 from tests.support.servers import FakeHub, FakeOpenAI, Service, serving
@@ -96,6 +98,19 @@ def encoders(encoder_files, folders):
     (folders.models / "encoders").mkdir(parents=True)
     for name in (DEFAULT_EMBEDDER, RERANKER):
         Encoders(folders.models).folder(name).symlink_to(Encoders(USER_MODELS).folder(name))
+
+
+@pytest.fixture(scope="session")
+def sense_files():
+    """The real Whisper, Piper, SmolVLM and DINOv2, fetched once into the user's own models folder."""
+    for model in (WHISPER, speaker(""), speaker(VOICES[1].id), DESCRIBER, COMPARER):
+        asyncio.run(Senses(USER_MODELS).provide(model, ignore))
+    return USER_MODELS / "senses"
+
+
+@pytest.fixture
+def senses(sense_files, folders, encoders):
+    (folders.models / "senses").symlink_to(sense_files)
 
 
 @pytest.fixture

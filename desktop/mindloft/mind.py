@@ -32,6 +32,7 @@ from mindloft.foundation.options import REPLY_OPTIONS
 from mindloft.foundation.pool import Pool
 from mindloft.foundation.residents import UNLOAD_AFTER, Residents
 from mindloft.foundation.scheduler import Caller, Scheduler
+from mindloft.foundation.senses.senses import Senses
 from mindloft.foundation.specs import ModelSpec
 from mindloft.foundation.speed import measure_speed
 from mindloft.memory.forgetting import Holder
@@ -76,10 +77,11 @@ class Mind:
         self.library = Library(self.pool, self.downloads, self.residents, secrets)
         self.scheduler = Scheduler(self.pool, self.residents, self.downloads, secrets)
         self.encoders = Encoders(folders.models)
+        self.senses = Senses(folders.models)
 
         self.agents = Agents(database)
         self.idle = Idle()
-        self.long_term = LongTerm(database, settings, self.erasure, self.encoders, folders.index)
+        self.long_term = LongTerm(database, settings, self.erasure, self.encoders, self.senses, folders.index)
         self.keeper = Keeper(self.long_term, self.idle)
         self.matcher = Matcher(self.encoders)
         self.desk = desk = self._desk(database, private=False)
@@ -97,7 +99,9 @@ class Mind:
 
     @cached_property
     def workshop(self) -> "Workshop":
+        from mindloft.lui.speech import speakable
         from mindloft.specialists.builtin.briefing import Briefing
+        from mindloft.specialists.builtin.perceiving import Perceiving
         from mindloft.specialists.workshop import Workshop
 
         shop, reminders = (
@@ -106,6 +110,13 @@ class Mind:
         )
         briefing = Briefing(self.agents, shop.places, shop.todos, self.settings, reminders.due)
         shop.toolbox.built_in += [*reminders.tools(), briefing.tool(), *self.desk.helpers.tools()]
+
+        async def voice_of(agent_id: str) -> str:
+            return next((each.voice for each in await self.agents.all() if each.id == agent_id), "")
+
+        shop.toolbox.built_in += Perceiving(
+            self.senses, self.long_term, shop.places, voice_of, speakable
+        ).tools()
         return shop
 
     @cached_property
@@ -134,7 +145,13 @@ class Mind:
         from mindloft.workspace.readiness import Readiness
 
         return Readiness(
-            self.pool, self.library, self.agents, self.encoders, self.long_term.index, lambda: self.coach
+            self.pool,
+            self.library,
+            self.agents,
+            self.encoders,
+            self.senses,
+            self.long_term.index,
+            lambda: self.coach,
         )
 
     def _desk(self, database: Database, *, private: bool) -> Desk:
@@ -142,8 +159,19 @@ class Mind:
             from mindloft.workspace.staff import Faculties, Staff
 
             shared = Faculties(
-                *(self.agents, self.pool, self.scheduler, self.long_term, self.workshop, self.sorter),
-                *(self.matcher, self.proposer, self.keeper, self.idle, lambda: self.coach, self._goal_done),
+                self.agents,
+                self.pool,
+                self.scheduler,
+                self.long_term,
+                self.workshop,
+                self.sorter,
+                self.matcher,
+                self.proposer,
+                self.keeper,
+                self.senses,
+                self.idle,
+                lambda: self.coach,
+                self._goal_done,
             )
             return Staff(database, desk, shared, private=private)
 
@@ -266,6 +294,7 @@ async def open_mind(folders: Folders, budget: int | None = None) -> AsyncIterato
                 await mind.workshop.close()
             await mind.long_term.index.close()
             await mind.encoders.close()
+            await mind.senses.close()
             await mind.residents.close()
             with suppress(MindloftError, OSError):  # Whatever the trouble is, the next write will report it.
                 await mind.backups.make_if_due()

@@ -28,5 +28,5 @@ async def test_it_opens_whole_and_can_be_used(old, folders, tiny, encoders):
         for command, values, expected in json.loads((old / "expected.json").read_text("utf-8")):
             assert holds(await run(mind, command, **values), expected), command
         assert "Biscuit" in (await run(mind, "memory search", text="dog"))["hits"][0]["text"]
-        assert [each.white for each in await mind.coach.library.all()] == ["White"]
+        assert [each.white for each in await mind.coach.library.listed()] == ["White"]
         assert (await ask(mind, "Go on.", "Greetings", model=tiny)).reply.status == "done"

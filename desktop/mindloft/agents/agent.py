@@ -42,6 +42,8 @@ class Agent(Struct, frozen=True):
     most_minutes: int = 10
     most_tokens: int = 12_000
     """The three limits are for one goal."""
+    voice: str = ""
+    """A Piper voice's id. With none, or an unknown one, it has the first."""
 
     @property
     def cares(self) -> str:

@@ -34,6 +34,8 @@ class Step(Struct, frozen=True, tag=True):
     detail: str
     seconds: float
     scores: tuple[Score, ...] = ()
+    shows: str = ""
+    """The source of the words that it yielded. They stand only in the Thought, where erasing reaches them."""
 
 
 class Notice(Struct, frozen=True, tag=True):

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from mindloft.core import widgets as w
 from mindloft.core.calls import as_text
+from mindloft.core.media import spell_place
 from mindloft.core.schemas import properties, required
 from mindloft.core.text import format_size
 
@@ -67,6 +68,8 @@ def _of_others(widget: w.Widget) -> list[str]:
             return [f"{widget.note or 'File'}: {widget.path}", undo * bool(widget.change)]
         case w.ImageWidget():
             return [f"Picture ({format_size(len(widget.data))}): {widget.title}"]
+        case w.AudioWidget():
+            return [f"Spoken ({format_size(len(widget.data))}): {widget.text}"]
         case w.ForgetWidget():
             return [f"To confirm: mindloft memory forget {widget.memory}"]
         case w.BoardWidget():
@@ -90,5 +93,5 @@ def as_csv(table: w.TableWidget) -> str:
 
 def below_reply(sources: Sequence[w.Source], widgets: Sequence[w.Widget], notices: Sequence[str] = ()) -> str:
     """What follows a reply's words where there is only text to show it in."""
-    quotes = "\n".join(f"[{each.file}, p. {each.page}] {each.quote}" for each in sources)
+    quotes = "\n".join(f"[{spell_place(each.file, each.page)}] {each.quote}" for each in sources)
     return "".join(f"\n\n{block}" for block in (quotes, *map(text_form, widgets), *notices) if block)

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from mindloft.core.calls import Arguments, Schema, as_text
+from mindloft.core.media import time_of
 from mindloft.core.text import shorten
 
 MOST_ROWS = 1000
@@ -23,6 +24,11 @@ class Source(Struct, frozen=True):
     page: int
     quote: str
     document: str = ""
+    time: str = ""
+    """For a recording, where the page starts."""
+
+    def __post_init__(self) -> None:
+        msgspec.structs.force_setattr(self, "time", time_of(self.file, self.page))
 
 
 class _Widget(Struct, frozen=True, tag_field="kind"):
@@ -148,6 +154,17 @@ class ImageWidget(_Widget, frozen=True, tag="image"):
             raise ValueError("an image must be a PNG, JPEG, GIF or WebP of at most 8 MB")
 
 
+class AudioWidget(_Widget, frozen=True, tag="audio"):
+    """Words that were spoken, with their sound as a WAV file."""
+
+    text: str
+    data: bytes
+
+    def __post_init__(self) -> None:
+        if len(self.data) > MOST_IMAGE_BYTES or not self.data.startswith(b"RIFF"):
+            raise ValueError("a sound must be a WAV file of at most 8 MB")
+
+
 class BoardWidget(_Widget, frozen=True, tag="board"):
     """A chess position: ``fen``, and then ``moves`` in UCI."""
 
@@ -176,6 +193,7 @@ Widget = (
     | DiffWidget
     | FileWidget
     | ImageWidget
+    | AudioWidget
     | BoardWidget
     | ForgetWidget
 )

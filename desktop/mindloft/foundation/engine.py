@@ -45,6 +45,8 @@ class Request(Struct, frozen=True):
     draft: Literal["", "growing", "paused"] = ""
     """Whether the last entry is yet to be sent. It is then never saved, and while it grows, what follows the
     message is left unread."""
+    pictures: tuple[bytes, ...] = ()
+    """JPEGs that open the last entry, for a model that sees."""
 
 
 class RawCall(Struct, frozen=True):

@@ -37,6 +37,7 @@ class ServerForm:
     context: int = 0
     forwards: bool = False
     """The address is on this computer, but leads to another, as a tunnel does."""
+    sees: bool = False
 
 
 class Library:
@@ -106,6 +107,7 @@ class Library:
             remote=remote or bool(old and old.remote),
             secret=old.secret if old else "",
             key_variable=form.key_variable,
+            sees=form.sees,
         )
         warning = ""
         if key and not form.key_variable:

@@ -1,5 +1,6 @@
 """The two kinds of model in the pool. Both are stored as JSON, so new fields need defaults."""
 
+import re
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -37,6 +38,25 @@ class LocalModel(Struct, frozen=True, tag="local", tag_field="kind"):
         return self.path.is_file()
 
     @property
+    def projector(self) -> Path | None:
+        """The file beside it that lets it see: one named after it, or after none if it is there alone."""
+        files = sorted(self.path.parent.glob("*.gguf"))
+        projectors = [each for each in files if "mmproj" in each.name.lower()]
+        family = re.split(r"[-_.](?:i?q\d|b?f16|f32)", self.path.stem.lower())[0]
+        named = [each for each in projectors if family in each.name.lower()]
+        unnamed = [
+            each
+            for each in projectors
+            if re.fullmatch(r"mmproj([-_.](model|b?f16|f32|q8_0))*", each.stem.lower())
+        ]
+        alone = all(family in each.name.lower() for each in files if each not in projectors)
+        return next(iter(named or unnamed * alone), None)
+
+    @property
+    def sees(self) -> bool:
+        return self.projector is not None
+
+    @property
     def remote(self) -> bool:
         return False
 
@@ -70,6 +90,8 @@ class ServerModel(Struct, frozen=True, tag="server", tag_field="kind"):
     """The keyring entry that holds its key."""
     key_variable: str = ""
     """The environment variable that holds its key."""
+    sees: bool = False
+    """Whether it takes pictures."""
 
     @property
     def installed(self) -> bool:

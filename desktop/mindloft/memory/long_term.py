@@ -4,7 +4,9 @@ from pathlib import Path
 
 from mindloft.core.events import Emit
 from mindloft.foundation.encoders.encoders import Encoders
+from mindloft.foundation.senses.senses import Senses
 from mindloft.memory.documents.intake import Intake
+from mindloft.memory.documents.pictures import Pictures
 from mindloft.memory.documents.search import DocumentSearch
 from mindloft.memory.documents.shelves import Shelves
 from mindloft.memory.documents.store import Documents
@@ -20,7 +22,13 @@ from mindloft.store.settings import Settings
 
 class LongTerm:
     def __init__(
-        self, database: Database, settings: Settings, erasure: Erasure, encoders: Encoders, folder: Path
+        self,
+        database: Database,
+        settings: Settings,
+        erasure: Erasure,
+        encoders: Encoders,
+        senses: Senses,
+        folder: Path,
     ) -> None:
         self.memories = Memories(database)
         self.documents = Documents(database)
@@ -29,7 +37,8 @@ class LongTerm:
         self.recall = Recall(self.memories, self.index, encoders)
         self.forgetting = Forgetting(database, self.memories, erasure)
         self.shelves = Shelves(database, self.documents, erasure)
-        self.intake = Intake(self.documents, self.index)
+        self.pictures = Pictures(database, self.documents, senses)
+        self.intake = Intake(self.documents, self.index, self.pictures, senses)
         self.search = DocumentSearch(self.documents, self.index, encoders)
 
     async def catch_up(self, emit: Emit, gate: Gate | None = None) -> None:

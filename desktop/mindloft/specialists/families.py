@@ -9,6 +9,7 @@ FAMILIES = {
     "To-do list": ("todo",),
     "Reminders and briefing": ("reminders",),
     "Memory and documents": ("memory",),
+    "Speech and pictures": ("senses",),
     "The web": ("web",),
     "Python": ("code",),
     "Other agents": ("agents",),

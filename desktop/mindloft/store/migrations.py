@@ -288,5 +288,13 @@ MIGRATIONS: tuple[str, ...] = (
         purpose TEXT NOT NULL,
         made INTEGER NOT NULL
     );
+    ALTER TABLE agents ADD COLUMN voice TEXT NOT NULL DEFAULT '';
+    CREATE TABLE pictures (
+        document_id TEXT PRIMARY KEY REFERENCES documents ON DELETE CASCADE,
+        jpeg BLOB NOT NULL,
+        text TEXT NOT NULL,
+        description TEXT NOT NULL,
+        likeness BLOB NOT NULL
+    );
     """,
 )

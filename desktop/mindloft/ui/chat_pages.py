@@ -2,6 +2,7 @@
 
 from mindloft.agents.agent import Agent
 from mindloft.core.events import Emit
+from mindloft.core.media import spell_place
 from mindloft.core.thought import Thought
 from mindloft.core.widgets import Source
 from mindloft.foundation.options import REPLY_OPTIONS
@@ -30,6 +31,7 @@ from mindloft.ui.kit.panels import Activity, Banner
 from mindloft.ui.kit.tasks import launch
 from mindloft.ui.memory.forgetting import Forgetter
 from mindloft.ui.memory.proposals import ProposalCards
+from mindloft.ui.voice.controls import VoiceControls
 from mindloft.workspace.desk import Desk
 from mindloft.workspace.rethinking import rethink
 
@@ -84,11 +86,14 @@ def chat_pane(mind: Mind, desk: Desk, open_models: Action, *, small: bool = Fals
         composer.submitted.emit()
 
     def open_source(source: Source) -> None:
-        place = f"page {source.page} of {source.file}"
+        place = spell_place(source.file, source.page, "page")
         desk.scene.show(
             f"I have opened {place}, at the passage “{source.quote}”", f"document:{source.document}"
         )
-        launch(show_source(conversation, mind.long_term.documents, source), banner.show_error)
+        launch(
+            show_source(conversation, mind.long_term.documents, mind.long_term.pictures, source),
+            banner.show_error,
+        )
 
     welcome = Welcome(try_it, small=small)
     conversation = Conversation(desk.chats, desk.messages, desk.stream, welcome, banner.show_error)
@@ -109,6 +114,7 @@ def chat_pane(mind: Mind, desk: Desk, open_models: Action, *, small: bool = Fals
     Follower(inspector, conversation, mind.agents, desk.messages, desk.traces, banner.show_error)
     header = Header(mind.pool, addressee, open_models, banner.show_error)
     pane = ChatPane(addressee, PaneParts(header, conversation, welcome, composer, inspector, banner))
+    VoiceControls(pane, desk.stream, mind.senses, mind.settings)
     pane.add_above_composer(setup := SetupCard(mind.pool, mind.downloads, open_models))
     setup.refresh()
     pane.add_above_composer(ApprovalCard(conversation, can_remember=desk is mind.desk))

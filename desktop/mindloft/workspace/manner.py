@@ -69,3 +69,5 @@ class Manner:
     chain: tuple[str, ...] = ()
     """The triggers that led to this turn, each by setting off the next."""
     superior: Superior | None = None
+    spoken: bool = False
+    """Whether the message was dictated."""

@@ -12,6 +12,7 @@ from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, Encoders
 from mindloft.foundation.library import Library
 from mindloft.foundation.options import Task
 from mindloft.foundation.pool import Pool
+from mindloft.foundation.senses.senses import COMPARER, DESCRIBER, WHISPER, Senses, speaker
 from mindloft.foundation.specs import LocalModel
 from mindloft.memory.index.index import Index
 
@@ -36,6 +37,7 @@ class Readiness:
     library: Library
     agents: Agents
     encoders: Encoders
+    senses: Senses
     index: Index
     coach: Callable[[], "Coach"]
 
@@ -68,6 +70,17 @@ class Readiness:
                 partial(self.encoders.provide, name),
             )
             for name in dict.fromkeys([DEFAULT_EMBEDDER, self.index.embedder])
+        ]
+        voices = dict.fromkeys(speaker(each.voice) for each in await self.agents.all())
+        found += [
+            Component(
+                each.name,
+                each.purpose,
+                each.size,
+                self.senses.folder(each).exists(),
+                partial(self.senses.provide, each),
+            )
+            for each in (WHISPER, *voices, DESCRIBER, COMPARER)
         ]
         return [
             *found,

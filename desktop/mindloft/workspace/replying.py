@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from mindloft.chats.messages import Messages
+from mindloft.core.events import Step
 from mindloft.specialists.workshop import Workshop
 from mindloft.workspace.afterwards import Afterwards
+from mindloft.workspace.routes.aloud import Aloud
 from mindloft.workspace.scene import Scene
 from mindloft.workspace.situation import Route, Situation
 
@@ -15,6 +17,7 @@ class Replier:
     routes: Sequence[Route]
     routing: Sequence[Route]
     """The part of ``routes`` that only decides, for a turn that is to stop there."""
+    aloud: Aloud
     afterwards: Afterwards
     messages: Messages
     workshop: Workshop
@@ -22,11 +25,14 @@ class Replier:
 
     async def reply(self, situation: Situation) -> None:
         await self.orient(situation)
+        if situation.manner.spoken:
+            situation.turn.emit(Step("heard", "your speech, which Whisper turned into this message", 0.0))
         route_only = situation.manner.route_only
         for route in self.routing if route_only else self.routes:
             if await route.take(situation):
                 break
         if not route_only:
+            await self.aloud.finish(situation)
             await self.afterwards.follow(situation)
 
     async def orient(self, situation: Situation) -> None:

@@ -35,7 +35,14 @@ class Speaker:
             )
             tokens = options.reply_length + (_THINKING_TOKENS if options.thinking else 0)
             creativity = max(min(options.creativity, brief.most_creativity), brief.least_creativity)
-            request = Request(thought, tokens, creativity, options.thinking, situation.chat_id)
+            request = Request(
+                thought,
+                tokens,
+                creativity,
+                options.thinking,
+                situation.chat_id,
+                pictures=brief.pictures * assignment.model.sees,
+            )
             return await generate_timed(
                 turn, assignment, request, through(turn.emit) if through else turn.emit
             )

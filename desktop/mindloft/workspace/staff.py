@@ -10,6 +10,7 @@ from mindloft.drives.goals import Goal
 from mindloft.drives.matching import Matcher
 from mindloft.foundation.pool import Pool
 from mindloft.foundation.scheduler import Scheduler
+from mindloft.foundation.senses.senses import Senses
 from mindloft.memory.long_term import LongTerm
 from mindloft.specialists.workshop import Workshop
 from mindloft.store.database import Database
@@ -23,9 +24,11 @@ from mindloft.workspace.keeper import Keeper
 from mindloft.workspace.proposals import Proposer
 from mindloft.workspace.replying import Replier
 from mindloft.workspace.routes.acting import Acting, Shortcut
+from mindloft.workspace.routes.aloud import Aloud
 from mindloft.workspace.routes.answering import Answering
 from mindloft.workspace.routes.coaching import Coaching
 from mindloft.workspace.routes.coding import Coding
+from mindloft.workspace.routes.perceiving import Perceiving
 from mindloft.workspace.routes.pursuing import Pursuing
 from mindloft.workspace.routes.reacting import Reacting
 from mindloft.workspace.routes.remembering import Remembering
@@ -57,6 +60,7 @@ class Faculties:
     matcher: Matcher
     proposer: Proposer
     keeper: Keeper
+    senses: Senses
     idle: Idle
     coach: Callable[[], "Coach"]
     on_goal_done: Callable[[Goal], Awaitable[None]]
@@ -72,15 +76,16 @@ class Staff:
         working_memory = WorkingMemory(histories, Summariser(shared.scheduler, histories))
         gatherer = Gatherer(shared.long_term, shared.keeper)
         answering = Answering(shared.long_term.search, Speaker(shared.scheduler, working_memory))
-        routes, routing = self._routes(shared, gatherer, answering)
+        aloud = Aloud(shared.workshop.toolbox, shared.workshop.permissions)
+        routes, routing = self._routes(shared, gatherer, answering, aloud)
         afterwards = Afterwards(shared.idle, shared.scheduler, desk.chats, working_memory, shared.proposer)
-        self.replier = Replier(routes, routing, afterwards, desk.messages, shared.workshop, desk.scene)
+        self.replier = Replier(routes, routing, aloud, afterwards, desk.messages, shared.workshop, desk.scene)
         self.foresight = Foresight(
             shared.agents, desk.chats, shared.pool, self.replier, gatherer, shared.sorter, answering, private
         )
 
     def _routes(
-        self, shared: Faculties, gatherer: Gatherer, answering: Answering
+        self, shared: Faculties, gatherer: Gatherer, answering: Answering, aloud: Aloud
     ) -> tuple[list[Route], list[Route]]:
         """Every route in the order that they are tried, and those among them that only decide."""
         long_term, scheduler, speaker = shared.long_term, shared.scheduler, answering.speaker
@@ -93,8 +98,10 @@ class Staff:
             self.pursuing,
             reacting,
             shortcut,
+            aloud,
             remembering,
             gatherer,
+            Perceiving(long_term, shared.senses, shared.pool, speaker),
             Tabular(long_term.tables, long_term.documents, scheduler, Totals(long_term.documents)),
             WholeDocument(long_term.documents, scheduler, shared.pool),
             router,

@@ -42,6 +42,8 @@ class Brief:
     least_creativity: float = 0.0
     afterthought: tuple[Entry, ...] = ()
     """An attempt at this reply and what was wrong with it, to be corrected. It does not join the chat."""
+    pictures: tuple[bytes, ...] = ()
+    """For a model that sees. They do not join the chat either."""
 
 
 @dataclass

@@ -12,6 +12,7 @@ import msgspec
 from mindloft.chats.records import MESSAGE_COLUMNS, Chat, Message
 from mindloft.chats.transfer.format import FORMAT, VERSION, PortableChat, PortableMessage
 from mindloft.core.folders import writing
+from mindloft.core.media import spell_place
 from mindloft.core.text_forms import text_form
 from mindloft.store.database import Repository, transaction
 from mindloft.store.rows import from_row
@@ -71,7 +72,9 @@ def to_markdown(chat: PortableChat) -> str:
     while message:
         speaker = "You" if message.role == "user" else _literal(chat.agent)
         text = _literal(message.text) if message.role == "user" else _without_html(message.text)
-        text += "".join(f"\n\n> {_literal(f'{s.quote} ({s.file}, p. {s.page})')}" for s in message.sources)
+        text += "".join(
+            f"\n\n> {_literal(f'{s.quote} ({spell_place(s.file, s.page)})')}" for s in message.sources
+        )
         text += "".join(f"\n\n{_fenced(text_form(each))}" for each in message.widgets)
         cut = "\n\n*This reply was cut short.*" if message.status != "done" else ""
         blocks.append(f"## {speaker} ({message.created_at.astimezone():%Y-%m-%d %H:%M})\n\n{text}{cut}\n")

@@ -13,6 +13,7 @@ from mindloft.cli.commands import (
     models,
     records,
     serve,
+    speech,
     tools,
     upkeep,
 )
@@ -32,6 +33,7 @@ COMMANDS: dict[str, Command] = {
         records,
         tools,
         serve,
+        speech,
         upkeep,
     )
     for command in module.COMMANDS

@@ -7,6 +7,7 @@ from mindloft.cli.command import Command, Options, Report, listed, option
 from mindloft.cli.commands.memory import Owned, Query
 from mindloft.core.errors import InputError, explain
 from mindloft.core.events import Emit, Notice
+from mindloft.core.media import is_picture, time_of
 from mindloft.core.text import plural, shorten
 from mindloft.memory.documents.store import Document
 from mindloft.memory.scopes import SHARED
@@ -16,6 +17,10 @@ from mindloft.mind import Mind
 class Add(Owned):
     path: Annotated[list[str] | str, option("files, and folders to watch", positional=True, path="always")]
     password: Annotated[str, option("for locked PDFs; - asks for it. It is not kept")] = ""
+
+
+class Like(Options):
+    file: Annotated[str, option("a picture", positional=True, path="always")]
 
 
 class Named(Options):
@@ -84,6 +89,7 @@ async def search(mind: Mind, options: Query, emit: Emit) -> Report:
         {
             "file": each.passage.document.name,
             "page": each.passage.page,
+            "time": time_of(each.passage.document.name, each.passage.page),
             "text": each.passage.text,
             "path": each.passage.document.path,
             "score": each.score.total,
@@ -92,6 +98,17 @@ async def search(mind: Mind, options: Query, emit: Emit) -> Report:
     ]
     lines = [f"{each.score.label}\n    {shorten(each.passage.text, 300)}" for each in found]
     return Report({"hits": hits}, "\n".join(lines) or "There are no documents yet.")
+
+
+async def similar(mind: Mind, options: Like, emit: Emit) -> Report:
+    if not is_picture(options.file):
+        raise InputError(f"{Path(options.file).name} is not a picture.")
+    parsed = await mind.long_term.intake.parse(Path(options.file), emit)
+    found = await mind.long_term.pictures.similar(parsed.picture, None, emit)
+    hits = [{"file": each.name, "path": each.path, "score": score} for each, score in found]
+    return Report(
+        {"hits": hits}, "\n".join(f"{score:.2f}  {each.path}" for each, score in found) or "None is like it."
+    )
 
 
 async def remove(mind: Mind, options: Named, emit: Emit) -> Report:
@@ -110,7 +127,7 @@ async def keep(mind: Mind, options: Named, emit: Emit) -> Report:
     ]
     if not found:
         raise InputError(f"No chat has an attachment called “{options.name}”.")
-    await mind.long_term.documents.move(found[0], SHARED)
+    await mind.long_term.intake.keep(found[0], SHARED, emit)
     return Report({"kept": found[0].path}, f"{found[0].name} is now one of your documents.")
 
 
@@ -118,6 +135,7 @@ COMMANDS = (
     Command("docs add", "read and index files and folders", Add, add),
     Command("docs list", "list documents and watched folders", Options, list_documents),
     Command("docs search", "list the passages that match best", Query, search),
+    Command("docs similar", "list the kept pictures that look like one", Like, similar),
     Command("docs remove", "erase a document or a watched folder from Mindloft", Named, remove),
     Command("docs keep", "make a chat's attachment one of your documents", Named, keep),
 )

@@ -49,6 +49,7 @@ class Add(Options):
     ] = ""
     context: Annotated[int, option("the server's context size, if it does not say")] = 0
     remote: Annotated[bool, option("this local address leads to another computer")] = False
+    vision: Annotated[bool, option("the server's model takes pictures")] = False
 
 
 def _describe(pool: Pool, model: ModelSpec) -> dict[str, object]:
@@ -103,7 +104,13 @@ async def add(mind: Mind, options: Add, emit: Emit) -> Report:
     source = options.source
     if ("://" in source and not parse_address(source)) or _HOST_AND_PORT.fullmatch(source):
         form = ServerForm(
-            source, options.served_as, options.key, options.key_variable, options.context, options.remote
+            source,
+            options.served_as,
+            options.key,
+            options.key_variable,
+            options.context,
+            options.remote,
+            options.vision,
         )
         model, warning = await mind.library.add_server(form)
         if warning:

@@ -31,10 +31,9 @@ _NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_TELEMETRY": "1", 
 class Worker:
     """Runs ``module`` in a child process. ``name`` is what error messages call it."""
 
-    def __init__(self, module: str, name: str, *, rests: bool = False, lowly: bool = False) -> None:
-        """One that ``rests`` is ended when unused for a while. A ``lowly`` one gets only spare cores."""
+    def __init__(self, module: str, name: str, *, rests: bool = False) -> None:
+        """One that ``rests`` is ended when unused for a while."""
         self._rests = rests
-        self._lowly = lowly
         self._alarm: asyncio.TimerHandle | None = None
         self._module = module
         self._name = name
@@ -102,8 +101,6 @@ class Worker:
             env=os.environ | _NO_TELEMETRY,
             **_APART,
         )
-        if self._lowly:
-            _lower_priority(self._process.pid)
         return self._process
 
     @staticmethod
@@ -142,10 +139,3 @@ class Worker:
         finally:
             if not ended:
                 await self.close()
-
-
-def _lower_priority(pid: int) -> None:
-    import psutil
-
-    with contextlib.suppress(psutil.Error):
-        psutil.Process(pid).nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))

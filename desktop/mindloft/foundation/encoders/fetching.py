@@ -1,4 +1,4 @@
-"""Downloading the files of an embedder or a reranker."""
+"""Downloading the files of a small model, such as an embedder or a voice."""
 
 import asyncio
 import shutil
@@ -43,7 +43,7 @@ async def fetch(
                     file.path: file for file in await hub.list_files(repo) if not file.path.startswith("/")
                 }
                 if not (wanted := select(list(listed))):
-                    raise InputError(f"{repo} is not a sentence-transformers model.")
+                    raise InputError(f"{repo} is not a sentence-transformers model, or lacks its files.")
                 await download_all(
                     hub, repo, {work / path: listed[path] for path in wanted}, f"Downloading {name}", emit
                 )

@@ -117,7 +117,8 @@ class LlamaEngine:
         self._opening = opening
         self._unsaved |= not request.draft
         try:
-            return await self._call(jobs.Generate(request), Completion, follow)
+            projector = str(self.model.projector) if request.pictures else ""
+            return await self._call(jobs.Generate(request, projector), Completion, follow)
         finally:
             if not owned:  # The sequence may still hold another chat's text, even an incognito one's.
                 self._key = ""

@@ -38,6 +38,7 @@ class Measure(Struct, tag=True):
 
 class Generate(Struct, tag=True):
     request: Request
+    projector: str = ""
 
 
 class Save(Struct, tag=True):

@@ -110,7 +110,7 @@ class Context:
         pointer = llama.llama_init_from_model(model.pointer, parameters)
         if not pointer:
             raise ModelUnavailableError(f"there is not enough memory for a context of {size:,} tokens")
-        self._pointer = pointer
+        self.pointer = pointer
         memory = llama.llama_get_memory(pointer)
         assert memory
         self._memory = memory
@@ -118,7 +118,7 @@ class Context:
         self.tokens: list[int] = []
 
     def use_threads(self, reading: int, writing: int) -> None:
-        llama.llama_set_n_threads(self._pointer, writing, reading)
+        llama.llama_set_n_threads(self.pointer, writing, reading)
 
     def keep(self, count: int) -> None:
         """Forget all but the first ``count`` tokens. Recurrent models cannot go back, and forget them all."""
@@ -137,7 +137,7 @@ class Context:
         batch = llama.llama_batch_get_one(buffer, len(tokens))
         if logits_at:
             batch.logits = (ctypes.c_int8 * len(tokens))(*(each in logits_at for each in range(len(tokens))))
-        status = llama.llama_decode(self._pointer, batch)
+        status = llama.llama_decode(self.pointer, batch)
         if status == 0:
             self.tokens += tokens
             return True
@@ -148,17 +148,17 @@ class Context:
 
     def logits(self, position: int = -1) -> NDArray[np.float32]:
         """For the next token. This is llama.cpp's own memory, so the sampler sees any change to it."""
-        return np.ctypeslib.as_array(llama.llama_get_logits_ith(self._pointer, position), (self._model.size,))
+        return np.ctypeslib.as_array(llama.llama_get_logits_ith(self.pointer, position), (self._model.size,))
 
     @contextmanager
     def interruptible(self, should_stop: Callable[[], bool]) -> Iterator[None]:
         """Ask ``should_stop`` between the operations of a batch. Too costly to leave on while writing."""
         callback = llama.ggml_abort_callback(lambda _: should_stop())
-        llama.llama_set_abort_callback(self._pointer, callback, ctypes.c_void_p())
+        llama.llama_set_abort_callback(self.pointer, callback, ctypes.c_void_p())
         try:
             yield
         finally:
-            llama.llama_set_abort_callback(self._pointer, llama.ggml_abort_callback(), ctypes.c_void_p())
+            llama.llama_set_abort_callback(self.pointer, llama.ggml_abort_callback(), ctypes.c_void_p())
 
     @contextmanager
     def sampler(self, profile: Profile, temperature: float) -> Iterator[Callable[[], int]]:
@@ -180,19 +180,19 @@ class Context:
         for stage in stages:
             llama.llama_sampler_chain_add(chain, stage)
         try:
-            yield lambda: llama.llama_sampler_sample(chain, self._pointer, -1)
+            yield lambda: llama.llama_sampler_sample(chain, self.pointer, -1)
         finally:
             llama.llama_sampler_free(chain)
 
     def save(self, file: str) -> bool:
         buffer = (llama.llama_token * len(self.tokens))(*self.tokens)
-        return bool(llama.llama_state_seq_save_file(self._pointer, os.fsencode(file), 0, buffer, len(buffer)))
+        return bool(llama.llama_state_seq_save_file(self.pointer, os.fsencode(file), 0, buffer, len(buffer)))
 
     def restore(self, file: str) -> bool:
         self.keep(0)
         buffer, count = (llama.llama_token * self.size)(), ctypes.c_size_t()
         path = os.fsencode(file)
-        if llama.llama_state_seq_load_file(self._pointer, path, 0, buffer, self.size, ctypes.pointer(count)):
+        if llama.llama_state_seq_load_file(self.pointer, path, 0, buffer, self.size, ctypes.pointer(count)):
             self.tokens = list(buffer[: count.value])
             return True
         self.keep(0)

@@ -53,6 +53,9 @@ class ChatTemplate:
         self._profile = profile
         try:
             self._template = environment.from_string(source)
+            self._in_parts = False
+            # Some vision models' templates take a message only as a list of parts.
+            self._in_parts = not _PLACEHOLDER.search(self._skeleton(["user"], False))
             self._reply_opener = self._find_reply_opener()
         except (TemplateError, TypeError, ValueError) as error:
             raise ModelUnavailableError(f"its chat template does not work ({error})") from None
@@ -80,9 +83,10 @@ class ChatTemplate:
 
     def _skeleton(self, roles: list[Role], thinking: bool) -> str:
         flag = self._profile.system_flag
+        texts = [f"MINDLOFT{number}ENTRY" + flag * (role == "system") for number, role in enumerate(roles)]
         messages = [
-            {"role": role, "content": f"MINDLOFT{number}ENTRY" + (flag if role == "system" else "")}
-            for number, role in enumerate(roles)
+            {"role": role, "content": [{"type": "text", "text": text}] if self._in_parts else text}
+            for role, text in zip(roles, texts, strict=True)
         ]
         return self._template.render(messages=messages, add_generation_prompt=True, enable_thinking=thinking)
 

@@ -22,6 +22,7 @@ from mindloft.foundation.thinking import ThinkingSplitter
 
 if TYPE_CHECKING:
     from mindloft.foundation.llama.constrained import ConstrainedWriter
+    from mindloft.foundation.llama.projector import Projector
 
 _CHECKSUM_BYTES = 4
 _WITH_THE_GRAMMAR = 4
@@ -35,6 +36,8 @@ class Runner:
         self._template = ChatTemplate(model.template, model.profile, model.bos, model.eos)
         self._logits_after: list[int] = []
         """The prompt that the logits follow, if nothing has been written since it was read."""
+        self._threads = job.threads
+        self._projector: Projector | None = None
         self._settled: int | None = None
         """Where the sequence ends in a draft, how many tokens come before that."""
 
@@ -72,10 +75,42 @@ class Runner:
             self._logits_after = prompt
         if request.avoid and self.model.is_control(token := self._first_token(request.avoid)):
             self.context.logits()[token] = -np.inf
-        opened = segments[-1].section is Section.TEMPLATE and opens_thinking(segments[-1].text)
-        splitter = ThinkingSplitter(channel.emit, opened)
+        splitter = _splitter(segments, channel)
         count, ending = self._write(request, splitter, channel)
         return Completion(splitter.finish(), ending, count, read - started, time.perf_counter() - read, odds)
+
+    def see(self, job: jobs.Generate, channel: Channel) -> Completion:
+        """Reply with pictures at the start of the last entry. That entry is not left in the cache."""
+        from mindloft.foundation.llama.projector import Projector
+
+        started, request = time.perf_counter(), job.request
+        self._projector = self._projector or Projector(job.projector, self.model, self._threads)
+        segments = self.render(request.thought, request.thinking)
+        sent = self._split_draft(request, segments)[0]
+        before, cached = tokens.reuse(self.model, self.context.tokens, tokens.encode(self.model, sent))
+        after = tokens.encode(self.model, segments[len(sent) :])
+        self.clear(cached)
+        channel.emit(
+            Prompted(tokens.attribute(self.model, segments, before + after, len(self.context.tokens)))
+        )
+        splitter, whole = (
+            _splitter(segments, channel),
+            self._read(before[len(self.context.tokens) :], channel),
+        )
+        kept = len(self.context.tokens)
+        try:
+            for picture in request.pictures if whole else ():
+                channel.emit(Progress("Looking at the picture"))
+                self._projector.read(picture, self.context, channel.pulse)
+            if len(self.context.tokens) + len(after) >= self.context.size:
+                raise ModelUnavailableError("The picture does not fit in the model's context.")
+            if not whole or not self._read(after, channel):
+                return Completion("", "stop", 0, 0.0, 0.0)
+            read = time.perf_counter()
+            count, ending = self._write(request, splitter, channel)
+            return Completion(splitter.finish(), ending, count, read - started, time.perf_counter() - read)
+        finally:
+            self.clear(kept)
 
     def _split_draft(self, request: Request, segments: list[Segment]) -> tuple[list[Segment], list[Segment]]:
         """What has been sent already, and what is worth reading now."""
@@ -165,6 +200,12 @@ class Runner:
         return intact and self.context.restore(str(path))
 
 
+def _splitter(segments: list[Segment], channel: Channel) -> ThinkingSplitter:
+    return ThinkingSplitter(
+        channel.emit, segments[-1].section is Section.TEMPLATE and opens_thinking(segments[-1].text)
+    )
+
+
 def _checksum(path: Path, length: int) -> bytes:
     value = 0
     with path.open("rb") as file:
@@ -211,7 +252,7 @@ class Service:
             case jobs.Measure():
                 return len(tokens.encode(runner.model, runner.render(job.thought, job.thinking)))
             case jobs.Generate():
-                return runner.generate(job.request, channel)
+                return runner.see(job, channel) if job.projector else runner.generate(job.request, channel)
             case jobs.Save():
                 return runner.save(Path(job.file))
             case jobs.Restore():

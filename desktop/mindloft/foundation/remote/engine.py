@@ -1,6 +1,7 @@
 """Streaming a reply from a server, through its time-outs, rate limits and errors."""
 
 import asyncio
+import base64
 import re
 import time
 from collections.abc import Sequence
@@ -41,6 +42,17 @@ def estimate(text: str) -> int:
 def defuse(text: str) -> str:
     """Break role markers with an invisible character, or the server would make control tokens of them."""
     return _MARKER.sub("\\1\u2060", text)
+
+
+def _messages(thought: Thought, pictures: Sequence[bytes]) -> list[dict[str, object]]:
+    messages: list[dict[str, object]] = [
+        {"role": each.role, "content": defuse(each.text)} for each in thought
+    ]
+    if pictures:
+        urls = (f"data:image/jpeg;base64,{base64.b64encode(each).decode()}" for each in pictures)
+        parts = [{"type": "image_url", "image_url": {"url": each}} for each in urls]
+        messages[-1]["content"] = [*parts, {"type": "text", "text": messages[-1]["content"]}]
+    return messages
 
 
 def _wire_name(name: str, number: int) -> str:
@@ -113,7 +125,7 @@ class ServerEngine:
         emit(Prompted(_spans(thought, TokenUsage()), estimated=True))
         body: dict[str, object] = {
             "model": self._model.served_as,
-            "messages": [{"role": entry.role, "content": defuse(entry.text)} for entry in thought],
+            "messages": _messages(thought, request.pictures),
             "max_tokens": request.max_tokens,
             "temperature": request.temperature,
             "stream": True,

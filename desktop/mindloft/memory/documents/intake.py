@@ -6,10 +6,14 @@ from pathlib import Path
 from typing import cast
 from weakref import WeakValueDictionary
 
-from mindloft.core.errors import InputError, MindloftError, WorkerError
-from mindloft.core.events import Emit, Progress
+from mindloft.core.errors import DownloadError, InputError, MindloftError, WorkerError
+from mindloft.core.events import Emit, Notice, Progress
+from mindloft.core.media import is_recording
 from mindloft.core.text import format_size
 from mindloft.core.workers.parent import Worker
+from mindloft.foundation.senses.senses import Senses
+from mindloft.memory.documents.pictures import Picture, Pictures
+from mindloft.memory.documents.recordings import paged
 from mindloft.memory.documents.scanning import stamp_of
 from mindloft.memory.documents.store import Document, Documents
 from mindloft.memory.index.index import Gate, Index
@@ -19,7 +23,9 @@ _SILENCE_S = 180.0
 
 
 class Intake:
-    def __init__(self, documents: Documents, index: Index) -> None:
+    def __init__(self, documents: Documents, index: Index, pictures: Pictures, senses: Senses) -> None:
+        self._pictures = pictures
+        self._senses = senses
         self._documents = documents
         self._index = index
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
@@ -31,13 +37,29 @@ class Intake:
         await self._index.catch_up(self._documents, emit, only=await self._documents.keys(ids))
         return [document for key in ids if (document := await self._documents.get(key))]
 
+    async def keep(self, attachment: Document, scope: str, emit: Emit) -> None:
+        """Take a chat's attachment into the library."""
+        if picture := await self._pictures.get(attachment.id):
+            await self._pictures.keep(attachment.id, attachment.stamp, await self._findable(picture, emit))
+        await self._documents.move(attachment, scope)
+
+    async def parse(self, path: Path, emit: Emit) -> jobs.Parsed:
+        """Read a file that is not to be kept."""
+        worker = Worker(jobs.WORKER, "the reader")
+        try:
+            return await self._parse(worker, path, "", emit)
+        except InputError as error:
+            raise InputError(_refusal(path.name, error)) from None
+        finally:
+            await worker.close()
+
     async def read(
         self, wanted: Sequence[Document], emit: Emit, *, password: str = "", gate: Gate | None = None
     ) -> None:
         """A file that cannot be read is marked with the reason, and not tried again until it changes."""
         states = ("pending", "failed") if password else ("pending",)
         waiting = [each for each in wanted if each.state in states and each.available]
-        worker = Worker(jobs.WORKER, "the reader", lowly=gate is not None)
+        worker = Worker(jobs.WORKER, "the reader")
         try:
             for done, document in enumerate(waiting):
                 await gate() if gate else None
@@ -52,18 +74,37 @@ class Intake:
     async def _read_one(self, worker: Worker, document: Document, password: str, emit: Emit) -> None:
         stamp = stamp_of(Path(document.path))
         try:
-            if stamp is None:
-                raise InputError("it is no longer there")
-            if int(stamp.split()[0]) > jobs.MOST_FILE_BYTES:
-                raise InputError(f"it is larger than the limit of {format_size(jobs.MOST_FILE_BYTES)}")
-            parsed = await worker.call(
-                jobs.Read(document.path, password), jobs.Parsed, emit, silence_s=_SILENCE_S
-            )
+            parsed = await self._parse(worker, Path(document.path), password, emit)
         except MindloftError as error:
-            reason = f"{document.name} cannot be read: {str(error).rstrip('.')}."
-            await self._documents.keep_reading(document.id, stamp or "", None, reason)
-        else:
-            await self._documents.keep_reading(document.id, stamp, parsed)
+            await self._documents.keep_reading(document.id, stamp or "", None, _refusal(document.name, error))
+            return
+        if not parsed.picture:
+            await self._documents.keep_reading(document.id, stamp or "", parsed)
+            return
+        picture = Picture(parsed.picture, parsed.pages[0])
+        await self._pictures.keep(
+            document.id, stamp or "", picture if document.chat_id else await self._findable(picture, emit)
+        )
+
+    async def _parse(self, worker: Worker, path: Path, password: str, emit: Emit) -> jobs.Parsed:
+        if not (stamp := stamp_of(path)):
+            raise InputError("it is no longer there")
+        if int(stamp.split()[0]) > jobs.MOST_FILE_BYTES:
+            raise InputError(f"it is larger than the limit of {format_size(jobs.MOST_FILE_BYTES)}")
+        if is_recording(path.name):
+            return paged(await self._senses.transcribe(path, emit))
+        return await worker.call(jobs.Read(str(path), password), jobs.Parsed, emit, silence_s=_SILENCE_S)
+
+    async def _findable(self, picture: Picture, emit: Emit) -> Picture:
+        try:
+            return await self._pictures.studied(picture, emit)
+        except (DownloadError, WorkerError) as error:
+            emit(Notice(f"The picture is kept, but can be found only by its name and text. {error}"))
+            return picture
+
+
+def _refusal(name: str, error: MindloftError) -> str:
+    return f"{name} cannot be read: {str(error).rstrip('.')}."
 
 
 async def render_page(document: Document, page: int, quote: str) -> jobs.Rendered | None:

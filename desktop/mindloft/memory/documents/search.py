@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from mindloft.core.events import Emit, Score
+from mindloft.core.media import spell_place
 from mindloft.foundation.encoders.encoders import Encoders
 from mindloft.memory.documents.store import Documents, Passage
 from mindloft.memory.index.index import Index
@@ -25,7 +26,9 @@ class Found:
     @property
     def score(self) -> Score:
         near, document = round(relevance(self.logit), 3), self.passage.document
-        return Score(f"document:{document.id}", near, near, label=f"{document.name}, p. {self.passage.page}")
+        return Score(
+            f"document:{document.id}", near, near, label=spell_place(document.name, self.passage.page)
+        )
 
 
 @dataclass(frozen=True)

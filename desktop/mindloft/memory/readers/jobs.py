@@ -9,6 +9,7 @@ MOST_FILE_BYTES = 200_000_000
 MOST_UNPACKED_BYTES = 500_000_000
 MOST_PAGES = 5000
 MOST_CHARACTERS = 20_000_000
+MOST_PIXELS = 120_000_000
 MOST_ROWS = 100_000
 NEEDS_PASSWORD = "it is locked with a password"
 
@@ -36,6 +37,8 @@ class Parsed(Struct):
     pages: list[str]
     """Pages, slides, sheets or chapters. Within each, a line break ends a paragraph or a row."""
     tables: list[Table] = []
+    picture: bytes = b""
+    """For a picture, a JPEG of it to keep."""
 
 
 class UnreadableError(Exception):

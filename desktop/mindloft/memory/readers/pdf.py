@@ -1,12 +1,10 @@
 """PDFs, through PDFium, with OCR for pages that are pictures."""
 
-import functools
 import io
 import re
 import unicodedata
 from collections.abc import Callable
 from itertools import pairwise
-from statistics import mean
 from typing import Any
 
 import pypdfium2 as pdfium
@@ -21,13 +19,12 @@ from mindloft.memory.readers.jobs import (
     check_count,
 )
 from mindloft.memory.readers.layout import Box, reading_order
+from mindloft.memory.readers.ocr import PIXELS, recognise
 from mindloft.memory.readers.plain import unwrap
 from mindloft.memory.readers.statements import find_statement
 
 _SCAN_BELOW_CHARACTERS = 25
-_OCR_PIXELS = 2000
 _VIEW_PIXELS = 1700
-_LEGIBLE, _READS_WELL = 0.5, 0.85
 _MARK = (255, 214, 0, 90)
 
 
@@ -51,7 +48,7 @@ def read_pdf(data: bytes, name: str, password: str, report: Callable[[int, int],
         if len(text.strip()) < _SCAN_BELOW_CHARACTERS and any(
             page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE])
         ):
-            text = recognise(_picture(page, _OCR_PIXELS)) or text
+            text = recognise(_picture(page, PIXELS)) or text
         page.close()
         text = re.sub(
             "[\ufb00-\ufdff\ufe70-\ufefc]+", lambda match: unicodedata.normalize("NFKC", match[0]), text
@@ -80,36 +77,6 @@ def _embedded_text(page: Any) -> str:
 
 def _picture(page: Any, longest_side: int) -> Any:
     return page.render(scale=longest_side / max(page.get_size())).to_pil()
-
-
-@functools.cache
-def _ocr() -> Any:
-    from rapidocr import RapidOCR
-
-    # The classifier for upside-down lines turns good ones over, so whole pages are turned instead.
-    return RapidOCR(
-        params={"Global.log_level": "critical", "Global.use_cls": False, "Global.text_score": 0.0}
-    )
-
-
-def recognise(picture: Any) -> str:
-    """A page that reads badly, or whose lines run up and down, is tried the other ways up."""
-    best: tuple[float, list[Box]] = (0.0, [])
-    for angle in (0, 180, 90, 270):
-        found = _ocr()(picture.convert("RGB").rotate(angle, expand=True))
-        if not found.txts:
-            break
-        lines = zip(found.txts, found.boxes, found.scores, strict=True)
-        boxes = [
-            (Box(text, *corners.min(axis=0), *corners.max(axis=0)), score) for text, corners, score in lines
-        ]
-        quality = mean(score * (box.right - box.left > (box.bottom - box.top) * 0.7) for box, score in boxes)
-        best = max(
-            best, (quality, [box for box, score in boxes if score > _LEGIBLE]), key=lambda each: each[0]
-        )
-        if quality > _READS_WELL:
-            break
-    return reading_order(best[1])
 
 
 def render_page(job: Render) -> Rendered | None:

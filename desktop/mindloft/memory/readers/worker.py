@@ -7,6 +7,7 @@ from pathlib import Path, PurePath
 
 from mindloft.core.errors import InputError
 from mindloft.core.events import Progress
+from mindloft.core.media import is_picture
 from mindloft.core.text import clean
 from mindloft.core.workers.child import Channel, serve
 from mindloft.memory.readers import formats, jobs, office, plain
@@ -36,9 +37,9 @@ def read(data: bytes, name: str, channel: Channel, password: str = "", depth: in
         raise UnreadableError(f"it is damaged, or is not really a {kind} file") from error
     check_count(len(parsed.pages), jobs.MOST_PAGES, "pages")
     check_count(sum(map(len, parsed.pages)), jobs.MOST_CHARACTERS, "characters")
-    if not any(page.strip() for page in parsed.pages):
+    if not parsed.picture and not any(page.strip() for page in parsed.pages):
         raise UnreadableError("it holds no text")
-    return Parsed([clean(page).strip() for page in parsed.pages], parsed.tables)
+    return Parsed([clean(page).strip() for page in parsed.pages], parsed.tables, parsed.picture)
 
 
 def _parse(data: bytes, name: str, channel: Channel, password: str, depth: int) -> Parsed:
@@ -50,6 +51,10 @@ def _parse(data: bytes, name: str, channel: Channel, password: str, depth: int) 
             channel.emit(Progress(f"Reading {name}, page {done + 1} of {total}", done / total))
 
         return read_pdf(data, stem, password, report)
+    if is_picture(name) and not depth:  # Those in an email are mostly logos.
+        from mindloft.memory.readers.pictures import read_picture
+
+        return read_picture(data)
     if suffix in formats.OLD_OFFICE:
         raise UnreadableError(f"Mindloft does not read {suffix} files; save it as PDF, DOCX, XLSX or PPTX")
     if suffix in _OFFICE:

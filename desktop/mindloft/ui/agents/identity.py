@@ -12,9 +12,10 @@ from mindloft.agents.agent import ICONS, TONES, Agent
 from mindloft.agents.sharing import MOST_FILE_BYTES, thumbnail
 from mindloft.core.errors import InputError
 from mindloft.core.text import clean, format_size
+from mindloft.foundation.senses.voices import VOICES
 from mindloft.ui.kit import dialogs
 from mindloft.ui.kit.avatar import avatar
-from mindloft.ui.kit.controls import button, column, line_edit, row, show_menu, text_box
+from mindloft.ui.kit.controls import Choice, button, column, line_edit, row, show_menu, text_box
 from mindloft.ui.kit.fields import Field, lines_of
 from mindloft.ui.kit.panels import card
 from mindloft.ui.kit.tasks import launch
@@ -46,12 +47,15 @@ class Identity(QWidget):
         ):
             box.setPlainText(text)
             box.textChanged.connect(self.changed)
+        self._voice = Choice("Voice", lambda _: self.changed.emit())
+        self._voice.offer([(each.name, each.id * bool(n)) for n, each in enumerate(VOICES)], agent.voice)
         self._change = button("Change picture", self._offer_pictures)
         self.fields = {
             "name": Field("Name", self._name),
             "picture": Field("Picture", row(self._picture, self._change, None)),
             "persona": Field("Persona", self._persona, "Who it is and what it does, said to it."),
             "tone": Field("Tone", self._tone),
+            "voice": Field("Voice", self._voice, "For replies that are read aloud."),
             "drives": Field(
                 "What it cares about",
                 self._drives,
@@ -70,6 +74,7 @@ class Identity(QWidget):
             "name": clean(self._name.text()).strip(),
             "persona": clean(self._persona.toPlainText()).strip(),
             "tone": clean(self._tone.text()).strip(),
+            "voice": self._voice.currentData(),
             "drives": lines_of(self._drives),
             "greeting": clean(self._greeting.toPlainText()).strip(),
             "suggestions": lines_of(self._suggestions),

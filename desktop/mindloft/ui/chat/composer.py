@@ -6,8 +6,9 @@ from pathlib import Path
 
 from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QFrame, QTextEdit
+from PySide6.QtWidgets import QFrame, QTextEdit, QWidget
 
+from mindloft.core.media import is_picture, is_recording
 from mindloft.ui.kit.controls import (
     ElidedLabel,
     button,
@@ -20,7 +21,7 @@ from mindloft.ui.kit.controls import (
     tooltip,
 )
 from mindloft.ui.kit.dialogs import choose_paths
-from mindloft.ui.kit.dropping import local_files
+from mindloft.ui.kit.dropping import local_files, pasted_picture
 from mindloft.ui.kit.tasks import ShowError, launch
 from mindloft.ui.kit.theme import GRID, theme
 
@@ -51,8 +52,11 @@ class MessageEdit(QTextEdit):
         else:
             self.submitted.emit()
 
+    def canInsertFromMimeData(self, source: QMimeData) -> bool:
+        return bool(self.take_files and source.hasImage()) or super().canInsertFromMimeData(source)
+
     def insertFromMimeData(self, source: QMimeData) -> None:
-        if self.take_files and (paths := local_files(source)):
+        if self.take_files and (paths := local_files(source) or pasted_picture(source, self)):
             self.take_files(paths)
         else:
             super().insertFromMimeData(source)
@@ -67,6 +71,8 @@ class MessageEdit(QTextEdit):
 class Composer(QFrame):
     submitted = Signal()
     stopped = Signal()
+    sent = Signal(object)
+    """Gives each turn that was started from this pane."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -88,6 +94,8 @@ class Composer(QFrame):
         theme().decorate(self._stop, "stop-fill", "on_accent")
         self._tools = row(self.think, self.goal, None, self._send, self._stop, gap=0.5)
         self.attachments: list[Path] = []
+        self.spoken = False
+        """Whether any of the text was dictated."""
         self._chips = column(gap=0)
         self.setLayout(column(self._chips, self.edit, self._tools, gap=0, pad=(1.25, 1)))
         self.setFocusProxy(self.edit)
@@ -105,6 +113,15 @@ class Composer(QFrame):
         )
         self.edit.take_files = self.attach
 
+    def add_beside_send(self, widget: QWidget) -> None:
+        self._tools.insertWidget(self._tools.indexOf(self._send), widget)
+
+    def insert_speech(self, text: str) -> None:
+        before = self.edit.toPlainText()[: self.edit.textCursor().selectionStart()]
+        self.edit.insertPlainText(" " * bool(before[-1:].strip()) + text)
+        self.spoken = True
+        self.edit.setFocus()
+
     def address(self, name: str) -> None:
         self._name = name
         goal = "Say what should be done, and anything that must not be…"
@@ -120,6 +137,7 @@ class Composer(QFrame):
         self.attachments = paths
         groups = [[path] for path in paths] if len(paths) <= _MOST_CHIPS else [paths]
         fill(self._chips, map(self._chip, groups))
+        self._update()
 
     def _chip(self, group: list[Path]) -> QFrame:
         name = group[0].name if len(group) == 1 else f"{len(group)} files"
@@ -128,7 +146,19 @@ class Composer(QFrame):
             f"Remove {name}",
             lambda: self.set_attachments([p for p in self.attachments if p not in group]),
         )
-        return frame("", row(glyph("file-text", "accent"), ElidedLabel(name), remove, None, gap=0.5))
+        return frame(
+            "",
+            row(
+                glyph(
+                    "image" if is_picture(name) else "microphone" if is_recording(name) else "file-text",
+                    "accent",
+                ),
+                ElidedLabel(name),
+                remove,
+                None,
+                gap=0.5,
+            ),
+        )
 
     def set_busy(self, busy: bool) -> None:
         self._busy = busy
@@ -137,4 +167,5 @@ class Composer(QFrame):
         self._update()
 
     def _update(self) -> None:
-        self._send.setEnabled(not self._busy and not self.edit.document().isEmpty())
+        self.spoken &= not self.edit.document().isEmpty()
+        self._send.setEnabled(not self._busy and bool(self.attachments or not self.edit.document().isEmpty()))

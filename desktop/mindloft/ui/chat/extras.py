@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QWidget
 
 from mindloft.chats.records import Message
 from mindloft.core.calls import Invocation, ToolCall
+from mindloft.core.media import spell_place
 from mindloft.core.text import shorten
-from mindloft.core.widgets import ForgetWidget, Source
+from mindloft.core.widgets import AudioWidget, ForgetWidget, Source, Widget
 from mindloft.ui.kit.controls import ElidedLabel, button, code_box, column, frame, row
 from mindloft.ui.kit.panels import Fold
 from mindloft.ui.widgets.acting import Perceive
@@ -22,11 +23,14 @@ def reply_extras(
     open_source: Callable[[Source], object],
     forget: Callable[[str], object],
     perceive: Perceive,
+    play: Callable[[AudioWidget], object],
 ) -> list[QWidget]:
-    parts = [
-        _forget(each, forget) if isinstance(each, ForgetWidget) else render(each, perceive)
-        for each in reply.widgets
-    ]
+    def view(widget: Widget) -> QWidget:
+        if isinstance(widget, AudioWidget):
+            return frame("", row(button("Play", partial(play, widget), icon="speaker-high"), None))
+        return _forget(widget, forget) if isinstance(widget, ForgetWidget) else render(widget, perceive)
+
+    parts = list(map(view, reply.widgets))
     if reply.calls:
         parts.append(_calls(reply.calls))
     sources = [_source(source, open_source) for source in reply.sources]
@@ -36,7 +40,11 @@ def reply_extras(
 
 
 def _source(source: Source, open_source: Callable[[Source], object]) -> QWidget:
-    link = button(f"{shorten(source.file, 28)}, p. {source.page}", partial(open_source, source), "source")
+    link = button(
+        shorten(source.file, 28) + spell_place(source.file, source.page).removeprefix(source.file),
+        partial(open_source, source),
+        "source",
+    )
     return frame("", row(link, ElidedLabel(f"“{shorten(source.quote, 200)}”", "small"), grow=1))
 
 

@@ -7,7 +7,7 @@ from mindloft.chats.messages import Shown
 from mindloft.chats.records import Message
 from mindloft.core.events import Progress
 from mindloft.core.text import shorten
-from mindloft.core.widgets import Source
+from mindloft.core.widgets import AudioWidget, Source
 from mindloft.lui.perception import Perception
 from mindloft.ui.chat.composer import MessageEdit
 from mindloft.ui.chat.extras import reply_extras
@@ -44,6 +44,9 @@ class Intents(QObject):
     open_source = Signal(Source)
     forget = Signal(str)
     perceived = Signal(Perception)
+    read_aloud = Signal(str)
+    """Gives the words themselves."""
+    play = Signal(AudioWidget)
 
 
 class MessageView(QWidget):
@@ -156,7 +159,10 @@ class ReplyView(MessageView):
             "swap", "Retry with another model", lambda: intents.retry_with.emit(message_id, other)
         )
         inspect = icon_button("brain", "Show this reply's Thought", lambda: intents.inspect.emit(message_id))
-        tools = row(self._versions, self._copy, again, other, inspect, gap=0)
+        aloud = icon_button(
+            "speaker-high", "Read aloud", lambda: intents.read_aloud.emit(self.shown.message.text)
+        )
+        tools = row(self._versions, self._copy, aloud, again, other, inspect, gap=0)
         self._footer = frame("", row(tools, self._model, grow=1))
         self._finish(
             self._thinking,
@@ -183,7 +189,13 @@ class ReplyView(MessageView):
         if not old or (old.sources, old.widgets, old.calls) != (reply.sources, reply.widgets, reply.calls):
             fill(
                 self._extras,
-                reply_extras(reply, intents.open_source.emit, intents.forget.emit, intents.perceived.emit),
+                reply_extras(
+                    reply,
+                    intents.open_source.emit,
+                    intents.forget.emit,
+                    intents.perceived.emit,
+                    intents.play.emit,
+                ),
             )
         self._drawn = reply
         self._thinking.setVisible(bool(reply.reasoning))

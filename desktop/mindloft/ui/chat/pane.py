@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QHideEvent, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from mindloft.ui.chat.addressee import Addressee
@@ -30,12 +31,16 @@ class PaneParts:
 
 
 class ChatPane(QWidget):
+    talk_key = Signal(bool)
+    """The push-to-talk key has gone down, or come up."""
+    hidden = Signal()
+
     def __init__(self, addressee: Addressee, parts: PaneParts) -> None:
         super().__init__()
         self.addressee = addressee
         self._parts = parts
         self.header, self.conversation, self.composer = parts.header, parts.conversation, parts.composer
-        self.show_error = parts.banner.show_error
+        self.show_error, self.clear_error = parts.banner.show_error, parts.banner.hide
         self._foot = column(parts.banner, parts.composer)
         bottom = centred(self._foot)
         bottom.setContentsMargins(0, 0, 0, GRID * 2)
@@ -66,6 +71,21 @@ class ChatPane(QWidget):
     def open(self, chat_id: str | None) -> None:
         self.conversation.open(chat_id)
         self.composer.setFocus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self._follow_key(event, down=True)
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        self._follow_key(event, down=False)
+
+    def _follow_key(self, event: QKeyEvent, *, down: bool) -> None:
+        if event.key() != Qt.Key.Key_F8:
+            event.ignore()
+        elif not event.isAutoRepeat():
+            self.talk_key.emit(down)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.hidden.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._parts.inspector.setFixedWidth(SIZES["inspector_width"] - GRID * 2 * (self.width() < _NARROW))

@@ -3,11 +3,13 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from mindloft.core.errors import ConsentError
+from mindloft.core.media import is_picture, is_recording
 from mindloft.foundation.options import REPLY_OPTIONS
 from mindloft.foundation.pool import Pool
 from mindloft.foundation.specs import ModelSpec
@@ -26,6 +28,15 @@ from mindloft.workspace.stream import ThoughtStream
 from mindloft.workspace.turn import Turn
 
 Start = Callable[[Manner], Awaitable[Turn]]
+
+
+def _asking_about(paths: tuple[Path, ...]) -> str:
+    """What files that are sent with no words are taken to mean."""
+    if not paths:
+        return ""
+    if all(is_recording(each.name) for each in paths):
+        return "Transcribe this."
+    return "Describe this picture." if all(is_picture(each.name) for each in paths) else "Summarise this."
 
 
 class Sender(QObject):
@@ -82,9 +93,15 @@ class Sender(QObject):
     def _send_draft(self) -> None:
         async def send(manner: Manner) -> Turn:
             text = self._composer.edit.toPlainText()
-            manner = replace(manner, attachments=tuple(self._composer.attachments))
+            manner = replace(
+                manner, attachments=tuple(self._composer.attachments), spoken=self._composer.spoken
+            )
             manner = replace(manner, order=Order(show_plan=True) if self._composer.goal.isChecked() else None)
-            turn = await self._stream.send(text, manner, self._conversation.chat_id)
+            turn = await self._stream.send(
+                text if text.strip() else _asking_about(manner.attachments),
+                manner,
+                self._conversation.chat_id,
+            )
             self._composer.set_attachments([])
             self._composer.goal.setChecked(False)
             self._composer.edit.setPlainText(self._composer.edit.toPlainText().removeprefix(text))
@@ -117,6 +134,7 @@ class Sender(QObject):
             turn = await start(self._manner(model))
             self._conversation.open(turn.reply.chat_id)
             self._composer.setFocus()
+            self._composer.sent.emit(turn)
         except ConsentError as refusal:
             await self._ask_consent(refusal, start, model)
         finally:

@@ -9,6 +9,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from mindloft.core.events import Emit
+from mindloft.core.media import is_picture, is_recording
 from mindloft.core.text import plural
 from mindloft.memory.documents.intake import Intake
 from mindloft.memory.documents.shelves import Folder, Shelves
@@ -115,7 +116,12 @@ class DocumentsPage(QWidget):
         )
 
     def _file_card(self, document: Document) -> QFrame:
-        facts = ["waiting to be read" if document.state == "pending" else plural(document.pages, "page")]
+        icon, size = "file-text", plural(document.pages, "page")
+        if is_picture(document.name):
+            icon, size = "image", "picture"
+        elif is_recording(document.name):
+            icon, size = "microphone", "recording"
+        facts = ["waiting to be read" if document.state == "pending" else size]
         facts += ["unavailable"] * (not document.available) + ["only in its chat"] * bool(document.chat_id)
         facts.append(str(Path(document.path).parent))
         detail = (
@@ -128,9 +134,12 @@ class DocumentsPage(QWidget):
             buttons.append(button("Enter password…", lambda: self._run(self._unlock(document))))
         elif document.chat_id:
             buttons.append(
-                button("Keep for all chats", lambda: self._run(self._documents.move(document, SHARED)))
+                button(
+                    "Keep for all chats",
+                    lambda: self._activity.start("Keeping it", partial(self._intake.keep, document, SHARED)),
+                )
             )
-        return self._card("file-text", document.name, detail, document.id, *buttons)
+        return self._card(icon, document.name, detail, document.id, *buttons)
 
     def _card(self, icon: str, name: str, detail: QWidget, key: str, *buttons: QWidget) -> QFrame:
         remove = icon_button("trash", f"Remove {name}", lambda: self._run(self._remove(name, key)))

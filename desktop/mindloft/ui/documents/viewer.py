@@ -4,8 +4,10 @@ from PySide6.QtCore import Qt, QTimer, QUrl
 from PySide6.QtGui import QDesktopServices, QPixmap, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QDialog, QLabel, QPlainTextEdit, QWidget
 
+from mindloft.core.media import PICTURES, RECORDINGS, spell_place
 from mindloft.core.widgets import Source
 from mindloft.memory.documents.intake import render_page
+from mindloft.memory.documents.pictures import Pictures
 from mindloft.memory.documents.store import Documents
 from mindloft.memory.readers.formats import RICH, TABULAR
 from mindloft.ui.kit import dialogs
@@ -57,7 +59,7 @@ def _picture(png: bytes, mark_at: float, scale: float) -> QWidget:
     return area
 
 
-async def show_source(parent: QWidget, documents: Documents, source: Source) -> None:
+async def show_source(parent: QWidget, documents: Documents, pictures: Pictures, source: Source) -> None:
     """The stored text appears at once. For a PDF, a picture of the page takes its place when it is ready."""
     document = await documents.get(source.document)
     page = "".join(await documents.pages(source.document, source.page))
@@ -69,13 +71,17 @@ async def show_source(parent: QWidget, documents: Documents, source: Source) -> 
         "" if source.quote in page else "The file has changed or been removed since; this is what was quoted."
     )
     buttons = [button("Close", dialog.reject)]
-    if document and document.available and document.name.lower().endswith((*RICH, *TABULAR, ".txt", ".md")):
+    if (
+        document
+        and document.available
+        and document.name.lower().endswith((*RICH, *TABULAR, *PICTURES, *RECORDINGS, ".txt", ".md"))
+    ):
         buttons.insert(
             0, button("Open file", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(document.path)))
         )
     body = frame("", column(text))
     layout = column(
-        ElidedLabel(f"{source.file}, page {source.page}", "heading"),
+        ElidedLabel(spell_place(source.file, source.page, "page"), "heading"),
         body,
         row(label(remark, "muted", wrap=True), *buttons, grow=0),
         pad=(2, 2),
@@ -84,7 +90,9 @@ async def show_source(parent: QWidget, documents: Documents, source: Source) -> 
     dialog.setLayout(layout)
 
     async def add_picture() -> None:
-        if document and not remark and (rendered := await render_page(document, source.page, source.quote)):
+        if picture := await pictures.get(source.document):
+            layout.insertWidget(1, _picture(picture.jpeg, 0, dialog.devicePixelRatioF()), 2)
+        elif document and not remark and (rendered := await render_page(document, source.page, source.quote)):
             text.hide()
             layout.insertWidget(1, _picture(rendered.png, rendered.mark_at, dialog.devicePixelRatioF()), 1)
             body.hide()

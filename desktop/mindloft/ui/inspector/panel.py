@@ -3,18 +3,20 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
 from mindloft.chats.records import Message
 from mindloft.core.events import Progress, Score, Step
 from mindloft.core.text import plural, shorten
 from mindloft.core.thought import Section
 from mindloft.core.trace import Call, Trace
+from mindloft.core.widgets import ImageWidget
 from mindloft.ui.inspector.thought_view import ThoughtView
 from mindloft.ui.kit.controls import ElidedLabel, button, column, empty, frame, label, row
 from mindloft.ui.kit.panels import scrolling
 from mindloft.ui.kit.theme import GRID, SIZES
 
+_MOST_PERCEIVED = 600
 _NOTHING_YET = "After you send a message, this shows what the model was given and how long each step took."
 
 
@@ -34,11 +36,13 @@ def describe(agent: str, reply: Message, trace: Trace | None, progress: Progress
         return (
             f"{agent} worked this out on the board{' with Stockfish' * (reply.route == 'best_move')}.{worded}"
         )
+    if perceived := sum(step.name == "perceived" for step in trace.steps):
+        return f"{agent} turned {plural(perceived, 'file')} into words, and answered from them."
     if reply.route == "remember":
         return f"{agent} handled this in memory, with no need for a model."
     if reply.calls or reply.route in ("tool", "code"):
         return _describe_actions(agent, reply, trace)
-    if reply.widgets:
+    if reply.widgets and not isinstance(reply.widgets[0], ImageWidget):
         return f"{agent} computed this from your data. No figure in it comes from a model."
     if reply.route == "documents":
         files = plural(len({source.file for source in reply.sources}), "file")
@@ -85,6 +89,7 @@ class Inspector(QFrame):
         self._steps_shown = 0
         self._unnamed: list[tuple[str, ElidedLabel]] = []
         self._views: list[ThoughtView] = []
+        self._perceptions: list[tuple[str, QLabel]] = []
         self.sentence = label(_NOTHING_YET, wrap=True)
         self._steps = column(gap=0.5)
         self._calls = column(gap=0.5)
@@ -116,7 +121,7 @@ class Inspector(QFrame):
         """Called again and again with a running turn's trace, this adds only what is new."""
         if (reply.id if reply else None) != self._reply_id:
             self._reply_id, self._steps_shown, self._views = reply.id if reply else None, 0, []
-            self._unnamed = []
+            self._unnamed, self._perceptions = [], []
             empty(self._steps)
             empty(self._calls)
         self.sentence.setText(describe(agent, reply, trace, progress) if reply else _NOTHING_YET)
@@ -125,6 +130,10 @@ class Inspector(QFrame):
             self._add_step(step)
         if self._unnamed:
             self._name_memories(trace)
+        for source, words in (each for each in self._perceptions if not each[1].text()):
+            read = {span.segment.source: span.segment.text for call in trace.calls for span in call.spans}
+            words.setText(read.get(source, "").partition("\n")[2].strip()[:_MOST_PERCEIVED])
+            words.setVisible(bool(words.text()))
         for call in trace.calls[len(self._views) :]:
             self._views.append(ThoughtView(call.task in ("reply", "code"), partial(self.editing.emit, call)))
             self._calls.addWidget(self._views[-1])
@@ -141,6 +150,9 @@ class Inspector(QFrame):
         for widget in (name, seconds):
             line.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
         self._steps.addLayout(line)
+        if step.shows:
+            self._perceptions.append((step.shows, label(kind="small", wrap=True)))
+            self._steps.addLayout(column(self._perceptions[-1][1], pad=(1, 0)))
         for score in step.scores:
             title = ElidedLabel(score.label or "A memory")
             self._unnamed += [(score.source, title)] * (not score.label)

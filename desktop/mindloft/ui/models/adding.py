@@ -34,6 +34,7 @@ class AddForms(QWidget):
         self._context = line_edit("Server context size", "In tokens, if the server does not say")
         self._context.setValidator(QIntValidator(0, CONTEXT[1], self))
         self._forwards = QCheckBox("This address is local, but leads to another computer")
+        self._sees = QCheckBox("Its model takes pictures")
         edits = {
             "Address": self._address,
             "Model": self._served_as,
@@ -42,7 +43,7 @@ class AddForms(QWidget):
         }
         for edit in edits.values():
             edit.returnPressed.connect(self._add_server)
-        fields = form({**edits, "": self._forwards})
+        fields = form({**edits, "": self._forwards, " ": self._sees})
         return frame("", column(fields, row(None, button("Add server", self._add_server, "primary"))))
 
     async def _browse(self) -> None:
@@ -72,6 +73,7 @@ class AddForms(QWidget):
             "",
             context,
             self._forwards.isChecked(),
+            self._sees.isChecked(),
         )
 
         async def run(emit: Emit) -> str:

@@ -12,7 +12,19 @@ from mindloft.ui.kit.text_view import TextView
 from mindloft.ui.kit.theme import GRID
 from mindloft.ui.markdown.view import MarkdownView
 
-_FIRST = ("chats", "agents", "triggers", "goals", "memory", "documents", "tools", "chess", "models", "data")
+_FIRST = (
+    "chats",
+    "agents",
+    "triggers",
+    "goals",
+    "memory",
+    "documents",
+    "tools",
+    "senses",
+    "chess",
+    "models",
+    "data",
+)
 _WRAPPED = re.compile(r"(?<=[^\n|])\n(?![\n|#]|- |    |$) *")
 
 

@@ -20,6 +20,7 @@ from mindloft.ui.kit.panels import Banner, card, field, page, section
 from mindloft.ui.kit.tasks import launch, watch
 from mindloft.ui.kit.theme import TEXT_SIZE, THEME
 from mindloft.ui.settings.manual import Manual
+from mindloft.ui.voice.controls import READ_ALOUD
 from mindloft.workspace.forethought import READ_AHEAD
 
 
@@ -67,6 +68,11 @@ _PLAIN_FIELDS: dict[str, tuple[Setting[Any], str, dict[Any, str]]] = {
         READ_AHEAD,
         "The reply starts sooner. Nothing is sent or saved until you send it.",
         {True: "On", False: "Off"},
+    ),
+    "Read replies aloud": (
+        READ_ALOUD,
+        "In the agent's own voice. Stop or Esc quiets it.",
+        {False: "Only when I ask", True: "Always"},
     ),
     "Unload the model": (
         UNLOAD_AFTER,

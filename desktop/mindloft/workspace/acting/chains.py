@@ -14,8 +14,8 @@ from mindloft.workspace.acting.grounding import REFERENCE
 Link = tuple[Tool, Invocation]
 
 _VERBS = (
-    "add|append|calculate|check|clone|compute|convert|copy|create|delete|divide|draw|fetch|find|get|how|list|look|mark"
-    "|multiply|open|post|put|read|remove|save|search|send|show|store|subtract|summari[sz]e|tell|translate|what|work|write"
+    "add|append|calculate|check|clone|compute|convert|copy|create|delete|describe|divide|draw|fetch|find|get|how|list|look|mark"
+    "|multiply|open|post|put|read|remove|save|search|send|show|store|subtract|summari[sz]e|tell|transcribe|translate|what|work|write"
 )
 _BETWEEN_CLAUSES = re.compile(
     r"""(?P<quoted>"[^"]*"|“[^”]*”|(?<!\w)'[^']*'(?!\w))|[,.;?]? (?:and )?(?:then|after that"""
@@ -25,7 +25,7 @@ _BETWEEN_CLAUSES = re.compile(
 )
 _THE_RESULT = re.compile(
     r"\b(?:(?:the|that|this|its|their) (?:result|answer|total|sum|product|output|contents?|text"
-    r"|number|value)s?\b(?! of)"
+    r"|transcript|description|number|value)s?\b(?! of)"
     r"|(?<!to )(?<!in )(?<!delete )(?<!open )(?<!remove )(?:it|that|them)(?= (?:to|into|in|by|as|on"
     r"|at)\b|\W*$))",
     re.IGNORECASE,

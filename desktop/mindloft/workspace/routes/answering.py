@@ -5,6 +5,7 @@ import time
 from dataclasses import dataclass, replace
 
 from mindloft.core.events import Cited, Notice, Routed, Step, Text
+from mindloft.core.media import spell_place
 from mindloft.core.text import literal, plural, shorten
 from mindloft.core.thought import Section, Segment
 from mindloft.core.widgets import Source
@@ -165,7 +166,7 @@ def _citing(situation: Situation, excerpts: list[Excerpt]) -> Brief:
     passages = (
         Segment(
             Section.PASSAGES,
-            f"[{each.passage.document.name}, page {each.passage.page}]\n{each.text}\n\n",
+            f"[{spell_place(each.passage.document.name, each.passage.page, 'page')}]\n{each.text}\n\n",
             f"document:{each.passage.document.id}",
         )
         for each in excerpts

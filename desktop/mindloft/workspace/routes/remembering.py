@@ -40,6 +40,7 @@ _FORGET = re.compile(
 _ADD = re.compile(_POLITE + r"(?:add|index|import|remember|store|save|keep|watch|learn)\b", re.IGNORECASE)
 _THE_FILES = re.compile(
     r"\b(this|these|the|attached) (attached )?(files?|documents?|pdfs?|folders?|attachments?)\b"
+    r"|\b(this|these|the|attached) (pictures?|photos?|images?|screenshots?|receipts?|recordings?)\b"
     r"|\b(this|these|it)\W*$|\b(to|in) (my|your|the) (library|documents|memory)",
     re.IGNORECASE,
 )
@@ -132,7 +133,7 @@ class Remembering:
         long_term = self.long_term
         added = [each for path in paths for each in await long_term.shelves.add(path, SHARED)]
         for document in [] if paths else attached:
-            await long_term.documents.move(document, SHARED)
+            await long_term.intake.keep(document, SHARED, situation.turn.emit)
             added.append(document)
         if self.keeper.running and len(added) > 1:
             return situation.answer(

@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import PurePath
 
 from mindloft.core.events import Cited, Event, Progress, Routed, Step, Text, ignore
+from mindloft.core.media import time_of
 from mindloft.core.text import format_wait, literal, plural
 from mindloft.core.thought import Entry, Section, Segment
 from mindloft.core.widgets import Source
@@ -120,6 +121,7 @@ class WholeDocument:
                     if part.first_page == part.last_page
                     else f"Pages {part.first_page} to {part.last_page}"
                 )
+                pages = f"From {time}" if (time := time_of(document.name, part.first_page)) else pages
                 turn.emit(
                     Text(
                         "\n\n" * bool(position)

@@ -9,12 +9,13 @@ from dataclasses import dataclass, replace
 from mindloft.core.calls import ToolSpec
 from mindloft.core.events import Emit
 from mindloft.core.folders import RESOURCES
+from mindloft.core.media import is_picture, is_recording
 from mindloft.core.tools import Tool
 from mindloft.specialists.finder import Finder
 from mindloft.specialists.toolbox import Toolbox
 from mindloft.workspace.routing.classifier import Classifier
 from mindloft.workspace.routing.decision import ADDED, TOOL_FAMILIES, Decision, route_of
-from mindloft.workspace.routing.signs import STORING, read_signs
+from mindloft.workspace.routing.signs import FILE, STORING, read_signs
 
 OFFERED = 3
 _CHESS = ("best_move", "board_fact")
@@ -26,6 +27,9 @@ _EXPLICIT = re.compile(r".{0,40}\b(function|code|script|program|python|remember|
 _ON_A_FILE = re.compile(
     r"\b(?i:read|delete|open|copy|create|(save|write|append|put)\b.*\b(to|in|into|as))( \w+){0,4} "
     r"[\"'“`]?FILE"
+)
+_PERCEIVE = re.compile(
+    r"\b(transcri\w+|listen|hear|read|describe|look|text|says?|said|shows?|what)\b", re.IGNORECASE
 )
 _KNOWLEDGE = re.compile(r"\b(my (documents|library)|your memory)\b", re.IGNORECASE)
 
@@ -72,6 +76,9 @@ class Sorter:
                 message, [each for each in everything if each.group in groups], emit
             )
         ]
+        if senses := _senses_for(message, everything):
+            wanted = {each.name: each for each in [*senses, *own]}
+            return Decision("files", "classifier", tuple(wanted.values())[:OFFERED])
         added = await self._rank(
             message, [each for each in everything if each.group.startswith("source:")], emit
         )
@@ -99,6 +106,14 @@ class Sorter:
         ]
         matches = await self.finder.rank(message, specs, emit)
         return [(by_name[each.name], each.score) for each in matches]
+
+
+def _senses_for(message: str, tools: Sequence[Tool]) -> list[Tool]:
+    """A recording or a picture that is named to be heard or looked at, and not to be moved or copied."""
+    files = FILE.findall(message) if _PERCEIVE.search(message) else []
+    names = ["transcribe_audio"] * any(map(is_recording, files))
+    names += ["read_image_text", "describe_image"] * any(map(is_picture, files))
+    return [each for each in tools if each.name in names]
 
 
 @functools.cache

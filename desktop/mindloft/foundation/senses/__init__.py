@@ -1,0 +1,1 @@
+"""The specialist models that hear, speak and see, each in a worker."""

@@ -1,0 +1,55 @@
+"""What the workers of the senses are asked, and their limits."""
+
+from msgspec import Struct
+
+HEARING = "mindloft.foundation.senses.hearing"
+SPEAKING = "mindloft.foundation.senses.speaking"
+SEEING = "mindloft.foundation.senses.seeing"
+CONVERTING = "mindloft.foundation.senses.converting"
+CONVERTED = "converted"
+"""The folder, within Whisper's, of the weights that it runs from."""
+MOST_HOURS = 3
+NO_SPEECH = "no speech was heard in it"
+
+
+class Sound(Struct, frozen=True):
+    """16-bit samples in one channel."""
+
+    samples: bytes
+    rate: int
+
+    @property
+    def seconds(self) -> float:
+        return len(self.samples) / 2 / self.rate
+
+
+class Transcribe(Struct, tag=True):
+    folder: str
+    source: str | Sound
+
+
+class Inspect(Struct, tag=True):
+    """See that a file is audio and holds speech, before a model is fetched for it."""
+
+    file: str
+
+
+class Heard(Struct, frozen=True):
+    start: float
+    text: str
+
+
+class Speak(Struct, tag=True):
+    file: str
+    text: str
+
+
+class Look(Struct, tag=True):
+    folder: str
+    picture: bytes
+    question: str
+
+
+class Embed(Struct, tag=True):
+    folder: str
+    picture: bytes

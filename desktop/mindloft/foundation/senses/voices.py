@@ -1,0 +1,30 @@
+"""The Piper voices that an agent can have. Each was trained on recordings in the public domain."""
+
+from dataclasses import dataclass
+
+REPOSITORY = "rhasspy/piper-voices"
+
+
+@dataclass(frozen=True)
+class Voice:
+    id: str
+    name: str
+    size: int
+
+    @property
+    def file(self) -> str:
+        """Within the repository."""
+        region, speaker, quality = self.id.split("-")
+        return f"{region[:2]}/{region}/{speaker}/{quality}/{self.id}.onnx"
+
+
+VOICES = (
+    Voice("en_US-ljspeech-medium", "LJ (American, higher)", 64_000_000),
+    Voice("en_US-john-medium", "John (American, lower)", 64_000_000),
+    Voice("en_GB-cori-high", "Cori (British, higher)", 114_000_000),
+)
+
+
+def find_voice(voice_id: str) -> Voice:
+    """One that we do not know, as in an agent from a later version, is the first."""
+    return next((each for each in VOICES if each.id == voice_id), VOICES[0])

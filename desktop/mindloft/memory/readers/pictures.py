@@ -1,0 +1,66 @@
+"""A picture: upright, of a size that can be kept, and with its text read."""
+
+import io
+from typing import Any
+
+from PIL import Image, ImageOps
+from pillow_heif import register_heif_opener
+
+from mindloft.memory.readers.jobs import MOST_PIXELS, Parsed, UnreadableError
+from mindloft.memory.readers.ocr import PIXELS, recognise
+
+_KEPT_PIXELS = 1280
+_TALLEST_SHAPE = 3
+_FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "HEIF", "AVIF")
+
+register_heif_opener()
+Image.MAX_IMAGE_PIXELS = None  # We have a limit of our own, with a clearer message.
+
+
+def upright(data: bytes) -> Image.Image:
+    """On white, or on black where what is drawn on a clear ground is light."""
+    opened = Image.open(io.BytesIO(data), formats=_FORMATS)
+    if opened.width * opened.height > MOST_PIXELS:
+        raise UnreadableError(
+            f"it is {opened.width:,} by {opened.height:,}, "
+            f"past the limit of {MOST_PIXELS // 10**6} megapixels"
+        )
+    opened.draft("RGB", (PIXELS, PIXELS))
+    picture = ImageOps.exif_transpose(opened)
+    if picture.mode.startswith("I"):  # 16 bits would be clipped to white.
+        picture = picture.point(lambda each: each / 256)
+    if not picture.has_transparency_data:
+        return picture.convert("RGB")
+    picture = picture.convert("RGBA")
+    drawn = picture.convert("L").histogram(picture.getchannel("A"))
+    ground = Image.new("RGBA", picture.size, "black" if sum(drawn[200:]) > 0.9 * sum(drawn) else "white")
+    return Image.alpha_composite(ground, picture).convert("RGB")
+
+
+def read_picture(data: bytes) -> Parsed:
+    """The copy that is kept has none of the original's tags, such as where it was taken."""
+    picture = upright(data)
+    corner: Any = picture.getpixel((0, 0))
+    text = "\n".join(
+        filter(None, (recognise(ImageOps.expand(each, 12, corner)) for each in _strips(picture)))
+    )
+    text = text if sum(map(str.isalnum, text)) > 1 else ""  # Any ring reads as an O.
+    picture.thumbnail((_KEPT_PIXELS, _KEPT_PIXELS))
+    picture.info.clear()
+    picture.save(kept := io.BytesIO(), "JPEG", quality=85)
+    return Parsed([text], picture=kept.getvalue())
+
+
+def _strips(picture: Image.Image) -> list[Image.Image]:
+    """A long receipt or screenshot would shrink past reading, so it is cut across where it is plainest."""
+    strips, top, height = [], 0, max(picture.width * _TALLEST_SHAPE, PIXELS)
+    while picture.height - top > height:
+        rows = range(top + height * 3 // 4, top + height, 2)
+        spread = {y: picture.crop((0, y, picture.width, y + 3)).convert("L").getextrema() for y in rows}
+        cut = min(rows, key=lambda y: spread[y][1] - spread[y][0])  # type: ignore[operator]
+        strips.append(picture.crop((0, top, picture.width, cut)))
+        top = cut
+    strips.append(picture.crop((0, top, picture.width, picture.height)))
+    for each in strips:
+        each.thumbnail((PIXELS, PIXELS))
+    return [each for each in strips[:20] if min(each.size) >= 8]
