@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 
 from mindloft.core.errors import DownloadError, InputError, StorageError, WorkerError
 from mindloft.core.events import Notice, Step
@@ -104,8 +104,9 @@ def recalled_segments(situation: Situation) -> tuple[Segment, ...]:
 def _segment(memory: Memory) -> Segment:
     when = datetime.fromtimestamp(memory.at)
     day, text = f"{when.day} {when:%B %Y}", " ".join(memory.text.split())
+    said = "Today" if when.date() == date.today() else f"On {day}"
     line = {
-        "user": f"On {day} the user said: “{text}”",
+        "user": f"{said} the user said: “{text}”",
         "knowledge": f"Noted on {day}: {text}",
         "episode": f"From your chat on {when:%A} {day}: {text}",
         "agent": f"About you: {text}",

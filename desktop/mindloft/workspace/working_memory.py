@@ -182,6 +182,8 @@ async def _recalled(
                 budget -= tokens
         if section is Section.MEMORY:
             fitting.sort(key=lambda each: order.index(each) if each in order else len(order))
+        if section is Section.MEMORY and any(source == "prompt:memories" for source, _ in in_chat):
+            prompt = "memories_again"  # The full heading has been read already.
         if fitting:
             kept += [Segment(section, f"{engine.profile.prompt(prompt)}\n", f"prompt:{prompt}"), *fitting]
             kept += [Segment(section, "\n", f"prompt:{prompt}")] * (

@@ -45,7 +45,7 @@ class NetworkCard(QWidget):
         )
         self._components, self._rows = column(gap=0.5), column()
         clear = button("Clear the log", lambda: launch(self._clear(), show_error), "quiet")
-        self._log = Fold("", frame("", column(self._rows, row(clear, None))))
+        self._log = Fold("Log", frame("", column(self._rows, row(clear, None))))
         self.setLayout(
             column(
                 card(
