@@ -115,7 +115,7 @@ async def on_returning(setup: Setup) -> list[Figure]:
 
 async def during_background_work(setup: Setup) -> list[Figure]:
     """With nothing going on, while the model judges what to remember, and while a book is indexed."""
-    waits: dict[str, list[float]] = {"idle": [], "thinking": [], "indexing": []}
+    waits: dict[str, list[float]] = {"idle": [], "thinking": [], "indexing": [], "not": []}
     with scratch() as folders:
         async with staged(setup, folders) as stage:
             mind = stage.mind
@@ -137,9 +137,13 @@ async def during_background_work(setup: Setup) -> list[Figure]:
                 waits["idle"].append((await stage.send(text))[1][0])
             await mind.long_term.shelves.add(book, "", None)
             for number, text in enumerate(NAMING[: len(waits["idle"])]):
-                await asyncio.sleep(2 + number * 1.3)
+                mind.keeper.start()
+                await asyncio.sleep(2 + number * 0.7 if number else 25)
                 assert mind.keeper.progress
                 waits["indexing"].append((await stage.send(text))[1][0])
+                await mind.keeper.stop()  # The baseline must search as much of the book.
+                await asyncio.sleep(1)
+                waits["not"].append((await stage.send(text))[1][0])
     idle = median(waits["idle"])
     return [
         ("first word in an idle app, median seconds", idle, {}),
@@ -148,5 +152,9 @@ async def during_background_work(setup: Setup) -> list[Figure]:
             median(waits["thinking"]) / idle,
             {"at_most": 1.2},
         ),
-        ("  times that, while indexing", median(waits["indexing"]) / idle, {"at_most": 1.2}),
+        (
+            "while indexing, times that with indexing paused",
+            median(waits["indexing"]) / median(waits["not"]),
+            {"at_most": 1.2},
+        ),
     ]

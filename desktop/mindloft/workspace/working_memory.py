@@ -157,7 +157,7 @@ async def _recalled(
 ) -> list[Segment]:
     """Memories, the scene, passages and results within their token budgets.
 
-    A memory that is in the chat already is not repeated.
+    A memory that is in the chat already is not repeated, and nor is the heading over memories.
     """
     in_chat = {(each.source, each.text) for past in history.messages for each in past.entry.segments}
     kept: list[Segment] = []
@@ -182,10 +182,10 @@ async def _recalled(
                 budget -= tokens
         if section is Section.MEMORY:
             fitting.sort(key=lambda each: order.index(each) if each in order else len(order))
-        if section is Section.MEMORY and any(source == "prompt:memories" for source, _ in in_chat):
-            prompt = "memories_again"  # The full heading has been read already.
+        introduced = section is Section.MEMORY and any(source == "prompt:memories" for source, _ in in_chat)
         if fitting:
-            kept += [Segment(section, f"{engine.profile.prompt(prompt)}\n", f"prompt:{prompt}"), *fitting]
+            heading = Segment(section, f"{engine.profile.prompt(prompt)}\n", f"prompt:{prompt}")
+            kept += fitting if introduced else [heading, *fitting]
             kept += [Segment(section, "\n", f"prompt:{prompt}")] * (
                 section in (Section.MEMORY, Section.SCENE)
             )

@@ -1,5 +1,7 @@
 """The open chat: what it shows, and how it follows a reply as it is written."""
 
+import os
+import time
 from functools import partial
 
 from PySide6.QtCore import QTimer, Signal
@@ -16,7 +18,9 @@ from mindloft.workspace.stream import ThoughtStream
 from mindloft.workspace.turn import Turn
 
 PAGE = 30
-_FRAME_MS = 100
+_FRAME_MS = 100 if (os.cpu_count() or 1) > 4 else 250
+"""With no core to spare, each frame holds all the model's threads up."""
+_INSPECT_EVERY_S = 1.0
 
 
 class Conversation(QStackedWidget):
@@ -41,6 +45,7 @@ class Conversation(QStackedWidget):
         self.last: Message | None = None
         self._depth = self._count = PAGE
         """How far from the end of the branch the transcript starts, and how many messages it holds."""
+        self._inspected = 0.0
         self._refresh = Refresher(self._reload, show_error)
         self._frame = QTimer(self, singleShot=True, interval=_FRAME_MS)
         self._frame.timeout.connect(self._draw_turn)
@@ -112,7 +117,9 @@ class Conversation(QStackedWidget):
     def _draw_turn(self) -> None:
         if self.turn:
             self._draw(self.turn)
-            self.progressed.emit()
+            if not self.turn.reply.text or time.monotonic() - self._inspected > _INSPECT_EVERY_S:
+                self._inspected = time.monotonic()
+                self.progressed.emit()
 
     def _draw(self, turn: Turn) -> None:
         if isinstance(view := self.transcript.views.get(turn.reply.id), ReplyView):
