@@ -20,6 +20,7 @@ REPLY = (
             "After 12... Qxa7+ exd8=Q# wins",
             "After queen takes ay 7 check E takes D 8 promoting to a queen checkmate wins.",
         ),
+        ("It was $1,064.05, not £1.", "It was 1,064 dollars 5, not 1 pound."),
         ("They drew 0-0 in 2019.", "They drew 0-0 in 2019."),
         ("See [the guide](https://a.example/b) or https://a.example/c 🙂", "See the guide or a link."),
         ("| a | b |\n|---|---|\n| 1 | 2 |", "a. b. 1. 2."),

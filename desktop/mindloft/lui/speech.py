@@ -14,6 +14,8 @@ _MOVE = re.compile(
 _POSITION = re.compile(r"(?:[pnbrqkPNBRQK1-8]{1,8}/){7}[pnbrqkPNBRQK1-8]{1,8}(?: [wb] \S+ \S+(?: \d+ \d+)?)?")
 _FENCED = re.compile(r"^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1[`~]*[ \t]*$|\Z)", re.MULTILINE | re.DOTALL)
 _LINK = re.compile(r"\b(?:https?://|www\.)\S*[\w/]")
+_MONEY = re.compile(r"([$£€])(\d+(?:,\d{3})*)(?:\.(\d\d))?(?![.,]?\d| ?(?:[mb]illion|[kmb]\b))")
+_CURRENCIES = {"$": "dollar", "£": "pound", "€": "euro"}
 _ENDS = (".", "!", "?", ":", ";", ",", "”", '"')
 
 
@@ -38,6 +40,10 @@ def _move(match: re.Match[str]) -> str:
     return " ".join(filter(None, words)) + {"+": " check", "#": " checkmate"}.get(match["mark"], "")
 
 
+def _money(match: re.Match[str]) -> str:
+    return f"{match[2]} {_CURRENCIES[match[1]]}{'s' * (match[2] != '1')} {int(match[3] or 0) or ''}".strip()
+
+
 def _lines(markdown: str) -> Iterator[str]:
     from markdown_it import MarkdownIt
 
@@ -58,6 +64,7 @@ def speakable(markdown: str) -> str:
     said = []
     for line in _lines(markdown):
         line = _MOVE.sub(_move, _POSITION.sub("this position", _LINK.sub("a link", line)))
+        line = _MONEY.sub(_money, line)
         line = " ".join(re.sub(r"[*_`#|<>~\\]|[^\w\s!-~‘’“”£€°%–—…]", " ", line).split())
         if any(map(str.isalnum, line)):
             said.append(line if line.endswith(_ENDS) else f"{line}.")

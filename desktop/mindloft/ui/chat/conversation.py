@@ -97,6 +97,7 @@ class Conversation(QStackedWidget):
             return
         if isinstance(event, Text) and event.text == turn.reply.text:
             self._draw(turn)
+            self._inspected = 0.0
         if not self._frame.isActive():
             self._frame.start()
 

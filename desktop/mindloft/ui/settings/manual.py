@@ -2,7 +2,7 @@
 
 import re
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
 
 from mindloft.core.folders import MANUAL
@@ -38,6 +38,8 @@ class Manual(QDialog):
         self._pages = {name: found[name] for name in (*_FIRST, *found)}
         self._list = QListWidget()
         self._list.setAccessibleName("Help pages")
+        self._list.setUniformItemSizes(True)
+        self._list.setGridSize(QSize(GRID * 22, self.fontMetrics().height() + GRID * 2))
         for text in self._pages.values():
             QListWidgetItem(text.partition("\n")[0].lstrip("# "), self._list)
         self._query, self._nothing = (
