@@ -37,11 +37,12 @@ async def main() -> None:
     arguments = parse_arguments(__doc__)
     turns = 150 if arguments.quick else 500
     samples = await Journal("endurance", arguments).item("run", partial(run, turns))
-    (early_size, early_files), (size, files) = samples[3], samples[-1]
+    early_size, size = samples[3][0], samples[-1][0]
+    early_files, files = (max(count for _, count in each) for each in (samples[:4], samples[-4:]))
     report("MB after 100 turns", early_size)
     report(f"  times that, after {turns}", size / early_size, at_most=1.05)
-    report("open files after 100 turns", early_files)
-    report(f"  more, after {turns}", files - early_files, at_most=0)
+    report("most open files in the first 100 turns", early_files)
+    report("  more, in the last 100", files - early_files, at_most=0)
 
 
 if __name__ == "__main__":

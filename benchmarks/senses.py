@@ -17,7 +17,7 @@ from mindloft.mind import Mind
 
 
 def words(text: str) -> list[str]:
-    return re.findall(r"\w+", text.lower().replace("'", ""))
+    return re.findall(r"\w+", re.sub("['’]", "", text.lower()))
 
 
 def word_errors(said: str, heard: str) -> int:

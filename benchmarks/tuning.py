@@ -25,7 +25,7 @@ from mindloft.foundation.convert.repack import repack
 from mindloft.foundation.hub.client import open_hub
 from mindloft.foundation.hub.install import fetch_safetensors
 
-READ, WRITTEN = 512, 24
+READ, WRITTEN = 384, 24
 _CACHES = {"f16": llama_cpp.GGML_TYPE_F16, "q8_0": llama_cpp.GGML_TYPE_Q8_0}
 
 
@@ -98,9 +98,9 @@ async def main() -> None:
     text = "\n\n".join(each["paragraphs"][0]["context"] for each in articles)
     usual = {"threads": hardware.threads()}
     changes: list[dict[str, Any]] = [{}, {"flash": False}, {"cache": "q8_0"}]
-    changes += [{"batch": each} for each in ((512,) if arguments.quick else (32, 64, 256, 512))]
-    changes += [{"threads": each} for each in (*hardware.thread_counts()[1:], hardware.threads() + 1)]
-    for change in [*changes, {"batch": 128}]:
+    changes += [{"batch": each} for each in ((512,) if arguments.quick else (32, 512))]
+    changes += [{"threads": each} for each in hardware.thread_counts()[1:]]
+    for change in changes:
         reads, writes = await journal.item(str(change), partial(speeds, file, text, **usual | change))
         print(f"{change or 'as shipped'}: reads {reads:.1f}, writes {writes:.1f} tokens a second", flush=True)
     if not arguments.quick:

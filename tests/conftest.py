@@ -103,7 +103,7 @@ def encoders(encoder_files, folders):
 @pytest.fixture(scope="session")
 def sense_files():
     """The real Whisper, Piper, SmolVLM and DINOv2, fetched once into the user's own models folder."""
-    for model in (WHISPER, speaker(""), speaker(VOICES[1].id), DESCRIBER, COMPARER):
+    for model in (WHISPER, speaker(""), speaker(VOICES[2].id), DESCRIBER, COMPARER):
         asyncio.run(Senses(USER_MODELS).provide(model, ignore))
     return USER_MODELS / "senses"
 

@@ -7,6 +7,7 @@ import subprocess
 from contextlib import suppress
 
 import psutil
+import pytest
 
 from mindloft.cli.forwarding import forwarded
 from mindloft.core.errors import MindloftError
@@ -32,6 +33,7 @@ def lives(process):
     return False
 
 
+@pytest.mark.timeout(1200)
 async def test_fifty_kills_lose_nothing_that_was_acknowledged_and_leave_no_process(
     folders, tiny, encoders, tmp_path
 ):

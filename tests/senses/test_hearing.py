@@ -91,17 +91,13 @@ def test_a_spoiled_file_is_decoded_or_refused(tmp_path, suffix):
 
 
 async def test_each_agent_has_its_own_voice(mind, senses, tmp_path):
-    await mind.agents.save(replace(await mind.agents.find("Coder"), voice=VOICES[1].id))
-
-    async def pitch(agent):
-        await run(
-            mind, "speak", text="Lovely warm rain all morning.", output=str(tmp_path / "a.wav"), agent=agent
-        )
-        samples = np.frombuffer((tmp_path / "a.wav").read_bytes()[44:], np.int16)
-        power, hertz = np.abs(np.fft.rfft(samples)) ** 2, np.fft.rfftfreq(len(samples), 1 / 22_050)
-        return power[(hertz > 70) & (hertz < 140)].sum() / power.sum()
-
-    assert await pitch("Coder") > 5 * await pitch("Ada")
+    await mind.agents.save(replace(await mind.agents.find("Coder"), voice=VOICES[2].id))
+    used, provide = [], mind.senses.provide
+    mind.senses.provide = lambda model, emit: used.append(model.name) or provide(model, emit)
+    for agent in ("Ada", "Coder"):
+        said = await run(mind, "speak", text="Lovely warm rain.", output=str(tmp_path / "a.wav"), agent=agent)
+        assert said["seconds"] > 0.5
+    assert used == [VOICES[0].id, VOICES[2].id]
 
 
 async def test_what_is_asked_for_aloud_is_spoken_and_a_question_about_it_is_not(

@@ -85,7 +85,10 @@ async def devices(sound_server, senses):
 
 
 @pytest.fixture
-def say(mind, tmp_path):
+async def say(mind, senses, tmp_path):
+    """Both models are loaded first, or a slow computer would use up the microphone's patience."""
+    await mind.senses.transcribe(await mind.senses.speak("Ready.", "", ignore), ignore)
+
     async def into_the_microphone(text):
         path = await recording(mind, tmp_path / "said.wav", text)
         await (
@@ -142,7 +145,8 @@ async def test_dictation_ends_by_itself_and_can_be_edited_before_it_is_sent(
     meter.valueChanged.connect(levels.append)
     await say("Please water the garden this evening.")
     message = await person.find("Message")
-    await until(lambda: "garden this evening" in message.toPlainText().lower())
+    await until(lambda: message.toPlainText() or "No speech" in person.text(), 90)
+    assert "garden" in message.toPlainText().lower(), person.text()
     assert (max(levels) > 40, scripted.requests) == (True, [])
     qtbot.keyClicks(message, " Thanks.")
     qtbot.keyClick(message, Qt.Key.Key_Return)

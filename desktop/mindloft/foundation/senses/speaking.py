@@ -14,8 +14,9 @@ from mindloft.foundation.senses import jobs
 _BREATH_S = 0.2
 
 
-@functools.lru_cache(2)
+@functools.lru_cache(3)
 def _voice(file: str) -> PiperVoice:
+    onnxruntime.set_seed(0)  # A voice draws random numbers, and should sound the same in every run.
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = hardware.threads()
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # The chat model may be writing.

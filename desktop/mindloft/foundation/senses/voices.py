@@ -1,4 +1,4 @@
-"""The Piper voices that an agent can have. Each was trained on recordings in the public domain."""
+"""The Piper voices that an agent can have."""
 
 from dataclasses import dataclass
 
@@ -20,7 +20,7 @@ class Voice:
 
 VOICES = (
     Voice("en_US-ljspeech-medium", "LJ (American, higher)", 64_000_000),
-    Voice("en_US-john-medium", "John (American, lower)", 64_000_000),
+    Voice("en_US-bryce-medium", "Bryce (American, lower)", 64_000_000),
     Voice("en_GB-cori-high", "Cori (British, higher)", 114_000_000),
 )
 

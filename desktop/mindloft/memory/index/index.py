@@ -27,7 +27,7 @@ Gate = Callable[[], Awaitable[object]]
 """Awaited before each batch, so that background indexing can give way."""
 
 EMBEDDER = Setting("embedder", str, DEFAULT_EMBEDDER)
-_BATCH, _BACKGROUND_BATCH = 32, 4
+_BATCH, _BACKGROUND_BATCH = 32, 2
 """A turn that needs the embedder waits for the batch under way."""
 _WRITE_EVERY = 512
 _SILENCE_S = 300.0

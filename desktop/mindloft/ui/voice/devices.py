@@ -18,7 +18,8 @@ try:
     )
 except ImportError as error:
     raise MindloftError(
-        "Sound needs a system library that is missing. On Debian or Ubuntu: sudo apt-get install libpulse0"
+        "Sound needs system libraries that are missing. On Debian or Ubuntu:\n"
+        "sudo apt-get install libpulse0 libva2 libva-drm2"
     ) from error
 
 NO_MICROPHONE = "There is no microphone. Connect one, and check that the system lets Mindloft use it."
