@@ -18,6 +18,8 @@ from mindloft.foundation.library import ServerForm
 from mindloft.foundation.senses.senses import COMPARER, DESCRIBER, WHISPER, Senses, speaker
 from mindloft.foundation.senses.voices import VOICES
 from mindloft.mind import open_mind
+from mindloft.teams.world import supplies as luanti_supplies
+from mindloft.teams.world.server import open_world
 from tests.support.helpers import require_program
 from tests.support.servers import FakeHub, FakeOpenAI, Service, serving
 
@@ -127,6 +129,26 @@ def stockfish(folders):
     if (USER_MODELS / "chess").is_dir():
         shutil.copytree(USER_MODELS / "chess", folders.chess, copy_function=os.symlink)
     return require_program("stockfish", supplies.find_engine(folders.chess) or folders.chess / "stockfish")
+
+
+@pytest.fixture(scope="session")
+def world_files():
+    """The real Luanti and one world, made once in the user's own models folder."""
+
+    async def generate():
+        async with open_world(USER_MODELS / "world", 0, ignore):
+            return USER_MODELS / "world"
+
+    if not luanti_supplies.components(USER_MODELS / "world"):
+        require_program("luantiserver")
+    return asyncio.run(generate())
+
+
+@pytest.fixture
+def luanti(world_files, folders):
+    folders.models.mkdir(parents=True, exist_ok=True)
+    folders.world.symlink_to(world_files)
+    return folders.world
 
 
 @pytest.fixture

@@ -19,20 +19,14 @@ from mindloft.chats.transfer.exporting import Exporter
 from mindloft.chats.transfer.importing import Importer
 from mindloft.core.errors import MindloftError
 from mindloft.core.events import Emit
-from mindloft.core.folders import Folders
+from mindloft.core.folders import Folders, make_private_folder
 from mindloft.drives.goals import Goal
 from mindloft.drives.matching import Matcher
 from mindloft.foundation import hardware
-from mindloft.foundation.downloads import Downloads
-from mindloft.foundation.encoders.encoders import Encoders
-from mindloft.foundation.library import Library
-from mindloft.foundation.llama.snapshots import Snapshots
 from mindloft.foundation.network import guarded
 from mindloft.foundation.options import REPLY_OPTIONS
-from mindloft.foundation.pool import Pool
-from mindloft.foundation.residents import UNLOAD_AFTER, Residents
-from mindloft.foundation.scheduler import Caller, Scheduler
-from mindloft.foundation.senses.senses import Senses
+from mindloft.foundation.parts import Foundation
+from mindloft.foundation.scheduler import Caller
 from mindloft.foundation.specs import ModelSpec
 from mindloft.foundation.speed import measure_speed
 from mindloft.memory.forgetting import Holder
@@ -42,7 +36,6 @@ from mindloft.store.backups import Backups
 from mindloft.store.connections import OFFLINE, Connections
 from mindloft.store.database import Database
 from mindloft.store.erasure import Erasure
-from mindloft.store.secrets import Secrets
 from mindloft.store.settings import Settings
 from mindloft.workspace.desk import Desk
 from mindloft.workspace.idle import Idle
@@ -51,7 +44,10 @@ from mindloft.workspace.keeper import Keeper
 if TYPE_CHECKING:
     from mindloft.coach.coach import Coach
     from mindloft.drives.driver import Driver
+    from mindloft.learning.cognition.examiner import Room
+    from mindloft.learning.school import School
     from mindloft.specialists.workshop import Workshop
+    from mindloft.teams.director import Director
     from mindloft.workspace.proposals import Proposer
     from mindloft.workspace.readiness import Readiness
     from mindloft.workspace.routing.sorting import Sorter
@@ -60,7 +56,9 @@ if TYPE_CHECKING:
 
 
 class Mind:
-    def __init__(self, folders: Folders, database: Database, settings: Settings, budget: int) -> None:
+    def __init__(
+        self, folders: Folders, database: Database, settings: Settings, foundation: Foundation
+    ) -> None:
         self.folders = folders
         self._database = database
         self.settings = settings
@@ -68,16 +66,11 @@ class Mind:
         self.erasure.purge_derived = self._purge_derived
         self.backups = Backups(database)
         self.connections = Connections(database)
-        self.secrets = secrets = Secrets()
 
-        self.pool = Pool(database, settings, folders.models, budget)
-        self.downloads = Downloads()
-        self.residents = Residents(Snapshots(folders.snapshots), Snapshots(folders.primers), budget, settings)
-        settings.changed.listen(lambda key: self.residents.rest_later() if key == UNLOAD_AFTER.key else None)
-        self.library = Library(self.pool, self.downloads, self.residents, secrets)
-        self.scheduler = Scheduler(self.pool, self.residents, self.downloads, secrets)
-        self.encoders = Encoders(folders.models)
-        self.senses = Senses(folders.models)
+        self.foundation, self.secrets = foundation, foundation.secrets
+        self.pool, self.downloads, self.library = foundation.pool, foundation.downloads, foundation.library
+        self.residents, self.scheduler = foundation.residents, foundation.scheduler
+        self.encoders, self.senses = foundation.encoders, foundation.senses
 
         self.agents = Agents(database)
         self.idle = Idle()
@@ -87,6 +80,7 @@ class Mind:
         self.desk = desk = self._desk(database, private=False)
         self.chats, self.messages = desk.chats, desk.messages
         self.traces, self.stream = desk.traces, desk.stream
+        self.stream.changed.listen(lambda turn: self.school.reflect_later(turn.reply.agent_id))
         self.search = ChatSearch(database)
         self.exporter = Exporter(database)
         self.importer = Importer(database, self.chats.changed)
@@ -103,6 +97,7 @@ class Mind:
         from mindloft.specialists.builtin.briefing import Briefing
         from mindloft.specialists.builtin.perceiving import Perceiving
         from mindloft.specialists.workshop import Workshop
+        from mindloft.workspace.workflows.as_tools import WorkflowTools
 
         shop, reminders = (
             Workshop(self._database, self.settings, self.secrets, self.encoders, self.long_term),
@@ -117,6 +112,8 @@ class Mind:
         shop.toolbox.built_in += Perceiving(
             self.senses, self.long_term, shop.places, voice_of, speakable
         ).tools()
+        shop.toolbox.lenders.append(WorkflowTools(self.desk.workflows, self.desk.goals, self.stream).tools)
+        self.desk.workflows.changed.listen(shop.toolbox.changed.notify)
         return shop
 
     @cached_property
@@ -124,7 +121,8 @@ class Mind:
         from mindloft.workspace.routing.classifier import Classifier
         from mindloft.workspace.routing.sorting import Sorter
 
-        return Sorter(Classifier(self.encoders), self.workshop.toolbox, self.workshop.finder)
+        classifier = Classifier(self.encoders, self.school.examples.corrections)
+        return Sorter(classifier, self.workshop.toolbox, self.workshop.finder)
 
     @cached_property
     def driver(self) -> "Driver":
@@ -135,6 +133,55 @@ class Mind:
         return Driver(self._database, self.agents, errands, lambda path: self.workshop.changes.author(path))
 
     @cached_property
+    def school(self) -> "School":
+        from mindloft.learning.school import School
+
+        return School(
+            self._database,
+            self.settings,
+            self.erasure,
+            self.foundation,
+            self.agents,
+            self.long_term,
+            self.desk.workflows,
+            self.idle,
+            lambda: self.driver.inbox,
+            lambda: self.coach,
+            self._empty_room,
+        )
+
+    @asynccontextmanager
+    async def _empty_room(self) -> AsyncIterator["Room"]:
+        """A throwaway data folder on the same models, in which a test neither sees nor touches the user's."""
+        import tempfile
+
+        from mindloft.learning.cognition.examiner import Room
+
+        with tempfile.TemporaryDirectory(prefix="mindloft-") as home:
+            folders = Folders(make_private_folder(Path(home, "home")), self.folders.models)
+            database = await Database.open(folders.database)
+            mind = Mind(folders, database, await Settings.load(database), self.foundation)
+            mind.coach = self.coach
+            try:
+                yield Room(mind.agents, mind.long_term, mind.stream, Path(home))
+            finally:
+                await mind.stream.stop(None)
+                for chat in await mind.chats.all():
+                    await self.residents.forget(chat.id)
+                await mind.keeper.stop()
+                del mind.coach
+                await mind.end_workers()
+                await database.close()
+
+    @cached_property
+    def director(self) -> "Director":
+        from mindloft.teams.director import Director
+        from mindloft.teams.store import Teams
+
+        parts = (self.desk, self.agents, self.foundation, self.long_term)
+        return Director(Teams(self._database), *parts, lambda: self.workshop.places, self.folders.world)
+
+    @cached_property
     def studio(self) -> "Studio":
         from mindloft.workspace.studio import Studio
 
@@ -142,6 +189,7 @@ class Mind:
 
     @cached_property
     def readiness(self) -> "Readiness":
+        from mindloft.teams.world.supplies import components
         from mindloft.workspace.readiness import Readiness
 
         return Readiness(
@@ -152,6 +200,7 @@ class Mind:
             self.senses,
             self.long_term.index,
             lambda: self.coach,
+            lambda: components(self.folders.world),
         )
 
     def _desk(self, database: Database, *, private: bool) -> Desk:
@@ -172,6 +221,7 @@ class Mind:
                 self.idle,
                 lambda: self.coach,
                 self._goal_done,
+                self.school.lessons.recall,
             )
             return Staff(database, desk, shared, private=private)
 
@@ -211,7 +261,8 @@ class Mind:
         await self.desk.forethought.stop()
         await self.stream.stop(chat_id)
         await self.idle.drop(chat_id)
-        await self.residents.forget(chat_id)
+        for each in (chat_id, *await self.chats.under(chat_id)):
+            await self.residents.forget(each)
         await self.chats.erase(chat_id)
 
     async def forget(self, memory: Memory, *, with_messages: bool) -> list[Holder]:
@@ -239,9 +290,19 @@ class Mind:
             await self.driver.clock.stop()
         await self.desk.forethought.stop()
         await self.stream.stop(None)
+        if "school" in vars(self):
+            self.school.rest()
         await self.idle.drop(None)
         await self.keeper.stop()
         await self.downloads.close()
+
+    async def end_workers(self) -> None:
+        """All but the foundation's."""
+        if "coach" in vars(self):
+            await self.coach.engine.close()
+        if "workshop" in vars(self):
+            await self.workshop.close()
+        await self.long_term.index.close()
 
     async def back_up_to(self, target: Path) -> None:
         from mindloft.store.archive import write_archive
@@ -258,6 +319,7 @@ class Mind:
         self.desk.scene.clear()
         await self.residents.forget(None)
         await self.long_term.index.purge()
+        await self.foundation.adapters.sweep()
         self.long_term.memories.touch()
         self.long_term.documents.changed.notify(None)
 
@@ -276,7 +338,9 @@ async def open_mind(folders: Folders, budget: int | None = None) -> AsyncIterato
     """The caller must own the data folder. On leaving, turns are stopped and saved, and workers ended."""
     database = await Database.open(folders.database)
     try:
-        mind = Mind(folders, database, await Settings.load(database), budget or hardware.memory_budget())
+        settings = await Settings.load(database)
+        foundation = Foundation(folders, database, settings, budget or hardware.memory_budget())
+        mind = Mind(folders, database, settings, foundation)
         await mind.pool.load()
         await mind.messages.mark_abandoned()
         await mind.desk.goals.pause_abandoned()
@@ -288,14 +352,8 @@ async def open_mind(folders: Folders, budget: int | None = None) -> AsyncIterato
                 finally:
                     await mind.come_to_rest()
         finally:
-            if "coach" in vars(mind):
-                await mind.coach.engine.close()
-            if "workshop" in vars(mind):
-                await mind.workshop.close()
-            await mind.long_term.index.close()
-            await mind.encoders.close()
-            await mind.senses.close()
-            await mind.residents.close()
+            await mind.end_workers()
+            await foundation.close()
             with suppress(MindloftError, OSError):  # Whatever the trouble is, the next write will report it.
                 await mind.backups.make_if_due()
     finally:

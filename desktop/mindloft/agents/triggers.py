@@ -60,8 +60,10 @@ class Pursue(_Part, frozen=True, tag="goal"):
     text: str
 
 
-class Replay(_Part, frozen=True, tag="workflow"):
+class Replay(_Part, frozen=True, tag="workflow", omit_defaults=True):
     name: str
+    file: str = ""
+    """Set when it fires for a file, which becomes the workflow's input of that name."""
 
 
 Cause = Phrase | Schedule | Arrival | AppEvent

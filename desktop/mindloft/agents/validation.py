@@ -120,5 +120,5 @@ def _response_problem(trigger: Trigger) -> str:
         case Use(""):
             return "Choose a tool."
         case Replay(""):
-            return "Choose a workflow. One is made when you keep a finished goal."
+            return "Choose a workflow. You can make one on the Workflows page."
     return ""

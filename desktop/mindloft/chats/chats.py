@@ -30,7 +30,9 @@ class Chats(Repository):
     @transaction
     def all(self, db: sqlite3.Connection) -> list[Chat]:
         """Pinned chats first, then the most recently used."""
-        rows = db.execute(f"SELECT {CHAT_COLUMNS} FROM chats ORDER BY pinned DESC, updated_at DESC")
+        rows = db.execute(
+            f"SELECT {CHAT_COLUMNS} FROM chats WHERE under IS NULL ORDER BY pinned DESC, updated_at DESC"
+        )
         return [from_row(Chat, row) for row in rows]
 
     @transaction
@@ -41,12 +43,20 @@ class Chats(Repository):
     @transaction
     def find(self, db: sqlite3.Connection, name: str) -> Chat | None:
         """The chat with this id or title. Raises InputError if several share the title."""
-        query = f"SELECT {CHAT_COLUMNS} FROM chats WHERE id = ?1 OR title = ?1 ORDER BY id = ?1 DESC"
+        query = (
+            f"SELECT {CHAT_COLUMNS} FROM chats WHERE id = ?1 OR (title "
+            f"= ?1 AND under IS NULL) ORDER BY id = ?1 DESC"
+        )
         found = [from_row(Chat, row) for row in db.execute(query, (tidy_title(name),))]
         if len(found) > 1 and found[0].id != name:
             ids = ", ".join(chat.id for chat in found[:10])
             raise InputError(f"{len(found)} chats are called “{name}”. Give one's id: {ids}.")
         return found[0] if found else None
+
+    @transaction
+    def under(self, db: sqlite3.Connection, chat_id: str) -> list[str]:
+        """The ids of the chats that work for this one."""
+        return [key for (key,) in db.execute("SELECT id FROM chats WHERE under = ?", (chat_id,))]
 
     async def require(self, name: str) -> Chat:
         if chat := await self.find(name):

@@ -73,8 +73,9 @@ class Histories(Repository):
     def drop_passages(self, db: sqlite3.Connection, history: History) -> bool:
         """Take passages and tools' results out of these messages for good; return whether there were any."""
         cited = (
-            "SELECT id FROM segments WHERE source LIKE 'document:%' "
-            "OR source IN ('prompt:passages', 'prompt:cite', 'prompt:perceived', 'prompt:report')"
+            "SELECT id FROM segments WHERE source LIKE 'document:%' OR source LIKE 'example:%' "
+            "OR source IN ('prompt:examples', 'prompt:passages', "
+            "'prompt:cite', 'prompt:perceived', 'prompt:report')"
         )
         drop = f"DELETE FROM message_segments WHERE message_id {IN_LIST} AND "
         drop += f"(section = 'actions' OR segment_id IN ({cited}))"

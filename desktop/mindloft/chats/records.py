@@ -23,6 +23,8 @@ class Chat(Struct, frozen=True):
     named: bool = False
     """Whether the title is settled, rather than borrowed from the first message."""
     pinned: bool = False
+    under: str | None = None
+    """The chat that this one works for, if it is a team member's or a workflow's."""
 
 
 class Message(Struct, frozen=True):

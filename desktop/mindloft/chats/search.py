@@ -33,13 +33,13 @@ class ChatSearch(Repository):
         text = clean(text).strip()
         if not text:
             return []
-        titles = dict(db.execute("SELECT id, title FROM chats ORDER BY updated_at DESC"))
+        titles = dict(db.execute("SELECT id, title FROM chats WHERE under IS NULL ORDER BY updated_at DESC"))
         by_title = [key for key, title in titles.items() if text.casefold() in title.casefold()]
         hits = {key: Hit(key, titles[key], None, "") for key in by_title[:limit]}
         query = all_words(text)
         for chat_id, message_id, snippet in db.execute(_INDEXED if query else _SCANNED, (query or text,)):
             if chat_id not in hits and len(hits) == limit:
                 break
-            if chat_id not in hits or hits[chat_id].message_id is None:
+            if chat_id in titles and (chat_id not in hits or hits[chat_id].message_id is None):
                 hits[chat_id] = Hit(chat_id, titles[chat_id], message_id, shorten(snippet, 120))
         return list(hits.values())

@@ -10,6 +10,7 @@ from mindloft.core.text import plural
 
 _KINDS = "pawn|knight|bishop|rook|queen|king"
 _SQUARE = "[a-h][1-8]"
+_MOVE_NUMBER = r"\b(?:on|at) move (\d{1,3})\b"
 
 
 def answer_fact(board: chess.Board, question: str) -> str:
@@ -187,6 +188,15 @@ def _last_move(board: chess.Board, question: str) -> str:
     return f"The last move was {before.san(move)}, by {side(before.turn)}."
 
 
+def _numbered_move(board: chess.Board, question: str) -> str:
+    number, replay, played = int(re.findall(_MOVE_NUMBER, question)[0]), board.root(), []
+    for move in board.move_stack:
+        if replay.fullmove_number == number and replay.turn in (_colours(question) or chess.COLORS):
+            played.append(f"{side(replay.turn)} played {replay.san(move)}")
+        replay.push(move)
+    return f"{listed(played)} on move {number}." if played else "The moves given do not include that one."
+
+
 def _legal_moves(board: chess.Board, question: str) -> str:
     moves = sorted(map(board.san, board.legal_moves))
     return (
@@ -210,6 +220,10 @@ _ANSWERS: tuple[tuple[str, Callable[[chess.Board, str], str]], ...] = (
         r"\bcaptures\b|(how many|which|what|last|first)\b.*\b(captured|taken|lost|lose|capture\b(?! "
         r"(is|should)))",
         _about_captures,
+    ),
+    (
+        rf"\b(what|which move) (did|was)\b(?!.*\b(best|better|miss\w*)\b).{{0,30}}\bplay(ed)? {_MOVE_NUMBER}",
+        _numbered_move,
     ),
     (r"(legal|possible|available) moves", _legal_moves),
     (r"how many (half-?)?(moves|plies)(?!.*mate)", _length),

@@ -71,32 +71,59 @@ def _source(official: str) -> str:
     return os.environ.get("MINDLOFT_CHESS_DOWNLOADS", official)
 
 
-def _from_debian(package: str, member: str, work: Path) -> Path | None:
-    """Where the system's package lists are missing or stale, private ones are fetched."""
-    if not shutil.which("apt-get") or not shutil.which("dpkg"):
+class Apt:
+    """Unpacks Debian's packages into a folder. Where the system's lists are missing or stale, it
+    fetches its own.
+    """
+
+    def __init__(self, work: Path) -> None:
+        self._work = work
+        self._options: tuple[str, ...] = ()
+        self.unpacked = work / "unpacked"
+
+    @staticmethod
+    def available() -> bool:
+        return bool(shutil.which("apt-get") and shutil.which("dpkg"))
+
+    def unpack(self, *packages: str) -> bool:
+        work = self._work
+        if self._run("apt-get", *self._options, "download", *packages) is None:
+            (work / "lists" / "partial").mkdir(parents=True, exist_ok=True)
+            settings = (f"Dir::State::Lists={work / 'lists'}", f"Dir::Cache={work}", "Debug::NoLocking=1")
+            self._options = tuple(word for each in settings for word in ("-o", each))
+            self._run("apt-get", *self._options, "update")
+            self._run("apt-get", *self._options, "download", *packages)
+        results = [self._run("dpkg", "-x", each, self.unpacked) for each in work.glob("*.deb")]
+        return bool(results) and None not in results
+
+    def rehearse(self, package: str) -> str:
+        """What apt says that installing it would do."""
+        return (
+            self._run("apt-get", *self._options, "--simulate", "install", "--no-install-recommends", package)
+            or ""
+        )
+
+    def _run(self, *command: str | Path) -> str | None:
+        with suppress(subprocess.SubprocessError):
+            return subprocess.run(
+                command,
+                cwd=self._work,
+                capture_output=True,
+                text=True,
+                errors="replace",
+                timeout=_WAIT_S,
+                check=True,
+            ).stdout
         return None
 
-    def run(*command: str | Path) -> bool:
-        with suppress(subprocess.TimeoutExpired):
-            return not subprocess.run(
-                command, cwd=work, capture_output=True, timeout=_WAIT_S, check=False
-            ).returncode
-        return False
 
-    (work / "lists" / "partial").mkdir(parents=True)
-    private = (
-        "-o",
-        f"Dir::State::Lists={work / 'lists'}",
-        "-o",
-        f"Dir::Cache={work}",
-        "-o",
-        "Debug::NoLocking=1",
+def _from_debian(package: str, member: str, work: Path) -> Path | None:
+    apt = Apt(work)
+    return (
+        found
+        if Apt.available() and apt.unpack(package) and (found := apt.unpacked / member).is_file()
+        else None
     )
-    if not run("apt-get", "download", package):
-        run("apt-get", *private, "update")
-        run("apt-get", *private, "download", package)
-    unpacked = any(run("dpkg", "-x", each, work / "unpacked") for each in work.glob("*.deb"))
-    return found if unpacked and (found := work / "unpacked" / member).is_file() else None
 
 
 def _from_release(work: Path) -> Path:

@@ -61,8 +61,16 @@ class Folders:
         return self.home / "snapshots"
 
     @property
+    def adapters(self) -> Path:
+        return self.home / "adapters"
+
+    @property
     def chess(self) -> Path:
         return self.models / "chess"
+
+    @property
+    def world(self) -> Path:
+        return self.models / "world"
 
     @property
     def primers(self) -> Path:

@@ -19,6 +19,7 @@ class Section(StrEnum):
     DATE = "date"
     SCENE = "scene"
     MEMORY = "memory"
+    EXAMPLES = "examples"
     PASSAGES = "passages"
     MESSAGE = "message"
     ACTIONS = "actions"

@@ -10,7 +10,7 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
-from mindloft.agents.triggers import AppEvent, Happening, Pursue, Response, Say, Trigger, Use
+from mindloft.agents.triggers import AppEvent, Happening, Pursue, Replay, Response, Say, Trigger, Use
 from mindloft.chats.records import Message
 from mindloft.core.calls import as_json
 from mindloft.core.changes import Notifier
@@ -128,6 +128,8 @@ def _about(response: Response, file: Path | None) -> Response:
             return Say(text.replace(FILE, literal(name)))
         case Pursue(text) if file:
             return Pursue(text.replace(FILE, as_json(name)))
+        case Replay(workflow) if file:
+            return Replay(workflow, name)
         case Use(tool, arguments):
             return Use(
                 tool, {k: v.replace(FILE, name) if isinstance(v, str) else v for k, v in arguments.items()}

@@ -1,14 +1,12 @@
-"""Where goals, their tasks' results and the workflows learned from them are kept."""
+"""Where goals and their tasks' results are kept."""
 
 import sqlite3
 
 import msgspec
-from msgspec import Struct
 
 from mindloft.core.changes import Notifier
-from mindloft.core.errors import InputError
-from mindloft.core.text import shorten
 from mindloft.drives.goals import ENDED, Goal, Task
+from mindloft.drives.monitor import Monitor
 from mindloft.store.database import Database, Repository, transaction
 from mindloft.store.rows import IN_LIST, as_list
 
@@ -31,6 +29,12 @@ class Goals(Repository):
     async def save(self, goal: Goal, task: Task | None = None, value: str = "") -> None:
         """A task's result goes in the same commit as the mark that it is done."""
         await self._write(goal, msgspec.json.encode(goal).decode(), task, value)
+
+    async def stop(self, goal: Goal | None, reason: str = "") -> None:
+        """For a goal that is not being worked on."""
+        if goal and not goal.ended:
+            goal.state, goal.outcome = "stopped", Monitor(goal).rule("stop", reason or goal.outcome).reason
+            await self.save(goal)
 
     async def pause_abandoned(self) -> None:
         """Those that were being worked on when the app last died."""
@@ -57,38 +61,3 @@ class Goals(Repository):
         if goal.ended:
             db.execute("DELETE FROM goal_values WHERE goal_id = ?", (goal.id,))
         self._database.notify_after_commit(self.changed, goal)
-
-
-class Workflow(Struct, frozen=True):
-    """A goal that succeeded, with its plan, to be followed again without planning."""
-
-    name: str
-    text: str
-    lines: tuple[str, ...]
-
-
-class Workflows(Repository):
-    @transaction
-    def all(self, db: sqlite3.Connection) -> list[Workflow]:
-        found = db.execute("SELECT body FROM workflows ORDER BY name")
-        return [msgspec.json.decode(body, type=Workflow) for (body,) in found]
-
-    async def get(self, name: str) -> Workflow:
-        if found := next(
-            (each for each in await self.all() if each.name.casefold() == name.casefold()), None
-        ):
-            return found
-        raise InputError(f"There is no workflow called “{name}”.")
-
-    async def learn(self, goal: Goal) -> Workflow:
-        taken = {each.name.casefold() for each in await self.all() if each.text != goal.text}
-        names = (shorten(goal.text, 56) + f" {n}" * (n > 1) for n in range(1, len(taken) + 2))
-        name = next(each for each in names if each.casefold() not in taken)
-        workflow = Workflow(name, goal.text, tuple(each.line for each in goal.finished))
-        row = (name, msgspec.json.encode(workflow).decode())
-        await self._database.run(lambda db: db.execute("REPLACE INTO workflows VALUES (?, ?)", row).close())
-        return workflow
-
-    async def remove(self, name: str) -> None:
-        row = ((await self.get(name)).name,)
-        await self._database.run(lambda db: db.execute("DELETE FROM workflows WHERE name = ?", row).close())

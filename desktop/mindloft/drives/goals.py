@@ -1,5 +1,6 @@
 """A goal, its tasks (the short-term drives) and the Monitor's rulings on them. All of it is stored."""
 
+import re
 import time
 import uuid
 from typing import Literal
@@ -10,10 +11,14 @@ from mindloft.core.calls import Arguments
 from mindloft.core.errors import InputError
 
 State = Literal["working", "asking", "proposed", "paused", "confirming", "done", "failed", "stopped"]
-TaskState = Literal["waiting", "started", "done", "failed"]
+TaskState = Literal["waiting", "started", "done", "failed", "skipped"]
 Verdict = Literal["go on", "next sub-task", "replan", "ask the user", "stop"]
 CheckKind = Literal["file exists", "contains", "row count", "test passes", "value came from a tool"]
+Test = Literal[
+    "contains", "does not contain", "is", "is not", "is over", "is under", "is empty", "is not empty"
+]
 
+REFERENCE = re.compile(r"\{([a-z_]\w*)\}", re.IGNORECASE)
 ENDED: tuple[State, ...] = ("done", "failed", "stopped")
 LONGEST_GOAL, LONGEST_TASK, MOST_TASKS = 4000, 300, 40
 
@@ -33,6 +38,12 @@ class Check(Struct):
     passed: bool | None = None
 
 
+class Condition(Struct, frozen=True, forbid_unknown_fields=True):
+    value: str
+    test: Test
+    other: str = ""
+
+
 class Task(Struct):
     text: str
     tool: str = ""
@@ -50,6 +61,9 @@ class Task(Struct):
     state: TaskState = "waiting"
     """A side effect is marked as started before it is made, so that a crash never repeats it."""
     result: str = ""
+    when: Condition | None = None
+    each: str = ""
+    """The last two are a workflow's condition and loop."""
     id: str = field(default_factory=_new_id)
 
 
@@ -87,6 +101,13 @@ class Goal(Struct):
     allow: list[str] = []
     """The last two were granted for this goal alone, and hold until it ends."""
     chain: tuple[str, ...] = ()
+    request: str = ""
+    """Its text before the user corrected anything."""
+    workflow: str = ""
+    """Whose steps it is following."""
+    fixed: bool = False
+    """Whether those are the user's own, which are never replanned."""
+    inputs: dict[str, str] = {}
     id: str = field(default_factory=_new_id)
     created_at: float = field(default_factory=time.time)
 
@@ -104,7 +125,7 @@ class Goal(Struct):
 
     def next_task(self) -> Task | None:
         """The first that waits and has its inputs, so that reordering cannot starve one."""
-        waiting = self.waiting
+        waiting = self.waiting[:1] if self.fixed else self.waiting
         known = {each.name for each in self.finished}
         return next((each for each in waiting if set(each.uses) <= known), waiting[0] if waiting else None)
 

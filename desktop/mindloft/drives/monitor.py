@@ -53,6 +53,8 @@ class Monitor:
     def on_step(self, outcome: Outcome) -> Ruling:
         if outcome.kind == "done":
             return self.rule("next sub-task" if self._goal.waiting else "go on", outcome.detail)
+        if self._goal.fixed and outcome.kind != "declined":
+            return self.rule("stop", outcome.detail)
         if outcome.kind in ("declined", "blocked"):
             return self.rule("ask the user", outcome.detail)
         if outcome.detail in self._goal.criticisms:
@@ -71,6 +73,9 @@ class Monitor:
         if failed := next((each for each in checks if not each.passed), None):
             goal.state = "failed"
             return self.rule("stop", f"A check no longer holds: {failed.words}.")
+        if goal.fixed and not goal.doubts:
+            goal.state = "done"
+            return self.rule("stop", "The workflow ran to its end.")
         if doubts or not checks:
             goal.state = "confirming"
             return self.rule("ask the user", " ".join(doubts) or "No check applies to this goal.")

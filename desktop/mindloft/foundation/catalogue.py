@@ -25,6 +25,8 @@ class Listing(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     trained_context: int
     sources: tuple[Source, ...]
     suggest: bool = False
+    parameters: int = 0
+    """Given only for a model that can be trained here."""
 
     def model(self, folder: Path) -> LocalModel:
         file = str(folder / f"{self.id}.gguf")

@@ -47,6 +47,8 @@ class Request(Struct, frozen=True):
     message is left unread."""
     pictures: tuple[bytes, ...] = ()
     """JPEGs that open the last entry, for a model that sees."""
+    adapter: str = ""
+    """The file of a LoRA adapter, for a local model."""
 
 
 class RawCall(Struct, frozen=True):

@@ -12,6 +12,7 @@ from mindloft.core.errors import ModelUnavailableError
 from mindloft.core.events import CallStarted, Emit, Event, Notice, Output, Progress, Prompted, Step
 from mindloft.core.thought import Entry, Section
 from mindloft.foundation import catalogue
+from mindloft.foundation.adapters import Adapters
 from mindloft.foundation.downloads import Downloads
 from mindloft.foundation.engine import Completion, Engine, Request, Shape
 from mindloft.foundation.options import ReplyOptions, Task
@@ -50,6 +51,8 @@ class Caller:
     """Chosen for this one turn, in place of the chat model."""
     private: bool = False
     """Incognito: nothing of this may be written to disk."""
+    adapter: str | None = None
+    """The file of one to reply with, in place of the agent's own. Empty for none at all."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,7 @@ class Assignment:
     engine: Engine
     _caller: Caller
     _pool: Pool
+    _adapter: str = ""
 
     @property
     def embedded(self) -> bool:
@@ -82,17 +86,19 @@ class Assignment:
                 request.thought[: request.primer], lambda: caller.emit(started), trace_only
             )
         caller.emit(replace(started, thought=request.thought))
-        return await self.engine.generate(
-            replace(request, cache_key="") if caller.private else request, show or trace_only
-        )
+        request = replace(request, cache_key=request.cache_key * (not caller.private), adapter=self._adapter)
+        return await self.engine.generate(request, show or trace_only)
 
 
 class Scheduler:
-    def __init__(self, pool: Pool, residents: Residents, downloads: Downloads, secrets: Secrets) -> None:
+    def __init__(
+        self, pool: Pool, residents: Residents, downloads: Downloads, secrets: Secrets, adapters: Adapters
+    ) -> None:
         self._pool = pool
         self._residents = residents
         self._downloads = downloads
         self._secrets = secrets
+        self._adapters = adapters
 
     async def run(self, task: Task, caller: Caller, work: Callable[[Assignment], Awaitable[T]]) -> T:
         """Do ``work`` with the first model that is allowed and available. A fall-back is announced."""
@@ -106,11 +112,18 @@ class Scheduler:
                 engine = await self.prepare(model, caller)
                 if failure:
                     caller.emit(Notice(f"{failure} {model.name} ({model.place}) stood in."))
-                return await work(Assignment(task, model, engine, caller, self._pool))
+                adapter = await self.adapter_for(model, caller) if task is Task.REPLY else ""
+                return await work(Assignment(task, model, engine, caller, self._pool, adapter))
             except ModelUnavailableError as error:
                 failure = failure or error
         assert failure
         raise failure
+
+    async def adapter_for(self, model: ModelSpec, caller: Caller) -> str:
+        """Only replies get one. Side prompts were made for the model as it came."""
+        return (
+            await self._adapters.worn(caller.agent_id, model.id) if caller.adapter is None else caller.adapter
+        )
 
     async def choose(self, caller: Caller, question: Question, text: str) -> str | None:
         """Have a model pick an option for ``text`` in a short side prompt. None means that it named none.
@@ -133,6 +146,18 @@ class Scheduler:
             return max(named, key=len, default=None)
 
         return await self.run(Task.CHOOSE, caller, ask)
+
+    async def write(
+        self, caller: Caller, text: str, tokens: int, pattern: str = "", task: Task = Task.SUMMARISE
+    ) -> str:
+        """Have a model answer a short side prompt. A local one is held to ``pattern``."""
+
+        async def ask(assignment: Assignment) -> str:
+            thought = (Entry.of("user", Section.TASK, text, "message:"),)
+            request = Request(thought, tokens, shape=Shape(pattern=pattern) if pattern else None)
+            return (await assignment.generate(request)).text.strip()
+
+        return await self.run(task, caller, ask)
 
     async def prepare(self, model: ModelSpec, caller: Caller) -> Engine:
         """Download and load a local model, or fetch a server's key."""

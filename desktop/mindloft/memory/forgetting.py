@@ -5,6 +5,8 @@ import re
 import sqlite3
 from dataclasses import dataclass
 
+import msgspec
+
 from mindloft.memory.memories import Memories, Memory, relink
 from mindloft.memory.words import STOP_WORDS
 from mindloft.store.database import Database, Repository, transaction
@@ -75,12 +77,25 @@ class Forgetting(Repository):
 
     async def forget(self, memory: Memory, *, with_messages: bool) -> list[Holder]:
         """Return the messages that held it, which are blanked if ``with_messages``."""
-        holders = await self.holders(memory)
+        holders, copies = await self.holders(memory), await self._merged_into(memory)
+
+        def remove(db: sqlite3.Connection) -> None:
+            for each in (memory, *copies):
+                _remove(db, each, holders, with_messages)
+
         try:
-            await self._erasure.erase(lambda db: _remove(db, memory, holders, with_messages), derived=True)
+            await self._erasure.erase(remove, derived=True)
         finally:
             self._memories.touch()
         return holders
+
+    @transaction
+    def _merged_into(self, db: sqlite3.Connection, memory: Memory) -> list[Memory]:
+        """Duplicates that reflection took away. Backups and old chats may still hold them."""
+        found = db.execute(
+            "SELECT merged FROM reflections WHERE merged != '' AND instr(cites, ?)", (memory.id,)
+        )
+        return [msgspec.json.decode(body, type=Memory) for (body,) in found]
 
 
 def _remove(db: sqlite3.Connection, memory: Memory, holders: list[Holder], with_messages: bool) -> None:
@@ -114,6 +129,8 @@ def _remove(db: sqlite3.Connection, memory: Memory, holders: list[Holder], with_
         if cut_from_it or needle.gist.search(each.title):
             db.execute("UPDATE chats SET title = 'Chat', named = 1 WHERE id = ?", (each.chat,))
     _scrub_calls(db, needle)
+    if has_table(db, "examples"):
+        _drop_learned(db, messages)
     if with_messages:
         db.execute(f"UPDATE messages SET text = ?, reasoning = '' WHERE id {IN_LIST}", (FORGOTTEN, messages))
         blank = (
@@ -143,6 +160,20 @@ def _scrub_calls(db: sqlite3.Connection, needle: _Needle) -> None:
         for key, stored in db.execute("SELECT id, calls FROM messages WHERE calls != '[]'").fetchall():
             if (calls := scrub(json.loads(stored))) != json.loads(stored):
                 db.execute("UPDATE messages SET calls = ? WHERE id = ?", (json.dumps(calls), key))
+
+
+def _drop_learned(db: sqlite3.Connection, messages: str) -> None:
+    """Examples, samples, lessons and teams' records that quote it go whole."""
+    for table, texts in (
+        ("examples", "asked || ' ' || wanted || ' ' || unwanted"),
+        ("training_samples", "asked || ' ' || wanted || ' ' || before || ' ' || after"),
+        ("lessons", "instructions"),
+        ("team_runs", "body"),
+        ("team_messages", "text"),
+    ):
+        db.execute(f"DELETE FROM {table} WHERE scrub({texts}, 0) != {texts}")
+    for table in ("examples", "training_samples"):
+        db.execute(f"DELETE FROM {table} WHERE message_id {IN_LIST}", (messages,))
 
 
 def _keep_from_prompts(db: sqlite3.Connection, holders: list[Holder]) -> None:

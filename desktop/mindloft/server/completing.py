@@ -90,6 +90,7 @@ class Completer:
             reply.follow,
             self.model if isinstance(chosen, Agent | None) else chosen,
             private=True,
+            adapter=None if chosen is agent else "",
         )
         await self.scheduler.run(
             Task.REPLY, caller, lambda each: _write(each, request, thought, specs, options, reply)

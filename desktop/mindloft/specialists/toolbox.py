@@ -2,7 +2,7 @@
 
 import asyncio
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
 import msgspec
 
@@ -23,6 +23,8 @@ class Toolbox(Repository):
         super().__init__(database)
         self.built_in = list(built_in)
         """The layers above add theirs."""
+        self.lenders: list[Callable[[], Awaitable[list[Tool]]]] = []
+        """Each gives tools that the user made in a layer above."""
         self._connector = connector
         self._added: list[tuple[Source, list[Tool]]] | None = None
         self.changed: Notifier[None] = Notifier()
@@ -31,7 +33,8 @@ class Toolbox(Repository):
         return [source for source, _ in await self._load()]
 
     async def added(self) -> list[Tool]:
-        return [tool for _, tools in await self._load() for tool in tools]
+        lent = [tool for lender in self.lenders for tool in await lender()]
+        return [*(tool for _, tools in await self._load() for tool in tools), *lent]
 
     async def all(self) -> list[Tool]:
         return [*self.built_in, *await self.added()]

@@ -297,4 +297,114 @@ MIGRATIONS: tuple[str, ...] = (
         likeness BLOB NOT NULL
     );
     """,
+    """
+    CREATE TABLE examples (
+        id TEXT PRIMARY KEY,
+        agent_id TEXT NOT NULL REFERENCES agents ON DELETE CASCADE,
+        asked TEXT NOT NULL,
+        wanted TEXT NOT NULL,
+        unwanted TEXT NOT NULL,
+        message_id TEXT UNIQUE REFERENCES messages (id) ON DELETE CASCADE,
+        route TEXT NOT NULL
+    );
+    CREATE INDEX examples_by_agent ON examples (agent_id);
+    CREATE TABLE example_vectors (
+        example_id TEXT PRIMARY KEY REFERENCES examples ON DELETE CASCADE,
+        vector BLOB NOT NULL
+    );
+    CREATE TRIGGER blank_example AFTER DELETE ON examples BEGIN
+        UPDATE segments SET text = '', digest = randomblob(16) WHERE source = 'example:' || old.id;
+    END;
+    CREATE TABLE lessons (
+        id TEXT PRIMARY KEY,
+        agent_id TEXT NOT NULL REFERENCES agents ON DELETE CASCADE,
+        at REAL NOT NULL,
+        instructions TEXT NOT NULL,
+        nearest INTEGER NOT NULL,
+        scores TEXT NOT NULL,
+        held_out INTEGER NOT NULL,
+        state TEXT NOT NULL
+    );
+    CREATE TABLE trainings (
+        id TEXT PRIMARY KEY,
+        agent_id TEXT NOT NULL REFERENCES agents ON DELETE CASCADE,
+        model_id TEXT NOT NULL,
+        at REAL NOT NULL,
+        sources TEXT NOT NULL,
+        passes INTEGER NOT NULL,
+        steps INTEGER NOT NULL,
+        losses TEXT NOT NULL,
+        before REAL,
+        after REAL,
+        adopted_at REAL NOT NULL,
+        earlier_model TEXT NOT NULL
+    );
+    CREATE TABLE training_samples (
+        id TEXT PRIMARY KEY,
+        training_id TEXT NOT NULL REFERENCES trainings ON DELETE CASCADE,
+        asked TEXT NOT NULL,
+        wanted TEXT NOT NULL,
+        passages TEXT NOT NULL,
+        example_id TEXT REFERENCES examples ON DELETE CASCADE,
+        message_id TEXT REFERENCES messages (id) ON DELETE CASCADE,
+        document_ids TEXT NOT NULL,
+        held_out INTEGER NOT NULL,
+        before TEXT NOT NULL,
+        after TEXT NOT NULL
+    );
+    CREATE INDEX samples_by_training ON training_samples (training_id);
+    CREATE INDEX samples_by_example ON training_samples (example_id);
+    CREATE INDEX samples_by_message ON training_samples (message_id);
+    CREATE TRIGGER drop_samples AFTER DELETE ON documents BEGIN
+        DELETE FROM training_samples WHERE instr(document_ids, old.id);
+    END;
+    CREATE TABLE adapters (
+        training_id TEXT PRIMARY KEY REFERENCES trainings ON DELETE CASCADE,
+        gguf BLOB NOT NULL
+    );
+    CREATE TABLE reflections (
+        id TEXT PRIMARY KEY,
+        agent_id TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        at REAL NOT NULL,
+        cites TEXT NOT NULL,
+        made TEXT NOT NULL,
+        merged TEXT NOT NULL,
+        undone INTEGER NOT NULL
+    );
+    CREATE TRIGGER drop_reflections AFTER DELETE ON memories BEGIN
+        DELETE FROM memories
+            WHERE id IN (SELECT made FROM reflections WHERE kind = 'insight' AND instr(cites, old.id));
+        DELETE FROM inbox WHERE id IN (SELECT made FROM reflections WHERE instr(cites, old.id));
+        DELETE FROM reflections WHERE instr(cites, old.id);
+    END;
+    CREATE TABLE exams (id TEXT PRIMARY KEY, body TEXT NOT NULL);
+
+    CREATE TABLE teams (id TEXT PRIMARY KEY, body TEXT NOT NULL);
+    CREATE TABLE team_runs (
+        id TEXT PRIMARY KEY,
+        chat_id TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
+        body TEXT NOT NULL
+    );
+    CREATE INDEX team_runs_by_chat ON team_runs (chat_id);
+    CREATE TABLE team_messages (
+        number INTEGER PRIMARY KEY,
+        run_id TEXT NOT NULL REFERENCES team_runs ON DELETE CASCADE,
+        sender TEXT NOT NULL,
+        receiver TEXT NOT NULL,
+        text TEXT NOT NULL
+    );
+    CREATE INDEX team_messages_by_run ON team_messages (run_id);
+    CREATE TABLE team_plans (
+        run_id TEXT NOT NULL REFERENCES team_runs ON DELETE CASCADE,
+        scope TEXT NOT NULL,
+        task TEXT NOT NULL,
+        observation TEXT NOT NULL,
+        plan TEXT NOT NULL,
+        gain REAL NOT NULL
+    );
+    CREATE INDEX team_plans_by_run ON team_plans (run_id);
+    ALTER TABLE chats ADD COLUMN under TEXT REFERENCES chats ON DELETE CASCADE;
+    CREATE INDEX chats_by_under ON chats (under) WHERE under NOT NULL;
+    """,
 )

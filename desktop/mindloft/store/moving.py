@@ -15,6 +15,7 @@ _RECORDS = ("mindloft.db", "backups", "damaged-*.db")
 _THE_REST = (
     "lancedb",
     "snapshots",
+    "adapters",
     "mindloft.log*",
     "mindloft.db-journal",
     "archive.partial",

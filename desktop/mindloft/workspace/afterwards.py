@@ -34,6 +34,8 @@ class Afterwards:
     proposer: Proposer
 
     async def follow(self, situation: Situation) -> None:
+        if situation.manner.under:
+            return
         turn, agent = situation.turn, situation.agent
         reply = turn.reply
         # The model that wrote the reply has the chat in its cache.

@@ -8,8 +8,9 @@ from mindloft.agents.profiles import Agents
 from mindloft.chats.chats import Chats
 from mindloft.chats.messages import Messages
 from mindloft.chats.traces import Traces
-from mindloft.drives.goal_store import Goals, Workflows
+from mindloft.drives.goal_store import Goals
 from mindloft.drives.goals import Goal
+from mindloft.drives.workflows import Workflows
 from mindloft.foundation.pool import Pool
 from mindloft.store.database import Database
 from mindloft.store.erasure import Erasure

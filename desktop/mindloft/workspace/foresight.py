@@ -50,7 +50,9 @@ class Foresight:
         engine = await speaker.scheduler.prepare(model, caller)
         if thought := await speaker.working_memory.sketch(message, agent, brief, engine, thinking):
             key = "" if self.private else chat_id
-            await engine.generate(Request(thought, 0, thinking=thinking, cache_key=key, draft=state), ignore)
+            adapter = await speaker.scheduler.adapter_for(model, caller)
+            request = Request(thought, 0, thinking=thinking, cache_key=key, draft=state, adapter=adapter)
+            await engine.generate(request, ignore)
         return thought is not None
 
     async def _brief(self, situation: Situation) -> Brief:

@@ -1,6 +1,7 @@
 """The first steps of a turn that is not a command: read its attachments, and recall what bears on it."""
 
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import date, datetime
 
@@ -22,6 +23,8 @@ _ALWAYS_LOGIT = 0.0
 class Gatherer:
     long_term: LongTerm
     keeper: Keeper
+    examples: Callable[[str, str], Awaitable[list[Segment]]]
+    """For an agent and a message."""
 
     async def take(self, situation: Situation) -> bool:
         """Never answers.
@@ -66,6 +69,7 @@ class Gatherer:
     async def recall(self, situation: Situation) -> None:
         started, long_term, emit = time.perf_counter(), self.long_term, situation.turn.emit
         situation.documents = [each for each in await long_term.documents.all(situation.scopes) if each.pages]
+        situation.examples = await self.examples(situation.agent.id, situation.asked)
         if situation.manner.sources_only or not await long_term.memories.any():
             return
         best: dict[str, Recalled] = {}

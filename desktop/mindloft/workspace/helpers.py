@@ -12,19 +12,15 @@ from mindloft.chats.chats import Chats
 from mindloft.core.calls import Invocation
 from mindloft.core.declaring import Parameters, declare
 from mindloft.core.errors import ToolError
-from mindloft.core.events import CallStarted, Cited, Event, Notice, Output, Progress, Prompted
 from mindloft.core.text import literal
 from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.core.widgets import ChoicesWidget, FormWidget
 from mindloft.store.database import Database, Repository, transaction
-from mindloft.workspace.manner import Manner, Superior
+from mindloft.workspace.delegating import DEEPEST, WAIT_S, delegate, on_behalf_of
 from mindloft.workspace.situation import Situation
 from mindloft.workspace.stream import ThoughtStream
 
 GROUP = "agents"
-DEEPEST = 2
-_WAIT_S = 86_400.0
-"""A helper may be waiting for the user's approval. Its model calls have limits of their own."""
 
 
 class Start(Parameters):
@@ -59,7 +55,7 @@ class Helpers(Repository):
         self._stream = stream
 
     def tools(self) -> list[Tool]:
-        traits = {"stores": True, "outside": True, "timeout_s": _WAIT_S, "composed": ("task", "message")}
+        traits = {"stores": True, "outside": True, "timeout_s": WAIT_S, "composed": ("task", "message")}
         return [
             declare("start_agent", Start, self.start, GROUP, **traits),
             declare("message_agent", Tell, self.tell, GROUP, **traits),
@@ -114,26 +110,15 @@ class Helpers(Repository):
             raise ToolError("Another agent can be started only from a chat or a goal.")
         if agent.id in (*context.above, context.agent_id) or len(context.above) >= DEEPEST:
             raise ToolError(f"{agent.name} is already at work on this, or helpers are {DEEPEST} deep.")
-        own = above.manner
-        superior = Superior(context, own.superior.ask if own.superior else above.turn.ask, above.read_outside)
-        manner = Manner(own.options, own.model, agent.id, leave=own.leave, chain=own.chain, superior=superior)
-        turn = await self._stream.send(text, manner, chat_id)
+        turn = await self._stream.send(text, on_behalf_of(above, agent.id), chat_id)
 
-        def relay(event: Event) -> None:
-            """Its model calls count against the budget of the turn above."""
-            if isinstance(event, CallStarted | Prompted | Output | Progress | Cited | Notice):
-                context.emit(event)
+        async def note() -> None:
+            await self._note(context.chat_id, agent.id, turn.reply.chat_id)
+            await self._chats.rename(
+                turn.reply.chat_id, f"{agent.name}, for {above.agent.name}", unless_named=True
+            )
 
-        try:
-            with turn.events.listening(relay):
-                await self._note(context.chat_id, agent.id, turn.reply.chat_id)
-                await self._chats.rename(
-                    turn.reply.chat_id, f"{agent.name}, for {above.agent.name}", unless_named=True
-                )
-                reply = await turn.wait()
-        except asyncio.CancelledError:
-            turn.stop()
-            raise
+        reply, _ = await asyncio.gather(delegate(turn, context.emit), note())
         if reply.interrupted:
             raise ToolError(f"{agent.name} did not finish. {reply.error}".strip())
         if unmade := next((each for each in reply.calls[-1:] if each.status != "done"), None):

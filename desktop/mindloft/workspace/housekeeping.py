@@ -16,7 +16,7 @@ from mindloft.store.moving import our_files, remove, size_of
 from mindloft.store.opening import backup_folder, connect
 from mindloft.store.secrets import Secrets
 
-_DOWNLOADS = ("hub", "incomplete", "encoders", "senses", "primers", "chess")
+_DOWNLOADS = ("hub", "incomplete", "encoders", "senses", "primers", "chess", "trainable", "world")
 _CACHES = ("wheels", "llama-server", "benchmarks")
 
 

@@ -1,8 +1,9 @@
 """How one turn is to be answered, and what it may do."""
 
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mindloft.agents.agent import Agent
 from mindloft.agents.triggers import Trigger
@@ -10,6 +11,9 @@ from mindloft.core.calls import Approval, Invocation, Verdict
 from mindloft.core.tools import RunContext
 from mindloft.foundation.options import ReplyOptions
 from mindloft.foundation.specs import ModelSpec
+
+if TYPE_CHECKING:
+    from mindloft.workspace.situation import Situation
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,7 @@ class Order:
     learn: bool = False
     workflow: str = ""
     """Whose steps to follow, in place of planning."""
+    inputs: Mapping[str, str] = field(default_factory=dict)
     text: str = ""
     """The goal, where it is not the message itself."""
 
@@ -71,3 +76,7 @@ class Manner:
     superior: Superior | None = None
     spoken: bool = False
     """Whether the message was dictated."""
+    under: str | None = None
+    """The chat for which a new one is started. That one is left out of lists, and goes when this does."""
+    work: "Callable[[Situation], Awaitable[None]] | None" = None
+    """Takes the turn in place of the routes."""

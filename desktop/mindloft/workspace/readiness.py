@@ -40,6 +40,8 @@ class Readiness:
     senses: Senses
     index: Index
     coach: Callable[[], "Coach"]
+    above: Callable[[], list[Component]]
+    """Those of the layers above."""
 
     async def components(self) -> list[Component]:
         pool, coach = self.pool, self.coach()
@@ -88,6 +90,7 @@ class Readiness:
             Component(
                 "Names of openings", "Chess", _OPENINGS_BYTES, coach.knows_openings, coach.provide_openings
             ),
+            *self.above(),
         ]
 
     async def prepare(self, emit: Emit) -> list[str]:

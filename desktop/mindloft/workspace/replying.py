@@ -27,6 +27,9 @@ class Replier:
         await self.orient(situation)
         if situation.manner.spoken:
             situation.turn.emit(Step("heard", "your speech, which Whisper turned into this message", 0.0))
+        if situation.manner.work:
+            await situation.manner.work(situation)
+            return
         route_only = situation.manner.route_only
         for route in self.routing if route_only else self.routes:
             if await route.take(situation):

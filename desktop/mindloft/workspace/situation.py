@@ -39,6 +39,8 @@ class Situation:
     documents: list[Document] = field(default_factory=list)
     """Those that this agent can see in this chat, once they have been gathered."""
     recalled: list[Recalled] = field(default_factory=list)
+    examples: list[Segment] = field(default_factory=list)
+    """Those most like this message, if the agent has learned to use them."""
 
     @property
     def attachments(self) -> tuple[Path, ...]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from mindloft.agents.profiles import Agents
 from mindloft.chats.history import Histories
+from mindloft.core.thought import Segment
 from mindloft.drives.goals import Goal
 from mindloft.drives.matching import Matcher
 from mindloft.foundation.pool import Pool
@@ -28,10 +29,12 @@ from mindloft.workspace.routes.aloud import Aloud
 from mindloft.workspace.routes.answering import Answering
 from mindloft.workspace.routes.coaching import Coaching
 from mindloft.workspace.routes.coding import Coding
+from mindloft.workspace.routes.keeping import Keeping
 from mindloft.workspace.routes.perceiving import Perceiving
 from mindloft.workspace.routes.pursuing import Pursuing
 from mindloft.workspace.routes.reacting import Reacting
 from mindloft.workspace.routes.remembering import Remembering
+from mindloft.workspace.routes.replaying import Replaying
 from mindloft.workspace.routes.storing import Storing
 from mindloft.workspace.routes.tabular import Tabular
 from mindloft.workspace.routes.totals import Totals
@@ -64,6 +67,7 @@ class Faculties:
     idle: Idle
     coach: Callable[[], "Coach"]
     on_goal_done: Callable[[Goal], Awaitable[None]]
+    examples: Callable[[str, str], Awaitable[list[Segment]]]
 
 
 class Staff:
@@ -74,7 +78,7 @@ class Staff:
         )
         histories = Histories(database, desk.chats.changed)
         working_memory = WorkingMemory(histories, Summariser(shared.scheduler, histories))
-        gatherer = Gatherer(shared.long_term, shared.keeper)
+        gatherer = Gatherer(shared.long_term, shared.keeper, shared.examples)
         answering = Answering(shared.long_term.search, Speaker(shared.scheduler, working_memory))
         aloud = Aloud(shared.workshop.toolbox, shared.workshop.permissions)
         routes, routing = self._routes(shared, gatherer, answering, aloud)
@@ -93,10 +97,13 @@ class Staff:
         reporter, remembering = Reporter(speaker), Remembering(long_term, shared.keeper)
         shortcut = Shortcut(toolbox, permissions, reporter, self._desk.helpers.call_in)
         reacting = Reacting(shared.matcher, shortcut, self.pursuing)
+        replaying = Replaying(self._desk.workflows, scheduler, self.pursuing)
         router = Router(shared.sorter, long_term.search, scheduler)
         routes: list[Route] = [
             self.pursuing,
             reacting,
+            replaying,
+            Keeping(shared.workshop.installer),
             shortcut,
             aloud,
             remembering,
@@ -111,4 +118,4 @@ class Staff:
             Coding(speaker, toolbox, permissions),
             answering,
         ]
-        return routes, [reacting, shortcut, gatherer, router]
+        return routes, [reacting, replaying, shortcut, gatherer, router]

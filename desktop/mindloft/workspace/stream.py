@@ -121,7 +121,9 @@ class ThoughtStream:
         new_chat = None
         if not chat:
             title = tidy_title(name) if name else shorten(text or "", 60) or "New chat"
-            chat = new_chat = Chat(new_id(), title, agent.id, now, now, named=bool(name))
+            chat = new_chat = Chat(
+                new_id(), title, agent.id, now, now, named=bool(name or manner.under), under=manner.under
+            )
         parent_id = beside.parent_id if beside else chat.leaf_id
         if text is None:
             question = await self._messages.get(parent_id or "")

@@ -164,12 +164,15 @@ async def _recalled(
     for section, prompt, budget in (
         (Section.MEMORY, "memories", min(engine.context // 8, _MEMORY_TOKENS)),
         (Section.SCENE, "scene", min(engine.context // 8, _MEMORY_TOKENS)),
+        (Section.EXAMPLES, "examples", min(engine.context // 8, _MEMORY_TOKENS)),
         (Section.PASSAGES, "passages", min(engine.context // 4, _PASSAGE_TOKENS)),
         (Section.ACTIONS, "actions", min(engine.context // 4, _ACTION_TOKENS)),
     ):
         wanted = [each for each in brief.recalled if each.section is section]
         wanted = [
-            each for each in wanted if section is Section.PASSAGES or (each.source, each.text) not in in_chat
+            each
+            for each in wanted
+            if section in (Section.PASSAGES, Section.EXAMPLES) or (each.source, each.text) not in in_chat
         ]
         fitting: list[Segment] = []
         for each, tokens in zip(wanted, await engine.count([each.text for each in wanted]), strict=True):

@@ -1,4 +1,4 @@
-"""``mindloft goal``, ``goals`` and ``workflows``."""
+"""``mindloft goal`` and ``goals``."""
 
 from dataclasses import replace
 from typing import Annotated, Any
@@ -17,7 +17,6 @@ from mindloft.workspace.manner import Order
 from mindloft.workspace.turn import Turn
 
 GoalId = Annotated[str, option("a goal's id", positional=True)]
-Name = Annotated[str, option("the workflow's name", positional=True)]
 
 
 class Start(TurnOptions):
@@ -42,15 +41,7 @@ class Stop(Options):
     id: GoalId
 
 
-class Replay(TurnOptions):
-    name: Name
-
-
-class Forget(Options):
-    name: Name
-
-
-def _described(goal: Goal) -> dict[str, Any]:
+def describe_goal(goal: Goal) -> dict[str, Any]:
     return {
         "goal": goal.id,
         "status": "done" if goal.state == "done" else "stopped" if goal.ended else "needs_user",
@@ -73,12 +64,12 @@ def _described(goal: Goal) -> dict[str, Any]:
     }
 
 
-async def _report(mind: Mind, turn: Turn, emit: Emit) -> Report:
+async def report_goal(mind: Mind, turn: Turn, emit: Emit) -> Report:
     report = await follow(turn, emit)
     if report.error or not (goal := await mind.desk.goals.latest(turn.reply.chat_id)):
         return report
     hint = f'\nTo go on: mindloft goals resume {goal.id} ["your answer"]' * (not goal.ended)
-    return Report(report.data | _described(goal), hint)
+    return Report(report.data | describe_goal(goal), hint)
 
 
 async def _find(mind: Mind, goal_id: str) -> Goal:
@@ -95,7 +86,7 @@ async def start(mind: Mind, options: Start, emit: Emit) -> Report:
         await options.manner(mind), order=Order(options.plan_only, options.max_steps, options.learn)
     )
     text = "\n".join([options.text, *listed(options.constraint)])
-    return await _report(mind, await mind.stream.send(text, manner, options.chat), emit)
+    return await report_goal(mind, await mind.stream.send(text, manner, options.chat), emit)
 
 
 async def resume(mind: Mind, options: Resume, emit: Emit) -> Report:
@@ -103,36 +94,22 @@ async def resume(mind: Mind, options: Resume, emit: Emit) -> Report:
     offered = telling.choices(goal)
     if options.text == "run" and telling.RUN not in offered:
         raise InputError(f"It needs an answer: {goal.outcome} You can say: {' / '.join(offered)}")
-    return await _report(
+    return await report_goal(
         mind, await mind.stream.send(options.text, await options.manner(mind), goal.chat_id), emit
     )
 
 
 async def stop(mind: Mind, options: Stop, emit: Emit) -> Report:
-    return Report(_described(await mind.desk.stop_goal((await _find(mind, options.id)).chat_id)), "Stopped.")
+    return Report(
+        describe_goal(await mind.desk.stop_goal((await _find(mind, options.id)).chat_id)), "Stopped."
+    )
 
 
 async def list_goals(mind: Mind, options: Options, emit: Emit) -> Report:
     goals = await mind.desk.goals.all()
     lines = [f"{each.id}  {each.state:<10}  {shorten(each.text, 70)}" for each in goals]
-    data = [_described(each) | {"text": each.text, "chat": each.chat_id} for each in goals]
+    data = [describe_goal(each) | {"text": each.text, "chat": each.chat_id} for each in goals]
     return Report(data, "\n".join(lines) or "There are no goals yet.")
-
-
-async def list_workflows(mind: Mind, options: Options, emit: Emit) -> Report:
-    found = await mind.desk.workflows.all()
-    return Report(found, "\n".join(each.name for each in found) or "There are none yet. See: goal --learn")
-
-
-async def replay(mind: Mind, options: Replay, emit: Emit) -> Report:
-    workflow = await mind.desk.workflows.get(options.name)
-    manner = replace(await options.manner(mind), order=Order(workflow=workflow.name))
-    return await _report(mind, await mind.stream.send(workflow.text, manner), emit)
-
-
-async def forget(mind: Mind, options: Forget, emit: Emit) -> Report:
-    await mind.desk.workflows.remove(options.name)
-    return Report({"removed": options.name}, "Removed.")
 
 
 COMMANDS = (
@@ -140,7 +117,4 @@ COMMANDS = (
     Command("goals list", "list goals, newest first", Options, list_goals),
     Command("goals resume", "go on with a goal that is waiting for you", Resume, resume),
     Command("goals stop", "end a goal", Stop, stop),
-    Command("workflows list", "list the plans kept from finished goals", Options, list_workflows),
-    Command("workflows run", "follow one again", Replay, replay),
-    Command("workflows remove", "remove one", Forget, forget),
 )

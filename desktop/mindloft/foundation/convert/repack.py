@@ -36,11 +36,19 @@ class _Tensor:
             return (
                 (data.astype(np.uint32) << 16).view(np.float32) if self.kind == "BF16" else data.astype("f4")
             )
-        if self.name.endswith("q_proj.weight"):
-            return _interleave(data, config.num_attention_heads)
-        if self.name.endswith("k_proj.weight"):
-            return _interleave(data, config.num_key_value_heads)
-        return data
+        return in_llama_order(self.name, data, config)
+
+
+def architecture_of(config: Config) -> gguf.MODEL_ARCH:
+    return gguf.MODEL_ARCH.SMOLLM3 if config.model_type == "smollm3" else gguf.MODEL_ARCH.LLAMA
+
+
+def in_llama_order(name: str, weights: NDArray[Any], config: Config) -> NDArray[Any]:
+    if name.endswith("q_proj.weight"):
+        return _interleave(weights, config.num_attention_heads)
+    if name.endswith("k_proj.weight"):
+        return _interleave(weights, config.num_key_value_heads)
+    return weights
 
 
 def _interleave(weights: NDArray[Any], heads: int) -> NDArray[Any]:
@@ -63,7 +71,7 @@ def _tensors(folder: Path) -> Iterator[_Tensor]:
 
 def repack(folder: Path, output: Path, name: str, report: Callable[[float], None]) -> None:
     config = read_config((folder / "config.json").read_bytes(), name)
-    architecture = gguf.MODEL_ARCH.SMOLLM3 if config.model_type == "smollm3" else gguf.MODEL_ARCH.LLAMA
+    architecture = architecture_of(config)
     writer = gguf.GGUFWriter(output, gguf.MODEL_ARCH_NAMES[architecture])
     writer.add_name(name)
     _add_shape(writer, config)

@@ -127,6 +127,4 @@ async def fetch_safetensors(hub: Hub, repo: str, name: str, folder: Path, emit: 
     read_config((folder / "config.json").read_bytes(), repo)
     files = {folder / path: listed[path] for path in (*_TOKENIZER_FILES, *weights) if path in listed}
     converted = sum(listed[path].size for path in weights)
-    await download_all(
-        hub, repo, files, f"Downloading the full-size {name}, to compress", emit, extra_bytes=converted
-    )
+    await download_all(hub, repo, files, f"Downloading the full-size {name}", emit, extra_bytes=converted)

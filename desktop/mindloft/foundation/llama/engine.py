@@ -50,7 +50,8 @@ class LlamaEngine:
         """The fixed opening with which the live sequence starts."""
         self._worker = Worker(jobs.WORKER, model.name)
         self._loaded_in: int | None = None
-        self._writer = ""
+        self._build = ""
+        self._adapter = ""
         self._key = ""
         """Whose text the live sequence holds, if that is worth saving."""
         self._opening = ""
@@ -63,12 +64,17 @@ class LlamaEngine:
         """The worker's process id while the model is loaded."""
         return self._loaded_in if self._loaded_in == self._worker.pid else None
 
+    @property
+    def _writer(self) -> str:
+        """All that a snapshot depends on."""
+        return self._build + self._adapter
+
     async def load(self, emit: Emit) -> None:
         if self.pid:
             return
         started = time.perf_counter()
         emit(Progress(f"Loading {self.model.name}"))
-        self._key, self._opening, self._primed = "", "", ()
+        self._key, self._opening, self._primed, self._adapter = "", "", (), ""
         threads = hardware.threads()
         try:
             file = self.model.path.stat()
@@ -81,7 +87,7 @@ class LlamaEngine:
                 raise ModelUnavailableError(f"{self.model.name} could not be loaded: {reason}.") from error
             raise
         self.profile = loaded.profile
-        self._writer = f"{self.model.file} {file.st_size} {file.st_mtime_ns} {loaded.library} {loaded.gpu}"
+        self._build = f"{self.model.file} {file.st_size} {file.st_mtime_ns} {loaded.library} {loaded.gpu}"
         self._loaded_in = self._worker.pid
         if tuned := self._tuned():
             await self._call(tuned, bool)
@@ -103,6 +109,7 @@ class LlamaEngine:
         return await self._call(jobs.Measure(thought, thinking), int)
 
     async def generate(self, request: Request, emit: Emit) -> Completion:
+        await self._wear(request.adapter)
         owned = self._key == request.cache_key
 
         def follow(event: Event) -> None:
@@ -127,6 +134,7 @@ class LlamaEngine:
         """Make the live sequence start with ``opening``: from its snapshot, or by reading it
         and saving one.
         """
+        await self._wear("")
         if opening == self._primed:
             return
         await self._swap_to("")
@@ -150,7 +158,7 @@ class LlamaEngine:
                 self._tuning_file().write_bytes(msgspec.json.encode(best))
 
     def _tuning_file(self) -> Path:
-        return self._primers.path(f"{hardware.threads()} cores", self._writer).with_suffix(".json")
+        return self._primers.path(f"{hardware.threads()} cores", self._build).with_suffix(".json")
 
     def _tuned(self) -> jobs.Threads | None:
         try:
@@ -169,6 +177,13 @@ class LlamaEngine:
         async with self._swapping:
             if key in (None, self._key):
                 self._key = ""
+
+    async def _wear(self, adapter: str) -> None:
+        if adapter != self._adapter:
+            await self.clear()
+            self._adapter = "unknown"  # If the call is cut short, the next one must say again.
+            await self._call(jobs.Wear(adapter), bool)
+            self._adapter = adapter
 
     async def _swap_to(self, key: str, opening: str = "") -> None:
         """A chat that has no snapshot borrows the start of another's with the same ``opening``."""

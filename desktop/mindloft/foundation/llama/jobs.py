@@ -60,8 +60,14 @@ class Tune(Struct, tag=True):
     counts: list[int]
 
 
+class Wear(Struct, tag=True):
+    """Use this adapter from now on, or with no file none."""
+
+    file: str
+
+
 class Clear(Struct, tag=True):
     pass
 
 
-Job = Check | Load | Count | Measure | Generate | Save | Restore | Clear | Threads | Tune
+Job = Check | Load | Count | Measure | Generate | Save | Restore | Clear | Threads | Tune | Wear

@@ -116,6 +116,18 @@ class Context:
         self._memory = memory
         self._model = model
         self.tokens: list[int] = []
+        self._adapters: dict[str, object] = {}
+
+    def wear(self, file: str) -> None:
+        """Apply a LoRA adapter, or with no file none. What was read with another must be forgotten first."""
+        if file and file not in self._adapters:
+            if not (loaded := llama.llama_adapter_lora_init(self._model.pointer, os.fsencode(file))):
+                raise ModelError(
+                    "This agent's adapter could not be loaded. Roll it back on the Learning page."
+                )
+            self._adapters[file] = loaded
+        adapters = (llama.llama_adapter_lora_p_ctypes * 1)(self._adapters.get(file))  # type: ignore[misc]
+        llama.llama_set_adapters_lora(self.pointer, adapters, int(bool(file)), (ctypes.c_float * 1)(1.0))
 
     def use_threads(self, reading: int, writing: int) -> None:
         llama.llama_set_n_threads(self.pointer, writing, reading)

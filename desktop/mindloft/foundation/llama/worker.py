@@ -259,6 +259,9 @@ class Service:
                 return runner.restore(Path(job.file))
             case jobs.Clear():
                 runner.clear()
+            case jobs.Wear():
+                runner.clear()
+                runner.context.wear(job.file)
             case jobs.Threads():
                 runner.context.use_threads(job.reading, job.writing)
             case jobs.Tune():

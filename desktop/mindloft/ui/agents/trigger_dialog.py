@@ -13,7 +13,7 @@ from mindloft.core.errors import InputError
 from mindloft.core.text import clean, shorten
 from mindloft.core.tools import Tool
 from mindloft.drives import login
-from mindloft.drives.goal_store import Workflows
+from mindloft.drives.workflows import Workflows
 from mindloft.specialists.toolbox import Toolbox
 from mindloft.ui.agents.causes import CauseFields
 from mindloft.ui.agents.responses import ResponseFields

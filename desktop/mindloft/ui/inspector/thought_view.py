@@ -21,6 +21,7 @@ SECTION_NAMES = {
     Section.DIALOG: "Earlier turns",
     Section.DATE: "Date",
     Section.MEMORY: "Memory",
+    Section.EXAMPLES: "Examples",
     Section.PASSAGES: "Passages",
     Section.MESSAGE: "Your message",
     Section.TASK: "Task",

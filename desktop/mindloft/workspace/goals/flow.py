@@ -5,10 +5,10 @@ from pathlib import PurePath
 from typing import Literal
 
 from mindloft.core.calls import as_text
-from mindloft.drives.goals import Task
+from mindloft.drives.goals import REFERENCE, Task
 from mindloft.specialists.builtin.reading_files import TABLES
 from mindloft.specialists.builtin.sheet import Sheet
-from mindloft.workspace.goals.language import REFERENCE, SET_BY_CODE
+from mindloft.workspace.goals.language import SET_BY_CODE
 from mindloft.workspace.goals.surroundings import Surroundings, is_same
 
 Kind = Literal["table", "lines", "figure"]

@@ -15,10 +15,9 @@ from mindloft.core.calls import Arguments, Schema, as_json
 from mindloft.core.errors import InputError
 from mindloft.core.schemas import kind_of, properties, required, resolved
 from mindloft.core.text import clean, shorten
-from mindloft.drives.goals import Task
+from mindloft.drives.goals import REFERENCE, Task
 
 MOST_LINES = 12
-REFERENCE = re.compile(r"\{([a-z_]\w*)\}", re.IGNORECASE)
 
 _NAME = r"[a-z][a-z0-9_]{0,24}"
 _STRING = r'f?"([^"\\\n]|\\["n\\t])*"'
@@ -52,7 +51,7 @@ def signature(name: str, schema: Schema) -> str:
 
 def grammar(functions: Functions, *, endings: Sequence[str]) -> str:
     """A regular expression for whole plans. A call of one of ``endings`` is the plan's last."""
-    inner = rf"({'|'.join(map(_literally, functions))})\({_ATOM}(, {_ATOM})*\)"
+    inner = rf"({'|'.join(map(literally, functions))})\({_ATOM}(, {_ATOM})*\)"
     calls = {name: _call_pattern(name, schema, f"({_ATOM}|{inner})") for name, schema in functions.items()}
     line = rf"({_NAME} = )?({'|'.join(each for name, each in calls.items() if name not in endings)})"
     last = "|".join([line, *(calls[name] for name in endings)])
@@ -64,16 +63,16 @@ def _call_pattern(name: str, schema: Schema, one: str) -> str:
     for number, (parameter, own) in reversed(list(enumerate(parameters(schema).items()))):
         values = ", " * bool(number) + _value_pattern(own, one) + values
         values = values if parameter in required(schema) else f"({values})?"
-    return rf"{_literally(name)}\({values}\)"
+    return rf"{literally(name)}\({values}\)"
 
 
-def _literally(text: str) -> str:
+def literally(text: str) -> str:
     return re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", text.replace("\n", " "))
 
 
 def _value_pattern(schema: Schema, one: str) -> str:
     if isinstance(schema.get("enum"), list) and schema["enum"]:
-        return f"({'|'.join(_literally(as_json(each)) for each in schema['enum'])})"
+        return f"({'|'.join(literally(as_json(each)) for each in schema['enum'])})"
     return {
         "array": rf"(\[{one}(, {one})*\]|{one})",
         "boolean": "(True|False)",

@@ -77,9 +77,17 @@ class Stepper:
         return Outcome("done", f"It gave {_gist(value)}.{checked}" if task.name else f"It was done.{checked}")
 
     async def values(self) -> dict[str, str]:
-        """By name. A later task's result replaces an earlier one's."""
-        stored = await self.goals.values(self.goal)
-        return {each.name: stored.get(each.id, "") for each in self.goal.finished if each.name}
+        """By name. A later task's result replaces an earlier one's, and a loop's rounds make one list."""
+        stored, values = await self.goals.values(self.goal), dict(self.goal.inputs)
+        rounds: dict[str, list[str]] = {}
+        for task in self.goal.tasks:
+            if task.name and task.state in ("done", "skipped"):
+                values[task.name] = stored.get(task.id, values.get(task.name, ""))
+                if "__" in task.name and self.goal.fixed:
+                    rounds.setdefault(task.name.partition("__")[0], []).extend(
+                        filled_lines(values[task.name])
+                    )
+        return values | {name: "\n".join(lines) for name, lines in rounds.items()}
 
     async def recheck(self) -> None:
         """A file may have changed since its task. One that a later task changed on purpose is left out."""
@@ -112,7 +120,8 @@ class Stepper:
                 await self._call(task, tool, {"path": name})
             return "\n".join(names)
         value = await self._call(task, tool, arguments)
-        notice_surprise(task, arguments, value)
+        if not self.goal.fixed:
+            notice_surprise(task, arguments, value)
         return value
 
     def _deleted(self, pattern: str) -> list[str]:
@@ -133,7 +142,7 @@ class Stepper:
     async def _call(self, task: Task, tool: Tool, arguments: Arguments) -> str:
         goal = self.goal
         digest = hashlib.sha256(as_json([tool.name, arguments]).encode(errors="replace")).hexdigest()
-        if has_effect(tool) and digest in goal.effects and tool.name != "write_file":
+        if has_effect(tool) and digest in goal.effects and tool.name != "write_file" and not goal.fixed:
             task.unchecked = f"“{task.text}” had been done once already, and was not repeated."
             task.checks = []
             return ""
@@ -162,8 +171,11 @@ class Stepper:
         return Outcome("blocked" if named or unsure else "failed", shorten(error, 300))
 
     async def _ask_model(self, given: Arguments) -> str:
-        situation, (text, request) = self.situation, (given["text"], given["request"])
-        fact, source = asks_for_a_fact(request), f"message:{self.situation.turn.reply.id}"
+        situation, (text, request) = self.situation, (given.get("text", ""), given["request"])
+        fact, source = (
+            asks_for_a_fact(request) and not self.goal.fixed,
+            f"message:{self.situation.turn.reply.id}",
+        )
 
         async def ask(assignment: Assignment) -> str:
             read = excerpt(text, request, assignment.engine.context // (3 if fact else 1))

@@ -8,7 +8,7 @@ RUN, STEP, STOP = "Run the plan", "Do one step", "Stop the goal"
 YES, NO, LEARN = "Yes, it is done", "No, it failed", "Keep as a workflow"
 SKIP, REDO = "It was done", "Do it again"
 
-_OPENINGS = {
+OPENINGS = {
     "done": "**Done.**",
     "failed": "**This goal failed.**",
     "stopped": "**Stopped.**",
@@ -40,13 +40,13 @@ def tell(goal: Goal) -> str:
             if unsure
             else ""
         )
-        parts = [f"{_OPENINGS[goal.state]} {question or literal(goal.outcome)}".strip(), *answers, tasks]
+        parts = [f"{OPENINGS[goal.state]} {question or literal(goal.outcome)}".strip(), *answers, tasks]
     return "\n\n".join(filter(None, parts))
 
 
 def choices(goal: Goal) -> tuple[str, ...]:
     if goal.state == "done":
-        return (LEARN,) * (not goal.learn)
+        return (LEARN,) * (not goal.learn and not goal.workflow)
     if goal.state in ("proposed", "paused"):
         return (SKIP, REDO, STOP) if cut_off(goal) else (RUN, STEP, STOP)
     return {"confirming": (YES, NO), "asking": (STOP,)}.get(goal.state, ())
@@ -54,7 +54,11 @@ def choices(goal: Goal) -> tuple[str, ...]:
 
 def _task(task: Task) -> str:
     result = f": {literal(task.result)}" * bool(task.name and task.state == "done")
-    return {"done": "✓ ", "failed": "✗ "}.get(task.state, "") + literal(task.text) + result
+    return (
+        {"done": "✓ ", "failed": "✗ ", "skipped": "Skipped: "}.get(task.state, "")
+        + literal(task.text)
+        + result
+    )
 
 
 def _checks(goal: Goal) -> str:

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 
 from mindloft.core.calls import Invocation, as_text
 from mindloft.core.text import shorten
-from mindloft.drives.goals import Task
-from mindloft.workspace.goals.language import REFERENCE
+from mindloft.drives.goals import REFERENCE, Task
 
 _TASKS = {
     "read_file": "Read {path}",
@@ -52,8 +51,10 @@ _TASKS = {
     "to_csv": "Turn {table} into CSV",
     "calculator": "Work out {expression}",
     "round_number": "Round {number} to {places} places",
-    "ask_model": "Ask the model about {text}: {request}",
+    "ask_model": "Ask the model[ about {text}]: {request}",
     "answer": "Tell you {text}",
+    "ask_user": "Ask you {question}",
+    "start_agent": "Give {agent} the task {task}",
 }
 _TESTS = {
     "==": "is",

@@ -156,7 +156,7 @@ class Answering:
 
 
 def _chatting(situation: Situation) -> Brief:
-    brief = Brief(Task.REPLY, recalled_segments(situation))
+    brief = Brief(Task.REPLY, (*recalled_segments(situation), *situation.examples))
     if _sure_memories(situation) and _FACTUAL.search(situation.asked):
         return replace(brief, instruction="recollect", most_creativity=0.0)
     return brief

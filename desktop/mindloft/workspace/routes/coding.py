@@ -15,6 +15,7 @@ from mindloft.specialists.sandbox.python import RUN_PYTHON
 from mindloft.specialists.toolbox import Toolbox
 from mindloft.workspace.acting.actions import Action, Actions
 from mindloft.workspace.gathering import recalled_segments
+from mindloft.workspace.routes.keeping import KEEP, script_tool
 from mindloft.workspace.routes.programs import checks_in, program_after_colon, python_in, with_checks
 from mindloft.workspace.situation import Situation
 from mindloft.workspace.speaking import Speaker
@@ -133,6 +134,8 @@ class Coding:
                 else "It ran without an error"
             )
             emit(Notice(f"{passed}, after {plural(repairs, 'repair')}." if repairs else f"{passed}."))
+            if script_tool(action.call.arguments["code"]) and not situation.caller.private:
+                emit(Shown(ChoicesWidget((KEEP,))))
         _show_failure(situation, action)
         return completion
 

@@ -15,7 +15,7 @@ _MOST_CHECKS = 20
 _SCANNED = 50_000
 
 
-def _parsed(source: str) -> ast.Module | None:
+def parsed(source: str) -> ast.Module | None:
     with (
         suppress(SyntaxError, ValueError, RecursionError, MemoryError),
         warnings.catch_warnings(action="ignore"),
@@ -31,7 +31,7 @@ def python_in(text: str) -> str:
     blocks = []
     for match in _FENCED.finditer(text):
         code, language = textwrap.dedent(match["code"]).strip("\n"), match["language"].lower()
-        if language in ("python", "py", "python3") or (not language and "(" in code and _parsed(code)):
+        if language in ("python", "py", "python3") or (not language and "(" in code and parsed(code)):
             blocks.append(code)
     return "\n\n".join(blocks)
 
@@ -39,7 +39,7 @@ def python_in(text: str) -> str:
 def program_after_colon(text: str) -> str:
     """As in "Run this: print(2 ** 10)"."""
     code = textwrap.dedent(text.partition(":")[2].strip("\n")).strip().strip("`")
-    return code if "(" in code and _parsed(code) else ""
+    return code if "(" in code and parsed(code) else ""
 
 
 def checks_in(text: str) -> list[str]:
@@ -48,7 +48,7 @@ def checks_in(text: str) -> list[str]:
     lines += [f"assert ({each['call']}) == ({each['value']})" for each in _EXAMPLE.finditer(text)]
     checks = []
     for line in lines[:_MOST_CHECKS]:
-        tree = _parsed(line) if len(line) <= _LONGEST_CHECK else None
+        tree = parsed(line) if len(line) <= _LONGEST_CHECK else None
         if tree and isinstance(check := tree.body[0], ast.Assert) and "(" in line:
             if isinstance(check.test, ast.Compare) and not check.msg:
                 line = f"assert {ast.unparse(check.test)}, 'got ' + repr({ast.unparse(check.test.left)})"

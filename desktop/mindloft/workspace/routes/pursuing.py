@@ -3,16 +3,18 @@
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from mindloft.core.errors import InputError
 from mindloft.core.events import Notice, Routed, Shown, Text
-from mindloft.core.text import literal
+from mindloft.core.text import literal, shorten
 from mindloft.core.tools import Tool
 from mindloft.core.widgets import ChoicesWidget
-from mindloft.drives.goal_store import Goals, Workflow, Workflows
+from mindloft.drives.goal_store import Goals
 from mindloft.drives.goals import LONGEST_GOAL, Budget, Goal
 from mindloft.drives.monitor import Monitor
+from mindloft.drives.workflows import Workflows
 from mindloft.foundation.options import Task
 from mindloft.foundation.scheduler import Assignment, Scheduler
 from mindloft.memory.words import content_words
@@ -23,15 +25,19 @@ from mindloft.workspace.acting.chains import clauses
 from mindloft.workspace.goals import telling
 from mindloft.workspace.goals.checks import Examiner
 from mindloft.workspace.goals.drafting import Drafter
-from mindloft.workspace.goals.planning import Planner, is_standard
+from mindloft.workspace.goals.language import Functions
+from mindloft.workspace.goals.planning import ASK_USER, OWN_FUNCTIONS, Planner, is_standard
 from mindloft.workspace.goals.pursuit import Pursuit
 from mindloft.workspace.goals.stepping import Stepper
 from mindloft.workspace.goals.surroundings import file_names
 from mindloft.workspace.manner import Order
 from mindloft.workspace.routing.sorting import Sorter
 from mindloft.workspace.situation import Situation
+from mindloft.workspace.workflows.following import Following, adopt
+from mindloft.workspace.workflows.generalising import keep
+from mindloft.workspace.workflows.matching import Match, recognise
 
-ROUTE = "goal"
+ROUTE, REPLAYED = "goal", "workflow"
 _SAYINGS = {
     telling.RUN: r"run( it| the plan)?|go( on| ahead)?|carry on|continue|resume|approve|ok(ay)?|do it|yes",
     telling.STEP: r"(do )?(one|the next|next)? ?step",
@@ -79,9 +85,7 @@ class Pursuing:
 
     async def stop(self, goal: Goal) -> None:
         """For a goal that is not being worked on."""
-        if not goal.ended:
-            goal.state, goal.outcome = "stopped", Monitor(goal).rule("stop", "You stopped it.").reason
-            await self.goals.save(goal)
+        await self.goals.stop(goal, "You stopped it.")
 
     def _saying(self, text: str, goal: Goal) -> str:
         words = text.strip(" .!").casefold()
@@ -96,18 +100,35 @@ class Pursuing:
             raise InputError(f"A goal can have at most {LONGEST_GOAL:,} characters.")
         if earlier:
             await self.stop(earlier)
-        workflow: Workflow | None
-        if order.workflow:
-            workflow = await self.workflows.get(order.workflow)
-        else:
-            workflow = next((each for each in await self.workflows.all() if each.text == text), None)
         limits = Budget(order.most_steps or agent.most_steps, agent.most_minutes * 60, agent.most_tokens)
-        goal = Goal(situation.chat_id, workflow.text if workflow else text, limits, chain=manner.chain)
+        goal = Goal(situation.chat_id, text, limits, chain=manner.chain, request=text)
         goal.show_plan, goal.learn = order.show_plan, order.learn
-        if len(content_words(goal.text)) < 2 and not file_names(goal.text):
+        plan = await self._recall(situation, order, goal)
+        if not goal.workflow and len(content_words(text)) < 2 and not file_names(text):
             goal.state = "asking"
             goal.outcome = Monitor(goal).rule("ask the user", "What exactly should I do, and to what?").reason
-        await self._pursue(situation, goal, replan=True, plan="\n".join(workflow.lines) if workflow else "")
+        await self._pursue(situation, goal, replan=not goal.fixed, plan=plan)
+
+    async def _recall(self, situation: Situation, order: Order, goal: Goal) -> str:
+        """Take up the workflow that was named, or that the goal asks for. Returns a learned one's plan."""
+        choose = partial(self.scheduler.choose, situation.caller)
+        if order.workflow:
+            match: Match | None = Match(await self.workflows.get(order.workflow), dict(order.inputs))
+        else:
+            match = await recognise(goal.text, await self.workflows.all(), choose)
+        if not match:
+            return ""
+        workflow = match.workflow
+        given = {
+            k: v for k, v in match.values.items() if k in workflow.examples or not situation.manner.trigger
+        }
+        values = (workflow.examples if workflow.learned else {}) | given
+        if workflow.learned and not (match.values and (order.text or not order.workflow)):
+            goal.text = goal.request = workflow.request(values)
+        return adopt(goal, workflow, values, await self._functions())
+
+    async def _functions(self) -> Functions:
+        return {each.name: each.parameters for each in await self.workshop.toolbox.all()} | OWN_FUNCTIONS
 
     async def _resume(self, situation: Situation, goal: Goal, said: str) -> None:
         if said == telling.STOP:
@@ -116,6 +137,11 @@ class Pursuing:
             goal.state = "done" if said == telling.YES else "failed"
             words = "You confirmed it." if said == telling.YES else "You found that it was not done."
             goal.outcome = Monitor(goal).rule("stop", words).reason
+        elif goal.fixed and not said and not telling.cut_off(goal):
+            if (asked := goal.next_task()) and asked.tool == ASK_USER:
+                asked.state, asked.result = "done", shorten(situation.text, 80)
+                await self.goals.save(goal, asked, situation.text)
+            goal.state = "working"
         else:
             if unsure := telling.cut_off(goal):
                 unsure.state, unsure.checks = (
@@ -125,14 +151,16 @@ class Pursuing:
             if not said:
                 goal.text = f"{goal.text}\n{situation.text}"[:LONGEST_GOAL]
                 goal.plans, goal.doubts, goal.show_plan = [], [], situation.manner.leave.can_ask
+                goal.workflow *= goal.fixed
             goal.state = "working"
-        await self._pursue(situation, goal, replan=not said or not goal.tasks, once=said == telling.STEP)
+        replan = (not said or not goal.tasks) and not goal.fixed
+        await self._pursue(situation, goal, replan=replan, once=said == telling.STEP)
 
     async def _pursue(
         self, situation: Situation, goal: Goal, *, replan: bool, plan: str = "", once: bool = False
     ) -> None:
         turn = situation.turn
-        turn.emit(Routed(ROUTE))
+        turn.emit(Routed(REPLAYED if goal.workflow else ROUTE))
         self.goals.live[goal.id] = goal
         try:
             if goal.state == "working":
@@ -145,12 +173,13 @@ class Pursuing:
             if goal.state == "working":  # The turn was stopped, or failed.
                 goal.state, goal.outcome = "paused", "It was interrupted."
             self.running.pop(goal.chat_id, None)
+            _credit(situation, goal)
             del self.goals.live[goal.id]
             await self.goals.save(goal)
             turn.emit(Text(telling.tell(goal)))
             if options := telling.choices(goal):
                 turn.emit(Shown(ChoicesWidget(options)))
-        if goal.state == "done" and goal.learn:
+        if goal.state == "done" and goal.learn and not goal.workflow:
             turn.emit(Notice(await self._learn(goal)))
         if goal.state == "done" and not situation.caller.private:
             await self.on_end(goal)
@@ -170,9 +199,8 @@ class Pursuing:
         if loading:
             await self.scheduler.run(Task.ACT, situation.caller, _loaded)
         tools = await workshop.toolbox.all()
-        planner = Planner(
-            self.scheduler, workshop.finder, situation, tools, await self._extras(situation, goal, tools)
-        )
+        extras = [] if goal.fixed else await self._extras(situation, goal, tools)
+        planner = Planner(self.scheduler, workshop.finder, situation, tools, extras)
         stepper = Stepper(
             goal,
             self.goals,
@@ -182,7 +210,7 @@ class Pursuing:
             Examiner(workshop.places, workshop.sandbox, context),
             self.scheduler,
         )
-        return Pursuit(
+        return (Following if goal.fixed else Pursuit)(
             goal, self.goals, situation.turn, Drafter(planner, situation, tools, workshop.places), stepper
         )
 
@@ -204,7 +232,17 @@ class Pursuing:
     async def _learn(self, goal: Goal) -> str:
         goal.learn = True
         await self.goals.save(goal)
-        return f"Kept as the workflow “{literal((await self.workflows.learn(goal)).name)}”."
+        workflow = await keep(self.workflows, goal, await self._functions())
+        return f"Kept as the workflow “{literal(workflow.name)}”. A request like this one will now follow it."
+
+
+def _credit(situation: Situation, goal: Goal) -> None:
+    if goal.workflow and goal.criticisms:
+        situation.turn.emit(Notice(f"The workflow “{goal.workflow}” did not fit, so I planned afresh."))
+        situation.turn.emit(Routed(ROUTE))
+        goal.workflow = ""
+    elif goal.workflow:
+        situation.turn.emit(Notice(f"This follows the workflow “{goal.workflow}”."))
 
 
 async def _loaded(assignment: Assignment) -> None:

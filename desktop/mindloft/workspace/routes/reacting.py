@@ -41,8 +41,10 @@ class Reacting:
             case Pursue(text):
                 situation.manner = replace(manner, order=Order(text=text))
                 await self.pursuing.take(situation)
-            case Replay(name):
-                situation.manner = replace(manner, order=Order(workflow=name))
+            case Replay(name, file):
+                situation.manner = replace(
+                    manner, order=Order(workflow=name, inputs={"file": file} if file else {})
+                )
                 await self.pursuing.take(situation)
         situation.turn.emit(Routed(ROUTE))
         return True

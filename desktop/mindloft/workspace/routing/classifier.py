@@ -1,10 +1,13 @@
-"""A ridge regression over a message's embedding and words, fitted to the routing examples."""
+"""A ridge regression over a message's embedding and words, fitted to the routing examples and to
+the user's corrections.
+"""
 
 import asyncio
 import math
 import re
 import tomllib
 from collections import Counter
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -12,6 +15,7 @@ from typing import TYPE_CHECKING
 from mindloft.core.errors import MindloftError
 from mindloft.core.folders import RESOURCES
 from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, Encoders
+from mindloft.workspace.routing.signs import read_signs
 
 if TYPE_CHECKING:
     import numpy as np
@@ -20,6 +24,7 @@ if TYPE_CHECKING:
 _RIDGE = 0.3
 _MEANING_WEIGHT = 1.0
 _OPENING_WORDS = 40
+_MOST_CORRECTIONS, _NEARLY_THE_SAME = 300, 0.6
 
 
 def _terms(text: str) -> set[str]:
@@ -49,7 +54,11 @@ class _Fitted:
         features = self._features([text for _, text in examples], vectors)
         targets = np.array([[label == each for each in self.labels] for label, _ in examples], np.float32)
         kernel = features @ features.T + _RIDGE * np.eye(len(examples), dtype=np.float32)
-        self._weights = features.T @ np.linalg.solve(kernel, targets)
+        inverse = np.linalg.inv(kernel)
+        self._weights = features.T @ (dual := inverse @ targets)
+        left_out = targets - dual / inverse.diagonal()[:, None]
+        self.right_unseen = int((left_out.argmax(1) == targets.argmax(1)).sum())
+        """How many examples it would get right, each left out of the fit in turn."""
 
     def score(self, text: str, vector: bytes | None) -> dict[str, float]:
         return dict(
@@ -79,10 +88,44 @@ def routing_examples() -> list[tuple[str, str]]:
     return [(label, text) for label, texts in labelled.items() for text in texts]
 
 
+Labelled = Sequence[tuple[str, str]]
+
+
+def _best_fit(examples: Labelled, vectors: bytes | None, corrections: Labelled, theirs: bytes) -> _Fitted:
+    """Corrections join the fit only if it then gets more right of what it was not fitted to."""
+    plain = _Fitted(list(examples), vectors)
+    if not corrections:
+        return plain
+    taught, size = (
+        _Fitted([*examples, *corrections], vectors and vectors + theirs),
+        len(theirs) // len(corrections),
+    )
+    right = plain.right_unseen
+    for number, (label, text) in enumerate(corrections):
+        scores = plain.score(text, theirs[number * size : (number + 1) * size] or None)
+        right += max(scores, key=lambda each: scores[each]) == label
+    return taught if taught.right_unseen > right else plain
+
+
 class Classifier:
-    def __init__(self, encoders: Encoders) -> None:
+    def __init__(self, encoders: Encoders, corrections: Callable[[], Awaitable[Labelled]]) -> None:
         self._encoders = encoders
+        self._fetch_corrections = corrections
+        self._fetched: Labelled = ()
+        self._corrections: Labelled = ()
         self._fitted: dict[bool, _Fitted] = {}
+
+    async def corrected(self, text: str) -> str:
+        """The label that the user gave a message in nearly the same words. Empty if they gave none."""
+        if (fetched := (await self._fetch_corrections())[-_MOST_CORRECTIONS:]) != self._fetched:
+            self._fetched, self._fitted = fetched, {}
+            self._corrections = [(label, read_signs(each).text) for label, each in fetched]
+        terms = _terms(text)
+        shares = [
+            (len(terms & (own := _terms(each))) / (len(terms | own) or 1), number, label)
+            for number, (label, each) in enumerate(self._corrections)
+        ]
+        return max(shares)[2] if shares and max(shares)[0] >= _NEARLY_THE_SAME else ""
 
     async def score(self, text: str) -> dict[str, float]:
         """Near 1 for the label that fits, and near 0 for the rest. Without the embedder,
@@ -94,13 +137,16 @@ class Classifier:
         return await self._score(text, embedded=False)
 
     async def _score(self, text: str, *, embedded: bool) -> dict[str, float]:
-        if embedded not in self._fitted:
-            examples = routing_examples()
-            vectors = (
-                await self._encoders.embed_bundled([_spoken(each) for _, each in examples])
-                if embedded
-                else None
+        if not (fitted := self._fitted.get(embedded)):
+            examples, corrections, vectors, theirs = routing_examples(), self._corrections, None, b""
+            if embedded:
+                vectors = await self._encoders.embed_bundled([_spoken(each) for _, each in examples])
+            if embedded and corrections:
+                theirs = await self._encoders.embed(
+                    DEFAULT_EMBEDDER, [_spoken(each) for _, each in corrections]
+                )
+            fitted = self._fitted[embedded] = await asyncio.to_thread(
+                _best_fit, examples, vectors, corrections, theirs
             )
-            self._fitted[embedded] = await asyncio.to_thread(_Fitted, examples, vectors)
         vector = await self._encoders.embed(DEFAULT_EMBEDDER, [_spoken(text)]) if embedded else None
-        return self._fitted[embedded].score(text, vector)
+        return fitted.score(text, vector)

@@ -8,6 +8,19 @@ TOOL_FAMILIES = ("calculator", "units", "dates", "files", "todo", "web", "image"
 ADDED = "added"
 """The label of a message that one of the user's own tools fits."""
 
+CORRECTIONS = {
+    "chat": "Just answer in words",
+    "calculator": "Calculate",
+    "units": "Convert units",
+    "dates": "Work out a date or time",
+    "files": "Work on a file",
+    "todo": "Use the to-do list",
+    "web": "Look on the web",
+    "code": "Write code",
+    "remember": "Remember it",
+}
+"""The labels that the user can say a message should have had."""
+
 
 def route_of(label: str) -> str:
     return "tool" if label in (*TOOL_FAMILIES, ADDED) else "chat" if label == "smalltalk" else label
@@ -18,7 +31,7 @@ class Decision:
     label: str = "chat"
     """One of those in the routing examples, ``ADDED`` or ``documents``."""
     by: str = "rule"
-    """``rule``, ``classifier`` or ``model``."""
+    """``rule``, ``classifier``, ``model`` or ``your correction``."""
     tools: tuple[Tool, ...] = ()
     """The few that a model is to be offered."""
     rival: str = ""

@@ -48,6 +48,9 @@ class Sorter:
         ``names_a_file`` says that it names one in a granted folder, which no plain chat could know of.
         """
         signs = read_signs(message)
+        if label := await self.classifier.corrected(signs.text):
+            decision = Decision(label, "your correction")
+            return await self._with_tools(decision, message, emit) if label in TOOL_FAMILIES else decision
         if (signs if whole in ("", message) else read_signs(whole)).code:
             return Decision("code")
         scores = await self.classifier.score(signs.text)

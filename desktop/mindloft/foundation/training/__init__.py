@@ -1,0 +1,1 @@
+"""Training a LoRA adapter with PEFT, in a process of its own."""

@@ -1,0 +1,1 @@
+"""Teams of agents: a pair, a hierarchy and a society."""

@@ -1,0 +1,1 @@
+"""A small society, after Generative Agents."""

@@ -1,0 +1,1 @@
+"""Learning workflows from goals, recognising their requests, and following them."""

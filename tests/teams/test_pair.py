@@ -1,0 +1,84 @@
+import pytest
+
+from mindloft.teams import faults
+from tests.support.helpers import run
+
+NOTICE = 'Write a notice about a lost cat in at most 12 words. It must include "Biscuit".'
+SHARPER, ORDER = "A short notice about the cat.", "Write the notice about the lost cat now."
+
+
+@pytest.mark.parametrize(
+    ("reply", "fault"),
+    [
+        ("Instruction: write the notice for me.", faults.SWAPPED),
+        ("Write the notice about the lost cat.", faults.ECHO),
+        ("Sure! I will write that notice shortly.", faults.PROMISE),
+        ("Thank you so much! Have a great day.", faults.THANKS),
+        ("Lost: Biscuit, a ginger cat. Thanks for looking!", ""),
+    ],
+)
+def test_the_workers_faults(reply, fault):
+    assert faults.workers_fault(reply, ORDER) == fault
+
+
+async def test_faults_and_failed_checks_are_sent_back_until_it_is_done(mind, scripted):
+    scripted.script = [
+        SHARPER,
+        "Here is the notice: lost cat.",
+        "I will get to it.",
+        ORDER,
+        "Lost: a ginger tom.",
+        ORDER,
+        "Lost: Biscuit, a ginger tom.",
+        "complete",
+    ]
+    turn = await run(mind, "team run", text=NOTICE, form="pair")
+    assert turn["status"] == "done"
+    assert turn["answer"].endswith("Lost: Biscuit, a ginger tom.")
+    said = [
+        each["text"]
+        for each in (await run(mind, "team show", id=turn["run"]))["messages"]
+        if each["sender"] == "Monitor"
+    ]
+    assert said == [f"That was {each}, and does not count." for each in (faults.SWAPPED, faults.PROMISE)]
+
+
+async def test_endless_thanks_end_it(mind, scripted):
+    scripted.default = lambda _: "Thank you, great job!"
+    turn = await run(mind, "team run", text=NOTICE, form="pair")
+    assert (turn["status"], turn["state"], turn["usage"]["model_calls"]) == ("stopped", "failed", 5)
+
+
+async def test_what_no_check_covers_is_left_to_the_user(mind, scripted):
+    scripted.script = [SHARPER, ORDER, "Whiskers gleam at dusk.", "complete"]
+    assert (await run(mind, "team run", text="Write a poem about a cat.", form="pair"))[
+        "status"
+    ] == "needs_user"
+
+
+async def test_work_on_files_needs_approval_and_is_checked(mind, scripted, granted):
+    (granted / "a.txt").write_text("b\na\n")
+    scripted.script = [
+        SHARPER,
+        "Delete a.txt, please.",
+        't = read_file("a.txt")\ns = sort_lines(t)\nwrite_file("b.txt", s)',
+    ]
+    turn = await run(mind, "team run", text="Sort the lines of a.txt and save them as b.txt", form="pair")
+    assert (turn["status"], (granted / "b.txt").exists()) == ("needs_user", False)
+    assert (await run(mind, "team resume", id=turn["run"], allow="write_file"))["status"] == "done"
+    assert [(granted / each).read_text() for each in ("a.txt", "b.txt")] == ["b\na\n", "a\nb\n"]
+
+
+@pytest.mark.parametrize(("body", "status"), [("2 * n", "done"), ("n", "stopped")])
+async def test_code_is_done_only_if_it_passes(mind, scripted, encoders, body, status):
+    scripted.default = lambda request: (
+        ORDER if len(request["messages"]) == 1 else f"```python\ndef double(n):\n    return {body}\n```"
+    )
+    turn = await run(
+        mind,
+        "team run",
+        text="Write a Python function double(n).\nassert double(2) == 4",
+        form="pair",
+        allow="*",
+    )
+    assert turn["status"] == status
