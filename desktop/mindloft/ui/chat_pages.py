@@ -78,6 +78,22 @@ def forgetter_for(mind: Mind) -> Forgetter:
     return Forgetter(mind.long_term.memories, mind.long_term.forgetting, mind.forget)
 
 
+async def _rate(mind: Mind, parent: Conversation, banner: Banner, message_id: str, good: bool) -> None:
+    from mindloft.ui.chat.rating import rate
+
+    examples = mind.school.examples
+
+    async def undo() -> None:
+        banner.hide()
+        if example := await examples.rating(message_id):
+            await examples.remove([example.id])
+
+    if await rate(parent, examples, mind.messages, message_id, good=good):
+        banner.show_note(
+            "Kept as an example, on the Learning page.", {"Undo": lambda: launch(undo(), banner.show_error)}
+        )
+
+
 def chat_pane(mind: Mind, desk: Desk, open_models: Action, *, small: bool = False) -> ChatPane:
     banner, composer, inspector = Banner(), Composer(), Inspector()
 
@@ -100,6 +116,10 @@ def chat_pane(mind: Mind, desk: Desk, open_models: Action, *, small: bool = Fals
     conversation.intents.open_source.connect(open_source)
     conversation.intents.forget.connect(
         lambda key: launch(forgetter_for(mind).ask(conversation, key), banner.show_error)
+    )
+    conversation.intents.ratable = desk is mind.desk
+    conversation.intents.rate.connect(
+        lambda key, good: launch(_rate(mind, conversation, banner, key, good), banner.show_error)
     )
     addressee = Addressee(mind.agents, conversation, banner.show_error)
     inspector.add_monitor(monitor := MonitorView(desk, conversation, addressee))

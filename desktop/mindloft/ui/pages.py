@@ -7,6 +7,8 @@ from PySide6.QtWidgets import QWidget
 
 from mindloft.agents.agent import Agent
 from mindloft.core.events import Emit, ignore
+from mindloft.core.trace import Call
+from mindloft.foundation.options import REPLY_OPTIONS
 from mindloft.mind import Mind
 from mindloft.server.switch import Switch
 from mindloft.specialists.families import FAMILIES
@@ -18,6 +20,7 @@ from mindloft.ui.chat.header import usable_models
 from mindloft.ui.chat_pages import caller_for, chat_pane, forgetter_for
 from mindloft.ui.documents.page import DocumentsPage
 from mindloft.ui.inbox.page import InboxPage, InboxParts
+from mindloft.ui.inspector.rethinking import compare
 from mindloft.ui.kit.controls import Action
 from mindloft.ui.kit.panels import Activity
 from mindloft.ui.memory.indexing import IndexingStatus
@@ -34,6 +37,9 @@ from mindloft.ui.tools.page import ToolsPage
 from mindloft.ui.window import MainWindow
 from mindloft.workspace.describing import describe_agent
 from mindloft.workspace.desk import Desk
+from mindloft.workspace.manner import Leave, Manner
+from mindloft.workspace.rethinking import rethink
+from mindloft.workspace.workflows import as_tools
 
 
 def agents_page(
@@ -45,6 +51,8 @@ def agents_page(
             each.name: ("image" if each.kind == "images" else f"source:{each.id}",)
             for each in await toolbox.sources()
         }
+        if any(each.as_tool for each in await mind.desk.workflows.all()):
+            families["Workflows"] = (as_tools.GROUP,)
         return Offer(usable_models(mind.pool), families, await toolbox.all(), _trigger_editor(mind))
 
     async def describe(description: str, form: Agent, emit: Emit) -> Agent:
@@ -86,6 +94,38 @@ def chess_page(mind: Mind) -> QWidget:
     return ChessPage(
         ChessParts(mind.coach, mind.settings, mind.desk.scene, mind.folders.chess, reword, finished)
     )
+
+
+def workflows_page(mind: Mind, open_chat: Callable[[str], object]) -> QWidget:
+    from mindloft.ui.workflows.page import WorkflowParts, WorkflowsPage
+
+    parts = (mind.desk.workflows, mind.workshop.toolbox, mind.agents, mind.stream)
+    return WorkflowsPage(WorkflowParts(*parts, partial(_asking, mind), open_chat))
+
+
+def learning_page(mind: Mind) -> QWidget:
+    from mindloft.ui.learning.page import LearningPage
+
+    return LearningPage(mind.school)
+
+
+def teams_page(mind: Mind) -> QWidget:
+    from mindloft.ui.teams.page import TeamsPage
+    from mindloft.ui.teams.run_view import TeamParts
+
+    async def think_again(parent: QWidget, agent_id: str, call: Call) -> None:
+        agent = await mind.agents.find(agent_id)
+        await compare(
+            parent,
+            call,
+            lambda thought, emit: rethink(mind.scheduler, caller_for(mind, agent, emit), thought),
+        )
+
+    return TeamsPage(TeamParts(mind.director, partial(_asking, mind), mind.delete_chat, think_again))
+
+
+def _asking(mind: Mind) -> Manner:
+    return Manner(mind.settings.get(REPLY_OPTIONS), leave=Leave(can_ask=True))
 
 
 def memory_page(mind: Mind) -> MemoryPage:

@@ -42,13 +42,15 @@ class MainWindow(QMainWindow):
         self._pages: dict[str, QWidget] = {}
         self._buttons: dict[str, QToolButton] = {}
         self._stack = QStackedWidget()
-        self._head, self._foot = column(gap=0.5), column(gap=0.5)
-        rail = frame("rail", column(self._head, None, self._foot, pad=(0.5, 1)))
+        self._head, self._foot = column(gap=0), column(gap=0)
+        rail = frame("rail", column(self._head, None, self._foot, gap=0, pad=(0.5, 0.5)))
         rail.setFixedWidth(SIZES["rail_width"])
         self.setCentralWidget(frame("", row(rail, self._stack, gap=0)))
 
     def add_page(self, entry: PageEntry) -> None:
-        button = icon_button(entry.icon, entry.name, partial(self.open_page, entry.name), "page", GRID * 3)
+        button = icon_button(
+            entry.icon, entry.name, partial(self.open_page, entry.name), "page", GRID * 5 // 2
+        )
         button.setText(entry.name)
         button.setToolTip("")
         button.setCheckable(True)
@@ -56,7 +58,8 @@ class MainWindow(QMainWindow):
         button.setFixedWidth(SIZES["rail_width"] - GRID)
         (self._foot if entry.at_foot else self._head).addWidget(button)
         self.entries[entry.name], self._buttons[entry.name] = entry, button
-        self.bind(f"Ctrl+{len(self.entries) % 10}", partial(self.open_page, entry.name))
+        if len(self.entries) <= 10:
+            self.bind(f"Ctrl+{len(self.entries) % 10}", partial(self.open_page, entry.name))
 
     def open_page(self, name: str) -> QWidget:
         if name not in self._pages:

@@ -41,12 +41,14 @@ class Intents(QObject):
     regenerate = Signal(str)
     retry_with = Signal(str, QWidget)
     inspect = Signal(str)
+    rate = Signal(str, bool)
     open_source = Signal(Source)
     forget = Signal(str)
     perceived = Signal(Perception)
     read_aloud = Signal(str)
     """Gives the words themselves."""
     play = Signal(AudioWidget)
+    ratable = False
 
 
 class MessageView(QWidget):
@@ -162,7 +164,17 @@ class ReplyView(MessageView):
         aloud = icon_button(
             "speaker-high", "Read aloud", lambda: intents.read_aloud.emit(self.shown.message.text)
         )
-        tools = row(self._versions, self._copy, aloud, again, other, inspect, gap=0)
+        thumbs = (
+            [
+                icon_button("thumbs-up", "Good reply", lambda: intents.rate.emit(message_id, True)),
+                icon_button(
+                    "thumbs-down", "Correct this reply", lambda: intents.rate.emit(message_id, False)
+                ),
+            ]
+            if intents.ratable
+            else []
+        )
+        tools = row(self._versions, self._copy, aloud, *thumbs, again, other, inspect, gap=0)
         self._footer = frame("", row(tools, self._model, grow=1))
         self._finish(
             self._thinking,

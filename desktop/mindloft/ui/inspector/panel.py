@@ -17,6 +17,11 @@ from mindloft.ui.kit.panels import scrolling
 from mindloft.ui.kit.theme import GRID, SIZES
 
 _MOST_PERCEIVED = 600
+_AT_LENGTH = {
+    "goal": "worked on the goal. The Monitor tab has each task and ruling.",
+    "workflow": "followed a workflow. The Monitor tab has each step and ruling.",
+    "team": "did this as one of a team.",
+}
 _NOTHING_YET = "After you send a message, this shows what the model was given and how long each step took."
 
 
@@ -27,8 +32,8 @@ def describe(agent: str, reply: Message, trace: Trace | None, progress: Progress
         return "Nothing was recorded for this reply: it was imported, or Mindloft closed while writing it."
     if reply.interrupted:
         return f"{agent} {'was stopped' if reply.status == 'interrupted' else 'could not finish'}."
-    if reply.route == "goal":
-        return f"{agent} worked on the goal. The Monitor tab has each task and ruling."
+    if reply.route in _AT_LENGTH:
+        return f"{agent} {_AT_LENGTH[reply.route]}"
     if reply.route == "trigger":
         return f"One of {agent}'s triggers answered{'' if trace.calls else ', with no need for a model'}."
     if reply.route in ("best_move", "board_fact"):

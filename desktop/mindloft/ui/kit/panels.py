@@ -5,7 +5,7 @@ from collections.abc import Callable, Coroutine
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QFrame, QLayout, QProgressBar, QScrollArea, QWidget
+from PySide6.QtWidgets import QFrame, QLayout, QProgressBar, QScrollArea, QStackedWidget, QWidget
 
 from mindloft.core.events import Emit, Event, Progress
 from mindloft.ui.kit.controls import (
@@ -14,6 +14,7 @@ from mindloft.ui.kit.controls import (
     caption,
     centred,
     column,
+    discard,
     fill,
     frame,
     glyph,
@@ -136,6 +137,23 @@ class Fold(QWidget):
     def set_title(self, title: str) -> None:
         self.toggle.setText(caption(title))
         self.toggle.setAccessibleName(title)
+
+
+class Views(QStackedWidget):
+    """A page's list, and at most one view that was opened from it."""
+
+    def __init__(self, home: QWidget) -> None:
+        super().__init__()
+        self.addWidget(home)
+
+    def open(self, view: QWidget) -> None:
+        self.go_home()
+        self.setCurrentIndex(self.addWidget(view))
+
+    def go_home(self) -> None:
+        if view := self.widget(1):
+            self.removeWidget(view)
+            discard(view)
 
 
 def scrolling(content: QWidget) -> QScrollArea:

@@ -6,6 +6,7 @@ from decimal import Decimal
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
+from mindloft.core.errors import InputError
 from mindloft.memory.tables.values import parse_number
 from mindloft.ui.kit.theme import GRID
 
@@ -66,6 +67,12 @@ def shown_rows(view: QTableView) -> tuple[tuple[str, ...], ...]:
     model = view.model()
     assert isinstance(model, _Rows)
     return tuple(map(tuple, model.rows))
+
+
+def chosen_row(view: QTableView) -> int:
+    if not (chosen := view.selectionModel().selectedRows()):
+        raise InputError("Select a row of the table first.")
+    return chosen[0].row()
 
 
 def table_view(

@@ -31,6 +31,7 @@ from mindloft.ui.kit.panels import Banner, Fold, card
 from mindloft.ui.kit.tasks import Refresher, launch, watch
 from mindloft.ui.tools.trying import Trial
 from mindloft.workspace.scene import Scene
+from mindloft.workspace.workflows import as_tools
 
 _MOST_SHOWN = 30
 
@@ -71,6 +72,8 @@ class ToolList(QWidget):
             (title, [each for each in tools.values() if each.group in names], None)
             for title, names in FAMILIES.items()
         ]
+        if lent := [each for each in tools.values() if each.group == as_tools.GROUP]:
+            groups.append(("Workflows", lent, None))
         folds = [self._group(*each, opened=bool(wanted)) for each in groups if each[1] or not wanted]
         fill(self._groups, folds or [label("No tool matches.", "muted")])
 

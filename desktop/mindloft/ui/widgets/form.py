@@ -36,10 +36,10 @@ class SchemaForm(QWidget):
         }
         self.setLayout(form(controls))
 
-    def values(self) -> Arguments:
+    def values(self, *, partly: bool = False) -> Arguments:
         """Raises InputError, naming the field that is wrong."""
         given = {name: value for name, read in self._readers.items() if (value := read()) is not None}
-        if missing := [name for name in self._needed if name not in given]:
+        if missing := [name for name in self._needed if name not in given and not partly]:
             raise InputError(f"Fill in {', '.join(missing)}.")
         return given
 

@@ -1,0 +1,183 @@
+"""Fine-tuning: choose the data, approve it, watch the loss, compare, adopt and roll back."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from mindloft.core.events import Emit
+from mindloft.core.text import plural
+from mindloft.core.widgets import ChartWidget
+from mindloft.foundation.catalogue import catalogue
+from mindloft.foundation.options import REPLY_OPTIONS
+from mindloft.learning.gathering import SOURCES, Syllabus
+from mindloft.learning.school import School
+from mindloft.learning.trainings import NOT_UNTRAINED, Sample, Training
+from mindloft.ui.chat.header import usable_models
+from mindloft.ui.kit import dialogs
+from mindloft.ui.kit.controls import (
+    Action,
+    Choice,
+    button,
+    column,
+    fill,
+    form,
+    frame,
+    icon_button,
+    label,
+    row,
+)
+from mindloft.ui.kit.fields import check_box, number_box
+from mindloft.ui.kit.panels import Fold, card, section
+from mindloft.ui.kit.table import chosen_row, table_view
+from mindloft.ui.kit.tasks import watch
+from mindloft.ui.learning.tab import Tab
+from mindloft.ui.widgets.chart import ChartView
+
+_STATES = {
+    "ready": "Waiting for your approval",
+    "paused": "Paused",
+    "won": "It beat the agent as it was",
+    "lost": "It did not beat the agent as it was",
+    "adopted": "In use",
+}
+_STUDENT = "smollm2-360m"
+
+
+class TrainingTab(Tab):
+    def __init__(self, school: School) -> None:
+        super().__init__(school)
+        self._sources = {key: check_box(words, checked=key == "chats") for key, words in SOURCES.items()}
+        self._student, self._teacher = (
+            Choice("Model to train", lambda _: None),
+            Choice("Teacher", lambda _: None),
+        )
+        self._student.offer([(each.name, each.id) for each in catalogue() if each.parameters], _STUDENT)
+        self._count, self._passes = number_box("Samples to make", 40), number_box("Passes", 2)
+        self._trainings = column(gap=2)
+        self._estimates: dict[str, str] = {}
+        fields = {
+            "Model to train": self._student,
+            "Teacher": self._teacher,
+            "Samples to make": self._count,
+            "Passes": self._passes,
+        }
+        gather = button(
+            "Gather samples", lambda: self.activity.start("Gathering samples", self._gather), "primary"
+        )
+        about = (
+            f"A LoRA adapter for this agent alone. You see the samples "
+            f"and the cost before it starts. {NOT_UNTRAINED}"
+        )
+        setup = card(column(*self._sources.values(), gap=0.5), form(fields), row(gather, None))
+        self.setLayout(
+            column(section("Train an adapter", setup, about=about), self.activity, self._trainings, gap=2)
+        )
+        watch(self, school.trainer.trainings.changed, self.refresh)
+
+    async def reload(self) -> None:
+        trainings = self.school.trainer.trainings
+        models = [(each.name, each.id) for each in usable_models(self.school.foundation.pool)]
+        self._teacher.offer([("None", ""), *models], self._teacher.currentData())
+        found = await trainings.of((await self.agent()).id)
+        fill(self._trainings, [self._card(each, await trainings.samples(each)) for each in found])
+
+    def _card(self, training: Training, samples: Sequence[Sample]) -> QWidget:
+        trainer, state, model = (
+            self.school.trainer,
+            training.state,
+            self.school.foundation.pool.get(training.model_id),
+        )
+        running, held = training.id in trainer.running, [each for each in samples if each.held_out]
+        facts = (
+            f"{model.name if model else training.model_id} · "
+            f"{plural(len(samples) - len(held), 'sample')}, and {len(held)} held out"
+        )
+        words = column(
+            label("Training" if running else _STATES[state], "strong"),
+            label(facts, "small", wrap=True),
+            gap=0,
+        )
+        start = partial(self.activity.start, "Estimating", partial(self._train, training))
+        offers: dict[str, tuple[str, Action]] = {
+            "ready": ("Approve and train", start),
+            "paused": ("Resume", start),
+            "won": ("Use this adapter", lambda: self.run(trainer.adopt(training))),
+            "adopted": ("Roll back", lambda: self.run(trainer.roll_back(training))),
+        }
+        controls: list[QWidget] = (
+            [button(*offers[state], "" if state == "adopted" else "primary")] if state in offers else []
+        )
+        controls.append(
+            icon_button("trash", "Delete this training", lambda: self.run(self._delete(training)))
+        )
+        parts: list[QWidget] = (
+            [label(self._estimates[training.id], wrap=True)]
+            if state == "ready" and training.id in self._estimates
+            else []
+        )
+        if len(training.losses) > 1:
+            losses = training.losses[:: len(training.losses) // 1000 + 1]
+            names = (
+                "Loss at step 1",
+                *[f"step {len(training.losses)} of {training.steps}"] * (len(losses) - 1),
+            )
+            parts.append(ChartView(ChartWidget("Loss curve", names, losses, "line")))
+        if training.before is not None and training.after is not None:
+            scores = (round(100 * training.before), round(100 * training.after))
+            replies = table_view(
+                "Replies",
+                ("Message", "Wanted", "Before", "After"),
+                [(e.asked, e.wanted, e.before, e.after) for e in held],
+            )
+            parts += [
+                ChartView(ChartWidget("Held-out scores", ("Before, of 100", "After"), scores)),
+                Fold("Compare the replies", replies),
+            ]
+        elif not running:
+            parts.append(Fold("Samples", self._samples(training, samples), opened=state == "ready"))
+        return card(row(words, *([] if running else controls), grow=0), *parts)
+
+    def _samples(self, training: Training, samples: Sequence[Sample]) -> QWidget:
+        view = table_view("Samples", ("Message", "Wanted"), [(each.asked, each.wanted) for each in samples])
+
+        async def leave_out() -> None:
+            await self.school.trainer.trainings.leave_out(training, [samples[chosen_row(view)].id])
+
+        drop = (
+            [row(button("Leave out the selected", lambda: self.run(leave_out())), None)]
+            if training.state == "ready"
+            else []
+        )
+        return frame("", column(view, *drop))
+
+    async def _gather(self, emit: Emit) -> None:
+        school, agent, pool = self.school, await self.agent(), self.school.foundation.pool
+        sources = [key for key, box in self._sources.items() if box.isChecked()]
+        student, teacher = (
+            await pool.resolve(self._student.currentData()),
+            pool.get(self._teacher.currentData() or ""),
+        )
+        syllabus = Syllabus(student, sources, self._count.value(), self._passes.value(), teacher)
+        training = await school.gatherer.prepare(agent, syllabus, school.caller(agent, emit))
+        self._estimates[training.id] = str(await school.trainer.estimate(training))
+        self.refresh()
+
+    async def _train(self, training: Training, emit: Emit) -> str | None:
+        trainer = self.school.trainer
+        if training.state == "ready" and training.id not in self._estimates:
+            self._estimates[training.id] = str(await trainer.estimate(training))
+            self.refresh()
+            return "Look at the estimate below, and approve it again to start."
+        try:
+            await trainer.run(
+                await trainer.trainings.get(training.id), self.school.settings.get(REPLY_OPTIONS), emit
+            )
+        finally:
+            self.refresh()
+        return None
+
+    async def _delete(self, training: Training) -> None:
+        consequence = "Its samples and its adapter are erased, backups included."
+        if await dialogs.confirm(self, "Delete this training?", consequence, "Delete"):
+            await self.school.trainer.delete(training)

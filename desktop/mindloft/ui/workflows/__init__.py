@@ -1,0 +1,1 @@
+"""The Workflows page."""

@@ -1,0 +1,57 @@
+from tests.support.helpers import until
+from tests.support.servers import HOLD
+
+
+async def build(person, name, kind):
+    await person.click("Teams")
+    await person.click("New team")
+    await person.choose("Kind of team", kind)
+    await person.click("Save team")
+    await person.sees("name needs between")
+    await person.type("Team name", name, enter=False)
+    await person.click("Save team")
+
+
+async def test_a_pair_is_built_watched_paused_and_approved(scripted, granted, person):
+    (granted / "a.txt").write_text("b\na\n")
+    task = "Sort the lines of a.txt and save them as b.txt"
+    scripted.script = [
+        [HOLD, "A sorted copy."],
+        task,
+        't = read_file("a.txt")\ns = sort_lines(t)\nwrite_file("b.txt", s)',
+    ]
+    await build(person, "Duo", "A pair")
+    await person.type("Task for Duo", task)
+    await person.click("Pause")
+    scripted.gate.set()
+    await person.sees("Specifier →")
+    await person.sees("did this as one of a team")
+    await person.click("Go on")
+    await person.click("Once")
+    await person.sees("Done. ")
+    assert (granted / "b.txt").read_text() == "a\nb\n"
+
+
+async def test_a_society_gives_its_time_first_and_can_be_told_stopped_and_interviewed(mind, scripted, person):
+    scripted.script = [[HOLD]]
+    await build(person, "Town", "A society")
+    await person.sees("About ")
+    await person.type("Task for Town", "The bridge is shut.")
+    await person.type("Speak to the team", "The ferry runs.")
+    (run,) = await until(lambda: [each for each in mind.director.teams.live.values() if each.heard])
+    await until(lambda: scripted.requests)
+    await person.click("Stop")
+    await person.sees("You stopped it")
+    scripted.gate.set()
+    scripted.default = lambda _: "I have heard nothing."
+    await person.click(f"Inspect {run.members[1].name}")
+    await person.type("Speak to the team", "Any news?")
+    await person.sees(f"{run.members[1].name} → You: I have heard nothing.")
+
+
+async def test_the_world_has_a_live_map(luanti, person):
+    await build(person, "Scouts", "A hierarchy in a voxel")
+    await person.click("Start Scouts")
+    await person.sees("Done. After 5 iterations", 60)
+    assert not (await person.find("Map of the world")).accessibleDescription().startswith("0 ")
+    await person.sees("Conductor, ")
