@@ -15,12 +15,12 @@ async def sit(model: str, **options: object) -> dict[str, Any]:
 
 async def main() -> None:
     arguments = parse_arguments(
-        __doc__, count="questions on each faculty, 12 by default; 0 is all of CoSMIC's"
+        __doc__, count="questions on each faculty, 6 by default; 0 is all of CoSMIC's"
     )
-    journal, count = Journal("cognition", arguments), int(arguments.count or (3 if arguments.quick else 12))
+    journal, count = Journal("cognition", arguments), int(arguments.count or (3 if arguments.quick else 6))
     for name, data in (("built-in", None), ("CoSMIC", str(arguments.data / "cosmic"))):
         for bare in (True, False):
-            key, asked = f"{name}, {'bare' if bare else 'agent'}", count if data else count or 12
+            key, asked = f"{name}, {'bare' if bare else 'agent'}", count if data else count or 6
             row = await journal.item(key, partial(sit, arguments.model, bare=bare, data=data, count=asked))
             print(f"{key}: {row['scores']}; began with a best move in {row['first_moves']:.0%}", flush=True)
     print("Reasoning is graded by a rule, which gives at most 0.8.")

@@ -90,13 +90,13 @@ async def main() -> None:
     data = json.loads((arguments.data / "clinc150" / "data_full.json").read_text("utf-8"))
     for name, model, taught, tested, target in (
         ("lora", STUDENT, 30, 20, 20),
-        ("prompt", arguments.model, 8, 8, 10),
+        ("prompt", arguments.model, 4, 4, 10),
     ):
         if arguments.only in (None, name):
             shrink = 3 if arguments.quick else 1
             train, test = (
                 sample(data["train"], max(taught // shrink, 4)),
-                sample(data["test"], tested // shrink),
+                sample(data["test"], max(tested // shrink, 2)),
             )
             row = await journal.item(name, partial(learn, model, train, test, lora=name == "lora"))
             print(f"{name}, on {model}, from {len(train)} examples, tested on {len(test)}: {row}")

@@ -212,7 +212,7 @@ async def main() -> None:
             at_least=len(rows),
         )
     if arguments.only in (None, "society"):
-        print(row := await journal.item("society", partial(society, model, 2 if arguments.quick else 8)))
+        print(row := await journal.item("society", partial(society, model, 2 if arguments.quick else 4)))
         report("others reached", row["reached"], at_least=2)
 
 

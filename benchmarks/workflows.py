@@ -1,7 +1,7 @@
 """Ten kinds of task, each taught once and then asked for with new inputs: twice in the same words, once
 in others.
 
-Each kind's first new case is also planned afresh in a mind that has learned nothing, for the model's time.
+The model's time is beside that of the teaching runs, less the first, which also reads the planner's primer.
 """
 
 import asyncio
@@ -140,18 +140,14 @@ async def main() -> None:
     arguments = parse_arguments(__doc__)
     journal, kinds = Journal("workflows", arguments), range(0, len(KINDS), 3 if arguments.quick else 1)
 
-    async def afresh() -> list[Values]:
+    async def measure() -> tuple[list[Values], list[Values]]:
         async with fresh_mind(arguments.model) as mind:
-            await attempt(mind, 0, 0, "warming up")
-            return [await attempt(mind, kind, 0, f"{kind} 0") for kind in kinds]
+            taught = [await attempt(mind, kind, 0, f"{kind} taught", learn=True) for kind in kinds]
+            return taught[1:], [
+                await attempt(mind, kind, n // 2, f"{kind} {n}") for kind in kinds for n in range(3)
+            ]
 
-    async def taught() -> list[Values]:
-        async with fresh_mind(arguments.model) as mind:
-            for kind in kinds:
-                await attempt(mind, kind, 0, f"{kind} taught", learn=True)
-            return [await attempt(mind, kind, n // 2, f"{kind} {n}") for kind in kinds for n in range(3)]
-
-    learned, planned = await journal.item("taught", taught), await journal.item("afresh", afresh)
+    planned, learned = await journal.item("all", measure)
     report(
         f"right, of {len(learned)} new inputs",
         sum(each["right"] for each in learned) / len(learned),

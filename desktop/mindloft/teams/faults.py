@@ -27,7 +27,8 @@ _ORDERING = re.compile(
     re.IGNORECASE,
 )
 _DOING = re.compile(
-    r"\W*(solution\W*:|here(?: is|['’]s| are)\b|I(?: have|['’]ve) (written|done|made))|.*```",
+    r"\W*(solution\W*:|here(?: is|['’]s| are)\b(?! \w+ (task|instruction))"
+    r"|I(?: have|['’]ve) (written|done|made))|.*```",
     re.IGNORECASE | re.DOTALL,
 )
 _COUNT = rf"(\d+|one|{'|'.join(NUMBER_WORDS)})"

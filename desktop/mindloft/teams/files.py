@@ -177,7 +177,7 @@ class Files:
             if wanted.thing
             else prompt("helps", task=self.crew.run.goal.text)
         )
-        question = Question(" ".join([asking, *survey.notes]), ("yes", "no"))
+        question = Question(" ".join([asking, *survey.notes]), ("yes", "no"), wanted.examples)
         kept: list[str] = []
 
         async def judge(own: Situation) -> str:

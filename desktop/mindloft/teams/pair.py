@@ -138,7 +138,7 @@ class Pair:
                 crew.say(
                     MONITOR,
                     worker.name,
-                    "The instruction strays from the task, so go by the task's own words.",
+                    "The instruction differs from the task, so go by the task's own words.",
                 )
                 instruction = self._task
             if not worker.chat_id:

@@ -27,6 +27,15 @@ _SHAPES = {
 }
 """Things of these kinds cannot be stated without something of this shape."""
 _GLOSSES = {"deadline": "a deadline (a date or time by which something must be done)"}
+_EXAMPLES = {
+    "deadline": (
+        ("The club held its first match on 4 March.", "no"),
+        ("Your licence runs out unless it is renewed by Friday.", "yes"),
+        ("This letter was posted on 2 June.", "no"),
+        ("Entries are accepted up to 9 November.", "yes"),
+    )
+}
+"""Without these, a small model takes any date for a deadline."""
 _LISTING = re.compile(
     r"\b(?:every|all(?: of)?(?: the)?|each|any|list the|what)\s+(?!(?:\w+ )?(?:files?"
     r"|documents?|folders?|these|those|of|is|are)\b)"
@@ -42,6 +51,7 @@ class Wanted:
     """With its article; empty if the request is not for a list."""
     cues: frozenset[str]
     shape: re.Pattern[str] | None
+    examples: Sequence[tuple[str, str]]
 
     @classmethod
     def of(cls, request: str) -> "Wanted":
@@ -50,7 +60,10 @@ class Wanted:
         shapes = [shape for kinds, shape in _SHAPES.items() if re.search(rf"\b(?:{kinds})s?\b", words)]
         thing = words and _GLOSSES.get(words, f"{'an' if words[0] in 'aeiou' else 'a'} {words}")
         cues = frozenset(content_words(words or request))
-        return cls(thing, cues, re.compile("|".join(shapes), re.IGNORECASE) if shapes else None)
+        shape = re.compile("|".join(shapes), re.IGNORECASE) if shapes else None
+        return cls(
+            thing, cues, shape, [(f"Sentence: {text}", said) for text, said in _EXAMPLES.get(words, ())]
+        )
 
     def candidates(
         self, sentences: Sequence[str], likeness: Sequence[float], skills: Sequence[str]

@@ -164,6 +164,7 @@ class Stepper:
         """Another plan would only swap in some other file or column for the one that the goal names."""
         lacking = re.match(r"There is no \w+ “(.+?)”|“(.+?)” is outside", error)
         named = lacking and (lacking[1] or lacking[2]).casefold() in self.goal.text.casefold()
+        named = named and not (self.goal.workflow and not self.goal.criticisms)  # An input may be misread.
         unsure = task.state == "started" and tool.effect in (
             "send",
             "run",

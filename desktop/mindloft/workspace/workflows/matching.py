@@ -97,7 +97,7 @@ def word_for_word(text: str, workflow: Workflow) -> Match | None:
 
 def _signs() -> list[str]:
     words = vocabulary()
-    turns = (words.high, words.low, words.ascending, words.descending, words.negation, *words.kinds.values())
+    turns = (words.high, words.low, words.ascending, words.descending, words.negation)
     return [*(each.words for each in words.demands), *turns, *_TURNS]
 
 
@@ -127,7 +127,9 @@ def _unexplained(text: str, workflow: Workflow) -> list[str]:
     words = vocabulary()
     for pattern in (NUMBER, *_signs(), *words.warrants.values()):
         text = re.sub(rf"(?<!\w)(?:{pattern})(?!\w)", " , ", text, flags=re.IGNORECASE)
-    known = content_words(" ".join([REFERENCE.sub(" ", workflow.text), *words.openers, *words.plain]))
+    known = content_words(
+        " ".join([REFERENCE.sub(" ", workflow.text), *words.openers, *words.plain, *words.things, "column"])
+    )
 
     def kept(word: re.Match[str]) -> str:
         own = content_words(word[0])
@@ -168,6 +170,8 @@ async def reworded(text: str, workflow: Workflow, choose: Choose) -> Match | Non
         "number": numbers,
         "words": _unexplained(_bare(text), workflow),
     }
+    if len(found["words"]) < len(slots["words"]):
+        found["words"] = " ".join(found["words"]).split()
     if not new.files or any(len(found[kind]) != len(slots[kind]) for kind in kinds) or not any(_gist(new)):
         return None
     found["file"] = _in_roles(old, slots["file"], text, new.files)
@@ -180,7 +184,7 @@ async def reworded(text: str, workflow: Workflow, choose: Choose) -> Match | Non
     for kind in kinds:
         options = list(found[kind])
         for slot in slots[kind]:
-            unsure = kind != "file" and 1 < len(options) <= _MOST_OPTIONS
+            unsure = kind == "words" and 1 < len(options) <= _MOST_OPTIONS
             question = Question(f"Which is the {slot.name} in the request?", options, [(old, slot.example)])
             values[slot.name] = (await choose(question, text) if unsure else None) or options[0]
             options.remove(values[slot.name])
