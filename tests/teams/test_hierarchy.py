@@ -76,8 +76,8 @@ async def test_a_run_is_paused_survives_a_restart_and_heeds_the_user(folders, se
 
 
 async def test_the_budget_stops_it_with_what_was_found(mind, scripted, papers):
-    turn = await run(mind, "team run", text=TASK, folder=str(papers), agents=1, max_tokens=500)
-    assert (turn["status"], turn["reason"]) == ("stopped", "It reached its limit of 500 tokens.")
+    turn = await run(mind, "team run", text=TASK, folder=str(papers), agents=1, max_tokens=1500)
+    assert (turn["status"], turn["reason"]) == ("stopped", "It reached its limit of 1,500 tokens.")
     assert 0 < len(turn["sources"]) < 10
     assert "Not reached" in turn["answer"]
 

@@ -8,7 +8,8 @@ import pytest
 from mindloft.core.events import ignore
 from mindloft.teams.records import Expedition, Team
 from mindloft.teams.world import senses
-from mindloft.teams.world.server import SIGHT, STRIDE, Walked, open_world
+from mindloft.teams.world.quest import Quest
+from mindloft.teams.world.server import CELL, SIGHT, STRIDE, Walked, open_world
 from tests.support.helpers import manner, refusal, run
 
 
@@ -19,15 +20,13 @@ def servers():
 async def test_the_server_is_on_loopback_alone_and_a_step_has_its_limits(luanti):
     async with open_world(luanti, 0, ignore) as server:
         assert {each.laddr.ip for each in servers()[0].net_connections()} == {"127.0.0.1"}
-        await server.ask(
-            bool,
-            "put",
-            things=[(x, z, "default:mese") for x in range(200, 440, 8) for z in range(200, 440, 8)],
-        )
-        walked = await server.ask(Walked, "walk", x=320, z=320, to_x=600, to_z=320)
-        assert 0 < math.dist((320, 320), (walked.x, walked.z)) <= STRIDE
+        x, z = (await Quest.set_up(server, Expedition(), [])).start
+        await server.ask(bool, "put", things=[(x, z + apart, "default:mese") for apart in range(0, 60, 4)])
+        walked = await server.ask(Walked, "walk", x=x, z=z, to_x=x, to_z=z)
         assert {node for _, _, node, _ in walked.seen} == {"default:mese"}
-        assert all(abs(z - 320) <= SIGHT + 4 for _, z, _, _ in walked.seen)
+        assert all(far <= SIGHT + CELL for *_, far in walked.seen)
+        walked = await server.ask(Walked, "walk", x=x, z=z, to_x=x + 200, to_z=z)
+        assert 0 < math.dist((x, z), (walked.x, walked.z)) <= STRIDE
     assert not servers()
 
 

@@ -127,7 +127,7 @@ class Hierarchy:
         crew, environment = self.crew, self.environment
         member, conductor = crew.run.member(name), crew.run.member(group.members[0])
         observation = environment.observe(member)
-        worked = self.playbook.recall(group.role, observation)[:1]
+        worked = self.playbook.recall(group.role, observation)[:1] if self.organised else []
         options = environment.options(member, group.parts and group.share(name))
         offered = sorted(options, key=lambda each: -each.score * (_FAVOUR if each.plan in worked else 1))[
             :_OFFERED

@@ -24,6 +24,7 @@ _LEAD = 1000.0
 class Body(Struct):
     place: Place
     ground: int = 0
+    facing: str = ""
     stalled: bool = False
     """Whether its last step showed nothing new."""
 
@@ -95,9 +96,8 @@ class World:
         for heading in () if body.stalled and self._plan.without != "map" else np.argsort(-gains)[:6]:
             to, gain = maps.stride(here, heading), float(gains[heading])
             name = maps.wind(here, to)
-            found.setdefault(
-                name, Option(name, f"see about {round(gain)} new cells", gain, to, f"head {name}")
-            )
+            plan = "keep straight on" if name == body.facing else "turn"
+            found.setdefault(name, Option(name, f"see about {round(gain)} new cells", gain, to, plan))
         if (not found or gains.max() < _FEW_CELLS) and wanted.any():
             found["frontier"] = _frontier(wanted & mine if (wanted & mine).any() else wanted, here)
         if lead := self._lead(member, chart, mine):
@@ -118,6 +118,7 @@ class World:
         walked = await server.ask(Walked, "walk", x=body.place[0], z=body.place[1], to_x=x, to_z=z)
         if self._plan.without == "map":
             progress.own[member.name] = Chart()
+        body.facing = maps.wind(body.place, option.aim)
         chart, body.place = self._chart(member), (walked.x, walked.z)
         new = sum(not chart.cells[cell] for cell, _ in walked.cells)
         for cell, ground in walked.cells:

@@ -27,7 +27,7 @@ THINGS = {
 }
 """Each node, with the game's texture for it and a sound of the game's that it makes here."""
 WORTH_A_LOOK, SURE = 0.85, 0.95
-_RATE, _BANDS = 16_000, 40
+_RATE, _BAND, _WIDTH = 16_000, 4, 25
 
 
 @functools.cache
@@ -82,13 +82,10 @@ def looks_alike(wanted: Signal, seen: Signal) -> float:
 
 
 def sounds_alike(wanted: Signal, heard: Signal) -> float:
-    """By their spectra, above the level of the hiss."""
+    """By the fine peaks of their spectra. Two kinds of rustle share an outline, so that is taken away."""
 
-    def spectrum(wave: Signal) -> Signal:
-        power = np.abs(np.fft.rfft(wave)) ** 2
-        edges = np.geomspace(100, len(power) - 1, _BANDS + 1).astype(int)
-        bands = np.add.reduceat(power, edges)[:-1] / np.diff(edges)
-        own = np.sqrt((bands - bands.min()) * np.diff(edges))
-        return np.asarray(own - own.mean())
+    def peaks(wave: Signal) -> Signal:
+        bands = np.abs(np.fft.rfft(wave))[1:].reshape(-1, _BAND).mean(1)
+        return np.asarray(bands - np.convolve(bands, np.ones(_WIDTH) / _WIDTH, "same"))
 
-    return _cosine(spectrum(wanted), spectrum(heard))
+    return (1 + _cosine(peaks(wanted), peaks(heard))) / 2
