@@ -159,6 +159,7 @@ class Trainer:
             emit(Progress(f"Loading {listing.name} for training"))
             begin = jobs.Begin(str(weights), model.file, str(checkpoint))
             losses, saved = await worker.call(begin, list[float], silence_s=_SILENCE_S), time.monotonic()
+            losses = [round(each, 4) for each in losses]
             for step in range(len(losses), len(steps)):
                 training = await self.trainings.update(
                     replace(training, steps=len(steps), losses=tuple(losses))

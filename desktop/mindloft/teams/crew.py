@@ -148,7 +148,7 @@ class Crew:
             request = Request(thought, tokens, shape=Shape(pattern=pattern) if pattern else None)
             return (await assignment.generate(request)).text.strip()
 
-        return await self.think(member, text, lambda own: self.scheduler.run(Task.ACT, own.caller, ask))
+        return await self.think(member, text, lambda own: self.scheduler.run(Task.REPLY, own.caller, ask))
 
     async def choose(self, member: Member, question: Question, text: str) -> str | None:
         return await self.think(member, text, lambda own: self.scheduler.choose(own.caller, question, text))

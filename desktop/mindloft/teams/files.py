@@ -61,9 +61,12 @@ class Survey(Struct):
             )
         size = -(-len(names) // _PARTS)
         starts = range(0, len(names), size)
-        return cls(
-            {f"files {n + 1}-{min(n + size, len(names))}": names[n : n + size] for n in starts}, len(names)
-        )
+        ends = {n: min(n + size, len(names)) for n in starts}
+        parts = {
+            (f"files {n + 1}-{end}" if end > n + 1 else f"file {end}"): names[n:end]
+            for n, end in ends.items()
+        }
+        return cls(parts, len(names))
 
     def coverage(self) -> str:
         left = [name for names in self.waiting.values() for name in names]

@@ -117,9 +117,9 @@ class Hierarchy:
     async def _role(self, manager: Member, group: Group) -> str:
         asked = prompt("role", task=shorten(self.crew.run.goal.text, 300), share=_share(group))
         invented = self.invents and await self.crew.write(
-            manager, asked, 10, r"[A-Z][a-z]{2,14}( [A-Z][a-z]{2,14}){1,2}"
+            manager, asked, 12, r'"[A-Z][a-z]{2,14} [A-Z][a-z]{2,14}"'
         )
-        role = shorten(invented, 40) if invented else f"{group.parts[0].capitalize()} group"
+        role = shorten(invented.strip('"“”'), 40) if invented else f"{group.parts[0].capitalize()} group"
         taken = [each.role for each in self.groups]
         return next(each for n in range(1, len(taken) + 2) if (each := role + f" {n}" * (n > 1)) not in taken)
 

@@ -52,6 +52,7 @@ class RunView(QWidget):
         self._parts, self._director, self._run = parts, parts.director, run
         self._picked, self._told = run.members[0].name, 0
         self._turn = self._director.desk.stream.running(run.goal.chat_id)
+        self._interviewed = ""
         self._shown: tuple[object, ...] = ()
         self._banner, self._progress, self._answer = Banner(), ProgressView(), MarkdownView()
         self._state, self._controls, self._approvals = label(kind="small", wrap=True), row(), column()
@@ -143,10 +144,11 @@ class RunView(QWidget):
         self._chart.show_run(run, self._picked)
         for each in self._maps:
             each.show_run(run)
-        if (shown := (goal.state, run.answer, turn and turn.waiting, self._picked)) != self._shown:
+        answer = self._interviewed * (goal.state != "working") or run.answer
+        if (shown := (goal.state, answer, turn and turn.waiting, self._picked)) != self._shown:
             self._shown = shown
-            self._answer.show_text(run.answer)
-            self._answer.setVisible(bool(run.answer))
+            self._answer.show_text(answer)
+            self._answer.setVisible(bool(answer))
             fill(
                 self._approvals,
                 [approval_card(turn, each, can_remember=True) for each in turn.waiting] if turn else [],
@@ -213,5 +215,5 @@ class RunView(QWidget):
             self._banner.show_error(error)
         else:
             self._words.clear()
-            self._answer.show_text(turn.reply.text)
-            self._answer.show()
+            self._interviewed = turn.reply.text
+            self._refresh()
