@@ -23,7 +23,7 @@ async def test_a_workflow_is_made_in_the_editor_and_run(person, granted):
     await person.click("Run Echo")
     await person.click("Run it")
     await person.sees("The workflow ran to its end")
-    assert "one\ntwo" in person.replies()
+    assert "one\ntwo" in person.text()
 
 
 async def test_a_correction_becomes_an_example_and_a_winning_prompt_is_adopted(

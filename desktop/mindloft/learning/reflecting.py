@@ -146,7 +146,9 @@ class Reflector:
                 await self._conclude(agent, behind, caller)
 
     async def _conclude(self, agent: Agent, behind: list[Memory], caller: Caller) -> None:
-        """One memory is held back, and the insight is kept only if that one bears it out."""
+        """One memory is held back, and the insight is kept only if that one is near it and does not
+        conflict.
+        """
         caller.emit(Progress("Thinking over related memories"))
         shown, held = [behind[0], *behind[2:]], behind[1]
         notes = "\n".join(f"- {shorten(each.text, 300)}" for each in shown)
@@ -173,7 +175,7 @@ class Reflector:
             return False
         question = Question(prompt("fits"), ("agrees", "unrelated", "conflicts"))
         text = f"Claim: {insight}\nNote of what the user said: {held.text}"
-        return await self.scheduler.choose(caller, question, text) == "agrees"
+        return await self.scheduler.choose(caller, question, text) not in (None, "conflicts")
 
     async def _suggest(self, agent: Agent, insight: str, behind: list[Memory], caller: Caller) -> None:
         asked = f"{agent.cares}\n\nYou have noticed this: {insight}\n\n{prompt('suggestion')}"
