@@ -98,7 +98,7 @@ async def modelled(model: str, task: str, policy: str) -> dict[str, Any]:
 
 
 async def main() -> None:
-    arguments = parse_arguments(__doc__, only="rule or model")
+    arguments = parse_arguments(__doc__, only="rule or model", tasks="for the model, separated by commas")
     if arguments.only != "model":
         journal = Journal("world", arguments)
         tabulate(
@@ -109,7 +109,9 @@ async def main() -> None:
         )
     if arguments.only != "rule":
         journal = Journal("world-model", arguments)
-        for task in TASKS[: 2 if arguments.quick else None]:
+        for task in (
+            arguments.tasks.split(",") if arguments.tasks else TASKS[: 2 if arguments.quick else None]
+        ):
             for policy in ("rule", "model"):
                 print(
                     task,

@@ -14,7 +14,7 @@ async def test_news_passes_only_between_those_who_meet_and_can_be_traced(mind, s
         )
 
     scripted.default = townsperson
-    turn = await run(mind, "team run", text=NEWS, form="society", agents=4, hours=4)
+    turn = await run(mind, "team run", text=NEWS, form="society", agents=4, hours=3)
     first, second, third, hermit = (each["name"] for each in turn["members"])
     lives = (await run(mind, "team show", id=turn["run"]))["progress"]["lives"]
     heard = {
@@ -31,6 +31,8 @@ async def test_news_passes_only_between_those_who_meet_and_can_be_traced(mind, s
     assert NEWS in scripted.sent()[-1][1]
     await run(mind, "team interview", id=turn["run"], member=hermit, text="Any news?")
     assert NEWS not in scripted.sent()[-1][1]
+    longer = await run(mind, "team run", text=NEWS, form="society", agents=4, hours=4)
+    assert "reached 3 of the other 3" in longer["answer"]
     assert await mind.long_term.memories.listed() == []
     assert "No member" in await refusal(
         mind, "team interview", id=turn["run"], member="Nobody", text="Hello?"

@@ -155,6 +155,10 @@ async def test_it_runs_from_a_trigger_and_as_a_tool_that_asks_through_its_caller
     ("body", "message"),
     [
         ("steps: none", "not a workflow in JSON"),
+        (
+            {"name": "A", "learned": True, "inputs": [{"name": "a-b"}], "steps": [{"tool": "list_files"}]},
+            "cannot name",
+        ),
         ({"name": "A", "steps": []}, "1 to 40 steps"),
         ({"name": "A", "steps": [{"tool": "fly"}]}, "no such tool"),
         ({"name": "A", "steps": [{"tool": "read_file"}]}, "needs its path"),

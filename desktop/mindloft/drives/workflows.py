@@ -74,15 +74,14 @@ def check(workflow: Workflow) -> None:
             f"A workflow can take {MOST_BYTES:,} bytes, and its request {LONGEST_GOAL:,} characters."
         )
     names = [each.name for each in workflow.inputs]
-    if workflow.learned:
-        return
-    for name in [*names, *(each.name for each in workflow.steps if each.name)]:
+    own_steps = () if workflow.learned else workflow.steps  # The critic reads a learned one's.
+    for name in [*names, *(each.name for each in own_steps if each.name)]:
         if not _NAME.fullmatch(name) or names.count(name) > 1 or name == ITEM:
             raise InputError(
                 f"“{name}” cannot name an input or a result. Use letters, digits and single underscores, "
                 f"give each input its own name, and leave “{ITEM}” to loops."
             )
-    for number, step in enumerate(workflow.steps, 1):
+    for number, step in enumerate(own_steps, 1):
         used = REFERENCE.findall(as_json([step.arguments, msgspec.to_builtins(step.when)]))
         strays = [each for each in used if each not in names and not (each == ITEM and step.each)]
         if stray := next(iter([step.each] * (step.each not in ("", *names)) + strays), ""):

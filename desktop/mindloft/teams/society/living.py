@@ -28,7 +28,7 @@ from mindloft.teams.society.minds import (
 from mindloft.workspace.goals.language import literally
 
 TOWNSPERSON = "A townsperson"
-_SPEECH, _DOING = r'[A-Z][^\n"*]{5,300}', r"[a-z][a-z ,'-]{4,50}"
+_SPEECH, _DOING = r'[A-Z][^\n"*]{5,300}', r"[a-z'-]{1,14}( [a-z'-]{1,14}){0,7}\."
 _KEPT_SHARE = 0.6
 _PLANNING, _REFINING, _SPEAKING = (170, 45), (130, 45), (150, 32)
 """Tokens read and written by each kind of call."""
@@ -39,7 +39,7 @@ def estimate(team: Team, speed: tuple[float, float]) -> float:
     hours.
     """
     days, periods = math.ceil(team.hours / DAY_HOURS), math.ceil(team.hours / PERIOD_HOURS)
-    calls = ((_PLANNING, days), (_REFINING, periods), (_SPEAKING, 0.7 * team.hours + days))
+    calls = ((_PLANNING, days), (_REFINING, periods), (_SPEAKING, 0.5 * team.hours + days))
     return team.size * sum(count * (read / speed[0] + written / speed[1]) for (read, written), count in calls)
 
 
@@ -66,7 +66,7 @@ class Society:
             for said in crew.take_heard():
                 self._hear(said, run.members)
             await together([self._go_about(each) for each in run.members])
-            await together([self._talk(*pair) for pair in self._meet()])
+            await together([self._talk(*pair) for pair in self._meet() if self._have_words(*pair)])
             if (town.hour + 1) % DAY_HOURS == 0 or town.hour + 1 == run.team.hours:
                 await together([self._reflect(each) for each in run.members])
             town.hour += 1
@@ -99,7 +99,9 @@ class Society:
         return await self._crew.write(member, text, tokens, pattern, persona)
 
     async def _go_about(self, member: Member) -> None:
-        """The day is planned in outline at dawn, and each period in detail when it begins."""
+        """The day is planned in outline at dawn, and each period in detail when it begins. A period ends
+        with a break that all take at the first place.
+        """
         life, hour, places = self._town.lives[member.name], self._town.hour, self._run.team.places
         period, within = divmod(hour % DAY_HOURS, PERIOD_HOURS)
         if not period and not within:
@@ -113,15 +115,20 @@ class Society:
             life.day = [_slot(line, order) for line in lines[: len(PERIODS)]]
         slot = life.day[period]
         if not within:
-            times = [f"{minds.DAWN + period * PERIOD_HOURS + n}:00" for n in range(PERIOD_HOURS)]
+            times = [f"{minds.DAWN + period * PERIOD_HOURS + n}:00" for n in range(PERIOD_HOURS - 1)]
             asked = prompt(
                 "hours", period=PERIODS[period], place=slot.place, doing=slot.doing, hours=", ".join(times)
             )
             written = await self._say(
-                member, asked, 80, r"\n".join(rf"{each} [a-z][a-z ,'-]{{4,36}}" for each in times)
+                member, asked, 80, r"\n".join(f"At {each}, I {_DOING}" for each in times)
             )
-            life.hours = re.findall(r"\d:00\W+(.+)", written)
-        life.now = Slot(slot.place, life.hours[within].strip() if within < len(life.hours) else slot.doing)
+            life.hours = re.findall(r"\d:00\W+(?:I )?(.+)", written)
+        if within == PERIOD_HOURS - 1:
+            life.now = Slot(places[0], "take a break")
+            return
+        life.now = Slot(
+            slot.place, life.hours[within].strip(" .") if within < len(life.hours) else slot.doing
+        )
 
     def _meet(self) -> list[tuple[Member, Member]]:
         """Everyone sees who shares their place. Those with something to tell find a listener first."""
@@ -142,6 +149,12 @@ class Society:
                 )
                 here[:] = [each for each in here if each not in pair]
         return pairs
+
+    def _have_words(self, speaker: Member, listener: Member) -> bool:
+        """Two people make small talk once a day."""
+        life, dawn = self._town.lives[speaker.name], self._town.hour - self._town.hour % DAY_HOURS
+        talked = any(each.source == listener.name and each.hour >= dawn for each in life.memories)
+        return bool(life.news_for(listener.name)) or not talked
 
     async def _talk(self, speaker: Member, listener: Member) -> None:
         """A telling that loses the news gives way to the words that the speaker remembers."""

@@ -77,7 +77,9 @@ class TeamForm(QWidget):
                 form({"Task": self._task, "Who chooses": self._policy, "Seed": boxes["Seed"]}),
                 seeds,
             ): ("world",),
-            Field("Places", self._places, "One on each line."): ("society",),
+            Field("Places", self._places, "One on each line. Everyone takes their breaks at the first."): (
+                "society",
+            ),
             Field("Hours", boxes["Hours"], "On the society's own clock. A day has 12."): ("society",),
         }
         ticks = column(*self._agents.values(), gap=0.5)

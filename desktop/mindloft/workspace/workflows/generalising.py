@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from mindloft.core.text import shorten
 from mindloft.drives.goals import REFERENCE, Goal, Task
-from mindloft.drives.workflows import MOST_INPUTS, Input, Step, Workflow, Workflows
+from mindloft.drives.workflows import ITEM, MOST_INPUTS, Input, Step, Workflow, Workflows
 from mindloft.workspace.goals import language
 from mindloft.workspace.goals.language import Functions
 from mindloft.workspace.goals.reading import Reading
@@ -87,7 +87,8 @@ def _general(given: Any, found: _Found, name: str) -> Any:
 def _with_input(workflow: Workflow, found: _Found, functions: Functions) -> Workflow:
     """Unchanged, unless the request and the steps both hold the value."""
     taken = {each.name for each in workflow.inputs} | {each.name for each in workflow.steps}
-    name = next(each for n in count(1) if (each := found.name + str(n) * (n > 1)) not in taken)
+    stem = "_".join(re.findall(r"[A-Za-z]+", found.name)[:2])[:30].rstrip("_") or "value"
+    name = next(each for n in count(1) if (each := stem + str(n) * (n > 1)) not in {*taken, ITEM})
 
     def general(step: Step) -> Step:
         own = {key for key, _ in _open_arguments(Task("", step.tool, step.arguments), functions)}

@@ -81,7 +81,7 @@ def word_for_word(text: str, workflow: Workflow) -> Match | None:
         else:
             spelled = re.escape(f"{{{part}}}" if number % 2 else re.sub(r"\s+", " ", part))
             pattern += re.sub("[\"“”'‘’]", "[\"“”'‘’]", spelled)
-    if not pattern or len(text) > LONGEST_GOAL:
+    if not re.search(r"\w", REFERENCE.sub("", workflow.text)) or len(text) > LONGEST_GOAL:
         return None
     found = re.fullmatch(
         rf"(?:please,? )?{pattern}(?:,? please)?[ .!?]*", " ".join(text.split()), re.IGNORECASE
