@@ -1,7 +1,8 @@
 import pytest
 
 from mindloft.teams import faults
-from tests.support.helpers import run
+from mindloft.teams.records import Team
+from tests.support.helpers import manner, run
 
 NOTICE = 'Write a notice about a lost cat in at most 12 words. It must include "Biscuit".'
 SHARPER, ORDER = "A short notice about the cat.", "Write the notice about the lost cat now."
@@ -41,6 +42,15 @@ async def test_faults_and_failed_checks_are_sent_back_until_it_is_done(mind, scr
         if each["sender"] == "Monitor"
     ]
     assert said == [f"That was {each}, and does not count." for each in (faults.SWAPPED, faults.PROMISE)]
+
+
+async def test_a_pause_holds_though_the_work_has_not_begun(mind, scripted):
+    scripted.default = lambda _: SHARPER
+    team = Team("Duo", "pair", ((await mind.agents.find()).id,), 2)
+    started, turn = await mind.director.start(team, NOTICE, manner())
+    mind.director.pause(started)
+    await turn.wait()
+    assert (started.goal.state, started.goal.spent.steps) == ("paused", 1)
 
 
 async def test_endless_thanks_end_it(mind, scripted):

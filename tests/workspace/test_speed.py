@@ -99,10 +99,12 @@ async def test_a_new_chat_does_not_read_its_agents_persona_again(mind, real):
 
 async def test_unused_models_are_unloaded_and_come_back(mind, real, encoders, monkeypatch):
     monkeypatch.setattr("mindloft.core.workers.parent.REST_AFTER_S", 0.5)
+    others = set(psutil.Process().children())
     await run(mind, "memory add", text="My dog is called Biscuit.")
     await ask(mind, QUESTION)
+    assert set(psutil.Process().children()) - others
     await mind.settings.put(UNLOAD_AFTER, 0.005)
-    await until(lambda: not psutil.Process().children())
+    await until(lambda: set(psutil.Process().children()) <= others)
     await mind.settings.put(UNLOAD_AFTER, 0.0)
     usage = (await ask(mind, "Is my dog a good dog?")).trace.usage
     assert usage.evaluated_tokens < usage.prompt_tokens / 2

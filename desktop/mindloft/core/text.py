@@ -2,6 +2,11 @@
 
 import re
 
+_SMALL = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+    "sixteen seventeen eighteen nineteen twenty"
+)
+SPELLED_NUMBERS = {word: number for number, word in enumerate(_SMALL.split())}
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 

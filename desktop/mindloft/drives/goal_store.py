@@ -33,7 +33,7 @@ class Goals(Repository):
     async def stop(self, goal: Goal | None, reason: str = "") -> None:
         """For a goal that is not being worked on."""
         if goal and not goal.ended:
-            goal.state, goal.outcome = "stopped", Monitor(goal).rule("stop", reason or goal.outcome).reason
+            Monitor(goal).end("stopped", reason or goal.outcome)
             await self.save(goal)
 
     async def pause_abandoned(self) -> None:

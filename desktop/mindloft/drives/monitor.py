@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from mindloft.core.text import format_wait, plural
-from mindloft.drives.goals import Goal, Ruling, Verdict
+from mindloft.drives.goals import Goal, Ruling, State, Verdict
 
 MOST_SETBACKS = 2
 """New plans that may be tried, one after another, with no word from the user."""
@@ -28,6 +28,17 @@ class Monitor:
     def rule(self, verdict: Verdict, reason: str) -> Ruling:
         self._goal.rulings.append(ruling := Ruling(verdict, reason, self._goal.spent.steps))
         return ruling
+
+    def end(self, state: State, reason: str) -> None:
+        """The work stops here: for good, or until the user answers."""
+        self._goal.state = state
+        self._goal.outcome = self.rule("stop" if self._goal.ended else "ask the user", reason).reason
+
+    def confirm(self, *, done: bool) -> None:
+        """The user's word on what no check could judge."""
+        self.end(
+            "done" if done else "failed", "You confirmed it." if done else "You found that it was not done."
+        )
 
     def exceeded(self, *, to_step: bool = False) -> str:
         """The limit that has been reached, if any."""

@@ -9,38 +9,17 @@ from typing import cast
 
 from mindloft.agents.triggers import Period, Schedule
 from mindloft.core.errors import InputError
-from mindloft.core.text import shorten
+from mindloft.core.text import SPELLED_NUMBERS, shorten
 from mindloft.drives.recurrence import ELAPSED, WEEKDAYS, next_after, wall_clock
 from mindloft.memory.periods import MONTHS, find_zone
 from mindloft.memory.tables.values import parse_date
 
 _NUMBERS = {
-    **{
-        word: n
-        for n, word in enumerate(
-            [
-                "zero",
-                "one",
-                "two",
-                "three",
-                "four",
-                "five",
-                "six",
-                "seven",
-                "eight",
-                "nine",
-                "ten",
-                "eleven",
-                "twelve",
-            ]
-        )
-    },
+    **SPELLED_NUMBERS,
     "a": 1,
     "an": 1,
     "other": 2,
     "a couple of": 2,
-    "fifteen": 15,
-    "twenty": 20,
     "thirty": 30,
     "forty-five": 45,
 }

@@ -14,6 +14,7 @@ from mindloft.agents.agent import Agent
 from mindloft.chats.records import new_id
 from mindloft.core.errors import InputError
 from mindloft.core.meter import Meter
+from mindloft.core.prompts import prompt
 from mindloft.drives.workflows import Workflows
 from mindloft.foundation.engine import Request
 from mindloft.foundation.options import Task
@@ -21,7 +22,6 @@ from mindloft.foundation.scheduler import Assignment, Caller, Scheduler
 from mindloft.foundation.specs import ModelSpec
 from mindloft.foundation.training.weights import listing_of
 from mindloft.learning.examples import LONGEST_TEXT, Examples
-from mindloft.learning.prompts import prompt
 from mindloft.learning.trainings import Sample, Training, Trainings
 from mindloft.learning.trials import hold_out, opening_thought
 from mindloft.memory.documents.store import Documents, Passage
@@ -154,7 +154,8 @@ class Gatherer:
         for number, (passage, said) in enumerate(chosen := chance.sample(facts, min(len(facts), count))):
             meter.update(number / len(chosen))
             lead = passage.text[: passage.text.find(said)][-200:]
-            text = f"From {passage.document.name}: {lead}\nLast sentence: {said}\n\n{prompt('question')}"
+            shown = f"From {passage.document.name}: {lead}\nLast sentence: {said}"
+            text = f"{shown}\n\n{prompt('learning.question')}"
             asked = await self.scheduler.write(caller, text, 40, r"[A-Z][^\n?]{8,200}\?", Task.ACT)
             if asked.endswith("?") and content_words(asked) & content_words(said):
                 found.append((passage.text, _among_distractors(asked, said, passage, passages, chance)))

@@ -15,12 +15,12 @@ from mindloft.agents.agent import Agent
 from mindloft.chats.records import new_id
 from mindloft.core.errors import InputError
 from mindloft.core.events import Progress
+from mindloft.core.prompts import prompt
 from mindloft.core.text import shorten
 from mindloft.drives.inbox import Item
 from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, Encoders
 from mindloft.foundation.scheduler import Caller, Question, Scheduler
 from mindloft.learning.consent import REFLECTING, SPENT
-from mindloft.learning.prompts import prompt
 from mindloft.learning.reflections import Kind, Reflection, Reflections
 from mindloft.memory.memories import Memories, Memory, draft
 from mindloft.memory.scopes import SHARED, of_agent
@@ -127,7 +127,7 @@ class Reflector:
     async def _is_same(self, extra: str, kept: str, caller: Caller) -> bool:
         if words(extra) == words(kept):
             return True
-        question = Question(prompt("same"), ("same", "different"))
+        question = Question(prompt("learning.same"), ("same", "different"))
         return await self.scheduler.choose(caller, question, f"Note 1: {extra}\nNote 2: {kept}") == "same"
 
     async def _draw(self, agent: Agent, caller: Caller) -> None:
@@ -152,7 +152,7 @@ class Reflector:
         caller.emit(Progress("Thinking over related memories"))
         shown, held = [behind[0], *behind[2:]], behind[1]
         notes = "\n".join(f"- {shorten(each.text, 300)}" for each in shown)
-        asked = f"Notes of what the user said:\n{notes}\n\n{prompt('insight')}"
+        asked = f"Notes of what the user said:\n{notes}\n\n{prompt('learning.insight')}"
         insight = await self.scheduler.write(caller, asked, 50, r"The user[^\n.]{10,200}\.")
         record = _record(agent, "insight", behind)
         if not await self._stands(insight, notes, held, caller):
@@ -173,12 +173,12 @@ class Reflector:
         pair = np.frombuffer(await self.encoders.embed(DEFAULT_EMBEDDER, [insight, held.text]), np.float32)
         if np.dot(*pair.reshape(2, -1)) < _BORNE_OUT:
             return False
-        question = Question(prompt("fits"), ("agrees", "unrelated", "conflicts"))
+        question = Question(prompt("learning.fits"), ("agrees", "unrelated", "conflicts"))
         text = f"Claim: {insight}\nNote of what the user said: {held.text}"
         return await self.scheduler.choose(caller, question, text) not in (None, "conflicts")
 
     async def _suggest(self, agent: Agent, insight: str, behind: list[Memory], caller: Caller) -> None:
-        asked = f"{agent.cares}\n\nYou have noticed this: {insight}\n\n{prompt('suggestion')}"
+        asked = f"{agent.cares}\n\nYou have noticed this: {insight}\n\n{prompt('learning.suggestion')}"
         text = await self.scheduler.write(caller, asked, 60, r"Shall I [^\n?]{10,220}\?")
         if text.endswith("?"):
             item = Item(

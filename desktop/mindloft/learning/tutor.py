@@ -13,12 +13,12 @@ from mindloft.agents.agent import Agent
 from mindloft.chats.records import new_id
 from mindloft.core.errors import InputError
 from mindloft.core.meter import Meter
+from mindloft.core.prompts import prompt
 from mindloft.core.text import shorten
 from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, Encoders
 from mindloft.foundation.scheduler import Caller, Scheduler
 from mindloft.learning.examples import Example, Examples
 from mindloft.learning.lessons import Lesson, Lessons
-from mindloft.learning.prompts import prompt
 from mindloft.learning.trials import Trial, hold_out, labels_of, shown, wins
 from mindloft.memory.words import STOP_WORDS, words
 
@@ -105,4 +105,6 @@ class Tutor:
             + f"\nWanted: {shorten(each.wanted, 300)}" * bool(each.wanted)
             for each in chosen
         )
-        return await self.scheduler.write(caller, f"{listed}\n\n{prompt('rule')}", 90, r"[A-Z][^\n]{10,400}")
+        return await self.scheduler.write(
+            caller, f"{listed}\n\n{prompt('learning.rule')}", 90, r"[A-Z][^\n]{10,400}"
+        )

@@ -46,7 +46,7 @@ class Crew:
     scheduler: Scheduler
     pool: Pool
     teams: Teams
-    pausing: bool = False
+    pausing: Callable[[], bool]
     _said: list[Said] = field(default_factory=list)
     _free: asyncio.Queue[ModelSpec] = field(default_factory=asyncio.Queue)
     _lanes: int = 0
@@ -89,13 +89,12 @@ class Crew:
         self.run.progress = msgspec.to_builtins(progress)
         self.situation.turn.emit(Progress(reason))
         await self.save(plays)
-        if self.pausing:
+        if self.pausing():
             raise PausedError
 
     def end(self, state: State, reason: str, answer: str = "") -> None:
-        goal = self.run.goal
-        goal.state, self.run.answer = state, answer
-        goal.outcome = Monitor(goal).rule("stop" if goal.ended else "ask the user", reason).reason
+        self.run.answer = answer
+        Monitor(self.run.goal).end(state, reason)
 
     async def turn(self, member: Member, text: str, **changes: Any) -> Message:
         """A turn in the member's own chat, on whichever model is free. ``changes`` are to its Manner."""

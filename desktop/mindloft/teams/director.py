@@ -55,7 +55,8 @@ class Director:
     long_term: LongTerm
     places: Callable[[], Places]
     worlds: Path
-    _crews: dict[str, Crew] = field(default_factory=dict)
+    _pausing: set[str] = field(default_factory=set)
+    """A pause can be asked for before the run's turn has got to its work."""
 
     async def start(self, team: Team, text: str, manner: Manner) -> tuple[Run, Turn]:
         team.check()
@@ -76,26 +77,19 @@ class Director:
         return await self._send(run, "Go on.", manner)
 
     def pause(self, run: Run) -> None:
-        if crew := self._crews.get(run.id):
-            crew.pausing = True
+        if run.goal.state == "working":
+            self._pausing.add(run.id)
 
     async def stop(self, run: Run) -> None:
         await self.desk.stream.stop(run.goal.chat_id)
         if not run.goal.ended:
-            run.goal.state, run.goal.outcome = (
-                "stopped",
-                Monitor(run.goal).rule("stop", "You stopped it.").reason,
-            )
+            Monitor(run.goal).end("stopped", "You stopped it.")
             await self.teams.record(run)
 
     async def confirm(self, run: Run, *, done: bool) -> None:
         if run.goal.state != "confirming":
             raise InputError("That run is not waiting for you to check it.")
-        words = "You confirmed it." if done else "You found that it was not done."
-        run.goal.state, run.goal.outcome = (
-            "done" if done else "failed",
-            Monitor(run.goal).rule("stop", words).reason,
-        )
+        Monitor(run.goal).confirm(done=done)
         await self.teams.record(run)
 
     async def speak(self, run: Run, text: str) -> None:
@@ -109,7 +103,7 @@ class Director:
 
     async def interview(self, run: Run, name: str, question: str, manner: Manner) -> Turn:
         member = run.member(name)
-        if run.team.form != "society" or run.id in self._crews:
+        if run.team.form != "society" or run.goal.state == "working":
             raise InputError("Members of a society can be interviewed, once it is paused or has ended.")
 
         async def ask(situation: Situation) -> None:
@@ -166,14 +160,15 @@ class Director:
         return turn
 
     def _crew(self, run: Run, situation: Situation) -> Crew:
+        scheduler, pool = self.foundation.scheduler, self.foundation.pool
         return Crew(
-            run, situation, self.desk.stream, self.foundation.scheduler, self.foundation.pool, self.teams
+            run, situation, self.desk.stream, scheduler, pool, self.teams, lambda: run.id in self._pausing
         )
 
     async def _work(self, run: Run, situation: Situation) -> None:
         goal, turn = run.goal, situation.turn
         goal.chat_id, goal.state, goal.outcome = situation.chat_id, "working", ""
-        self.teams.live[run.id], self._crews[run.id] = run, (crew := self._crew(run, situation))
+        self.teams.live[run.id], crew = run, self._crew(run, situation)
         turn.emit(Routed(ROUTE))
         try:
             await crew.save()
@@ -192,7 +187,8 @@ class Director:
         finally:
             if goal.state == "working":
                 goal.state, goal.outcome = "paused", "It was interrupted."
-            del self.teams.live[run.id], self._crews[run.id]
+            del self.teams.live[run.id]
+            self._pausing.discard(run.id)
             await crew.save()
             turn.emit(Text(f"{OPENINGS[goal.state]} {literal(goal.outcome)}\n\n{run.answer}"))
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from mindloft.core.text import SPELLED_NUMBERS
 from mindloft.memory.words import content_words, sentences
 from mindloft.workspace.goals.reading import Reading
-from mindloft.workspace.workflows.generalising import NUMBER_WORDS
 
 SWAPPED, ECHO, PROMISE, THANKS = "swapped roles", "an echo", "an empty promise", "only thanks"
 _COURTESY = re.compile(
@@ -31,7 +31,7 @@ _DOING = re.compile(
     r"|I(?: have|['’]ve) (written|done|made))|.*```",
     re.IGNORECASE | re.DOTALL,
 )
-_COUNT = rf"(\d+|one|{'|'.join(NUMBER_WORDS)})"
+_COUNT = rf"(\d+|{'|'.join(SPELLED_NUMBERS)})"
 _LIST_ITEM = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+\S", re.MULTILINE)
 
 
@@ -60,7 +60,7 @@ def prose_checks(request: str, text: str) -> Iterator[tuple[bool, str]]:
     """
 
     def number(match: re.Match[str]) -> int:
-        return int((NUMBER_WORDS | {"one": "1"}).get(match[1].lower(), match[1]))
+        return int(SPELLED_NUMBERS.get(match[1].lower(), match[1]))
 
     limit = r"(?:at most|under|no more than|fewer than|less than|up to|within|maximum of)"
     if most := re.search(rf"{limit} {_COUNT} words", request, re.IGNORECASE) or re.search(

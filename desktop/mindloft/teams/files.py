@@ -11,6 +11,7 @@ from msgspec import Struct
 from mindloft.core.encodings import decode
 from mindloft.core.errors import InputError, MindloftError, explain
 from mindloft.core.events import ignore
+from mindloft.core.prompts import prompt
 from mindloft.core.text import clean, literal, plural, shorten
 from mindloft.core.widgets import Source
 from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, Encoders
@@ -21,7 +22,6 @@ from mindloft.memory.words import content_words, sentences
 from mindloft.specialists.builtin.places import Places, shown
 from mindloft.teams.crew import Crew
 from mindloft.teams.hierarchy.environment import Option, Report
-from mindloft.teams.prompts import prompt
 from mindloft.teams.records import Member
 from mindloft.teams.sifting import Wanted
 from mindloft.workspace.situation import Situation
@@ -176,9 +176,9 @@ class Files:
             for n in wanted.candidates(texts, [] if wanted.shape else await self._likeness(texts), skills)
         ]
         asking = (
-            prompt("states", thing=wanted.thing)
+            prompt("teams.states", thing=wanted.thing)
             if wanted.thing
-            else prompt("helps", task=self.crew.run.goal.text)
+            else prompt("teams.helps", task=self.crew.run.goal.text)
         )
         question = Question(" ".join([asking, *survey.notes]), ("yes", "no"), wanted.examples)
         kept: list[str] = []

@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from mindloft.chats.records import Message
+from mindloft.core.prompts import prompt
 from mindloft.core.text import plural, shorten
 from mindloft.drives.goal_store import Goals
 from mindloft.drives.goals import State
@@ -13,7 +14,6 @@ from mindloft.foundation.scheduler import Question
 from mindloft.specialists.sandbox.python import RUN_PYTHON
 from mindloft.teams import faults
 from mindloft.teams.crew import Crew
-from mindloft.teams.prompts import prompt
 from mindloft.teams.records import MONITOR, Member
 from mindloft.workspace.goals.reading import Reading
 from mindloft.workspace.manner import Order
@@ -84,7 +84,7 @@ class Pair:
     async def _specify(self) -> str:
         """The request itself always goes along, so a sharper wording can add but never lose."""
         sharpened = await self._crew.write(
-            self._instructor, prompt("specify", task=self._task), 70, _SENTENCES
+            self._instructor, prompt("teams.specify", task=self._task), 70, _SENTENCES
         )
         sharpened = sharpened if set(Reading(sharpened).files) <= set(Reading(self._task).files) else ""
         self._crew.say("Specifier", self._instructor.name, sharpened or self._task)
@@ -98,7 +98,7 @@ class Pair:
         ):
             return await self._on_files(instruction)
         shown = f"{self._task}\n\n{instruction}" if instruction != self._task else instruction
-        reply = await crew.turn(self._worker, shown, instructions=prompt("worker"))
+        reply = await crew.turn(self._worker, shown, instructions=prompt("teams.worker"))
         crew.say(self._worker.name, self._instructor.name, reply.text)
         if not reply.calls and (fault := faults.workers_fault(reply.text, instruction)):
             self._object(self._worker, fault)
@@ -110,11 +110,16 @@ class Pair:
         progress = self._progress
         if progress.problem:
             asked = prompt(
-                "correct", task=self._task, result=shorten(progress.result, 800), problem=progress.problem
+                "teams.correct",
+                task=self._task,
+                result=shorten(progress.result, 800),
+                problem=progress.problem,
             )
         else:
             asked = prompt(
-                "instruct", task=self._task, sharpened=progress.sharpened * (progress.sharpened != self._task)
+                "teams.instruct",
+                task=self._task,
+                sharpened=progress.sharpened * (progress.sharpened != self._task),
             )
         instruction = await self._crew.write(self._instructor, asked, 90, _SENTENCES)
         self._crew.say(self._instructor.name, self._worker.name, instruction)
@@ -181,7 +186,7 @@ class Pair:
         checks = list(faults.prose_checks(self._task, text))
         if failed := [words for holds, words in checks if not holds]:
             return Finding(None, " ".join(failed))
-        question = Question(prompt("review"), ("complete", "missing"))
+        question = Question(prompt("teams.review"), ("complete", "missing"))
         review = await self._crew.choose(
             self._instructor, question, f"Task: {self._task}\n\nResult: {shorten(text, 2000)}"
         )

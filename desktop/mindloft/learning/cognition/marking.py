@@ -9,25 +9,11 @@ from mindloft.coach.explaining.explanation import Explanation
 from mindloft.coach.reading.messages import FEN, MOVE
 from mindloft.coach.reading.moves import parse_move
 from mindloft.core.errors import InputError
+from mindloft.core.text import SPELLED_NUMBERS
 from mindloft.learning.cognition.paper import Probe
 from mindloft.memory.words import stems
 
-_SPELLED = [
-    "none",
-    "one",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "eleven",
-    "twelve",
-]
-_NUMBERS = {word: str(n) for n, word in enumerate(_SPELLED)} | {"no": "0", "zero": "0", "sixteen": "16"}
+_NUMBERS = {word: str(number) for word, number in (SPELLED_NUMBERS | {"no": 0, "none": 0}).items()}
 _PLACED = re.compile(
     r"\b(pawn|knight|bishop|rook|queen|king) (?:is )?(?:on|at) ([a-h][1-8])\b", re.IGNORECASE
 )

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from msgspec import Struct
 
+from mindloft.core.prompts import prompt
 from mindloft.core.text import shorten
 from mindloft.drives.goals import Verdict
 from mindloft.foundation.scheduler import Question
@@ -14,7 +15,6 @@ from mindloft.teams.hierarchy import organising
 from mindloft.teams.hierarchy.environment import Environment, Option, Report
 from mindloft.teams.hierarchy.organising import Group
 from mindloft.teams.hierarchy.playbook import Play, Playbook
-from mindloft.teams.prompts import prompt
 from mindloft.teams.records import USER, Member, Run
 
 _OFFERED = 3
@@ -115,7 +115,7 @@ class Hierarchy:
         return True
 
     async def _role(self, manager: Member, group: Group) -> str:
-        asked = prompt("role", task=shorten(self.crew.run.goal.text, 300), share=_share(group))
+        asked = prompt("teams.role", task=shorten(self.crew.run.goal.text, 300), share=_share(group))
         invented = self.invents and await self.crew.write(
             manager, asked, 12, r'"[A-Z][a-z]{2,14} [A-Z][a-z]{2,14}"'
         )
@@ -141,7 +141,7 @@ class Hierarchy:
                 f"{name} is on {observation}.",
                 *(f"{each.name}: {each.words}" for each in named.values()),
             ]
-            question = Question(prompt("choose", task=crew.run.goal.text), list(named))
+            question = Question(prompt("teams.choose", task=crew.run.goal.text), list(named))
             option = named.get(await crew.choose(conductor, question, "\n".join(lines)) or "", option)
         environment.claim(member, option)
         if member is not conductor:

@@ -8,10 +8,10 @@ from collections import defaultdict
 import msgspec
 
 from mindloft.agents.profiles import Agents
+from mindloft.core.prompts import prompt
 from mindloft.core.text import plural, shorten
 from mindloft.memory.words import content_words
 from mindloft.teams.crew import Crew, together
-from mindloft.teams.prompts import prompt
 from mindloft.teams.records import USER, Member, Run, Team
 from mindloft.teams.society import minds
 from mindloft.teams.society.minds import (
@@ -77,7 +77,7 @@ class Society:
         """It leaves no memory, so asking changes nothing."""
         recalled = self._town.lives[member.name].recall(question, self._town.hour, 4)
         return await self._say(
-            member, prompt("interview", memories=listed(recalled), question=question), 80
+            member, prompt("teams.interview", memories=listed(recalled), question=question), 80
         ), recalled
 
     def _hear(self, said: str, otherwise: list[Member]) -> None:
@@ -110,14 +110,18 @@ class Society:
                 for each in PERIODS
             )
             order = random.Random(f"{member.name}{hour}").sample(places, len(places))
-            asked = prompt("day", places=", ".join(order), memories=listed(life.recall("", hour, 2)))
+            asked = prompt("teams.day", places=", ".join(order), memories=listed(life.recall("", hour, 2)))
             lines = [*(await self._say(member, asked, 80, pattern)).splitlines(), *[""] * len(PERIODS)]
             life.day = [_slot(line, order) for line in lines[: len(PERIODS)]]
         slot = life.day[period]
         if not within:
             times = [f"{minds.DAWN + period * PERIOD_HOURS + n}:00" for n in range(PERIOD_HOURS - 1)]
             asked = prompt(
-                "hours", period=PERIODS[period], place=slot.place, doing=slot.doing, hours=", ".join(times)
+                "teams.hours",
+                period=PERIODS[period],
+                place=slot.place,
+                doing=slot.doing,
+                hours=", ".join(times),
             )
             written = await self._say(
                 member, asked, 80, r"\n".join(f"At {each}, I {_DOING}" for each in times)
@@ -162,13 +166,13 @@ class Society:
         assert own.now
         news, scene = own.news_for(listener.name), {"time": clock(hour), "place": own.now.place}
         memory = news.text if news else f"you came here to {own.now.doing}."
-        said = await self._say(speaker, prompt("tell", other=listener.name, memory=memory, **scene), 60)
+        said = await self._say(speaker, prompt("teams.tell", other=listener.name, memory=memory, **scene), 60)
         if news:
             first = self._first_telling(news)
             said = said if len(first & content_words(said)) >= _KEPT_SHARE * len(first) else news.text
             own.shared.append((listener.name, news.story))
             other.shared.append((speaker.name, news.story))
-        reply = await self._say(listener, prompt("answer", other=speaker.name, said=said, **scene), 40)
+        reply = await self._say(listener, prompt("teams.answer", other=speaker.name, said=said, **scene), 40)
         fresh = news and all(each.story != news.story for each in other.memories)
         importance, story = (news.importance, news.story) if news and fresh else (minds.TALK, 0)
         other.memories.append(Recollection(hour, said, importance, speaker.name, story))
@@ -185,7 +189,10 @@ class Society:
     async def _reflect(self, member: Member) -> None:
         life, hour = self._town.lives[member.name], self._town.hour
         thought = await self._say(
-            member, prompt("reflect", memories=listed(life.recall("", hour, 4))), 40, r"I[ '][^\n.]{8,200}\."
+            member,
+            prompt("teams.reflect", memories=listed(life.recall("", hour, 4))),
+            40,
+            r"I[ '][^\n.]{8,200}\.",
         )
         life.memories.append(Recollection(hour, thought, minds.THOUGHT))
 

@@ -23,6 +23,8 @@ _BEARING_ERROR = 0.15
 class Clue:
     place: Place
     likeness: float
+    doubt: float = 0
+    """How far out the place may be."""
 
 
 @dataclass
@@ -64,7 +66,7 @@ class Quest:
         )
 
     def clues(self, walked: Walked) -> list[Clue]:
-        """How like the goal each thing seemed. A sound's place is known only roughly."""
+        """How like the goal each thing seemed. The fainter a sound, the more roughly its place is known."""
         game, chance, wanted = self.server.game, self.chance, self.wanted
         if isinstance(wanted, str):
             return [Clue((x, z), float(node == wanted)) for x, z, node, _ in walked.seen]
@@ -75,13 +77,10 @@ class Quest:
             ]
         found = []
         for x, z, node, far in walked.heard:
-            guess = np.clip(np.round(chance.normal((x, z), _BEARING_ERROR * far)), 0, SIZE - 1)
-            found.append(
-                Clue(
-                    (int(guess[0]), int(guess[1])),
-                    senses.sounds_alike(wanted, senses.sound_of(game, node, far, chance)),
-                )
-            )
+            spread = _BEARING_ERROR * far
+            guess = np.clip(np.round(chance.normal((x, z), spread)), 0, SIZE - 1)
+            likeness = senses.sounds_alike(wanted, senses.sound_of(game, node, far, chance))
+            found.append(Clue((int(guess[0]), int(guess[1])), likeness, 3 * spread))
         return found
 
 

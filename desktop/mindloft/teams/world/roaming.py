@@ -125,13 +125,13 @@ class World:
             chart.cells[cell] = progress.covered.cells[cell] = ground
         row, column = cell_of(body.place)
         body.ground, body.stalled = chart.cells[row * SIDE + column], not new and option.score < _LEAD
+        if math.dist(body.place, option.aim) <= 1 and option.aim in chart.leads:
+            chart.leads.remove(option.aim)
         found = (
             await self._dig(chart, body, walked)
             if self._plan.task == "blocks"
             else self._search(chart, body, walked)
         )
-        if math.dist(body.place, option.aim) <= 1 and option.aim in chart.leads:
-            chart.leads.remove(option.aim)
         return Report(
             new + bool(found),
             f"Saw {plural(new, 'new cell')}, and is at {walked.x}, {walked.z}. {found}".strip(),
@@ -192,11 +192,11 @@ class World:
         return ""
 
     def _search(self, chart: Chart, body: Body, walked: Walked) -> str:
-        """A goal is declared once, from close by. Declaring the wrong thing fails the trial."""
+        """A goal is declared once, when it is surely within reach. A wrong declaration fails the trial."""
         told, goal = "", self._quest.goal
         for clue in self._quest.clues(walked) if goal and not self.progress.declared else ():
             chart.leads = [each for each in chart.leads if math.dist(each, clue.place) > _SAME_THING]
-            close = math.dist(clue.place, body.place) <= REACH - 1
+            close = math.dist(clue.place, body.place) + max(clue.doubt, 1) <= REACH
             if goal and close and clue.likeness >= senses.SURE:
                 self.progress.declared, self.progress.success = (
                     body.place,

@@ -7,14 +7,11 @@ from typing import Any
 
 from mindloft.core.calls import Arguments, Schema
 from mindloft.core.schemas import properties, required, resolved
+from mindloft.core.text import SPELLED_NUMBERS
 from mindloft.memory.words import STOP_WORDS, words
 
-_SMALL = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
-    "sixteen seventeen eighteen nineteen twenty"
-)
 _NUMBER_WORDS = {
-    **{word: float(number) for number, word in enumerate(_SMALL.split())},
+    **SPELLED_NUMBERS,
     "thirty": 30,
     "forty": 40,
     "fifty": 50,

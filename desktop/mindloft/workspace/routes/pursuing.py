@@ -105,8 +105,7 @@ class Pursuing:
         goal.show_plan, goal.learn = order.show_plan, order.learn
         plan = await self._recall(situation, order, goal)
         if not goal.workflow and len(content_words(text)) < 2 and not file_names(text):
-            goal.state = "asking"
-            goal.outcome = Monitor(goal).rule("ask the user", "What exactly should I do, and to what?").reason
+            Monitor(goal).end("asking", "What exactly should I do, and to what?")
         await self._pursue(situation, goal, replan=not goal.fixed, plan=plan)
 
     async def _recall(self, situation: Situation, order: Order, goal: Goal) -> str:
@@ -134,9 +133,7 @@ class Pursuing:
         if said == telling.STOP:
             await self.stop(goal)
         elif said in (telling.YES, telling.NO):
-            goal.state = "done" if said == telling.YES else "failed"
-            words = "You confirmed it." if said == telling.YES else "You found that it was not done."
-            goal.outcome = Monitor(goal).rule("stop", words).reason
+            Monitor(goal).confirm(done=said == telling.YES)
         elif goal.fixed and not said and not telling.cut_off(goal):
             if (asked := goal.next_task()) and asked.tool == ASK_USER:
                 asked.state, asked.result = "done", shorten(situation.text, 80)

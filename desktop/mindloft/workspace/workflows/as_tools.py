@@ -51,8 +51,8 @@ class WorkflowTools:
         manner = replace(on_behalf_of(above, above.agent.id), order=order, under=above.chat_id)
         reply = await delegate(await self.stream.send(workflow.request(arguments), manner), context.emit)
         goal = await self.goals.latest(reply.chat_id)
-        if not goal or goal.state not in ("done", "confirming"):
-            await self.goals.stop(goal)
-            raise ToolError(f"“{workflow.name}” did not finish. {reply.error or (goal and goal.outcome)}")
+        finished = goal and goal.state in ("done", "confirming")
         await self.goals.stop(goal)
+        if not goal or not finished:
+            raise ToolError(f"“{workflow.name}” did not finish. {reply.error or (goal and goal.outcome)}")
         return Result(goal.finished[-1].result if goal.finished else "", answer=reply.text)

@@ -8,19 +8,15 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from mindloft.core.text import shorten
+from mindloft.core.text import SPELLED_NUMBERS, shorten
 from mindloft.drives.goals import REFERENCE, Goal, Task
 from mindloft.drives.workflows import ITEM, MOST_INPUTS, Input, Step, Workflow, Workflows
 from mindloft.workspace.goals import language
 from mindloft.workspace.goals.language import Functions
 from mindloft.workspace.goals.reading import Reading
 
-NUMBER_WORDS = {
-    word: str(number)
-    for number, word in enumerate(
-        ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"], 2
-    )
-}
+NUMBER_WORDS = {word: str(number) for word, number in SPELLED_NUMBERS.items() if number > 1}
+"""“One” is as often a pronoun."""
 NUMBER = rf"(?<![\w.-])(?:-?\d+(?:\.\d+)?|{'|'.join(NUMBER_WORDS)})(?!\w|\.\d)"
 _INPUT_NAMES = {"containing": "word", "columns": "column", "texts": "text", "content": "text", "to": "folder"}
 _LONGEST_WORDS = 6
