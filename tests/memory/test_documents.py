@@ -61,6 +61,19 @@ async def test_when_the_files_do_not_bear_an_answer_out_it_is_declined_or_labell
     assert far.text == f"{NOT_IN_FILES} From general knowledge, unchecked:\n\nLeases often allow them."
 
 
+async def test_a_list_from_many_files_says_how_many_it_drew_on(mind, scripted, files):
+    due = "The deadline for the tax return is 20 May."
+    (files / "tax.txt").write_text(due)
+    (files / "tea.txt").write_text("The kitchen has run out of tea.")
+    await run(mind, "docs add", path=str(files))
+    scripted.default = lambda request: due if due in str(request["messages"]) else "chat"
+    some = (await ask(mind, "List every deadline in my documents.", "a")).reply
+    none = (await ask(mind, "Name every parrot in my documents.", "b")).reply
+    assert [each.quote for each in some.sources] == [due]
+    assert "draws on 1 of your 2 files. To have every file read" in some.notices[0]
+    assert none.text.startswith("A search of your files found none. To have every file read")
+
+
 async def test_what_the_model_adds_to_a_cited_answer_is_pointed_out(mind, scripted, lease):
     await run(mind, "docs add", path=str(lease))
     scripted.script = [f"{ENDS} Landlords usually want 90 days of notice."] * 2

@@ -29,8 +29,10 @@ async def test_news_passes_only_between_those_who_meet_and_can_be_traced(mind, s
 
     await run(mind, "team interview", id=turn["run"], member=third, text="Any news?")
     assert NEWS in scripted.sent()[-1][1]
+    assert "have not heard" not in scripted.sent()[-1][1]
     await run(mind, "team interview", id=turn["run"], member=hermit, text="Any news?")
     assert NEWS not in scripted.sent()[-1][1]
+    assert "have not heard" in scripted.sent()[-1][1]
     longer = await run(mind, "team run", text=NEWS, form="society", agents=4, hours=4)
     assert "reached 3 of the other 3" in longer["answer"]
     assert await mind.long_term.memories.listed() == []

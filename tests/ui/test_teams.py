@@ -49,9 +49,14 @@ async def test_a_society_gives_its_time_first_and_can_be_told_stopped_and_interv
     await person.sees(f"{run.members[1].name} → You: I have heard nothing.")
 
 
-async def test_the_world_has_a_live_map(luanti, person):
+async def test_the_world_has_a_live_map(mind, luanti, person):
     await build(person, "Scouts", "A hierarchy in a voxel")
+    await person.click("Edit Scouts")
+    await person.type("Iterations", "3", enter=False)
+    await person.choose("Leave out", "The shared map")
+    await person.click("Save team")
     await person.click("Start Scouts")
-    await person.sees("Done. After 5 iterations", 60)
+    await person.sees("Done. After 3 iterations", 60)
+    assert [each.team.world.without for each in await mind.director.teams.runs()] == ["map"]
     assert not (await person.find("Map of the world")).accessibleDescription().startswith("0 ")
     await person.sees("Conductor, ")

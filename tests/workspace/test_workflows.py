@@ -175,6 +175,11 @@ async def test_a_bad_file_is_refused(mind, tmp_path, body, message):
     assert await run(mind, "workflows list") == []
 
 
+async def test_stray_spaces_in_a_name_do_not_hide_a_workflow(mind):
+    await mind.desk.workflows.save(replace(TALLY, name=" My\u00a0own\ntally "))
+    assert (await run(mind, "workflows show", name="my own tally"))["name"] == "My own tally"
+
+
 async def test_tested_code_is_kept_as_a_tool_only_when_the_user_says_so(mind, scripted, encoders):
     scripted.script = ["```python\ndef double(n):\n    return 2 * n\n\nprint(double(1))\n```"]
     reply = (await ask(mind, "Write a Python function double(n).\nassert double(2) == 4", allow=["*"])).reply

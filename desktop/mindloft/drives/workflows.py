@@ -9,10 +9,12 @@ from collections.abc import Mapping
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from mindloft.core.calls import Arguments, as_json
 from mindloft.core.changes import Notifier
 from mindloft.core.errors import InputError
+from mindloft.core.text import clean
 from mindloft.drives.goals import LONGEST_GOAL, MOST_TASKS, REFERENCE, Condition
 from mindloft.store.database import Database, Repository, transaction
 
@@ -63,9 +65,13 @@ def with_values(template: str, values: Mapping[str, str]) -> str:
     return REFERENCE.sub(lambda match: values.get(match[1], match[0]), template)
 
 
+def _tidied(name: str) -> str:
+    return " ".join(clean(name).split())
+
+
 def check(workflow: Workflow) -> None:
     """Raises InputError, naming the step at fault."""
-    if not 0 < len(workflow.name.strip()) <= LONGEST_NAME:
+    if not 0 < len(_tidied(workflow.name)) <= LONGEST_NAME:
         raise InputError(f"A workflow's name needs between 1 and {LONGEST_NAME} characters.")
     if not 0 < len(workflow.steps) <= MOST_TASKS or len(workflow.inputs) > MOST_INPUTS:
         raise InputError(f"A workflow has 1 to {MOST_TASKS} steps, and up to {MOST_INPUTS} inputs.")
@@ -100,14 +106,14 @@ class Workflows(Repository):
         return [msgspec.json.decode(body, type=Workflow) for (body,) in found]
 
     async def get(self, name: str) -> Workflow:
-        if found := [each for each in await self.all() if each.name.casefold() == name.strip().casefold()]:
+        if found := [each for each in await self.all() if each.name.casefold() == _tidied(name).casefold()]:
             return found[0]
         raise InputError(f"There is no workflow called “{name}”.")
 
     @transaction
     def save(self, db: sqlite3.Connection, workflow: Workflow, replacing: str = "") -> None:
-        check(workflow)
-        db.execute("DELETE FROM workflows WHERE name = ?", (replacing,))
+        check(workflow := replace(workflow, name=_tidied(workflow.name)))
+        db.execute("DELETE FROM workflows WHERE name = ?", (_tidied(replacing),))
         if any(
             name.casefold() == workflow.name.casefold()
             for (name,) in db.execute("SELECT name FROM workflows")

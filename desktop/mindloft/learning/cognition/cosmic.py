@@ -1,6 +1,7 @@
 """Reading the questions that OpenSI-CoSMIC published, from a folder of its CSV files."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -61,7 +62,10 @@ def _rows(path: Path, columns: Sequence[str]) -> list[list[str]]:
     for number, row in enumerate(grid[:_TITLE_LINES]):
         if set(columns) <= set(names := [each.strip().casefold() for each in row]):
             filled = ([*each, *[""] * len(names)] for each in grid[number + 1 :] if any(each))
-            return [[each[names.index(name)].strip() for name in columns] for each in filled]
+            return [
+                [unicodedata.normalize("NFKC", each[names.index(name)]).strip() for name in columns]
+                for each in filled
+            ]
     raise InputError(f"{path.name} needs the columns {', '.join(columns)}.")
 
 

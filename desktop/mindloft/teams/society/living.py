@@ -74,11 +74,16 @@ class Society:
         crew.end("done", f"The clock ran for {plural(run.team.hours, 'hour')}.", self._spread())
 
     async def interview(self, member: Member, question: str) -> tuple[str, list[Recollection]]:
-        """It leaves no memory, so asking changes nothing."""
+        """It leaves no memory, so asking changes nothing.
+
+        A small model that is offered "I have not heard" takes it, so it is offered only when nothing that
+        was recalled bears on the question.
+        """
         recalled = self._town.lives[member.name].recall(question, self._town.hour, 4)
-        return await self._say(
-            member, prompt("teams.interview", memories=listed(recalled), question=question), 80
-        ), recalled
+        known = any(content_words(question) & each.cues for each in recalled)
+        otherwise = "" if known else f" {prompt('teams.unheard')}"
+        asked = prompt("teams.interview", memories=listed(recalled), question=question, otherwise=otherwise)
+        return await self._say(member, asked, 80), recalled
 
     def _hear(self, said: str, otherwise: list[Member]) -> None:
         """What starts with a member's name and a colon is for that member alone."""

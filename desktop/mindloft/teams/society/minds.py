@@ -23,6 +23,11 @@ class Recollection(Struct, frozen=True):
     story: int = 0
     """Shared by every telling of one piece of news, by which it is traced."""
 
+    @property
+    def cues(self) -> set[str]:
+        """The words that bring it to mind."""
+        return content_words(f"{self.text} {'news' * bool(self.story)}")
+
 
 class Slot(Struct, frozen=True):
     place: str
@@ -44,7 +49,7 @@ class Life(Struct):
         asked = content_words(about)
 
         def weight(each: Recollection) -> float:
-            relevance = len(asked & content_words(each.text)) / max(len(asked), 1)
+            relevance = len(asked & each.cues) / max(len(asked), 1)
             return 0.5 * _FADING ** (hour - each.hour) + each.importance / NEWS + relevance
 
         return sorted(sorted(self.memories, key=weight)[-count:], key=lambda each: each.hour)

@@ -29,6 +29,12 @@ _TASKS = {
     "image": "Find a thing from its picture",
     "sound": "Find a thing by its sound",
 }
+_WITHOUT = {
+    None: "Nothing",
+    "map": "The shared map",
+    "organising": "The manager's plan",
+    "coordination": "The plan, and all sharing",
+}
 
 
 def kind_of(team: Team) -> str:
@@ -49,6 +55,8 @@ class TeamForm(QWidget):
             "Members": team.size,
             "Hours": team.hours,
             "Seed": world.seed,
+            "Trial": world.trial,
+            "Iterations": world.iterations,
             "Minutes": team.minutes,
             "Tokens": team.tokens,
         }
@@ -60,9 +68,21 @@ class TeamForm(QWidget):
         self._task, self._policy = Choice("World task", lambda _: None), Choice("Who chooses", lambda _: None)
         self._task.offer([(words, key) for key, words in _TASKS.items()], world.task)
         self._policy.offer([("A scoring rule, which is quick", "rule"), ("The model", "model")], world.policy)
+        self._without = Choice("Leave out", lambda _: None)
+        self._without.offer([(words, key) for key, words in _WITHOUT.items()], world.without)
+        boxes["Iterations"].setSpecialValueText("As the task needs")
+        in_world: dict[str, QWidget] = {
+            "Task": self._task,
+            "Who chooses": self._policy,
+            "Leave out": self._without,
+            **{name: boxes[name] for name in ("Iterations", "Seed", "Trial")},
+        }
         self._places = text_box("Places")
         self._places.setPlainText("\n".join(team.places))
-        seeds = f"Seeds take these terrains in turn, from 0: {', '.join(TERRAINS)}."
+        seeds = (
+            f"Seeds take these terrains in turn, from 0: {', '.join(TERRAINS)}. "
+            "Each trial has another start and goal."
+        )
         self._parts = {
             Field(
                 "Members",
@@ -72,11 +92,7 @@ class TeamForm(QWidget):
             Field(
                 "Folders", self._folders, "The team may read these. Any change still needs your approval."
             ): ("pair", "files"),
-            Field(
-                "In the world",
-                form({"Task": self._task, "Who chooses": self._policy, "Seed": boxes["Seed"]}),
-                seeds,
-            ): ("world",),
+            Field("In the world", form(in_world), seeds): ("world",),
             Field("Places", self._places, "One on each line. Everyone takes their breaks at the first."): (
                 "society",
             ),
@@ -107,6 +123,14 @@ class TeamForm(QWidget):
 
     def team(self) -> Team:
         kind, numbers = self._kind.currentData(), {name: box.value() for name, box in self._numbers.items()}
+        world = Expedition(
+            self._task.currentData(),
+            numbers["Seed"],
+            self._policy.currentData(),
+            numbers["Iterations"],
+            numbers["Trial"],
+            self._without.currentData(),
+        )
         return replace(
             self._given,
             name=clean(self._name.text()).strip(),
@@ -114,9 +138,7 @@ class TeamForm(QWidget):
             agents=tuple(key for key, box in self._agents.items() if box.isChecked()),
             size=2 if kind == "pair" else numbers["Members"],
             folders=tuple(map(str, self._folders.paths)) * (kind in ("pair", "files")),
-            world=Expedition(self._task.currentData(), numbers["Seed"], self._policy.currentData())
-            if kind == "world"
-            else None,
+            world=world if kind == "world" else None,
             places=lines_of(self._places),
             hours=numbers["Hours"],
             minutes=numbers["Minutes"],

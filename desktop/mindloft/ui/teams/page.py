@@ -113,6 +113,7 @@ class TeamsPage(Views):
 
         async def save(form: TeamForm) -> None:
             await self._director.teams.save(form.team())
+            await self._reload()
             self.go_home()
 
         team = team or Team("", "hierarchy", (agents[0].id,), 4)

@@ -16,11 +16,13 @@ from mindloft.memory.scopes import of_chat
 from mindloft.workspace.gathering import recalled_segments
 from mindloft.workspace.routes.citing import Holdback, check_answer, is_refusal
 from mindloft.workspace.routes.totals import TOTAL
+from mindloft.workspace.routes.whole import EXHAUSTIVE
 from mindloft.workspace.situation import Situation
 from mindloft.workspace.speaking import Speaker
 from mindloft.workspace.working_memory import Brief
 
 NOT_IN_FILES = "I could not find the answer in your files."
+_ASK_A_TEAM = "To have every file read, give this to a hierarchy on the Teams page."
 _MOST_PASSAGES = 4
 _RELEVANT_LOGIT = -1.0
 _POINTED_AT_LOGIT = -7.0
@@ -36,6 +38,10 @@ _ABOUT_FILES = re.compile(
 )
 _FACTUAL = re.compile(
     r"\b(what|when|where|who|whom|whose|which|why|how (many|much|long|did|does|was))\b(?!.*\b(you|your)\b)",
+    re.IGNORECASE,
+)
+_LISTED = re.compile(
+    rf"{EXHAUSTIVE.pattern}(?P<thing>.{{3,200}}?) (in|from|across) (all (of )?)?(?={_ABOUT_FILES.pattern})",
     re.IGNORECASE,
 )
 _FOLLOW_UP = re.compile(
@@ -55,6 +61,8 @@ class Answering:
             return True
         if situation.manner.sources_only:
             return situation.answer("documents", NOT_IN_FILES)
+        if situation.documents and _LISTED.search(situation.asked):
+            return situation.answer("documents", f"A search of your files found none. {_ASK_A_TEAM}")
         expected = (
             found or situation.attachments or (situation.documents and _ABOUT_FILES.search(situation.asked))
         )
@@ -83,6 +91,8 @@ class Answering:
     async def _find(self, situation: Situation) -> list[Found]:
         started, question = time.perf_counter(), situation.asked
         found: list[Found] = []
+        if listed := _LISTED.search(question):  # The rest of the request only misleads a search.
+            found = await self._best(situation, listed["thing"].strip(), pointed=True)
         for query in situation.queries:
             found = found or await self._best(situation, query)
         if not found and len(question.split()) <= 10 and _FOLLOW_UP.search(question) and "?" in question:
@@ -98,9 +108,9 @@ class Answering:
         )
         return found
 
-    async def _best(self, situation: Situation, query: str) -> list[Found]:
+    async def _best(self, situation: Situation, query: str, *, pointed: bool = False) -> list[Found]:
         emit = situation.turn.emit
-        pointed = bool(_ABOUT_FILES.search(query))
+        pointed = pointed or bool(_ABOUT_FILES.search(query))
         found = await self.search.search(query, situation.scopes, _MOST_PASSAGES, emit)
         factual = _FACTUAL.search(query) and not situation.manner.sources_only
         floor = _POINTED_AT_LOGIT if pointed else _QUESTION_LOGIT if factual else _RELEVANT_LOGIT
@@ -149,6 +159,8 @@ class Answering:
                     f"This draws on {read} of your {len(situation.documents)} files, and was not computed."
                 )
             )
+        elif _LISTED.search(situation.asked) and read < len(situation.documents):
+            turn.emit(Notice(f"This draws on {read} of your {len(situation.documents)} files. {_ASK_A_TEAM}"))
         for source in verdict.sources:
             turn.emit(Cited(source))
         turn.emit(Step("cited", plural(len(verdict.sources), "sentence"), time.perf_counter() - started))

@@ -28,7 +28,7 @@ _SUMMARY = re.compile(
     r"|\bwhat(?:'s| is) [\w. -]+ about\W*$",
     re.IGNORECASE,
 )
-_EXHAUSTIVE = re.compile(r"\b(list|find|extract|name|give)\b.{0,12}\b(all|every)\b", re.IGNORECASE)
+EXHAUSTIVE = re.compile(r"\b(list|find|extract|name|give)\b.{0,12}\b(all|every)\b", re.IGNORECASE)
 _A_DOCUMENT = re.compile(
     r"\b(document|file|pdf|attachment|attached|report|paper|book|article|contract|slides|deck)s?\b",
     re.IGNORECASE,
@@ -79,7 +79,7 @@ class WholeDocument:
 
     async def take(self, situation: Situation) -> bool:
         question = situation.text
-        if len(question) > 400 or not (_SUMMARY.search(question) or _EXHAUSTIVE.search(question)):
+        if len(question) > 400 or not (_SUMMARY.search(question) or EXHAUSTIVE.search(question)):
             return False
         if _WITH_ITS_OWN_TEXT.search(question):
             return False
