@@ -12,7 +12,7 @@ from mindloft.core.text_forms import text_form
 from mindloft.specialists.sandbox.monty import run_in_monty
 from mindloft.ui.widgets.rendering import render
 from tests.support.helpers import MCP_SERVER, PIXEL, call, run, until
-from tests.support.servers import calling
+from tests.support.servers import HOLD, calling
 
 
 async def test_a_write_is_shown_approved_and_undone(person, scripted, granted):
@@ -148,3 +148,13 @@ async def test_monty_and_mcp_work_on_the_window_s_event_loop(person, mind, monke
     await person.click("Connect")
     await person.sees("Shop (3 tools)", 60)
     assert (await call(mind, "stock", item="nails"))["data"]["count"] == 5
+
+
+async def test_an_approval_appears_after_code_that_was_streamed(scripted, encoders, person):
+    scripted.script = [["```python\ndef double(n):\n", HOLD, "    return 2 * n\n```"]]
+    await person.type("Message", "Write a Python function double(n), so that assert double(2) == 4")
+    await person.sees("def double")
+    await asyncio.sleep(0.4)
+    scripted.gate.set()
+    await person.click("No")
+    await person.find("Regenerate")

@@ -14,6 +14,7 @@ from mindloft.workspace.routes.keeping import KEEP, script_tool
 from mindloft.workspace.workflows.following import holds
 from mindloft.workspace.workflows.matching import word_for_word
 from tests.support.helpers import ask, call, manner, refusal, run, until
+from tests.support.servers import calling
 
 GOAL = "Add up the amount in spending.csv where category is food and write the total to food.txt"
 PLAN = """all = read_file("spending.csv")
@@ -186,6 +187,10 @@ async def test_tested_code_is_kept_as_a_tool_only_when_the_user_says_so(mind, sc
     assert (reply.widgets[-1].options, await mind.workshop.toolbox.added()) == ((KEEP,), [])
     assert "Kept as the tool double" in (await ask(mind, KEEP)).reply.text
     assert (await call(mind, "double", n=21))["result"].strip() == "42"
+    assert (await call(mind, "double", n=1.5))["result"].strip() == "3.0"
+    scripted.script = [calling("double", {"n": 4}), "It is 8."]
+    assert (await ask(mind, "Use double on 4", "other", allow=["*"])).reply.calls[0].result.strip() == "8"
+    assert scripted.requests[1]["tool_choice"] == "required"
     assert script_tool("def untested(n):\n    return n") is None
 
 

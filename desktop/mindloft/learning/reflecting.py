@@ -182,7 +182,12 @@ class Reflector:
         text = await self.scheduler.write(caller, asked, 60, r"Shall I [^\n?]{10,220}\?")
         if text.endswith("?"):
             item = Item(
-                new_id(), agent.id, "", f"A suggestion from {agent.name}", time.time(), f"{insight} {text}"
+                new_id(),
+                agent.id,
+                "",
+                f"A suggestion from {agent.name}",
+                time.time(),
+                f"{text}\n\nI noted: “{insight}”",
             )
             await self.reflections.keep(_record(agent, "suggestion", behind), item)
 

@@ -1,5 +1,6 @@
 """A pair, after CAMEL: one member instructs and the other works, until the outcome has been checked."""
 
+import re
 from dataclasses import dataclass
 
 import msgspec
@@ -82,9 +83,14 @@ class Pair:
         )
 
     async def _specify(self) -> str:
-        """The request itself always goes along, so a sharper wording can add but never lose."""
+        """The request itself always goes along, so a sharper wording can add but never lose.
+
+        It must open with the request's own word, or a small model carries the task out instead.
+        """
+        opening = re.match(r"[A-Za-z]+ ", self._task)
+        pattern = rf"{opening[0].capitalize()}[^\n]{{8,400}}" if opening else _SENTENCES
         sharpened = await self._crew.write(
-            self._instructor, prompt("teams.specify", task=self._task), 70, _SENTENCES
+            self._instructor, prompt("teams.specify", task=self._task), 70, pattern
         )
         sharpened = sharpened if set(Reading(sharpened).files) <= set(Reading(self._task).files) else ""
         self._crew.say("Specifier", self._instructor.name, sharpened or self._task)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from mindloft.chats.chats import Chats
 from mindloft.chats.messages import Messages
 from mindloft.chats.records import Chat, Message
-from mindloft.core.events import Event, Text
+from mindloft.core.events import Asking, Event, Text
 from mindloft.ui.chat.message import Intents, ReplyView
 from mindloft.ui.chat.transcript import Transcript
 from mindloft.ui.kit.tasks import Refresher, ShowError, watch
@@ -92,10 +92,10 @@ class Conversation(QStackedWidget):
         self._refresh()
 
     def _on_event(self, turn: Turn, event: Event) -> None:
-        """The first word is drawn at once, and the rest in frames, since the model needs the cores."""
+        """A first word or an approval is drawn at once, and the rest in frames: the model needs the cores."""
         if turn is not self.turn:
             return
-        if isinstance(event, Text) and event.text == turn.reply.text:
+        if isinstance(event, Asking) or (isinstance(event, Text) and event.text == turn.reply.text):
             self._draw(turn)
             self._inspected = 0.0
         if not self._frame.isActive():
@@ -121,6 +121,8 @@ class Conversation(QStackedWidget):
             if not self.turn.reply.text or time.monotonic() - self._inspected > _INSPECT_EVERY_S:
                 self._inspected = time.monotonic()
                 self.progressed.emit()
+            else:
+                self._frame.start()  # This may be the last event for a long while.
 
     def _draw(self, turn: Turn) -> None:
         if isinstance(view := self.transcript.views.get(turn.reply.id), ReplyView):

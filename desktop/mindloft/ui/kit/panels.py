@@ -67,7 +67,9 @@ class ProgressView(QWidget):
     def show_progress(self, progress: Progress | None) -> None:
         self.setVisible(progress is not None)
         if progress:
-            self.message.setText(progress.text + ("…" if progress.fraction is None else ""))
+            self.message.setText(
+                progress.text.rstrip(".") + "…" if progress.fraction is None else progress.text
+            )
             self._bar.setVisible(progress.fraction is not None)
             self._bar.setValue(int((progress.fraction or 0) * 1000))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
+from html import escape
 from typing import Any
 
 from PySide6.QtWidgets import QWidget
@@ -129,7 +130,10 @@ class RunView(QWidget):
         said = await self._director.teams.messages(run, self._told)
         self._told += len(said)
         for each in said[-_MOST_LINES:]:
-            self._log.appendPlainText(f"{each.sender} → {each.receiver}: {each.text}")
+            who = escape(f"{each.sender} → {each.receiver}:")
+            self._log.appendHtml(
+                f'<b>{who}</b> <span style="white-space: pre-wrap">{escape(each.text)}</span>'
+            )
         spent = (
             f"{format_wait(goal.spent.seconds)} of {format_wait(goal.limits.seconds)}, "
             f"{goal.spent.tokens:,} of {goal.limits.tokens:,} tokens"

@@ -56,7 +56,7 @@ def _task(task: Task) -> str:
     result = f": {literal(task.result)}" * bool(task.name and task.state == "done")
     return (
         {"done": "✓ ", "failed": "✗ ", "skipped": "Skipped: "}.get(task.state, "")
-        + literal(task.text)
+        + literal(task.text.rstrip(".") if result else task.text)
         + result
     )
 

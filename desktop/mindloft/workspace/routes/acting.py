@@ -24,7 +24,7 @@ from mindloft.workspace.acting.grounding import REFERENCE
 from mindloft.workspace.acting.reporting import Reporter
 from mindloft.workspace.routing.shortcuts import find_shortcut
 from mindloft.workspace.routing.signs import FILE, LINK
-from mindloft.workspace.routing.sorting import OFFERED, Sorter
+from mindloft.workspace.routing.sorting import OFFERED, Sorter, is_ordered
 from mindloft.workspace.situation import Situation
 
 ROUTE = "tool"
@@ -181,6 +181,8 @@ def _surely_wanted(situation: Situation) -> bool:
     to.
     """
     decision, text = situation.decision, situation.asked
+    if any(is_ordered(each, text) for each in decision.tools):
+        return True
     named = {
         "files": FILE.search(text) or _A_FOLDER.search(text),
         "web": LINK.search(text) or _A_SEARCH.search(text),

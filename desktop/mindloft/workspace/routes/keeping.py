@@ -16,7 +16,7 @@ from mindloft.workspace.situation import Situation
 KEEP = "Keep it as a tool"
 _KINDS = {
     "str": "string",
-    "int": "integer",
+    "int": "number",  # A test on 212 does not rule out 98.6.
     "float": "number",
     "bool": "boolean",
     "list": "array",

@@ -27,6 +27,10 @@ _CODE_LINE = re.compile(
     re.MULTILINE,
 )
 _INLINE_ASSERT = re.compile(r"\bassert [\w.]+\(")
+ORDERING = re.compile(
+    r"(?:please |now )*(?:use|run|call|try|apply) (?:the |my )?(?:tool )?[`\"“]?([\w.-]*\w)", re.IGNORECASE
+)
+"""Gives what may be a tool's name."""
 STORING = re.compile(
     r"(?:please |(?:can|could) you )?(?!(?:wh\w+|how|is|are|do|does|find|search|look|show|get|list"
     r"|query|check|delete|remove|explain|i)\b)"

@@ -15,7 +15,7 @@ from mindloft.specialists.finder import Finder
 from mindloft.specialists.toolbox import Toolbox
 from mindloft.workspace.routing.classifier import Classifier
 from mindloft.workspace.routing.decision import ADDED, TOOL_FAMILIES, Decision, route_of
-from mindloft.workspace.routing.signs import FILE, STORING, read_signs
+from mindloft.workspace.routing.signs import FILE, ORDERING, STORING, read_signs
 
 OFFERED = 3
 _CHESS = ("best_move", "board_fact")
@@ -85,11 +85,7 @@ class Sorter:
         added = await self._rank(
             message, [each for each in everything if each.group.startswith("source:")], emit
         )
-        named = [
-            each
-            for each in everything
-            if re.search("[_A-Z]", each.name) and each.name in re.findall(r"[\w.-]*\w", message)
-        ]
+        named = [each for each in everything if _is_named(each, message)]
         open_to_tools = decision.label != "smalltalk" and (
             decision.route in ("chat", "tool") or decision.rival
         )
@@ -109,6 +105,18 @@ class Sorter:
         ]
         matches = await self.finder.rank(message, specs, emit)
         return [(by_name[each.name], each.score) for each in matches]
+
+
+def is_ordered(tool: Tool, message: str) -> bool:
+    """As in "Use to_celsius on 50"."""
+    return bool((order := ORDERING.match(message)) and order[1] == tool.name)
+
+
+def _is_named(tool: Tool, message: str) -> bool:
+    """A name that is also a plain word counts only in an order to use one of the user's own tools."""
+    if re.search("[_A-Z]", tool.name):
+        return tool.name in re.findall(r"[\w.-]*\w", message)
+    return tool.group.startswith("source:") and is_ordered(tool, message)
 
 
 def _senses_for(message: str, tools: Sequence[Tool]) -> list[Tool]:
