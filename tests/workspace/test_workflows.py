@@ -191,6 +191,8 @@ async def test_tested_code_is_kept_as_a_tool_only_when_the_user_says_so(mind, sc
     scripted.script = [calling("double", {"n": 4}), "It is 8."]
     assert (await ask(mind, "Use double on 4", "other", allow=["*"])).reply.calls[0].result.strip() == "8"
     assert scripted.requests[1]["tool_choice"] == "required"
+    await ask(mind, "What does count_lines do?", "third")
+    assert all(each.get("tool_choice") != "required" for each in scripted.requests[2:])
     assert script_tool("def untested(n):\n    return n") is None
 
 

@@ -22,9 +22,10 @@ from mindloft.workspace.acting.chains import clauses, run_chain
 from mindloft.workspace.acting.deliberating import Deliberation, Intent
 from mindloft.workspace.acting.grounding import REFERENCE
 from mindloft.workspace.acting.reporting import Reporter
+from mindloft.workspace.routing.decision import ADDED
 from mindloft.workspace.routing.shortcuts import find_shortcut
 from mindloft.workspace.routing.signs import FILE, LINK
-from mindloft.workspace.routing.sorting import OFFERED, Sorter, is_ordered
+from mindloft.workspace.routing.sorting import OFFERED, Sorter
 from mindloft.workspace.situation import Situation
 
 ROUTE = "tool"
@@ -38,6 +39,11 @@ _NEEDS_A_LOOK = re.compile(
 """A later step that depends on reading a result cannot be planned ahead."""
 _A_FOLDER = re.compile(r"\b(folder|directory|files)\b", re.IGNORECASE)
 _A_SEARCH = re.compile(r"\b(search|look up|online|web|internet)\b", re.IGNORECASE)
+_ABOUT_A_TOOL = re.compile(
+    r"\b(how (do|does|can|to)|why|explain|describe|about|means?|not|never|don.t|without|thanks?)\b"
+    r"|\b(do|for)\W*$|^what(.s| is) \S+$",
+    re.IGNORECASE,
+)
 _GOES_ON = re.compile(r"\b(and|then|copy|follow)\b", re.IGNORECASE)
 
 
@@ -181,8 +187,8 @@ def _surely_wanted(situation: Situation) -> bool:
     to.
     """
     decision, text = situation.decision, situation.asked
-    if any(is_ordered(each, text) for each in decision.tools):
-        return True
+    if (decision.label, decision.by) == (ADDED, "rule"):  # It names a tool, and they would invent its result.
+        return not _ABOUT_A_TOOL.search(text)
     named = {
         "files": FILE.search(text) or _A_FOLDER.search(text),
         "web": LINK.search(text) or _A_SEARCH.search(text),

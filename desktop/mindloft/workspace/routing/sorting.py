@@ -107,16 +107,12 @@ class Sorter:
         return [(by_name[each.name], each.score) for each in matches]
 
 
-def is_ordered(tool: Tool, message: str) -> bool:
-    """As in "Use to_celsius on 50"."""
-    return bool((order := ORDERING.match(message)) and order[1] == tool.name)
-
-
 def _is_named(tool: Tool, message: str) -> bool:
     """A name that is also a plain word counts only in an order to use one of the user's own tools."""
     if re.search("[_A-Z]", tool.name):
         return tool.name in re.findall(r"[\w.-]*\w", message)
-    return tool.group.startswith("source:") and is_ordered(tool, message)
+    order = ORDERING.match(message)
+    return bool(order and order[1] == tool.name and tool.group.startswith("source:"))
 
 
 def _senses_for(message: str, tools: Sequence[Tool]) -> list[Tool]:
