@@ -85,12 +85,13 @@ async def learn(model: str, train: Pairs, test: Pairs, *, lora: bool) -> dict[st
 
 
 async def main() -> None:
-    arguments = parse_arguments(__doc__, only="lora or prompt")
+    arguments = parse_arguments(__doc__, only=f"lora, prompt, or small for prompt learning on {STUDENT}")
     journal = Journal(f"intents-{arguments.only or 'both'}", arguments)
     data = json.loads((arguments.data / "clinc150" / "data_full.json").read_text("utf-8"))
     for name, model, taught, tested, target in (
         ("lora", STUDENT, 30, 20, 20),
-        ("prompt", arguments.model, 4, 4, 10),
+        ("small", STUDENT, 10, 10, 10),
+        ("prompt", arguments.model, 10, 6, 10),
     ):
         if arguments.only in (None, name):
             shrink = 3 if arguments.quick else 1

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from mindloft.core.errors import InputError
 from mindloft.learning.example_files import parse_examples
 from mindloft.learning.trials import hold_out
+from mindloft.learning.tutor import NEAREST
 from tests.support.helpers import ask, files_holding, refusal, run
 
 PETS = [
@@ -22,8 +23,8 @@ WORDS = st.text('abc é,;"\n', min_size=1).map(str.strip).filter(bool)
 
 def attentive(request):
     """Right only when it has been shown examples."""
-    text = request["messages"][-1]["content"]
-    return text.split()[-2] if "Reply: " in text else "fish"
+    *_, before, newest = request["messages"]
+    return newest["content"].split()[-2] if before["content"] in ("cat", "dog") else "fish"
 
 
 async def test_a_change_that_wins_is_adopted_shapes_replies_and_can_be_undone(mind, scripted, encoders):
@@ -36,15 +37,25 @@ async def test_a_change_that_wins_is_adopted_shapes_replies_and_can_be_undone(mi
         dict(lesson["scores"])["Similar examples"],
     ) == ("proposed", 0, 1)
     for request in scripted.requests:
-        *shown, asked = request["messages"][-1]["content"].split("\n\n")
-        assert asked not in "".join(shown)
+        *shown, asked = (each["content"] for each in request["messages"])
+        assert asked not in shown
     await run(mind, "learn adopt", id=lesson["id"])
     assert (await ask(mind, "My cat purrs")).reply.text == "cat"
+    await ask(mind, "My dog barks")
+    assert len(scripted.requests[-1]["messages"]) == 1 + 2 + 2 * NEAREST + 1
     await run(mind, "learn undo", id=lesson["id"])
     assert ((await ask(mind, "My cat purrs", "other")).reply.text, await mind.agents.find()) == (
         "fish",
         agent,
     )
+
+
+async def test_examples_of_prose_are_quoted_and_not_passed_off_as_the_chat(mind, scripted, encoders):
+    scripted.default = lambda request: "Arr" if "Reply: Arr" in request["messages"][-1]["content"] else "No"
+    await mind.school.examples.add((await mind.agents.find()).id, [(e, f"Arr, {e}") for e, _ in PETS])
+    await run(mind, "learn adopt", id=(await run(mind, "learn improve"))["id"])
+    assert (await ask(mind, "My cat purrs")).reply.text == "Arr"
+    assert len(scripted.requests[-1]["messages"]) == 2
 
 
 async def test_a_change_that_does_not_win_cannot_be_adopted(mind, scripted, encoders):
@@ -94,6 +105,12 @@ def test_no_message_is_both_taught_and_held_out(items):
     assert taught
     assert sorted(taught + held) == sorted(items)
     assert not {each[0].lower() for each in taught} & {each[0].lower() for each in held}
+
+
+@given(st.lists(st.integers(1, 9), min_size=2, max_size=6))
+def test_most_samples_are_left_to_learn_from(sizes):
+    taught, held = hold_out([str(n) for n, size in enumerate(sizes) for _ in range(size)], 0.2, str)
+    assert 0 < len(held) <= len(taught)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

@@ -53,6 +53,13 @@ class Entry(Struct, frozen=True):
 Thought = tuple[Entry, ...]
 
 
+class Demonstration(Struct, frozen=True):
+    """Examples for a reply: ``quoted`` in the newest turn, or put before it as ``exchanges``."""
+
+    quoted: tuple[Segment, ...] = ()
+    exchanges: Thought = ()
+
+
 class Span(Struct, frozen=True):
     """A segment as a model received it."""
 

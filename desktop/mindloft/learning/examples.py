@@ -8,8 +8,8 @@ from msgspec import Struct
 from mindloft.chats.records import Message, new_id
 from mindloft.core.changes import Notifier
 from mindloft.core.errors import InputError
-from mindloft.core.text import clean
-from mindloft.core.thought import Section, Segment
+from mindloft.core.text import clean, shorten
+from mindloft.core.thought import Demonstration, Entry, Section, Segment
 from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, Encoders
 from mindloft.store import rows
 from mindloft.store.database import Database, Repository, transaction
@@ -18,6 +18,7 @@ from mindloft.store.rows import IN_LIST, as_list
 from mindloft.workspace.routing.decision import CORRECTIONS
 
 LONGEST_TEXT, MOST_EXAMPLES = 4000, 5000
+_LONGEST_SHOWN = 400
 
 
 class Example(Struct, frozen=True):
@@ -32,11 +33,20 @@ class Example(Struct, frozen=True):
     route: str = ""
     """The router's label for what the user says that the message asked for."""
 
-    @property
-    def segment(self) -> Segment:
-        return Segment(
-            Section.EXAMPLES, f"Message: {self.asked}\nReply: {self.wanted}\n\n", f"example:{self.id}"
-        )
+
+def demonstrate(examples: Sequence[Example], *, sorting: bool) -> Demonstration:
+    """A small model copies earlier turns far better than it does quoted examples. But it also takes them for
+    the conversation, which is harmless only where each message is sorted by itself.
+    """
+    quoted, exchanges = list[Segment](), list[Entry]()
+    for each in examples:
+        source = f"example:{each.id}"
+        quoted.append(Segment(Section.EXAMPLES, f"Message: {each.asked}\nReply: {each.wanted}\n\n", source))
+        exchanges += [
+            Entry.of("user", Section.EXAMPLES, shorten(each.asked, _LONGEST_SHOWN), source),
+            Entry.of("assistant", Section.EXAMPLES, each.wanted, source),
+        ]
+    return Demonstration(exchanges=tuple(exchanges)) if sorting else Demonstration(tuple(quoted))
 
 
 class Examples(Repository):

@@ -58,6 +58,8 @@ class Syllabus:
     """It also writes the questions over documents. With none, the agent's own model does."""
 
 
+_QUESTION = r"(What|When|Where|Who|Which|Why|How|Does|Do|Is|Are|Can)[^\n?:]{8,200}\?"
+
 Grouped = tuple[str, Sample]
 """Samples of one group are held out together, or not at all."""
 
@@ -156,7 +158,7 @@ class Gatherer:
             lead = passage.text[: passage.text.find(said)][-200:]
             shown = f"From {passage.document.name}: {lead}\nLast sentence: {said}"
             text = f"{shown}\n\n{prompt('learning.question')}"
-            asked = await self.scheduler.write(caller, text, 40, r"[A-Z][^\n?]{8,200}\?", Task.ACT)
+            asked = await self.scheduler.write(caller, text, 40, _QUESTION, Task.ACT)
             if asked.endswith("?") and content_words(asked) & content_words(said):
                 found.append((passage.text, _among_distractors(asked, said, passage, passages, chance)))
         return found

@@ -10,9 +10,10 @@ from mindloft.agents.agent import Agent
 from mindloft.agents.profiles import Agents
 from mindloft.core.changes import Notifier
 from mindloft.core.errors import InputError
-from mindloft.core.thought import Segment
+from mindloft.core.thought import Demonstration
 from mindloft.core.widgets import DiffWidget
-from mindloft.learning.examples import Examples
+from mindloft.learning.examples import Examples, demonstrate
+from mindloft.learning.trials import labels_of
 from mindloft.store import rows
 from mindloft.store.database import Database, Repository, transaction
 
@@ -88,8 +89,9 @@ class Lessons(Repository):
     async def nearest(self, agent_id: str) -> int:
         return next((each.nearest for each in await self.of(agent_id) if each.state == "adopted"), 0)
 
-    async def recall(self, agent_id: str, text: str) -> list[Segment]:
+    async def recall(self, agent_id: str, text: str) -> Demonstration:
         if not (count := await self.nearest(agent_id)):
-            return []
+            return Demonstration()
         among = [each for each in await self._examples.of(agent_id) if each.wanted]
-        return [each.segment for each in await self._examples.nearest(among, text, count)]
+        sorting = bool(labels_of([each.wanted for each in among]))
+        return demonstrate(await self._examples.nearest(among, text, count), sorting=sorting)

@@ -17,6 +17,7 @@ from mindloft.core.errors import InputError
 from mindloft.core.events import Emit, Progress
 from mindloft.core.meter import Meter
 from mindloft.core.text import format_size
+from mindloft.core.thought import Demonstration
 from mindloft.core.workers.parent import Worker
 from mindloft.foundation.catalogue import Listing
 from mindloft.foundation.options import ReplyOptions
@@ -197,7 +198,9 @@ class Trainer:
         for side in sides:
             trial, said = Trial(self.foundation.scheduler, side, labels), []
             for each in held:
-                said.append(await trial.reply(agent, each.asked, each.wanted, each.context))
+                said.append(
+                    await trial.reply(agent, each.asked, each.wanted, Demonstration(tuple(each.context)))
+                )
                 meter.update((len(replies) * len(held) + len(said)) / (2 * len(held)))
             replies.append(said)
             scores.append(round(fmean([*map(trial.score, said, [each.wanted for each in held])] or [0]), 3))

@@ -8,12 +8,11 @@ from typing import TypeVar
 
 from mindloft.agents.agent import Agent
 from mindloft.chats.history import History
-from mindloft.core.thought import Section, Segment, Thought
+from mindloft.core.thought import Demonstration, Section, Segment, Thought
 from mindloft.foundation.engine import Request, Shape
 from mindloft.foundation.options import Task
 from mindloft.foundation.profiles import Profile
 from mindloft.foundation.scheduler import Assignment, Caller, Scheduler
-from mindloft.learning.examples import Example
 from mindloft.memory.words import stems
 from mindloft.workspace.thoughts import compose
 
@@ -34,9 +33,11 @@ def hold_out(items: Sequence[T], share: float, key: Callable[[T], str]) -> tuple
     held: set[bytes] = set()
     room = min(len(items) * share, MOST_HELD_OUT)
     for digest in sorted(sizes)[:-1]:
-        if room > 0:
+        if sizes[digest] < room + 1:
             held.add(digest)
             room -= sizes[digest]
+    if not held and len(sizes) > 1:
+        held.add(min(sorted(sizes), key=sizes.__getitem__))
     sides = list(zip(items, digests, strict=True))
     return [each for each, digest in sides if digest not in held], [
         each for each, digest in sides if digest in held
@@ -54,7 +55,9 @@ def wins(new: float, old: float) -> bool:
     return new >= old + _LEAST_LEAD
 
 
-def opening_thought(profile: Profile, agent: Agent, asked: str, before: Sequence[Segment] = ()) -> Thought:
+def opening_thought(
+    profile: Profile, agent: Agent, asked: str, before: Sequence[Segment] = (), exchanges: Thought = ()
+) -> Thought:
     """That of a new chat's first turn, with the headings that working memory would give it."""
     sections = {each.section for each in before}
 
@@ -71,7 +74,7 @@ def opening_thought(profile: Profile, agent: Agent, asked: str, before: Sequence
         Segment(Section.MESSAGE, asked),
         *fixed(Section.TASK, "cite", "\n\n{}", Section.PASSAGES),
     ]
-    return compose(profile, agent, History(None, ()), newest)
+    return compose(profile, agent, History(None, ()), newest, exchanges)
 
 
 @dataclass(frozen=True)
@@ -81,11 +84,11 @@ class Trial:
     labels: tuple[str, ...]
     """With any, a local model can say nothing else, so that learning the format earns nothing."""
 
-    async def reply(self, agent: Agent, asked: str, wanted: str, before: Sequence[Segment] = ()) -> str:
+    async def reply(self, agent: Agent, asked: str, wanted: str, shown: Demonstration) -> str:
         """``wanted`` only sets how long the reply may run."""
 
         async def write(assignment: Assignment) -> str:
-            thought = opening_thought(assignment.engine.profile, agent, asked, before)
+            thought = opening_thought(assignment.engine.profile, agent, asked, shown.quoted, shown.exchanges)
             tokens = _LONGEST_LABEL if self.labels else min(len(wanted) // 2 + 24, _MOST_TOKENS)
             request = Request(thought, tokens, shape=Shape(words=self.labels) if self.labels else None)
             return (await assignment.generate(request)).text.strip()
@@ -98,7 +101,3 @@ class Trial:
         if self.labels or not meant:
             return float(stems(reply) == stems(wanted) and (bool(meant) or reply == wanted))
         return 2 * (said & meant).total() / (said.total() + meant.total())
-
-
-def shown(examples: Sequence[Example]) -> list[Segment]:
-    return [each.segment for each in examples]

@@ -17,9 +17,9 @@ from mindloft.core.prompts import prompt
 from mindloft.core.text import shorten
 from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, Encoders
 from mindloft.foundation.scheduler import Caller, Scheduler
-from mindloft.learning.examples import Example, Examples
+from mindloft.learning.examples import Example, Examples, demonstrate
 from mindloft.learning.lessons import Lesson, Lessons
-from mindloft.learning.trials import Trial, hold_out, labels_of, shown, wins
+from mindloft.learning.trials import Trial, hold_out, labels_of, wins
 from mindloft.memory.words import STOP_WORDS, words
 
 FEWEST_EXAMPLES = 6
@@ -92,7 +92,8 @@ class Tutor:
             for each in held:
                 meter.update(sum(map(len, scores.values())) / (len(tries) * len(held)))
                 similar = await self.examples.nearest(taught, each.asked, lesson.nearest)
-                reply = await trial.reply(lesson.taught(agent), each.asked, each.wanted, shown(similar))
+                shown = demonstrate(similar, sorting=bool(trial.labels))
+                reply = await trial.reply(lesson.taught(agent), each.asked, each.wanted, shown)
                 scores[name].append(trial.score(reply, each.wanted))
         return {name: round(fmean(each), 3) for name, each in scores.items()}
 

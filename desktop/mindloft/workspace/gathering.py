@@ -8,7 +8,7 @@ from datetime import date, datetime
 from mindloft.core.errors import DownloadError, InputError, StorageError, WorkerError
 from mindloft.core.events import Notice, Step
 from mindloft.core.text import plural
-from mindloft.core.thought import Section, Segment
+from mindloft.core.thought import Demonstration, Section, Segment
 from mindloft.memory.long_term import LongTerm
 from mindloft.memory.memories import Memory
 from mindloft.memory.recall import Recalled, asked_period
@@ -23,7 +23,7 @@ _ALWAYS_LOGIT = 0.0
 class Gatherer:
     long_term: LongTerm
     keeper: Keeper
-    examples: Callable[[str, str], Awaitable[list[Segment]]]
+    examples: Callable[[str, str], Awaitable[Demonstration]]
     """For an agent and a message."""
 
     async def take(self, situation: Situation) -> bool:

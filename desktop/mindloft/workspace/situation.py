@@ -7,7 +7,7 @@ from typing import Protocol
 from mindloft.agents.agent import Agent
 from mindloft.chats.records import Message
 from mindloft.core.events import Routed, Text
-from mindloft.core.thought import Segment
+from mindloft.core.thought import Demonstration, Segment
 from mindloft.core.tools import RunContext
 from mindloft.foundation.scheduler import Caller
 from mindloft.memory.documents.store import Document
@@ -39,7 +39,7 @@ class Situation:
     documents: list[Document] = field(default_factory=list)
     """Those that this agent can see in this chat, once they have been gathered."""
     recalled: list[Recalled] = field(default_factory=list)
-    examples: list[Segment] = field(default_factory=list)
+    examples: Demonstration = field(default_factory=Demonstration)
     """Those most like this message, if the agent has learned to use them."""
 
     @property

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from mindloft.agents.profiles import Agents
 from mindloft.chats.history import Histories
-from mindloft.core.thought import Segment
+from mindloft.core.thought import Demonstration
 from mindloft.drives.goals import Goal
 from mindloft.drives.matching import Matcher
 from mindloft.foundation.pool import Pool
@@ -67,7 +67,7 @@ class Faculties:
     idle: Idle
     coach: Callable[[], "Coach"]
     on_goal_done: Callable[[Goal], Awaitable[None]]
-    examples: Callable[[str, str], Awaitable[list[Segment]]]
+    examples: Callable[[str, str], Awaitable[Demonstration]]
 
 
 class Staff:

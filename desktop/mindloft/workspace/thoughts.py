@@ -17,7 +17,9 @@ _CLOCK_STEP_S = 120
 _GAP = "\n\n[…]\n\n"
 
 
-def compose(profile: Profile, agent: Agent, history: History, newest: Iterable[Segment]) -> Thought:
+def compose(
+    profile: Profile, agent: Agent, history: History, newest: Iterable[Segment], exchanges: Thought = ()
+) -> Thought:
     system = [
         Segment(Section.INSTRUCTIONS, profile.prompt("reply") + "\n\n", "prompt:reply"),
         Segment(Section.AGENT_PROFILE, agent.profile, f"agent:{agent.id}"),
@@ -28,7 +30,7 @@ def compose(profile: Profile, agent: Agent, history: History, newest: Iterable[S
     past = [message.entry for message in history.messages]
     if past and past[0].role == "assistant":  # Many templates insist that the user speaks first.
         past.insert(0, Entry("user", (Segment(Section.DIALOG, "…"),)))
-    return (Entry("system", tuple(system)), *past, Entry("user", tuple(newest)))
+    return (Entry("system", tuple(system)), *past, *exchanges, Entry("user", tuple(newest)))
 
 
 def drive_segments(agent: Agent) -> list[Segment]:

@@ -44,6 +44,8 @@ class Brief:
     """An attempt at this reply and what was wrong with it, to be corrected. It does not join the chat."""
     pictures: tuple[bytes, ...] = ()
     """For a model that sees. They do not join the chat either."""
+    exchanges: Thought = ()
+    """Examples, shown as turns just before the newest if there is room. Nor do they."""
 
 
 @dataclass
@@ -69,9 +71,8 @@ class WorkingMemory:
             self._foreseen.at = draft.created_at
         before, after = await self._around(draft, brief, engine, history)
         self._foreseen.recalled = before
-        thought = compose(
-            engine.profile, agent, history, [*before, Segment(Section.MESSAGE, draft.text), *after]
-        )
+        newest = [*before, Segment(Section.MESSAGE, draft.text), *after]
+        thought = compose(engine.profile, agent, history, newest, brief.exchanges)
         return thought if await _fits(engine, thought, thinking, prompt_limit(engine.context)) else None
 
     async def _around(
@@ -109,6 +110,9 @@ class WorkingMemory:
             question.chat_id, question.parent_id, history, newest, limit, agent, assignment, caller
         )
         thought = compose(engine.profile, agent, history, newest)
+        if brief.exchanges:
+            longer = compose(engine.profile, agent, history, newest, brief.exchanges)
+            thought = longer if await _fits(engine, longer, thinking, engine.context * 7 // 8) else thought
         if brief.afterthought:
             repair = Entry.of("user", Section.TASK, engine.profile.prompt("repair"), "prompt:repair")
             longer = (*thought, *brief.afterthought, repair)

@@ -168,7 +168,8 @@ class Answering:
 
 
 def _chatting(situation: Situation) -> Brief:
-    brief = Brief(Task.REPLY, (*recalled_segments(situation), *situation.examples))
+    shown = situation.examples
+    brief = Brief(Task.REPLY, (*recalled_segments(situation), *shown.quoted), exchanges=shown.exchanges)
     if _sure_memories(situation) and _FACTUAL.search(situation.asked):
         return replace(brief, instruction="recollect", most_creativity=0.0)
     return brief
