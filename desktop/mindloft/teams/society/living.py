@@ -29,6 +29,7 @@ from mindloft.workspace.goals.language import literally
 
 TOWNSPERSON = "A townsperson"
 _SPEECH, _DOING = r'[A-Z][^\n"*]{5,300}', r"[a-z'-]{1,14}( [a-z'-]{1,14}){0,7}\."
+_RECALLING = r'I (heard|remember) [^\n"*]{5,300}'
 _KEPT_SHARE = 0.6
 _PLANNING, _REFINING, _SPEAKING = (170, 45), (130, 45), (150, 32)
 """Tokens read and written by each kind of call."""
@@ -76,14 +77,14 @@ class Society:
     async def interview(self, member: Member, question: str) -> tuple[str, list[Recollection]]:
         """It leaves no memory, so asking changes nothing.
 
-        A small model that is offered "I have not heard" takes it, so it is offered only when nothing that
-        was recalled bears on the question.
+        A small model denies having heard anything, and then names it. So where a memory bears on the
+        question, the answer must open by recalling.
         """
         recalled = self._town.lives[member.name].recall(question, self._town.hour, 4)
         known = any(content_words(question) & each.cues for each in recalled)
         otherwise = "" if known else f" {prompt('teams.unheard')}"
         asked = prompt("teams.interview", memories=listed(recalled), question=question, otherwise=otherwise)
-        return await self._say(member, asked, 80), recalled
+        return await self._say(member, asked, 80, _RECALLING if known else _SPEECH), recalled
 
     def _hear(self, said: str, otherwise: list[Member]) -> None:
         """What starts with a member's name and a colon is for that member alone."""
