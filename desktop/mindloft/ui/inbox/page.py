@@ -34,7 +34,7 @@ from mindloft.ui.kit.controls import (
     show_menu,
 )
 from mindloft.ui.kit.panels import Banner, card, page, section
-from mindloft.ui.kit.tasks import Refresher, launch, watch
+from mindloft.ui.kit.tasks import Refresher, watch
 from mindloft.ui.markdown.view import MarkdownView
 from mindloft.workspace.stream import ThoughtStream
 from mindloft.workspace.turn import Turn
@@ -71,7 +71,7 @@ class InboxPage(QWidget):
         self._banner = Banner()
         self._waiting, self._upcoming, self._results = column(), column(gap=1.5), column()
         self._waiting_section = section("Waiting for you", self._waiting)
-        new = button("New reminder", lambda: self._run(self._add()), icon="plus")
+        new = button("New reminder", lambda: self._banner.attempt(self._add()), icon="plus")
         self.setLayout(
             page(
                 "Inbox",
@@ -115,10 +115,6 @@ class InboxPage(QWidget):
         )
         await self._driver.inbox.mark_read()
 
-    def _run(self, work: Coroutine[Any, Any, object]) -> None:
-        self._banner.hide()
-        launch(work, self._banner.show_error)
-
     def _approvals(self, turn: Turn) -> QWidget:
         who = ElidedLabel(
             f"{self._names.get(turn.reply.agent_id, '')}, for “{shorten(turn.question.text, 100)}”", "muted"
@@ -148,11 +144,15 @@ class InboxPage(QWidget):
         snooze = self._snoozer(trigger.name, partial(self._driver.clock.snooze, armed))
         controls = (
             icon_button(
-                "play", f"Run {trigger.name} now", lambda: self._run(self._driver.firing.fire(armed))
+                "play",
+                f"Run {trigger.name} now",
+                lambda: self._banner.attempt(self._driver.firing.fire(armed)),
             ),
-            icon_button("pencil-simple", f"Edit {trigger.name}", lambda: self._run(self._edit(armed))),
+            icon_button(
+                "pencil-simple", f"Edit {trigger.name}", lambda: self._banner.attempt(self._edit(armed))
+            ),
             snooze,
-            icon_button("x", f"Cancel {trigger.name}", lambda: self._run(self._cancel(armed))),
+            icon_button("x", f"Cancel {trigger.name}", lambda: self._banner.attempt(self._cancel(armed))),
         )
         return frame("", row(words, *controls, gap=0.5, grow=0))
 
@@ -171,16 +171,22 @@ class InboxPage(QWidget):
         else:
             controls.append(self._snoozer(item.title, partial(self._again, letter)))
         if letter.status in ("interrupted", "failed"):
-            controls.append(button("Run again", lambda: self._run(self._fire(item.trigger_id)), "quiet"))
+            controls.append(
+                button("Run again", lambda: self._banner.attempt(self._fire(item.trigger_id)), "quiet")
+            )
         controls.append(
-            icon_button("x", f"Dismiss {item.title}", lambda: self._run(self._driver.inbox.dismiss(item.id)))
+            icon_button(
+                "x",
+                f"Dismiss {item.title}",
+                lambda: self._banner.attempt(self._driver.inbox.dismiss(item.id)),
+            )
         )
         words = column(ElidedLabel(item.title, "strong"), label(facts, "small"), gap=0)
         return frame("card", column(row(words, *controls, gap=0.5, grow=0), body, pad=(2, 1.5)))
 
     def _snoozer(self, name: str, snooze: Callable[[float], Coroutine[Any, Any, None]]) -> QWidget:
         def start(seconds: float) -> None:
-            self._run(snooze(seconds))
+            self._banner.attempt(snooze(seconds))
 
         entries = [(words, "alarm", partial(start, seconds)) for words, seconds in _SNOOZES.items()]
         control: QWidget = icon_button("alarm", f"Snooze {name}", lambda: show_menu(control, entries))

@@ -44,6 +44,11 @@ class Banner(QFrame):
     def show_note(self, text: str, actions: dict[str, Action] | None = None) -> None:
         self._present("note", "info", "accent", text, actions)
 
+    def attempt(self, work: Coroutine[Any, Any, object]) -> asyncio.Task[None]:
+        """Put the last message away, and start work whose failure will be shown here."""
+        self.hide()
+        return launch(work, self.show_error)
+
     def _present(self, kind: str, icon: str, tint: str, text: str, actions: dict[str, Action] | None) -> None:
         self.setProperty("kind", kind)
         self.style().polish(self)

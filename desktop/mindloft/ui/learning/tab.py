@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from mindloft.agents.agent import Agent
 from mindloft.learning.school import School
 from mindloft.ui.kit.panels import Activity
-from mindloft.ui.kit.tasks import Refresher, launch
+from mindloft.ui.kit.tasks import Refresher
 
 
 class Tab(QWidget):
@@ -23,8 +23,7 @@ class Tab(QWidget):
         return await self.school.agents.find(self.agent_id)
 
     def run(self, work: Coroutine[Any, Any, object]) -> None:
-        self.activity.banner.hide()
-        launch(work, self.activity.banner.show_error).add_done_callback(self.refresh)
+        self.activity.banner.attempt(work).add_done_callback(self.refresh)
 
     def showEvent(self, event: object) -> None:
         self.refresh()

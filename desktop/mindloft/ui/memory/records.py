@@ -1,8 +1,5 @@
 """The user's own tables, such as contacts or expenses."""
 
-from collections.abc import Coroutine
-from typing import Any
-
 from PySide6.QtWidgets import QLineEdit, QTableView, QWidget
 
 from mindloft.core.errors import InputError
@@ -16,7 +13,7 @@ from mindloft.ui.kit import dialogs
 from mindloft.ui.kit.controls import ElidedLabel, button, column, fill, icon_button, label, line_edit, row
 from mindloft.ui.kit.panels import Banner, card
 from mindloft.ui.kit.table import table_view
-from mindloft.ui.kit.tasks import Refresher, launch, watch
+from mindloft.ui.kit.tasks import Refresher, watch
 
 
 class Records(QWidget):
@@ -28,16 +25,12 @@ class Records(QWidget):
         self._cards = column()
         self._name = line_edit("Table name", "Expenses")
         self._fields = line_edit("Table fields", "Item, Day: date, Amount: number")
-        create = button("New table", lambda: self._run(self._create()))
+        create = button("New table", lambda: self._banner.attempt(self._create()))
         self._fields.returnPressed.connect(create.click)
         self.setLayout(column(self._cards, self._banner, row(self._name, self._fields, create, grow=1)))
         refresh = Refresher(self._reload, self._banner.show_error)
         watch(self, tables.changed, refresh)
         refresh()
-
-    def _run(self, work: Coroutine[Any, Any, object]) -> None:
-        self._banner.hide()
-        launch(work, self._banner.show_error)
 
     async def _create(self) -> None:
         await self._tables.create(self._name.text(), parse_fields(self._fields.text()), SHARED)
@@ -52,11 +45,15 @@ class Records(QWidget):
         edits = {
             each.name: line_edit(f"New {each.name}", f"{each.name} ({each.type})") for each in table.columns
         }
-        add = button("Add row", lambda: self._run(self._add(table, edits)))
+        add = button("Add row", lambda: self._banner.attempt(self._add(table, edits)))
         for edit in edits.values():
             edit.returnPressed.connect(add.click)
-        drop_row = button("Erase selected row", lambda: self._run(self._erase(table, view)), "quiet")
-        drop = icon_button("trash", f"Erase {table.name}", lambda: self._run(self._erase(table, None)))
+        drop_row = button(
+            "Erase selected row", lambda: self._banner.attempt(self._erase(table, view)), "quiet"
+        )
+        drop = icon_button(
+            "trash", f"Erase {table.name}", lambda: self._banner.attempt(self._erase(table, None))
+        )
         heading = row(
             ElidedLabel(table.name, "strong"),
             label(plural(len(table.rows), "row"), "small"),

@@ -1,8 +1,5 @@
 """The user's teams, and their runs."""
 
-from collections.abc import Coroutine
-from typing import Any
-
 from PySide6.QtWidgets import QWidget
 
 from mindloft.core.text import plural, shorten
@@ -42,7 +39,7 @@ class TeamsPage(Views):
         self._banner, self._teams, self._runs = Banner(), column(gap=2), column()
         self._listed: list[Team] | None = None
         self._history = section("Runs", self._runs)
-        new = button("New team", lambda: self._do(self._edit(None)), "primary", "plus")
+        new = button("New team", lambda: self._banner.attempt(self._edit(None)), "primary", "plus")
         purpose = "Several of your agents on one task, each under the same Monitor and approvals."
         super().__init__(
             frame("", page("Teams", purpose, row(new, None), self._banner, self._teams, self._history))
@@ -63,10 +60,6 @@ class TeamsPage(Views):
     def showEvent(self, event: object) -> None:
         self._refresh()
 
-    def _do(self, work: Coroutine[Any, Any, object]) -> None:
-        self._banner.hide()
-        launch(work, self._banner.show_error)
-
     async def _reload(self) -> None:
         teams, runs = await self._director.teams.all(), await self._director.teams.runs()
         if teams != self._listed:
@@ -80,12 +73,12 @@ class TeamsPage(Views):
         cost = [label(self._director.estimate(team), "small", wrap=True)] if team.form == "society" else []
         words = column(ElidedLabel(team.name, "strong"), label(facts, "small", wrap=True), *cost, gap=0)
         task = line_edit(f"Task for {team.name}", _HINTS.get(kind_of(team), ""))
-        start = button("Start", lambda: self._do(self._start(team, task.text())), icon="play")
+        start = button("Start", lambda: self._banner.attempt(self._start(team, task.text())), icon="play")
         start.setAccessibleName(f"Start {team.name}")
         task.returnPressed.connect(start.click)
         controls = (
-            icon_button("pencil-simple", f"Edit {team.name}", lambda: self._do(self._edit(team))),
-            icon_button("trash", f"Delete {team.name}", lambda: self._do(self._delete(team))),
+            icon_button("pencil-simple", f"Edit {team.name}", lambda: self._banner.attempt(self._edit(team))),
+            icon_button("trash", f"Delete {team.name}", lambda: self._banner.attempt(self._delete(team))),
         )
         return card(
             row(words, *controls, gap=0.5, grow=0), row(start, None) if team.world else row(task, start)
@@ -96,7 +89,9 @@ class TeamsPage(Views):
         words = column(
             ElidedLabel(name), label(f"{run.team.name} · {STATES[run.goal.state]}", "small"), gap=0
         )
-        delete = icon_button("trash", f"Delete the run {name}", lambda: self._do(self._delete_run(run)))
+        delete = icon_button(
+            "trash", f"Delete the run {name}", lambda: self._banner.attempt(self._delete_run(run))
+        )
         return frame(
             "card", row(words, button("Open", lambda: self._watch(run), "quiet"), delete, pad=(2, 1), grow=0)
         )

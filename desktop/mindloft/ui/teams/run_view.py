@@ -27,7 +27,7 @@ from mindloft.ui.kit.controls import (
     text_box,
 )
 from mindloft.ui.kit.panels import Banner, ProgressView, scrolling, section
-from mindloft.ui.kit.tasks import Refresher, launch, watch
+from mindloft.ui.kit.tasks import Refresher, watch
 from mindloft.ui.markdown.view import MarkdownView
 from mindloft.ui.teams.chart import TeamChart
 from mindloft.workspace.goals.telling import OPENINGS
@@ -64,15 +64,17 @@ class RunView(QWidget):
         )
         self._inspector.add_monitor(self._rulings)
         self._inspector.editing.connect(
-            lambda call: self._do(parts.rethink(self, self._run.member(self._picked).agent_id, call))
+            lambda call: self._banner.attempt(
+                parts.rethink(self, self._run.member(self._picked).agent_id, call)
+            )
         )
         self._log = text_box("Messages", "The members' messages appear here.", lines=12)
         self._log.setReadOnly(True)
         self._log.setMaximumBlockCount(_MOST_LINES)
         self._words = line_edit("Speak to the team", "Speak to the team")
-        self._words.returnPressed.connect(lambda: self._do(self._speak()))
-        self._ask = button("Interview", lambda: self._do(self._interview()))
-        self._say = button("Say it", lambda: self._do(self._speak()))
+        self._words.returnPressed.connect(lambda: self._banner.attempt(self._speak()))
+        self._ask = button("Interview", lambda: self._banner.attempt(self._interview()))
+        self._say = button("Say it", lambda: self._banner.attempt(self._speak()))
         self._maps = self._world_map()
         title = column(ElidedLabel(shorten(run.goal.text, 200), "heading"), self._state, gap=0)
         header = frame(
@@ -112,10 +114,6 @@ class RunView(QWidget):
         if run and run.id == self._run.id:
             self._run = run
             self._refresh()
-
-    def _do(self, work: Coroutine[Any, Any, object]) -> None:
-        self._banner.hide()
-        launch(work, self._banner.show_error)
 
     def _pick(self, name: str) -> None:
         self._picked = name
@@ -167,14 +165,17 @@ class RunView(QWidget):
 
     def _offer_controls(self) -> None:
         run, director, society = self._run, self._director, self._run.team.form == "society"
-        stop: dict[str, Action] = {"Stop": lambda: self._do(director.stop(self._run))}
+        stop: dict[str, Action] = {"Stop": lambda: self._banner.attempt(director.stop(self._run))}
         offers: dict[str, dict[str, Action]] = {
             "working": {"Pause": lambda: director.pause(self._run), **stop},
-            "paused": {"Go on": lambda: self._do(director.resume(self._run, self._parts.manner())), **stop},
+            "paused": {
+                "Go on": lambda: self._banner.attempt(director.resume(self._run, self._parts.manner())),
+                **stop,
+            },
             "asking": stop,
             "confirming": {
-                "Yes, it is done": lambda: self._do(director.confirm(self._run, done=True)),
-                "No, it failed": lambda: self._do(director.confirm(self._run, done=False)),
+                "Yes, it is done": lambda: self._banner.attempt(director.confirm(self._run, done=True)),
+                "No, it failed": lambda: self._banner.attempt(director.confirm(self._run, done=False)),
             },
         }
         fill(self._controls, [button(*each) for each in offers.get(run.goal.state, {}).items()])

@@ -1,9 +1,8 @@
 """The list of workflows, each with its picture."""
 
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
@@ -54,17 +53,13 @@ class WorkflowsPage(Views):
     def __init__(self, parts: WorkflowParts) -> None:
         self._parts, self._banner, self._list = parts, Banner(), column(gap=2)
         blank = Workflow("", (Step("read_file"),))
-        new = button("New workflow", lambda: self._run(self._edit(blank)), "primary", "plus")
+        new = button("New workflow", lambda: self._banner.attempt(self._edit(blank)), "primary", "plus")
         purpose = (
             "Steps that an agent follows without planning. Start one here, from a chat, or with a trigger."
         )
         super().__init__(frame("", page("Workflows", purpose, row(new, None), self._banner, self._list)))
         watch(self, parts.workflows.changed, refresh := Refresher(self._reload, self._banner.show_error))
         refresh()
-
-    def _run(self, work: Coroutine[Any, Any, object]) -> None:
-        self._banner.hide()
-        launch(work, self._banner.show_error)
 
     async def _reload(self) -> None:
         found = await self._parts.workflows.all()
@@ -80,12 +75,12 @@ class WorkflowsPage(Views):
             "Learned from a goal" if workflow.learned else "Made by you",
             *["a tool for agents"] * workflow.as_tool,
         ]
-        run = button("Run", lambda: self._run(self._start(workflow)), icon="play")
+        run = button("Run", lambda: self._banner.attempt(self._start(workflow)), icon="play")
         run.setAccessibleName(f"Run {name}")
         controls = (
             run,
-            icon_button("pencil-simple", f"Edit {name}", lambda: self._run(self._edit(workflow))),
-            icon_button("trash", f"Delete {name}", lambda: self._run(self._delete(workflow))),
+            icon_button("pencil-simple", f"Edit {name}", lambda: self._banner.attempt(self._edit(workflow))),
+            icon_button("trash", f"Delete {name}", lambda: self._banner.attempt(self._delete(workflow))),
         )
         words = column(ElidedLabel(name, "strong"), label(" · ".join(facts), "small"), gap=0)
         return card(
