@@ -23,11 +23,12 @@ RAISE_WINDOW = "window"
 @asynccontextmanager
 async def forwarded(connection: socket.socket) -> AsyncIterator[Execute]:
     reader, writer = await asyncio.open_connection(sock=connection)
+    receiver = frames.Receiver(reader)
 
     async def execute(command: str, values: dict[str, Any], emit: Emit) -> Report:
         # The values go as JSON, which can hold any number that a batch line can.
         writer.write(frames.pack((command, msgspec.json.encode(values))))
-        while (body := await frames.receive(reader)) is not None:
+        while (body := await receiver.receive()) is not None:
             message: Event | Report = msgspec.msgpack.decode(body, type=Event | Report)
             if isinstance(message, Report):
                 return message
@@ -70,8 +71,9 @@ async def serve_guest(
         writer.write(frames.pack(report))
 
     running: asyncio.Task[None] | None = None
+    receiver = frames.Receiver(reader)
     try:
-        while (body := await frames.receive(reader)) is not None:
+        while (body := await receiver.receive()) is not None:
             running = asyncio.create_task(run(body))
     finally:
         if running:

@@ -5,7 +5,8 @@ import queue
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, BinaryIO
 
 import msgspec
@@ -24,12 +25,24 @@ class Channel:
     def __init__(self, output: BinaryIO) -> None:
         self._output = output
         self._last_sent = 0.0
+        self._holding = False
         self.cancelled = threading.Event()
 
     def send(self, message: Note | Result | Failure) -> None:
         self._output.write(frames.pack(message))
-        self._output.flush()
+        if not self._holding:
+            self._output.flush()
         self._last_sent = time.monotonic()
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        """What is sent meanwhile wakes the parent once. Each waking takes a core from the model."""
+        self._holding = True
+        try:
+            yield
+        finally:
+            self._holding = False
+            self._output.flush()
 
     def emit(self, event: Event) -> None:
         self.send(Note(event))

@@ -38,7 +38,7 @@ class Worker:
         self._module = module
         self._name = name
         self._process: Process | None = None
-        self._reading: asyncio.Task[bytes | None] | None = None
+        self._receiver: frames.Receiver | None = None
         self._lock = asyncio.Lock()
 
     @property
@@ -75,7 +75,7 @@ class Worker:
 
     async def close(self) -> None:
         self._cancel_alarm()
-        process, self._process, self._reading = self._process, None, None
+        process, self._process = self._process, None
         if process:
             with contextlib.suppress(ProcessLookupError):
                 process.kill()
@@ -87,7 +87,7 @@ class Worker:
 
     def _rest(self) -> None:
         """It exits when its pipe closes."""
-        process, self._process, self._reading = self._process, None, None
+        process, self._process = self._process, None
         if process and process.stdin:
             process.stdin.close()
 
@@ -101,6 +101,8 @@ class Worker:
             env=os.environ | _NO_TELEMETRY,
             **_APART,
         )
+        assert self._process.stdout
+        self._receiver = frames.Receiver(self._process.stdout)
         return self._process
 
     @staticmethod
@@ -109,22 +111,19 @@ class Worker:
         process.stdin.write(frames.pack(message))
 
     async def _follow(self, process: Process, emit: Emit, silence_s: float) -> Result | Failure:
-        assert process.stdout
-        while True:
-            # The read outlives a cancelled caller, so that no frame is ever half taken.
-            self._reading = self._reading or asyncio.create_task(frames.receive(process.stdout))
-            async with asyncio.timeout(silence_s):
-                body = await asyncio.shield(self._reading)
-            self._reading = None
-            if body is None:
-                await self.close()
-                log.warning("%s died with status %s", self._module, process.returncode)
-                raise errors.WorkerError(f"{self._name} stopped unexpectedly.")
-            message: Note | Result | Failure = msgspec.msgpack.decode(body, type=Note | Result | Failure)
-            if not isinstance(message, Note):
-                return message
-            if message.event:
-                emit(message.event)
+        receiver, clock = self._receiver, asyncio.get_running_loop().time
+        assert receiver
+        async with asyncio.timeout(silence_s) as silence:
+            while (body := await receiver.receive()) is not None:
+                message: Note | Result | Failure = msgspec.msgpack.decode(body, type=Note | Result | Failure)
+                if not isinstance(message, Note):
+                    return message
+                if message.event:
+                    emit(message.event)
+                silence.reschedule(clock() + silence_s)
+        await self.close()
+        log.warning("%s died with status %s", self._module, process.returncode)
+        raise errors.WorkerError(f"{self._name} stopped unexpectedly.")
 
     async def _abandon(self, process: Process) -> None:
         if self._process is not process:

@@ -159,8 +159,9 @@ class Runner:
                 if self.model.ends_reply(token) or channel.cancelled.is_set():
                     return count, "stop"
                 piece = decoder.decode(self.model.piece(token)).replace("\0", "\ufffd")
-                channel.emit(Output(piece))
-                splitter.feed(piece)
+                with channel.together():
+                    channel.emit(Output(piece))
+                    splitter.feed(piece)
                 if count + 1 < limit:
                     self.context.read([token])
         return limit, "length"

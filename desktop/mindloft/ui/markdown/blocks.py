@@ -70,6 +70,8 @@ def split_blocks(markdown: str) -> list[Block]:
 
 def settled_length(markdown: str) -> int:
     """The length of the start of a growing text that more text can no longer change."""
+    if "\n" not in markdown:
+        return 0
     starts = [token.map[0] for token in _parser().parse(markdown) if token.level == 0 and token.map]
     if len(starts) < 2:
         return 0

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from mindloft.ui.kit.controls import column, discard
 from mindloft.ui.kit.text_view import TextView
 from mindloft.ui.kit.theme import SIZES, theme
-from mindloft.ui.markdown.blocks import Block, Code, settled_length, split_blocks
+from mindloft.ui.markdown.blocks import Block, Code, Prose, settled_length, split_blocks
 from mindloft.ui.markdown.code import CodeView
 
 _STYLE = Template("""
@@ -65,9 +65,8 @@ class MarkdownView(QWidget):
             if isinstance(widget, CodeView) and isinstance(block, Code):
                 widget.show_code(block)
             elif isinstance(widget, TextView) and not isinstance(block, Code):
-                style = _STYLE.substitute({**SIZES, **theme().colours}, mono=theme().code_font().family())
-                widget.document().setDefaultStyleSheet(style)
-                widget.document().setIndentWidth(24)
+                if not isinstance(old, Prose):
+                    _dress(widget)
                 widget.setHtml(block.html)
         self._drop_from(len(blocks))
 
@@ -76,3 +75,9 @@ class MarkdownView(QWidget):
             self._column.removeWidget(widget)
             discard(widget)
         del self._shown[position:]
+
+
+def _dress(view: TextView) -> None:
+    style = _STYLE.substitute({**SIZES, **theme().colours}, mono=theme().code_font().family())
+    view.document().setDefaultStyleSheet(style)
+    view.document().setIndentWidth(24)
