@@ -24,13 +24,7 @@ CHAT = (
     "What present would suit my mother's birthday?",
     "What is the best season for the trip I am saving for?",
 )
-NAMING = (
-    "Name one small bird.",
-    "Suggest one tall tree.",
-    "Give one cold sea.",
-    "Mention one old game.",
-    "Pick one red fruit.",
-)
+NAMING = ("Name one small bird.", "Suggest one tall tree.", "Give one cold sea.", "Mention one old game.")
 
 
 def plain_prompt(turns: list[Turn]) -> str:
@@ -114,7 +108,16 @@ async def on_returning(setup: Setup) -> list[Figure]:
 
 
 async def during_background_work(setup: Setup) -> list[Figure]:
-    """With nothing going on, while the model judges what to remember, and while a book is indexed."""
+    """With nothing going on, while the model judges what to remember, and while a book is indexed.
+
+    The questions are of one length, and none is asked twice: its embedding and ranking would be cached.
+    """
+    asked = (
+        f"Name one {quality} {thing}."
+        for quality in ("small", "famous", "old", "common", "large")
+        for thing in ("bird", "tree", "river", "fish")
+    )
+    rounds = range(3 if setup.quick else 5)
     waits: dict[str, list[float]] = {"idle": [], "thinking": [], "indexing": [], "not": []}
     with scratch() as folders:
         async with staged(setup, folders) as stage:
@@ -124,26 +127,26 @@ async def during_background_work(setup: Setup) -> list[Figure]:
             )
             (note := folders.home.with_name("note.txt")).write_text(prose(8))
             await run_command(mind, "docs add", path=str(note))
-            for number, text in enumerate(NAMING[: 3 if setup.quick else 5]):
+            for number in rounds:
                 await stage.send(
                     f"Hello. I collect stamps of series {number}, my aunt keeps bees, and I own a kayak."
                 )
                 await asyncio.sleep(1.5)
                 assert mind.idle.working
-                waits["thinking"].append((await stage.send(text))[1][0])
+                waits["thinking"].append((await stage.send(next(asked)))[1][0])
                 await mind.idle.settle()
                 await stage.send("Thanks.")
                 await mind.idle.settle()
-                waits["idle"].append((await stage.send(text))[1][0])
+                waits["idle"].append((await stage.send(next(asked)))[1][0])
             await mind.long_term.shelves.add(book, "", None)
-            for number, text in enumerate(NAMING[: len(waits["idle"])]):
+            for number in rounds:
                 mind.keeper.start()
                 await asyncio.sleep(2 + number * 0.7 if number else 25)
                 assert mind.keeper.progress
-                waits["indexing"].append((await stage.send(text))[1][0])
+                waits["indexing"].append((await stage.send(next(asked)))[1][0])
                 await mind.keeper.stop()  # The baseline must search as much of the book.
                 await asyncio.sleep(1)
-                waits["not"].append((await stage.send(text))[1][0])
+                waits["not"].append((await stage.send(next(asked)))[1][0])
     idle = median(waits["idle"])
     return [
         ("first word in an idle app, median seconds", idle, {}),
