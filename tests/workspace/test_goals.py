@@ -103,6 +103,41 @@ async def test_an_impossible_goal_ends_at_once_with_its_reason(mind, scripted, w
     assert ("This goal failed" in turn["answer"]) != missing
 
 
+STAFF = "name,qty,minutes,item\nIda Moss,3,30,pen\nJon Abel,1,90,ink\nIda Moss,2,60,pen\n"
+NAMES = 'write_file("out.txt", get_columns(read_file("staff.csv"), ["name"]))'
+MINUTES = 'write_file("out.txt", total(read_file("staff.csv"), "minutes"))'
+
+
+@pytest.mark.parametrize(
+    ("text", "plan", "words"),
+    [
+        ("Write the names in staff.csv to out.txt", NAMES, ""),
+        ("Write the total minutes in staff.csv to out.txt", MINUTES, ""),
+        ("Write the surnames in staff.csv to out.txt", NAMES, "surnames"),
+        ("Write the names in staff.csv to out.txt, separated by commas", NAMES, "separated by commas"),
+        ("Write the names in staff.csv to out.txt, each followed by a colon", NAMES, "colon"),
+        ("Write the total minutes in staff.csv to out.txt, in hours", MINUTES, "hours"),
+        ("Add Bins to the top of notes.txt", 'append_file("notes.txt", "Bins")', "to the top of"),
+        ("Copy notes.txt to out.txt unless it is short", 'copy_file("notes.txt", "out.txt")', "unless"),
+    ],
+)
+async def test_words_that_the_plan_may_not_heed_are_left_for_the_user_to_check(
+    mind, scripted, work, text, plan, words
+):
+    (work / "staff.csv").write_text(STAFF)
+    turn = await pursue(mind, scripted, text, plan)
+    assert turn["state"] == ("confirming" if words else "done")
+    assert (f"“{words}”" in turn["reason"]) == bool(words)
+
+
+@pytest.mark.parametrize(("asked", "state"), [("pens were ordered", "proposed"), ("pen rows are", "done")])
+async def test_things_are_counted_by_their_quantity(mind, scripted, work, asked, state):
+    (work / "staff.csv").write_text(STAFF)
+    plan = 'write_file("n.txt", count_rows(filter_rows(read_file("staff.csv"), "item", "==", "pen")))'
+    turn = await pursue(mind, scripted, f"How many {asked} in staff.csv? Put it in n.txt", plan)
+    assert (turn["state"], "the total of “qty”" in turn["reason"]) == (state, state != "done")
+
+
 async def test_an_order_to_change_a_file_changes_it_even_if_the_plan_only_counts(mind, scripted, work):
     (work / "jobs.txt").write_text("OLD paint\nsand\nwax\n")
     plan = 'a = read_file("jobs.txt")\nb = drop_lines(a, "OLD")\nwrite_file("n.txt", count_lines(b))'

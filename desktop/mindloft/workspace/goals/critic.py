@@ -103,6 +103,7 @@ class Critic:
                     *self._unasked(task),
                     *self._misplaced(task),
                     *self._mismeasured(task),
+                    *self._miscounted(task),
                     *self._misshapen(task),
                 ]
         return list(dict.fromkeys(found))
@@ -344,6 +345,22 @@ class Critic:
             r"cop\w+|back\w*|contents?|append|add|duplicate|text|says?|number|value|merge|combine"
         ):
             yield "The goal does not ask for a plain copy."
+
+    def _miscounted(self, task: Task) -> Iterator[str]:
+        """Three pens on one row are three pens."""
+        if task.tool not in ("count_rows", "count_lines", "count_matches"):
+            return
+        names = [name for sheet in self._flow.sheets(task) for name in sheet.names]
+        amounts = [each for each in names if re.fullmatch(vocabulary().quantities, fold(each))]
+        picked = [
+            text for each in self._flow.sources(task) for name, text in literals(each) if name in _VALUES
+        ]
+        counted = self._reading.says(r"(?:how many|number of|count(?: the| all| my)*) [a-z]+")
+        if amounts and counted and stems(counted)[-1] in stems(" ".join(picked)):
+            rows = {*stems(" ".join(self._flow.files(task))), *vocabulary().things}
+            after = self._reading.says(rf"{counted} [a-z]+")
+            if not after or stems(after)[-1] not in rows:
+                yield f"A row can hold several, so “{counted}” is the total of “{amounts[0]}”."
 
     def _mismeasured(self, task: Task) -> Iterator[str]:
         column, sheets = task.arguments.get("column", ""), self._flow.sheets(task)

@@ -14,6 +14,7 @@ from mindloft.workspace.goals.checks import declare_checks
 from mindloft.workspace.goals.critic import Critic
 from mindloft.workspace.goals.flow import Flow
 from mindloft.workspace.goals.language import PlanError
+from mindloft.workspace.goals.leftovers import leftover
 from mindloft.workspace.goals.mending import mend, without_idle
 from mindloft.workspace.goals.planning import ASK_MODEL, ASK_USER, CANNOT, Attempt, Planner, is_standard
 from mindloft.workspace.goals.reading import Reading, vocabulary
@@ -116,5 +117,7 @@ class Drafter:
             )
             task.reason = wording.reason(task, tasks[number + 1 :], next(filter(None, calling), ""))
         extras = any(each.tool in self._tools and not is_standard(self._tools[each.tool]) for each in tasks)
+        if not extras and (words := leftover(reading, flow)):
+            tasks[-1].unchecked = f"The goal says “{words}”, and I cannot tell that the plan heeds it."
         critic = Critic(reading, surroundings, flow.tasks, extras)
         return Draft(draft.plan, tasks, critic.objections(), critic.obstacle(), critic.beyond_reach())

@@ -37,8 +37,20 @@ class Demand:
 
 
 @dataclass(frozen=True)
+class Nuance:
+    """Words that change what is wanted, and any tools that could answer to them."""
+
+    words: str
+    tools: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Vocabulary:
     demands: list[Demand]
+    nuances: list[Nuance]
+    units: list[list[str]]
+    """Those that measure the same thing are listed together."""
+    quantities: str
     warrants: dict[str, str]
     """For each tool that changes or narrows something, the words without which it has no place in a plan."""
     openers: frozenset[str]
@@ -80,7 +92,10 @@ class Reading:
 
     def says(self, pattern: str) -> str:
         """The first words that fit, or nothing."""
-        return match[0] if (match := re.search(rf"(?<!\w)(?:{pattern})(?!\w)", self.prose)) else ""
+        return next(iter(self.all_it_says(pattern)), "")
+
+    def all_it_says(self, pattern: str) -> list[str]:
+        return [match[0] for match in re.finditer(rf"(?<!\w)(?:{pattern})(?!\w)", self.prose)]
 
     @property
     def gist(self) -> str:
