@@ -21,7 +21,6 @@ from mindloft.core.errors import MindloftError
 from mindloft.core.events import Emit
 from mindloft.core.folders import Folders, make_private_folder
 from mindloft.drives.goals import Goal
-from mindloft.drives.matching import Matcher
 from mindloft.foundation import hardware
 from mindloft.foundation.network import guarded
 from mindloft.foundation.options import REPLY_OPTIONS
@@ -29,9 +28,7 @@ from mindloft.foundation.parts import Foundation
 from mindloft.foundation.scheduler import Caller
 from mindloft.foundation.specs import ModelSpec
 from mindloft.foundation.speed import measure_speed
-from mindloft.memory.forgetting import Holder
-from mindloft.memory.long_term import LongTerm
-from mindloft.memory.memories import Memory
+from mindloft.memory.memories import Memories, Memory
 from mindloft.store.backups import Backups
 from mindloft.store.connections import OFFLINE, Connections
 from mindloft.store.database import Database
@@ -39,15 +36,19 @@ from mindloft.store.erasure import Erasure
 from mindloft.store.settings import Settings
 from mindloft.workspace.desk import Desk
 from mindloft.workspace.idle import Idle
-from mindloft.workspace.keeper import Keeper
 
 if TYPE_CHECKING:
     from mindloft.coach.coach import Coach
     from mindloft.drives.driver import Driver
+    from mindloft.drives.matching import Matcher
+    from mindloft.foundation.library import Library
     from mindloft.learning.cognition.examiner import Room
     from mindloft.learning.school import School
+    from mindloft.memory.forgetting import Holder
+    from mindloft.memory.long_term import LongTerm
     from mindloft.specialists.workshop import Workshop
     from mindloft.teams.director import Director
+    from mindloft.workspace.keeper import Keeper
     from mindloft.workspace.proposals import Proposer
     from mindloft.workspace.readiness import Readiness
     from mindloft.workspace.routing.sorting import Sorter
@@ -68,15 +69,13 @@ class Mind:
         self.connections = Connections(database)
 
         self.foundation, self.secrets = foundation, foundation.secrets
-        self.pool, self.downloads, self.library = foundation.pool, foundation.downloads, foundation.library
+        self.pool, self.downloads = foundation.pool, foundation.downloads
         self.residents, self.scheduler = foundation.residents, foundation.scheduler
         self.encoders, self.senses = foundation.encoders, foundation.senses
 
         self.agents = Agents(database)
         self.idle = Idle()
-        self.long_term = LongTerm(database, settings, self.erasure, self.encoders, self.senses, folders.index)
-        self.keeper = Keeper(self.long_term, self.idle)
-        self.matcher = Matcher(self.encoders)
+        self.memories = Memories(database)
         self.desk = desk = self._desk(database, private=False)
         self.chats, self.messages = desk.chats, desk.messages
         self.traces, self.stream = desk.traces, desk.stream
@@ -86,10 +85,35 @@ class Mind:
         self.importer = Importer(database, self.chats.changed)
 
     @cached_property
+    def library(self) -> "Library":
+        from mindloft.foundation.library import Library
+
+        return Library(self.pool, self.downloads, self.residents, self.secrets)
+
+    @cached_property
+    def long_term(self) -> "LongTerm":
+        from mindloft.memory.long_term import LongTerm
+
+        parts = (self._database, self.memories, self.settings, self.erasure)
+        return LongTerm(*parts, self.encoders, self.senses, self.folders.index)
+
+    @cached_property
+    def keeper(self) -> "Keeper":
+        from mindloft.workspace.keeper import Keeper
+
+        return Keeper(self.long_term, self.idle)
+
+    @cached_property
+    def matcher(self) -> "Matcher":
+        from mindloft.drives.matching import Matcher
+
+        return Matcher(self.encoders)
+
+    @cached_property
     def proposer(self) -> "Proposer":
         from mindloft.workspace.proposals import Proposer
 
-        return Proposer(self.long_term.memories, self.scheduler)
+        return Proposer(self.memories, self.scheduler)
 
     @cached_property
     def workshop(self) -> "Workshop":
@@ -241,7 +265,7 @@ class Mind:
     @asynccontextmanager
     async def incognito(self) -> AsyncIterator[Desk]:
         """A desk whose chats can use memories and documents, but leave nothing on disk."""
-        database = await Database.in_memory()
+        database = Database.in_memory()
         desk = self._desk(database, private=True)
         try:
             yield desk
@@ -265,7 +289,7 @@ class Mind:
             await self.residents.forget(each)
         await self.chats.erase(chat_id)
 
-    async def forget(self, memory: Memory, *, with_messages: bool) -> list[Holder]:
+    async def forget(self, memory: Memory, *, with_messages: bool) -> list["Holder"]:
         """Erase a memory.
 
         A turn under way may have recalled it, and would write it back, so turns are stopped.
@@ -320,7 +344,7 @@ class Mind:
         await self.residents.forget(None)
         await self.long_term.index.purge()
         await self.foundation.adapters.sweep()
-        self.long_term.memories.touch()
+        self.memories.touch()
         self.long_term.documents.changed.notify(None)
 
     async def measure(self, model: ModelSpec, emit: Emit) -> tuple[float, float]:

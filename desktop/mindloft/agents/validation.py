@@ -5,7 +5,6 @@ import binascii
 import re
 from collections.abc import Iterable
 from datetime import datetime
-from zoneinfo import available_timezones
 
 from mindloft.agents.agent import Agent
 from mindloft.agents.triggers import Arrival, Phrase, Pursue, Replay, Say, Schedule, Trigger, Use
@@ -108,7 +107,7 @@ def _schedule_problem(schedule: Schedule) -> str:
         return "Its start must be a date and time such as 2027-03-05T09:00."
     if not 1 <= schedule.interval <= 1000 or not set(schedule.weekdays) <= set(range(7)):
         return "Its interval must be from 1 to 1,000, and its weekdays from 0 to 6."
-    if schedule.zone and schedule.zone not in available_timezones():
+    if schedule.zone and schedule.zone not in _zones():
         return f"“{schedule.zone}” is not a time zone. Use a name such as Europe/Lisbon."
     return ""
 
@@ -122,3 +121,9 @@ def _response_problem(trigger: Trigger) -> str:
         case Replay(""):
             return "Choose a workflow. You can make one on the Workflows page."
     return ""
+
+
+def _zones() -> set[str]:
+    from zoneinfo import available_timezones
+
+    return available_timezones()

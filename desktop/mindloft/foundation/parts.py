@@ -4,7 +4,6 @@ from mindloft.core.folders import Folders
 from mindloft.foundation.adapters import Adapters
 from mindloft.foundation.downloads import Downloads
 from mindloft.foundation.encoders.encoders import Encoders
-from mindloft.foundation.library import Library
 from mindloft.foundation.llama.snapshots import Snapshots
 from mindloft.foundation.pool import Pool
 from mindloft.foundation.residents import UNLOAD_AFTER, Residents
@@ -22,7 +21,6 @@ class Foundation:
         self.downloads = Downloads()
         self.residents = Residents(Snapshots(folders.snapshots), Snapshots(folders.primers), budget, settings)
         settings.changed.listen(lambda key: self.residents.rest_later() if key == UNLOAD_AFTER.key else None)
-        self.library = Library(self.pool, self.downloads, self.residents, self.secrets)
         self.adapters = Adapters(database, folders.adapters)
         self.scheduler = Scheduler(self.pool, self.residents, self.downloads, self.secrets, self.adapters)
         self.encoders = Encoders(folders.models)

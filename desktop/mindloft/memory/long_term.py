@@ -24,13 +24,14 @@ class LongTerm:
     def __init__(
         self,
         database: Database,
+        memories: Memories,
         settings: Settings,
         erasure: Erasure,
         encoders: Encoders,
         senses: Senses,
         folder: Path,
     ) -> None:
-        self.memories = Memories(database)
+        self.memories = memories
         self.documents = Documents(database)
         self.tables = Tables(database)
         self.index = Index(folder, settings, encoders, [self.memories, self.documents])

@@ -17,26 +17,26 @@ R = TypeVar("R", bound="Repository")
 
 
 class Database:
-    def __init__(self, path: Path, thread: ThreadPoolExecutor, connection: sqlite3.Connection) -> None:
+    def __init__(self, path: Path, connect: Callable[[], sqlite3.Connection]) -> None:
         self.path = path
-        self._thread = thread
-        self._connection = connection
+        self._thread = ThreadPoolExecutor(1, "database")
+        self._opened = self._thread.submit(connect)
         self._loop = asyncio.get_running_loop()
         self._notices: list[Callable[[], None]] = []
 
     @classmethod
     async def open(cls, path: Path) -> "Database":
-        thread = ThreadPoolExecutor(1, "database")
-        return cls(path, thread, await asyncio.wrap_future(thread.submit(open_database, path)))
+        database = cls(path, functools.partial(open_database, path))
+        await asyncio.wrap_future(database._opened)
+        return database
 
     @classmethod
-    async def in_memory(cls) -> "Database":
+    def in_memory(cls) -> "Database":
         """The same schema with nothing on disk. It has no agents of its own, so references go unchecked."""
-        thread = ThreadPoolExecutor(1, "database")
-        return cls(Path(":memory:"), thread, await asyncio.wrap_future(thread.submit(open_in_memory)))
+        return cls(Path(":memory:"), open_in_memory)
 
     async def close(self) -> None:
-        await asyncio.wrap_future(self._thread.submit(self._connection.close))
+        await asyncio.wrap_future(self._thread.submit(lambda: self._opened.result().close()))
         self._thread.shutdown()
 
     async def run(self, work: Callable[[sqlite3.Connection], T], *, atomic: bool = True) -> T:
@@ -53,10 +53,10 @@ class Database:
     def _run(self, work: Callable[[sqlite3.Connection], T], atomic: bool) -> T:
         self._notices = []
         try:
-            with self._connection:
+            with self._opened.result() as connection:
                 if atomic:
-                    self._connection.execute("BEGIN")
-                result = work(self._connection)
+                    connection.execute("BEGIN")
+                result = work(connection)
         except sqlite3.Error as error:
             raise translate(error, self.path) from error
         for notice in self._notices:

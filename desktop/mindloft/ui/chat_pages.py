@@ -1,9 +1,13 @@
 """Builds the chat page and its like, handing their views the few parts of the Mind that they need."""
 
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
+
 from mindloft.agents.agent import Agent
 from mindloft.core.events import Emit
 from mindloft.core.media import spell_place
-from mindloft.core.thought import Thought
+from mindloft.core.trace import Call
 from mindloft.core.widgets import Source
 from mindloft.foundation.options import REPLY_OPTIONS
 from mindloft.foundation.scheduler import Caller
@@ -20,20 +24,19 @@ from mindloft.ui.chat.sending import Sender
 from mindloft.ui.chat.setup import SetupCard
 from mindloft.ui.chat.sidebar import Sidebar
 from mindloft.ui.chat.welcome import Welcome
-from mindloft.ui.documents.viewer import show_source
 from mindloft.ui.inspector.follower import Follower
 from mindloft.ui.inspector.monitor_view import MonitorView
 from mindloft.ui.inspector.panel import Inspector
-from mindloft.ui.inspector.rethinking import compare
 from mindloft.ui.kit.controls import Action, show_menu
 from mindloft.ui.kit.dropping import FileDrop
 from mindloft.ui.kit.panels import Activity, Banner
 from mindloft.ui.kit.tasks import launch
-from mindloft.ui.memory.forgetting import Forgetter
 from mindloft.ui.memory.proposals import ProposalCards
 from mindloft.ui.voice.controls import VoiceControls
 from mindloft.workspace.desk import Desk
-from mindloft.workspace.rethinking import rethink
+
+if TYPE_CHECKING:
+    from mindloft.ui.memory.forgetting import Forgetter
 
 
 def chat_page(mind: Mind, open_models: Action) -> ChatPage:
@@ -48,7 +51,7 @@ def chat_page(mind: Mind, open_models: Action) -> ChatPage:
         Activity(),
     )
     proposals = ProposalCards(
-        mind.long_term.memories, lambda each: each.chat_id == pane.conversation.chat_id, pane.show_error
+        mind.memories, lambda each: each.chat_id == pane.conversation.chat_id, pane.show_error
     )
     pane.conversation.changed.connect(lambda: proposals.refresh())
     pane.add_above_composer(proposals)
@@ -74,8 +77,20 @@ def caller_for(mind: Mind, agent: Agent, emit: Emit) -> Caller:
     return Caller(agent.id, mind.settings.get(REPLY_OPTIONS), emit, mind.pool.get(agent.model), private=True)
 
 
-def forgetter_for(mind: Mind) -> Forgetter:
-    return Forgetter(mind.long_term.memories, mind.long_term.forgetting, mind.forget)
+def forgetter_for(mind: Mind) -> "Forgetter":
+    from mindloft.ui.memory.forgetting import Forgetter
+
+    return Forgetter(mind.memories, mind.long_term.forgetting, mind.forget)
+
+
+async def think_again(mind: Mind, parent: QWidget, agent_id: str | None, call: Call) -> None:
+    from mindloft.ui.inspector.rethinking import compare
+    from mindloft.workspace.rethinking import rethink
+
+    agent = await mind.agents.find(agent_id)
+    await compare(
+        parent, call, lambda thought, emit: rethink(mind.scheduler, caller_for(mind, agent, emit), thought)
+    )
 
 
 async def _rate(mind: Mind, parent: Conversation, banner: Banner, message_id: str, good: bool) -> None:
@@ -102,6 +117,8 @@ def chat_pane(mind: Mind, desk: Desk, open_models: Action, *, small: bool = Fals
         composer.submitted.emit()
 
     def open_source(source: Source) -> None:
+        from mindloft.ui.documents.viewer import show_source
+
         place = spell_place(source.file, source.page, "page")
         desk.scene.show(
             f"I have opened {place}, at the passage “{source.quote}”", f"document:{source.document}"
@@ -125,11 +142,10 @@ def chat_pane(mind: Mind, desk: Desk, open_models: Action, *, small: bool = Fals
     inspector.add_monitor(monitor := MonitorView(desk, conversation, addressee))
     monitor.wanted.connect(lambda: inspector.show_tab("Monitor"))
 
-    async def think_again(thought: Thought, emit: Emit) -> str:
-        agent = addressee.agent or await mind.agents.find()
-        return await rethink(mind.scheduler, caller_for(mind, agent, emit), thought)
+    def edit_thought(call: Call) -> None:
+        banner.attempt(think_again(mind, inspector, addressee.agent.id if addressee.agent else None, call))
 
-    inspector.editing.connect(lambda call: launch(compare(inspector, call, think_again), banner.show_error))
+    inspector.editing.connect(edit_thought)
     Sender(desk.stream, desk.forethought, mind.pool, addressee, mind.settings, conversation, composer, banner)
     Follower(inspector, conversation, mind.agents, desk.messages, desk.traces, banner.show_error)
     header = Header(mind.pool, addressee, open_models, banner.show_error)

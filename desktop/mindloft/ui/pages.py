@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QWidget
 
 from mindloft.agents.agent import Agent
 from mindloft.core.events import Emit, ignore
-from mindloft.core.trace import Call
 from mindloft.foundation.options import REPLY_OPTIONS
 from mindloft.mind import Mind
 from mindloft.server.switch import Switch
@@ -17,10 +16,9 @@ from mindloft.ui.agents.form import Offer
 from mindloft.ui.agents.page import AgentsPage
 from mindloft.ui.agents.trigger_dialog import TriggerEditor
 from mindloft.ui.chat.header import usable_models
-from mindloft.ui.chat_pages import caller_for, chat_pane, forgetter_for
+from mindloft.ui.chat_pages import caller_for, chat_pane, forgetter_for, think_again
 from mindloft.ui.documents.page import DocumentsPage
 from mindloft.ui.inbox.page import InboxPage, InboxParts
-from mindloft.ui.inspector.rethinking import compare
 from mindloft.ui.kit.controls import Action
 from mindloft.ui.kit.panels import Activity
 from mindloft.ui.memory.indexing import IndexingStatus
@@ -38,7 +36,6 @@ from mindloft.ui.window import MainWindow
 from mindloft.workspace.describing import describe_agent
 from mindloft.workspace.desk import Desk
 from mindloft.workspace.manner import Leave, Manner
-from mindloft.workspace.rethinking import rethink
 from mindloft.workspace.workflows import as_tools
 
 
@@ -113,15 +110,8 @@ def teams_page(mind: Mind) -> QWidget:
     from mindloft.ui.teams.page import TeamsPage
     from mindloft.ui.teams.run_view import TeamParts
 
-    async def think_again(parent: QWidget, agent_id: str, call: Call) -> None:
-        agent = await mind.agents.find(agent_id)
-        await compare(
-            parent,
-            call,
-            lambda thought, emit: rethink(mind.scheduler, caller_for(mind, agent, emit), thought),
-        )
-
-    return TeamsPage(TeamParts(mind.director, partial(_asking, mind), mind.delete_chat, think_again))
+    asking, rethink = partial(_asking, mind), partial(think_again, mind)
+    return TeamsPage(TeamParts(mind.director, asking, mind.delete_chat, rethink))
 
 
 def _asking(mind: Mind) -> Manner:

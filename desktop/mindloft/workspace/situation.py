@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from mindloft.agents.agent import Agent
 from mindloft.chats.records import Message
@@ -10,13 +10,15 @@ from mindloft.core.events import Routed, Text
 from mindloft.core.thought import Demonstration, Segment
 from mindloft.core.tools import RunContext
 from mindloft.foundation.scheduler import Caller
-from mindloft.memory.documents.store import Document
-from mindloft.memory.recall import Recalled
 from mindloft.memory.scopes import seen_by
 from mindloft.memory.words import sentences
 from mindloft.workspace.manner import Manner
 from mindloft.workspace.routing.decision import Decision
 from mindloft.workspace.turn import Turn
+
+if TYPE_CHECKING:
+    from mindloft.memory.documents.store import Document
+    from mindloft.memory.recall import Recalled
 
 _ASKED_CHARACTERS = 600
 _MOST_SENTENCES = 2
@@ -36,9 +38,9 @@ class Situation:
     read_outside: bool = False
     """Whether text that strangers may have written can have reached a prompt of this turn."""
     decision: Decision = field(default_factory=Decision)
-    documents: list[Document] = field(default_factory=list)
+    documents: list["Document"] = field(default_factory=list)
     """Those that this agent can see in this chat, once they have been gathered."""
-    recalled: list[Recalled] = field(default_factory=list)
+    recalled: list["Recalled"] = field(default_factory=list)
     examples: Demonstration = field(default_factory=Demonstration)
     """Those most like this message, if the agent has learned to use them."""
 
@@ -79,7 +81,7 @@ class Situation:
         return seen_by(self.agent.id, self.chat_id)
 
     @property
-    def attached(self) -> list[Document]:
+    def attached(self) -> list["Document"]:
         return [each for each in self.documents if each.chat_id == self.chat_id]
 
     def answer(self, route: str, text: str) -> bool:

@@ -10,7 +10,6 @@ from mindloft.core.text import shorten
 from mindloft.core.widgets import AudioWidget, Source
 from mindloft.lui.perception import Perception
 from mindloft.ui.chat.composer import MessageEdit
-from mindloft.ui.chat.extras import reply_extras
 from mindloft.ui.kit.controls import (
     ElidedLabel,
     button,
@@ -197,18 +196,10 @@ class ReplyView(MessageView):
         self._progress.show_progress(progress or (Progress("Getting ready") if waiting else None))
         if reply == self._drawn:
             return
-        old, intents = self._drawn, self._intents
-        if not old or (old.sources, old.widgets, old.calls) != (reply.sources, reply.widgets, reply.calls):
-            fill(
-                self._extras,
-                reply_extras(
-                    reply,
-                    intents.open_source.emit,
-                    intents.forget.emit,
-                    intents.perceived.emit,
-                    intents.play.emit,
-                ),
-            )
+        old = self._drawn
+        before = (old.sources, old.widgets, old.calls) if old else ((), (), ())
+        if before != (reply.sources, reply.widgets, reply.calls):
+            self._draw_extras(reply)
         self._drawn = reply
         self._thinking.setVisible(bool(reply.reasoning))
         self._thinking.set_title(
@@ -232,3 +223,10 @@ class ReplyView(MessageView):
             )
         self._model.setText(reply.model)
         self._footer.setVisible(not writing)
+
+    def _draw_extras(self, reply: Message) -> None:
+        from mindloft.ui.chat.extras import reply_extras
+
+        intents = self._intents
+        acts = (intents.open_source.emit, intents.forget.emit, intents.perceived.emit, intents.play.emit)
+        fill(self._extras, reply_extras(reply, *acts))
