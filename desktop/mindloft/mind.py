@@ -15,8 +15,6 @@ from mindloft.agents.agent import Agent
 from mindloft.agents.profiles import Agents
 from mindloft.chats.records import Chat
 from mindloft.chats.search import ChatSearch
-from mindloft.chats.transfer.exporting import Exporter
-from mindloft.chats.transfer.importing import Importer
 from mindloft.core.errors import MindloftError
 from mindloft.core.events import Emit
 from mindloft.core.folders import Folders, make_private_folder
@@ -38,6 +36,8 @@ from mindloft.workspace.desk import Desk
 from mindloft.workspace.idle import Idle
 
 if TYPE_CHECKING:
+    from mindloft.chats.transfer.exporting import Exporter
+    from mindloft.chats.transfer.importing import Importer
     from mindloft.coach.coach import Coach
     from mindloft.drives.driver import Driver
     from mindloft.drives.matching import Matcher
@@ -81,8 +81,18 @@ class Mind:
         self.traces, self.stream = desk.traces, desk.stream
         self.stream.changed.listen(lambda turn: self.school.reflect_later(turn.reply.agent_id))
         self.search = ChatSearch(database)
-        self.exporter = Exporter(database)
-        self.importer = Importer(database, self.chats.changed)
+
+    @cached_property
+    def exporter(self) -> "Exporter":
+        from mindloft.chats.transfer.exporting import Exporter
+
+        return Exporter(self._database)
+
+    @cached_property
+    def importer(self) -> "Importer":
+        from mindloft.chats.transfer.importing import Importer
+
+        return Importer(self._database, self.chats.changed)
 
     @cached_property
     def library(self) -> "Library":
@@ -358,9 +368,11 @@ class Mind:
 
 
 @asynccontextmanager
-async def open_mind(folders: Folders, budget: int | None = None) -> AsyncIterator[Mind]:
+async def open_mind(
+    folders: Folders, budget: int | None = None, *, begun: Database | None = None
+) -> AsyncIterator[Mind]:
     """The caller must own the data folder. On leaving, turns are stopped and saved, and workers ended."""
-    database = await Database.open(folders.database)
+    database = await (begun.opened() if begun else Database.open(folders.database))
     try:
         settings = await Settings.load(database)
         foundation = Foundation(folders, database, settings, budget or hardware.memory_budget())

@@ -14,6 +14,7 @@ from mindloft.core import display
 from mindloft.core.errors import MindloftError
 from mindloft.core.folders import Folders
 from mindloft.core.logs import start_log
+from mindloft.store.database import Database
 from mindloft.store.moving import finish_move
 from mindloft.store.ownership import Ownership
 
@@ -47,9 +48,10 @@ def open_window(folders: Folders, *, hidden: bool = False, json: bool = False) -
 
             return raise_window(connection, json=json)
         gc.disable()  # The window's loop would do so anyway, and importing is quicker for it.
+        database = Database.begin_opening(folders.database)
         from mindloft.ui.app import run_window
 
-        return run_window(folders, ownership, _serve_guest, hidden=hidden)
+        return run_window(folders, ownership, database, _serve_guest, hidden=hidden)
 
 
 async def _serve_guest(

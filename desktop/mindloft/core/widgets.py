@@ -1,6 +1,5 @@
 """What a reply can carry besides words. These are stored with the chat, so new fields need defaults."""
 
-import difflib
 from collections.abc import Sequence
 from typing import Literal
 
@@ -124,6 +123,8 @@ class DiffWidget(_Widget, frozen=True, tag="diff"):
     @classmethod
     def of(cls, title: str, before: str, after: str) -> "DiffWidget":
         """Only the first lines of long texts are compared, since comparing can take quadratic time."""
+        import difflib
+
         old, new = before.splitlines(), after.splitlines()
         same = next(
             (n for n, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new))

@@ -9,7 +9,6 @@ import msgspec
 from mindloft.core.changes import Notifier
 from mindloft.core.errors import ConsentError, InputError
 from mindloft.foundation import catalogue
-from mindloft.foundation.gguf_header import read_header
 from mindloft.foundation.options import Task
 from mindloft.foundation.specs import LocalModel, ModelSpec
 from mindloft.store.database import Database
@@ -58,6 +57,8 @@ class Pool:
 
     async def describe_file(self, path: Path, name: str = "", origin: str = "file") -> LocalModel:
         """The pool's entry for this file, or a new one that has not joined yet."""
+        from mindloft.foundation.gguf_header import read_header
+
         path = path.absolute()
         header = await asyncio.to_thread(read_header, path)
         for model in self.models():

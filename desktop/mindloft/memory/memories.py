@@ -13,8 +13,7 @@ from msgspec.structs import replace
 from mindloft.core.changes import Notifier
 from mindloft.core.errors import InputError
 from mindloft.core.text import clean
-from mindloft.memory.index.index import new_key
-from mindloft.memory.index.jobs import Entry
+from mindloft.memory.index.jobs import Entry, new_key
 from mindloft.memory.scopes import SHARED
 from mindloft.memory.topics import importance_of, topic_of
 from mindloft.store import rows

@@ -21,19 +21,25 @@ class Database:
         self.path = path
         self._thread = ThreadPoolExecutor(1, "database")
         self._opened = self._thread.submit(connect)
-        self._loop = asyncio.get_running_loop()
         self._notices: list[Callable[[], None]] = []
 
     @classmethod
+    def begin_opening(cls, path: Path) -> "Database":
+        """Needs no event loop, so the file can be checked while the rest is imported. Await ``opened``."""
+        return cls(path, functools.partial(open_database, path))
+
+    @classmethod
     async def open(cls, path: Path) -> "Database":
-        database = cls(path, functools.partial(open_database, path))
-        await asyncio.wrap_future(database._opened)
-        return database
+        return await cls.begin_opening(path).opened()
 
     @classmethod
     def in_memory(cls) -> "Database":
         """The same schema with nothing on disk. It has no agents of its own, so references go unchecked."""
         return cls(Path(":memory:"), open_in_memory)
+
+    async def opened(self) -> "Database":
+        await asyncio.wrap_future(self._opened)
+        return self
 
     async def close(self) -> None:
         await asyncio.wrap_future(self._thread.submit(lambda: self._opened.result().close()))
@@ -44,13 +50,16 @@ class Database:
 
         Once asked for, it happens even if the caller is cancelled.
         """
-        return await asyncio.shield(asyncio.wrap_future(self._thread.submit(self._run, work, atomic)))
+        running = self._thread.submit(self._run, work, atomic, asyncio.get_running_loop())
+        return await asyncio.shield(asyncio.wrap_future(running))
 
     def notify_after_commit(self, notifier: Notifier[T], value: T) -> None:
         """For use inside a transaction."""
         self._notices.append(functools.partial(notifier.notify, value))
 
-    def _run(self, work: Callable[[sqlite3.Connection], T], atomic: bool) -> T:
+    def _run(
+        self, work: Callable[[sqlite3.Connection], T], atomic: bool, loop: asyncio.AbstractEventLoop
+    ) -> T:
         self._notices = []
         try:
             with self._opened.result() as connection:
@@ -60,7 +69,7 @@ class Database:
         except sqlite3.Error as error:
             raise translate(error, self.path) from error
         for notice in self._notices:
-            self._loop.call_soon_threadsafe(notice)
+            loop.call_soon_threadsafe(notice)
         return result
 
 

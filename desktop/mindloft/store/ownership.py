@@ -12,10 +12,10 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-import filelock
 import msgspec
 
 from mindloft.core.folders import make_private_folder
+from mindloft.core.locks import FileLock
 
 Handler = Callable[[asyncio.StreamReader, asyncio.StreamWriter], Awaitable[None]]
 
@@ -34,23 +34,18 @@ class Ownership:
     """The lock on a data folder. The system releases it if the process dies."""
 
     def __init__(self, home: Path) -> None:
-        self._lock = filelock.FileLock(
-            make_private_folder(home) / "owner.lock", mode=0o600, thread_local=False
-        )
+        self._lock = FileLock(make_private_folder(home) / "owner.lock")
         self._door_file = home / "owner.json"
 
     def claim(self, on_wait: Callable[[], None]) -> socket.socket | None:
         """Return None once we own the folder, or a connection to an owner that takes commands."""
         tell_at: float | None = time.monotonic() + _PATIENCE_S
         while True:
-            try:
-                self._lock.acquire(blocking=False)
-            except filelock.Timeout:
-                if connection := self._knock():
-                    return connection
-            else:
+            if self._lock.acquire():
                 self._door_file.unlink(missing_ok=True)
                 return None
+            if connection := self._knock():
+                return connection
             if tell_at and time.monotonic() > tell_at:
                 tell_at = None
                 on_wait()

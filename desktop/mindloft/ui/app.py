@@ -17,6 +17,7 @@ from mindloft.core.folders import RESOURCES, Folders
 from mindloft.core.logs import start_log
 from mindloft.mind import Mind, open_mind
 from mindloft.store.backups import latest_sound
+from mindloft.store.database import Database
 from mindloft.store.ownership import Ownership
 from mindloft.ui.assembly import open_window, prepare_models
 from mindloft.ui.interlude import Interlude, restoring
@@ -30,7 +31,12 @@ ServeGuest = Callable[[Mind, Callable[[], None], asyncio.StreamReader, asyncio.S
 
 
 def run_window(
-    folders: Folders, ownership: Ownership, serve_guest: ServeGuest, *, hidden: bool = False
+    folders: Folders,
+    ownership: Ownership,
+    database: Database,
+    serve_guest: ServeGuest,
+    *,
+    hidden: bool = False,
 ) -> int:
     app = QApplication(["mindloft"])
     app.setApplicationName("Mindloft")
@@ -43,7 +49,7 @@ def run_window(
         for number in (signal.SIGINT, signal.SIGTERM):
             with suppress(NotImplementedError):
                 loop.add_signal_handler(number, run.closed.set)
-        return int(loop.run_until_complete(run.run()))
+        return int(loop.run_until_complete(run.run(database)))
 
 
 class _Run:
@@ -56,10 +62,11 @@ class _Run:
         self._hidden = hidden
         self.closed = asyncio.Event()
 
-    async def run(self) -> int:
+    async def run(self, begun: Database | None) -> int:
         note = ""
         try:
-            while interlude := await self._open(note):
+            while interlude := await self._open(note, begun):
+                begun = None
                 note, done = await self._attend_to(interlude)
                 if done and interlude.final:
                     await self._tell("Mindloft has been uninstalled", note)
@@ -73,10 +80,10 @@ class _Run:
             self._ownership.release()
         return 0
 
-    async def _open(self, note: str) -> Interlude | None:
+    async def _open(self, note: str, begun: Database | None) -> Interlude | None:
         self.closed.clear()
         try:
-            async with open_mind(self._folders) as mind:
+            async with open_mind(self._folders, begun=begun) as mind:
                 if name := os.environ.get("MINDLOFT_MODEL"):
                     mind.pool.override(await mind.pool.resolve(name))
                 async with open_window(

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 from PySide6.QtCore import QByteArray
@@ -30,9 +31,11 @@ from mindloft.ui.kit.controls import Action, discard
 from mindloft.ui.kit.panels import Banner
 from mindloft.ui.kit.tasks import ShowError, cancel_all, launch, watch
 from mindloft.ui.kit.theme import TEXT_SIZE, THEME, theme
-from mindloft.ui.palette import Entry, Palette
 from mindloft.ui.window import INBOX, MainWindow, PageEntry
 from mindloft.workspace.desk import Desk
+
+if TYPE_CHECKING:
+    from mindloft.ui.palette import Entry
 
 
 class Arrangement(msgspec.Struct, frozen=True):
@@ -68,12 +71,14 @@ async def open_window(
     def dress(_: object = None) -> None:
         theme().apply(mind.settings.get(THEME), mind.settings.get(TEXT_SIZE))
 
-    dress()
     async with mind.incognito() as incognito:
-        window = MainWindow()
+        with theme().building():
+            dress()
+            window = MainWindow()
+            pane = _add_pages(mind, incognito, window).pane
+            window.open_page("Chat")
         window.closed.connect(lambda: on_close())
         watch(window, mind.settings.changed, dress)
-        pane = _add_pages(mind, incognito, window).pane
 
         def arrangement() -> Arrangement:
             geometry = bytes(window.saveGeometry().data())
@@ -88,7 +93,6 @@ async def open_window(
         pane.header.inspector.setChecked(left.inspector)
         pane.conversation.open(left.chat_id)
         pane.conversation.changed.connect(remember_chat)
-        window.open_page("Chat")
         if not hidden:
             window.show()
         elif not QSystemTrayIcon.isSystemTrayAvailable():
@@ -229,6 +233,8 @@ def _bind_keys(window: MainWindow, chat: ChatPage, chats: Chats) -> None:
     }
 
     async def open_palette() -> None:
+        from mindloft.ui.palette import Palette
+
         of_chat = actions.for_chat(pane.conversation.chat) if pane.conversation.chat else []
         here: list[Entry] = [*keyed.values(), *filter(None, [*of_chat, *actions.for_all()])]
         here += [(each.title, "chat-circle", partial(pane.open, each.id)) for each in await chats.all()]

@@ -44,8 +44,8 @@ def chat_page(mind: Mind, open_models: Action) -> ChatPage:
     actions = ChatActions(
         mind.chats,
         mind.agents,
-        mind.importer,
-        mind.exporter,
+        lambda: mind.importer,
+        lambda: mind.exporter,
         mind.delete_chat,
         mind.remember_chat,
         Activity(),

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from mindloft.agents.agent import Agent
 from mindloft.agents.triggers import Trigger
 from mindloft.core.calls import Approval, Invocation, Verdict
-from mindloft.core.tools import RunContext
 from mindloft.foundation.options import ReplyOptions
 from mindloft.foundation.specs import ModelSpec
 
 if TYPE_CHECKING:
+    from mindloft.core.tools import RunContext
     from mindloft.workspace.situation import Situation
 
 
@@ -47,7 +47,7 @@ class Order:
 class Superior:
     """The turn on whose behalf another agent is working."""
 
-    context: RunContext
+    context: "RunContext"
     ask: Callable[[Approval], Awaitable[Verdict]]
     read_outside: bool
 

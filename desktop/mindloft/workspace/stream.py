@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable, Coroutine
 from contextlib import ExitStack
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
@@ -23,8 +23,10 @@ from mindloft.foundation.scheduler import Caller
 from mindloft.foundation.specs import ModelSpec
 from mindloft.workspace.idle import Idle
 from mindloft.workspace.manner import Manner
-from mindloft.workspace.situation import Situation
 from mindloft.workspace.turn import Turn
+
+if TYPE_CHECKING:
+    from mindloft.workspace.situation import Situation
 
 LONGEST_MESSAGE = 1_000_000
 _SAVE_EVERY_S = 1.0
@@ -37,7 +39,7 @@ class ThoughtStream:
         chats: Chats,
         messages: Messages,
         traces: Traces,
-        reply: Callable[[Situation], Coroutine[Any, Any, None]],
+        reply: Callable[["Situation"], Coroutine[Any, Any, None]],
         pool: Pool,
         idle: Idle,
         *,
@@ -61,7 +63,7 @@ class ThoughtStream:
     def running(self, chat_id: str | None) -> Turn | None:
         return situation.turn if (situation := self.situation(chat_id)) else None
 
-    def situation(self, chat_id: str | None) -> Situation | None:
+    def situation(self, chat_id: str | None) -> "Situation | None":
         return self._running[chat_id][0] if chat_id in self._running else None
 
     @property
@@ -135,6 +137,8 @@ class ThoughtStream:
         caller = Caller(agent.id, manner.options, turn.emit, model, self._private)
         if manner.instructions:
             agent = replace(agent, persona=f"{agent.persona}\n\n{manner.instructions}")
+        from mindloft.workspace.situation import Situation
+
         situation = Situation(turn, agent, caller, manner)
         self._running[chat.id] = (situation, asyncio.create_task(self._run(situation)))
         self.changed.notify(turn)
@@ -158,7 +162,7 @@ class ThoughtStream:
             raise InputError(f"There is no file at {missing[0]}.")
         return tuple(path.name for path in paths)
 
-    async def _run(self, situation: Situation) -> None:
+    async def _run(self, situation: "Situation") -> None:
         turn = situation.turn
 
         def follow(event: Event) -> None:

@@ -6,11 +6,10 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path, PurePosixPath
 
-import filelock
-
 from mindloft.core.errors import DownloadError
 from mindloft.core.events import Emit, Event, Progress
 from mindloft.core.folders import commit_file, require_room
+from mindloft.core.locks import FileLock
 from mindloft.core.meter import Meter
 from mindloft.core.workers.parent import Worker
 from mindloft.foundation import hardware
@@ -50,13 +49,10 @@ async def exclusively(target: Path, name: str, emit: Emit) -> AsyncIterator[Path
     """Give the work folder for ``target``. Several data folders can share one models folder, hence a lock."""
     work = work_folder(target)
     work.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    lock = filelock.FileLock(work.with_name(work.name + ".lock"), mode=0o600, thread_local=False)
-    while not lock.is_locked:
-        try:
-            lock.acquire(blocking=False)
-        except filelock.Timeout:
-            emit(Progress(f"Waiting for another Mindloft that is fetching {name}"))
-            await asyncio.sleep(1)
+    lock = FileLock(work.with_name(work.name + ".lock"))
+    while not lock.acquire():
+        emit(Progress(f"Waiting for another Mindloft that is fetching {name}"))
+        await asyncio.sleep(1)
     try:
         yield work
     finally:

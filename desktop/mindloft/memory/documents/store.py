@@ -9,8 +9,7 @@ from typing import Literal
 from msgspec import Struct
 
 from mindloft.core.changes import Notifier
-from mindloft.memory.index.index import new_key
-from mindloft.memory.index.jobs import Entry
+from mindloft.memory.index.jobs import Entry, new_key
 from mindloft.memory.readers.jobs import Parsed
 from mindloft.memory.tables.store import insert_table
 from mindloft.memory.words import sentence_spans

@@ -6,7 +6,6 @@ missing or stale, whether after a crash, a deleted folder, a restored backup or 
 
 import asyncio
 import hashlib
-import secrets
 import shutil
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass
@@ -31,11 +30,6 @@ _BATCH, _BACKGROUND_BATCH = 32, 2
 """A turn that needs the embedder waits for the batch under way."""
 _WRITE_EVERY = 512
 _SILENCE_S = 300.0
-
-
-def new_key() -> int:
-    """Leaves room above, for a document's passages to be numbered in a row."""
-    return secrets.randbits(62)
 
 
 class Corpus(Protocol):

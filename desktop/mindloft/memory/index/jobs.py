@@ -1,5 +1,7 @@
 """The requests that the index worker takes. Each names the folder of one LanceDB table."""
 
+import secrets
+
 from msgspec import Struct
 
 WORKER = "mindloft.memory.index.worker"
@@ -9,6 +11,11 @@ class Entry(Struct, array_like=True):
     key: int
     scope: str
     text: str
+
+
+def new_key() -> int:
+    """Leaves room above, for a document's passages to be numbered in a row."""
+    return secrets.randbits(62)
 
 
 class Keys(Struct, tag=True):

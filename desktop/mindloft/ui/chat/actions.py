@@ -3,19 +3,21 @@
 import re
 from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mindloft.agents.profiles import Agents
 from mindloft.chats.chats import LONGEST_TITLE, Chats
 from mindloft.chats.records import Chat
-from mindloft.chats.transfer.exporting import Exporter, Kind
-from mindloft.chats.transfer.importing import Importer
 from mindloft.core.events import Emit
 from mindloft.core.text import plural, shorten
 from mindloft.ui.kit import dialogs
 from mindloft.ui.kit.controls import Action
 from mindloft.ui.kit.panels import Activity
 from mindloft.ui.kit.tasks import launch
+
+if TYPE_CHECKING:
+    from mindloft.chats.transfer.exporting import Exporter, Kind
+    from mindloft.chats.transfer.importing import Importer
 
 Entries = list[tuple[str, str, Action] | None]
 _MOST_ERRORS_SHOWN = 3
@@ -25,8 +27,8 @@ _MOST_ERRORS_SHOWN = 3
 class ChatActions:
     chats: Chats
     agents: Agents
-    importer: Importer
-    exporter: Exporter
+    importer: Callable[[], "Importer"]
+    exporter: Callable[[], "Exporter"]
     delete_chat: Callable[[str], Awaitable[None]]
     remember_chat: Callable[[Chat], Awaitable[None]]
     activity: Activity
@@ -79,7 +81,7 @@ class ChatActions:
         await self.remember_chat(chat)
         self.activity.banner.show_note("This chat, as it stands, can now be recalled in others.")
 
-    async def _export(self, chat: Chat | None, kind: Kind) -> None:
+    async def _export(self, chat: Chat | None, kind: "Kind") -> None:
         name = re.sub(r"[^\w -]+", "", chat.title)[:60].strip() or "Chat" if chat else "Mindloft chats"
         suffix, pattern = (".json", "JSON (*.json)") if kind == "json" else (".md", "Markdown (*.md)")
         if not (path := await dialogs.choose_file(self.activity, "Export", pattern, save_as=name + suffix)):
@@ -87,7 +89,7 @@ class ChatActions:
 
         async def write(emit: Emit) -> str:
             chats = [chat] if chat else await self.chats.all()
-            await self.exporter.write(chats, kind, path)
+            await self.exporter().write(chats, kind, path)
             return f"{plural(len(chats), 'chat')} written to {path.name}."
 
         self.activity.start("Exporting", write)
@@ -98,7 +100,7 @@ class ChatActions:
             return
 
         async def read(emit: Emit) -> str:
-            report = await self.importer.run(path, (await self.agents.find()).id, emit)
+            report = await self.importer().run(path, (await self.agents.find()).id, emit)
             return "\n".join([str(report), *report.errors[:_MOST_ERRORS_SHOWN]])
 
         self.activity.start(f"Reading {path.name}", read)

@@ -9,7 +9,6 @@ from mindloft.foundation.pool import Pool
 from mindloft.foundation.specs import LocalModel
 from mindloft.ui.kit.controls import Action, button, column, empty, label
 from mindloft.ui.kit.tasks import watch
-from mindloft.ui.models.download import DownloadControl
 
 
 class SetupCard(QFrame):
@@ -45,4 +44,6 @@ class SetupCard(QFrame):
         self._column.addWidget(label("First, a model to think with", "strong"))
         self._column.addWidget(label(about, "muted", wrap=True))
         self._column.addSpacing(4)
+        from mindloft.ui.models.download import DownloadControl
+
         self._column.addWidget(DownloadControl(self._downloads, listing, model, "primary", another))

@@ -2,6 +2,8 @@
 
 import functools
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from string import Template
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -44,6 +46,7 @@ class Theme(QObject):
         self._app = app
         self._choice = THEME.default
         self.colours: dict[str, str] = {}
+        self._sheet, self._building = "", False
         app.setStyle("Fusion")
         font = app.font()
         font.setPointSizeF(max(font.pointSizeF(), _SMALLEST_POINTS))
@@ -68,13 +71,29 @@ class Theme(QObject):
         fonts = {"small_points": points * 0.9, "heading_points": points * 1.2, "title_points": points * 1.8}
         fonts["rail_points"] = self._points * 0.9  # The rail does not widen.
         sheet = Template((RESOURCES / "themes" / "style.qss").read_text("utf-8"))
-        self._app.setStyleSheet(sheet.substitute({**SIZES, **colours, **fonts}))
+        self._sheet = sheet.substitute({**SIZES, **colours, **fonts})
+        self._put_on_sheet()
         for edit, font in edits.items():
             edit.setFont(font)
         for widget in self._app.allWidgets():
             if isinstance(widget, QAbstractButton | QLabel) and widget.property("glyph"):
                 self.decorate(widget, widget.property("glyph"), widget.property("tint"))
         self.changed.emit()
+
+    @contextmanager
+    def building(self) -> Iterator[None]:
+        """Hold a new style sheet back meanwhile: under one, Qt restyles a widget each time it is nested."""
+        self._building = True
+        try:
+            yield
+        finally:
+            self._building = False
+            self._put_on_sheet()
+
+    def _put_on_sheet(self) -> None:
+        if self._sheet and not self._building:
+            sheet, self._sheet = self._sheet, ""
+            self._app.setStyleSheet(sheet)
 
     def _resize_text(self, scale: float) -> dict[QWidget, QFont]:
         """Returns the widgets that have fonts of their own, with what those are to become."""
