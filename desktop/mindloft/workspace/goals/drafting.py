@@ -119,5 +119,5 @@ class Drafter:
         extras = any(each.tool in self._tools and not is_standard(self._tools[each.tool]) for each in tasks)
         if not extras and (words := leftover(reading, flow)):
             tasks[-1].unchecked = f"The goal says “{words}”, and I cannot tell that the plan heeds it."
-        critic = Critic(reading, surroundings, flow.tasks, extras)
+        critic = Critic(reading, surroundings, flow, extras)
         return Draft(draft.plan, tasks, critic.objections(), critic.obstacle(), critic.beyond_reach())

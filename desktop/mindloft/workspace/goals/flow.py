@@ -6,6 +6,7 @@ from typing import Literal
 
 from mindloft.core.calls import as_text
 from mindloft.drives.goals import REFERENCE, Task
+from mindloft.memory.words import fold
 from mindloft.specialists.builtin.reading_files import TABLES
 from mindloft.specialists.builtin.sheet import Sheet
 from mindloft.workspace.goals.language import SET_BY_CODE
@@ -16,6 +17,7 @@ Kind = Literal["table", "lines", "figure"]
 WRITING = ("write_file", "append_file")
 PLACING = ("copy_file", "move_file")
 FIGURES = ("total", "average", "median", "maximum", "minimum")
+MEASURING = (*FIGURES, "highest_rows", "lowest_rows", "total_per", "average_per")
 COUNTING = ("count_lines", "count_rows", "count_words", "count_matches")
 _TO_TABLES = (
     *("filter_rows", "sort_rows", "highest_rows", "lowest_rows", "add_column"),
@@ -37,6 +39,15 @@ class Flow:
     def __init__(self, tasks: Sequence[Task], surroundings: Surroundings) -> None:
         self.tasks = tasks
         self._surroundings = surroundings
+
+    @property
+    def written(self) -> str:
+        """The words of every argument, folded."""
+        return fold("\n".join(text for each in self.tasks for _, text in literals(each)))
+
+    @property
+    def all_sheets(self) -> list[Sheet]:
+        return [sheet for each in self.tasks if each.tool == "read_file" for sheet in self.sheets(each)]
 
     def before(self, task: Task) -> list[Task]:
         return list(self.tasks[: next(n for n, each in enumerate(self.tasks) if each is task)])
@@ -101,3 +112,9 @@ class Flow:
             if each.tool in (*WRITING, *PLACING)
         )
         return any(is_same(path, each) or is_same(each, path) or path.startswith(each) for each in targets)
+
+    def is_missing(self, task: Task, path: str) -> bool:
+        there = self._surroundings.matching(path) or self.made_before(task, path)
+        return (
+            task.state == "waiting" and not task.uses and not there and not path.startswith(("/", "~", ".."))
+        )

@@ -23,7 +23,7 @@ def leftover(reading: Reading, flow: Flow) -> str:
     tools = {each.tool for each in flow.tasks}
     if ASK_MODEL in tools:  # What it finds is checked against its text, and what it writes by the user.
         return ""
-    columns = [name for each in flow.tasks for sheet in flow.sheets(each) for name in sheet.names]
+    columns = [name for sheet in flow.all_sheets for name in sheet.names]
     given = [
         text
         for each in flow.tasks

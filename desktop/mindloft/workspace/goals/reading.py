@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import msgspec
 
 from mindloft.core.folders import RESOURCES
+from mindloft.memory.words import stems
 from mindloft.workspace.goals.surroundings import FILE_NAME, file_names
 
 QUOTED = re.compile(r'"([^"\n]+)"|“([^”\n]+)”|(?<!\w)[\'‘]([^\'’\n]+)[\'’](?!\w)|`([^`\n]+)`')
@@ -89,6 +90,10 @@ class Reading:
         marked = QUOTED.sub(lambda match: "\0" if FILE_NAME.fullmatch(match[0][1:-1]) else "\1", self.wanted)
         self.prose = FILE_NAME.sub("\0", marked).lower().replace("\0", "FILE").replace("\1", "QUOTE")
         """In lower case, with FILE and QUOTE for what it names."""
+        self.stems = stems(" ".join([self.prose, *self.quotes]))
+
+    def mentions(self, words: str) -> bool:
+        return bool(stems(words)) and f" {' '.join(stems(words))} " in f" {' '.join(self.stems)} "
 
     def says(self, pattern: str) -> str:
         """The first words that fit, or nothing."""
