@@ -147,6 +147,15 @@ async def test_an_order_to_change_a_file_changes_it_even_if_the_plan_only_counts
     assert (turn["status"], (work / "jobs.txt").read_text().split()) == ("done", ["sand", "wax"])
 
 
+@pytest.mark.parametrize(
+    "call",
+    ['keep_lines(all, "category == food")', 'filter_rows(all, "category", "==", "category == \'food\'")'],
+)
+async def test_a_test_written_in_the_wrong_place_is_still_applied(mind, scripted, work, call):
+    turn = await pursue(mind, scripted, GOAL, f"{READ}food = {call}\n{WRITE}")
+    assert (turn["status"], (work / "food.txt").read_text()) == ("done", "19.75")
+
+
 async def test_a_total_for_each_group_is_never_a_count(mind, scripted, work):
     plan = READ + 'write_file("per.csv", count_per(all, "category"))'
     turn = await pursue(mind, scripted, "Total the amount per category in spending.csv into per.csv", plan)

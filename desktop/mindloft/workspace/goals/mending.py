@@ -38,6 +38,7 @@ _EDITING = ("drop_lines", "drop_blank_lines", "unique_lines", "replace_text", "f
 _AN_EDIT = (
     r"(?:^|(?<=[.,;] )|(?<=then )|(?<=and ))(?:delete|remove|erase|strip|replace) [^.;]*?(?:from|in|of) FILE"
 )
+_A_TEST = re.compile(r"(\w+) ?(==|!=|>=|<=|>|<) ?['\"]?(.+?)['\"]?")
 _TAKING_TEXT = ("text", "table", "other", "texts")
 
 
@@ -151,6 +152,9 @@ def _mend_shape(task: Task, flow: Flow, functions: Functions, reading: Reading) 
         whole_file = flow.inputs(task)[0].tool == "read_file" and reading.says("lines")
         if not whole_file or reading.says("header|data"):
             task.tool, task.arguments = "count_rows", {"table": given["text"]}
+    elif task.tool == "keep_lines" and table and (test := _A_TEST.fullmatch(given["containing"])):
+        task.tool = "filter_rows"
+        task.arguments = {"table": given["text"], "column": test[1], "test": test[2], "value": test[3]}
     elif task.tool == "append_file" and (text := _text_as_path(task, flow)):
         task.tool, task.name, task.arguments = "join", text.name, {"texts": [given["path"], given["content"]]}
     elif table and "header" in properties(functions[task.tool]):
@@ -213,7 +217,8 @@ def _mend_direction(task: Task, flow: Flow, reading: Reading) -> None:
 
 
 def _mend_filter(given: Arguments, reading: Reading) -> None:
-    if whole := re.fullmatch(r"(\w+) ?(==|!=|>=|<=|>|<) ?['\"]?(.+?)['\"]?", given["column"]):
+    in_value = _A_TEST.fullmatch(given["value"]) if given["value"] not in reading.text else None
+    if whole := _A_TEST.fullmatch(given["column"]) or in_value:
         given["column"], given["test"], given["value"] = whole.groups()
     if (
         given["test"] == "=="
