@@ -156,6 +156,23 @@ async def test_a_test_written_in_the_wrong_place_is_still_applied(mind, scripted
     assert (turn["status"], (work / "food.txt").read_text()) == ("done", "19.75")
 
 
+@pytest.mark.parametrize(
+    ("which", "call", "kept"),
+    [
+        ("above 170", 'drop_lines(all, "170")', ["172", "181"]),
+        ("over 180", 'keep_lines(all, "> 180")', ["181"]),
+        ("not over 170", 'filter_rows(all, "height", ">", "170")', ["170", "95"]),
+    ],
+)
+async def test_the_numbers_of_a_plain_list_are_compared(mind, scripted, work, which, call, kept):
+    (work / "cm.txt").write_text("172\n170\n181\n95\n")
+    plan = f'all = read_file("cm.txt")\nsome = {call}\nwrite_file("a.txt", some)\n'
+    plan += 'write_file("n.txt", count_rows(some))'
+    text = f"Write the numbers in cm.txt that are {which} to a.txt, and how many there are to n.txt"
+    assert (await pursue(mind, scripted, text, plan))["status"] == "done"
+    assert ((work / "a.txt").read_text().split(), (work / "n.txt").read_text()) == (kept, str(len(kept)))
+
+
 async def test_a_total_for_each_group_is_never_a_count(mind, scripted, work):
     plan = READ + 'write_file("per.csv", count_per(all, "category"))'
     turn = await pursue(mind, scripted, "Total the amount per category in spending.csv into per.csv", plan)

@@ -128,7 +128,24 @@ class Round(Parameters):
     places: Annotated[int, Meta(ge=0, le=12)]
 
 
+def _filter_list(given: Filter) -> str:
+    numbers, bound = list_of_numbers(given.table), parse_number(given.value)
+    if not numbers or bound is None or given.test == "contains":
+        raise ToolError("A column must be named, unless a list of numbers is compared with a number.")
+    pairs = zip(filled_lines(given.table), numbers, strict=True)
+    return as_text([line for line, number in pairs if _COMPARE[given.test](number, bound)])
+
+
+def list_of_numbers(text: str) -> list[Decimal]:
+    """Empty unless every line is one."""
+    lines = filled_lines(text)
+    numbers = [number for line in lines if (number := parse_number(line)) is not None]
+    return numbers if len(numbers) == len(lines) else []
+
+
 def _filter(given: Filter) -> str:
+    if not given.column:
+        return _filter_list(given)
     sheet = Sheet.read(given.table)
     position, value = sheet.find(given.column), given.value.strip()
     kind = sheet.columns[position].type
@@ -207,9 +224,7 @@ def _spelled(figure: str, numbers: list[Decimal]) -> str:
 
 
 def _figure(figure: str, given: Figure) -> str:
-    lines = filled_lines(given.table)
-    listed = [number for line in lines if (number := parse_number(line)) is not None]
-    if len(listed) == len(lines):
+    if (listed := list_of_numbers(given.table)) or not given.table.strip():
         return _spelled(figure, listed)
     if not given.column:
         raise ToolError("That is not a list of numbers, so a column must be named.")

@@ -8,6 +8,7 @@ from mindloft.core.calls import as_text
 from mindloft.drives.goals import REFERENCE, Task
 from mindloft.memory.words import fold
 from mindloft.specialists.builtin.reading_files import TABLES
+from mindloft.specialists.builtin.rows import list_of_numbers
 from mindloft.specialists.builtin.sheet import Sheet
 from mindloft.workspace.goals.language import SET_BY_CODE
 from mindloft.workspace.goals.surroundings import Surroundings, is_same
@@ -33,6 +34,10 @@ def literals(task: Task) -> Iterator[tuple[str, str]]:
                 text := REFERENCE.sub(lambda m: " " if m[1] in task.uses else m[0], as_text(each)).strip()
             ):
                 yield name, text
+
+
+def filters_a_list(task: Task) -> bool:
+    return task.tool == "filter_rows" and not task.arguments["column"]
 
 
 class Flow:
@@ -79,7 +84,7 @@ class Flow:
             names = self.files(task) or [path]
             return "table" if all(PurePath(each).suffix.lower() in TABLES for each in names) else "lines"
         if task.tool in _TO_TABLES:
-            return "table"
+            return "lines" if filters_a_list(task) else "table"
         keeps_shape = task.tool not in ("extract", "ask_model", "to_json", "find_files")
         return "table" if keeps_shape and self.takes_table(task) else "lines"
 
@@ -101,6 +106,11 @@ class Flow:
             if each.tool in ("read_file", "find_files")
         ]
         return [name for pattern in patterns for name in self._surroundings.matching(pattern)]
+
+    def takes_numbers(self, task: Task) -> bool:
+        """Whether it draws only on files that are plain lists of numbers."""
+        texts = [self._surroundings.texts.get(name, "") for name in self.files(task)]
+        return bool(texts) and all(map(list_of_numbers, texts))
 
     def sheets(self, task: Task) -> list[Sheet]:
         return [sheet for name in self.files(task) if (sheet := self._surroundings.sheets.get(name))]

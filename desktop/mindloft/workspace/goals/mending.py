@@ -57,6 +57,7 @@ def mend(
                 tasks.insert(tasks.index(task), added)
     flow = Flow([*done, *tasks], surroundings)
     for task in tasks:
+        _mend_comparison(task, flow, reading)
         _mend_shape(task, flow, functions, reading)
         _mend_values(task, flow, reading)
     return [each for task in tasks for each in (task, *_kept_edit(task, flow, reading))]
@@ -140,6 +141,20 @@ def _kept_edit(task: Task, flow: Flow, reading: Reading) -> list[Task]:
     if not after or any(flow.kind(each) != "figure" for each in after if task in flow.inputs(each)):
         return []
     return [task_of("", "write_file", {"path": files.pop(), "content": f"{{{task.name}}}"})]
+
+
+def _mend_comparison(task: Task, flow: Flow, reading: Reading) -> None:
+    """The numbers of a plain list are compared with a bound, not searched for it."""
+    given = task.arguments
+    if task.tool not in ("keep_lines", "drop_lines", "filter_rows") or not flow.takes_numbers(task):
+        return
+    number = re.search(r"-?\d+(?:\.\d+)?", given.get("containing") or given["value"])
+    if number and (test := _test_asked(number[0], reading)):
+        table = given.get("text") or given["table"]
+        task.tool, task.arguments = (
+            "filter_rows",
+            {"table": table, "column": "", "test": test, "value": number[0]},
+        )
 
 
 def _mend_shape(task: Task, flow: Flow, functions: Functions, reading: Reading) -> None:
@@ -226,12 +241,18 @@ def _mend_filter(given: Arguments, reading: Reading) -> None:
         and given["value"] not in reading.text
     ):
         given["test"], given["value"] = "contains", given["value"].strip("*%-")
-    bound = re.escape(given["value"]) + r"(?!\d)"
-    for test, pattern in _BOUNDS.items() if given["test"] in _OPPOSITE else ():
-        if match := re.search(pattern.format(bound), reading.prose):
+    if given["test"] in _OPPOSITE:
+        given["test"] = _test_asked(given["value"], reading) or given["test"]
+
+
+def _test_asked(value: str, reading: Reading) -> str:
+    """How the goal compares what is to be kept with this value, or nothing if it does not say."""
+    for test, pattern in _BOUNDS.items():
+        if match := re.search(pattern.format(re.escape(value) + r"(?!\d)"), reading.prose):
             clause = re.split(r"[.;]|\b(?:and|then)\b", reading.prose[: match.start()])[-1]
-            given["test"] = _OPPOSITE[test] if re.search(_REMOVING, clause) else test
-            break
+            denied = re.search(r"(?:\bnot|n['’]t) $", clause)
+            return _OPPOSITE[test] if bool(re.search(_REMOVING, clause)) != bool(denied) else test
+    return ""
 
 
 def _mend_selection(task: Task, reading: Reading) -> None:

@@ -26,7 +26,7 @@ from mindloft.workspace.acting.observing import excerpt
 from mindloft.workspace.goals import language
 from mindloft.workspace.goals.checks import Examiner, asks_for_a_fact, is_quotation
 from mindloft.workspace.goals.drafting import has_effect
-from mindloft.workspace.goals.flow import PLACING
+from mindloft.workspace.goals.flow import PLACING, filters_a_list
 from mindloft.workspace.goals.planning import ANSWER, ASK_MODEL, OWN_FUNCTIONS
 from mindloft.workspace.routes.programs import python_in
 from mindloft.workspace.situation import Situation
@@ -208,7 +208,8 @@ def _bare(answer: str, request: str) -> str:
 
 
 def notice_surprise(task: Task, arguments: Arguments, value: str) -> None:
-    header = task.tool in ("filter_rows", "describe_files") or arguments.get("header", False)
+    table = task.tool in ("filter_rows", "describe_files") and not filters_a_list(task)
+    header = table or arguments.get("header", False)
     if task.tool in _NARROWING and len(filled_lines(value)) <= header:
         raise SetbackError(Outcome("surprise", f"“{task.text}” found nothing."))
     several = task.tool == "extract" and len(filled_lines(value)) > len(filled_lines(arguments["text"]))

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from mindloft.core.calls import Invocation, as_text
 from mindloft.core.text import shorten
 from mindloft.drives.goals import REFERENCE, Task
+from mindloft.workspace.goals.flow import filters_a_list
 
 _TASKS = {
     "read_file": "Read {path}",
@@ -99,6 +100,8 @@ def describe(task: Task, earlier: Sequence[Task]) -> str:
     words = defaultdict(
         str, {name: spelled(name, each) for name, each in task.arguments.items()}, tool=task.tool
     )
+    if filters_a_list(task):
+        return "Keep each number of {table} that {test} {value}".format_map(words)
     if task.tool not in _TASKS:
         return shorten(f"Use {Invocation(task.tool, task.arguments)}", 160)
     template = re.sub(r"\[(.*?\{(\w+)\})\]", lambda m: m[1] * (m[2] in task.arguments), _TASKS[task.tool])
