@@ -72,6 +72,7 @@ class Mind:
         self.pool, self.downloads = foundation.pool, foundation.downloads
         self.residents, self.scheduler = foundation.residents, foundation.scheduler
         self.encoders, self.senses = foundation.encoders, foundation.senses
+        self.downloads.on_arrival = lambda target: self.library.on_download(target)
 
         self.agents = Agents(database)
         self.idle = Idle()

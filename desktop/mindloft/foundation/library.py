@@ -46,7 +46,6 @@ class Library:
         self._downloads = downloads
         self._residents = residents
         self._secrets = secrets
-        downloads.on_arrival = self._on_download
 
     async def add(self, source: str, emit: Emit) -> LocalModel:
         """Add a catalogue model, a GGUF file, a model that another app holds, or a hub repository."""
@@ -130,7 +129,7 @@ class Library:
                 await asyncio.to_thread(_delete_download, model.path)
         await self._pool.drop(model)
 
-    async def _on_download(self, target: Path) -> None:
+    async def on_download(self, target: Path) -> None:
         for model in self._pool.models():
             if isinstance(model, LocalModel) and model.path == target:
                 await self._adopt(model)
