@@ -105,8 +105,15 @@ class Mind:
     def long_term(self) -> "LongTerm":
         from mindloft.memory.long_term import LongTerm
 
-        parts = (self._database, self.memories, self.settings, self.erasure)
-        return LongTerm(*parts, self.encoders, self.senses, self.folders.index)
+        return LongTerm(
+            self._database,
+            self.memories,
+            self.settings,
+            self.erasure,
+            self.encoders,
+            self.senses,
+            self.folders.index,
+        )
 
     @cached_property
     def keeper(self) -> "Keeper":

@@ -228,5 +228,7 @@ class ReplyView(MessageView):
         from mindloft.ui.chat.extras import reply_extras
 
         intents = self._intents
-        acts = (intents.open_source.emit, intents.forget.emit, intents.perceived.emit, intents.play.emit)
-        fill(self._extras, reply_extras(reply, *acts))
+        extras = reply_extras(
+            reply, intents.open_source.emit, intents.forget.emit, intents.perceived.emit, intents.play.emit
+        )
+        fill(self._extras, extras)

@@ -36,6 +36,8 @@ class SetupCard(QFrame):
             )
             self._column.addWidget(another)
             return
+        from mindloft.ui.models.download import DownloadControl
+
         why = "suits this computer" if model == self._pool.suggested else "is your chat model"
         about = (
             f"{model.name} {why}. It takes {format_size(model.size)}, plus 180 MB for searching memory; then "
@@ -44,6 +46,4 @@ class SetupCard(QFrame):
         self._column.addWidget(label("First, a model to think with", "strong"))
         self._column.addWidget(label(about, "muted", wrap=True))
         self._column.addSpacing(4)
-        from mindloft.ui.models.download import DownloadControl
-
         self._column.addWidget(DownloadControl(self._downloads, listing, model, "primary", another))

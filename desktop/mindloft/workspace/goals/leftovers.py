@@ -7,7 +7,7 @@ right, so it runs, and the user is asked to check the result.
 import re
 from collections.abc import Iterator
 
-from mindloft.memory.words import content_words, stem, stems
+from mindloft.memory.words import content_words, stem, stems, words
 from mindloft.workspace.goals.flow import WRITING, Flow, literals
 from mindloft.workspace.goals.planning import ASK_MODEL
 from mindloft.workspace.goals.reading import Reading, vocabulary
@@ -47,10 +47,10 @@ def _nuances(reading: Reading, tools: set[str]) -> Iterator[str]:
 
 def _besides(reading: Reading, tools: set[str]) -> Iterator[str]:
     """Something that is to be added to each line, or left off it."""
-    words = vocabulary()
-    done = [words.warrants[each] for each in tools & {"unique_lines", "drop_blank_lines"}]
+    known = vocabulary()
+    done = [known.warrants[each] for each in tools & {"unique_lines", "drop_blank_lines"}]
     for word in _BESIDES.findall(reading.prose):
-        if stem(word) not in words.things and not any(re.fullmatch(each, word) for each in done):
+        if stem(word) not in known.things and not any(re.fullmatch(each, word) for each in done):
             yield word
 
 
@@ -58,10 +58,8 @@ def _other_units(reading: Reading, flow: Flow, tools: set[str]) -> Iterator[str]
     """Hours, where the column holds minutes and nothing is converted."""
     if tools & {"calculator", "add_column"}:
         return
-    held = {
-        word for each in flow.tasks for word in re.split(r"[\W_]+", str(each.arguments.get("column", "")))
-    }
+    held = {word for each in flow.tasks for word in words(str(each.arguments.get("column", "")))}
     for family in vocabulary().units:
-        units = [each for each in family if any(re.fullmatch(each, word.lower()) for word in held)]
+        units = [each for each in family if any(re.fullmatch(each, word) for word in held)]
         if units:
             yield from filter(None, (reading.says(each) for each in family if each not in units))

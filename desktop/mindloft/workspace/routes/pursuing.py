@@ -118,12 +118,10 @@ class Pursuing:
         if not match:
             return ""
         workflow = match.workflow
-        values = dict(workflow.examples) if workflow.learned else {}
-        for name, value in match.values.items():
-            if (
-                name in workflow.examples or not situation.manner.trigger
-            ):  # A trigger offers all that it knows.
-                values[name] = value
+        given = {
+            k: v for k, v in match.values.items() if k in workflow.examples or not situation.manner.trigger
+        }
+        values = (workflow.examples if workflow.learned else {}) | given
         in_users_words = match.values and (order.text or not order.workflow)
         if workflow.learned and not in_users_words:
             goal.text = goal.request = workflow.request(values)
