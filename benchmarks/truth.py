@@ -21,6 +21,7 @@ SAN = re.compile(
 )
 NOT_A_MOVE = re.compile(r"\b(on|at|to|of|off|from|squares?|[a-h][1-8],? and|squares [a-h1-8, ]*,) $")
 _NODES = 1_000_000
+_WINNING = 250
 
 
 @dataclass
@@ -166,7 +167,23 @@ OF_A_MOVE: dict[str, Callable[[Scene, str], bool]] = {
     r"\b(?:giv|deliver)\w+ (?:a )?check\b|checks the king|in check\b": lambda s, t: s.now.is_check(),
     r"double check": lambda s, t: len(s.now.checkers()) == 2,
     r"discovered (?:check|attack)": uncovers,
-    r"out of check": lambda s, t: s.before.is_check(),
+    rf"\bshields \S+ {STANDING} from \S+ {STANDING}": lambda s, t: (
+        squares_in(t)[0] in s.before.attacks(squares_in(t)[1]) - s.now.attacks(squares_in(t)[1])
+    ),
+    rf"\blets \S+ {STANDING} defend \S+ {STANDING}": lambda s, t: (
+        squares_in(t)[1] in s.now.attacks(squares_in(t)[0]) - s.before.attacks(squares_in(t)[0])
+    ),
+    rf"\bignores the attack on \S+ {STANDING}": lambda s, t: all(
+        each.is_attacked_by(s.now.turn, squares_in(t)[0]) for each in (s.before, s.now)
+    ),
+    rf"\bunpins \S+ {STANDING}": lambda s, t: (
+        s.before.is_pinned(s.before.turn, squares_in(t)[0]) > s.now.is_pinned(s.before.turn, squares_in(t)[0])
+    ),
+    r"\bblocks the (?:passed )?pawn on [a-h][1-8]": lambda s, t: (
+        squares_in(t)[0] + (8 if s.now.turn else -8) == s.landed
+        and ("passed" not in t or is_passed(s.now, squares_in(t)[0]))
+    ),
+    r"out of check|blocks the check": lambda s, t: s.before.is_check(),
     r"only legal move": lambda s, t: s.before.legal_moves.count() == 1,
     r"threaten\w+ (?:check)?mate": lambda s, t: threatens_mate(s.now),
     r"threat of (?:check)?mate": lambda s, t: threatens_mate(s.before),
@@ -283,6 +300,10 @@ class Referee:
             )
             if not 0 < mate * (1 if match[1] == "forc" else -1) <= claimed:
                 yield f"untrue: {match[0]}"
+        if match := re.search(r"(White|Black) is (?:now |still )?winning", sentence):
+            lead = self._score(root, first).score(mate_score=10_000)
+            if lead * (1 if (match[1] == "White") == root.turn else -1) < _WINNING:
+                yield f"untrue: {match[0]} (the mover has {lead} centipawns)"
         if match := re.search(
             r"\b(?:is|was) (?:an? |the )?(blunder|mistake|inaccuracy|best move|good move)|\b(fails)\b",
             sentence,

@@ -60,6 +60,10 @@ async def test_a_tactic_is_named_and_all_that_is_said_is_true(mind, referee, fen
         "After Nc7+ Kd7 Nxa8, White has won a queen.",
         "Nxc7+ is strong.",
         "Nc7+ is a blunder.",
+        "Even so, Black is winning.",
+        "Nc7+ shields the king on g1 from the rook on a8.",
+        "It ignores the attack on the pawn on f2.",
+        "Nc7+ unpins the pawn on g2.",
     ],
 )
 def test_the_referee_catches_false_statements(referee, claim):
@@ -76,6 +80,38 @@ def test_the_referee_catches_false_statements(referee, claim):
 )
 async def test_a_quiet_move_gets_a_reason(mind, move, reason):
     assert reason in (await run(mind, "chess explain", fen=chess.STARTING_FEN, move=move, plain=True))["text"]
+
+
+@pytest.mark.parametrize(
+    ("fen", "move", "said", "unsaid"),
+    [
+        (
+            "r1bqkb1r/ppp2ppp/2n5/3np1B1/8/3P1N1P/PPP2PP1/RN1QKB1R b KQkq - 1 6",
+            "Nde7",
+            "shields the queen on d8 from the bishop on g5",
+            "quiet move",
+        ),
+        (
+            "r2q1rk1/1b1n1pbp/1p1p1np1/pp2p3/4P3/B1PP1NPP/P2N1PBK/R2Q1R2 b - - 1 13",
+            "h5",
+            "It ignores the attack on the pawn on d6.",
+            "was better.",
+        ),
+        ("R7/5pkp/8/8/6p1/6P1/3rp2P/1R4K1 w - - 3 42", "Re1", "blocks the passed pawn on e2", "Even so"),
+        ("4k3/pp6/8/8/8/8/PP6/3QK3 b - - 0 1", "Ke7", "Even so, White is winning.", "blunder"),
+        ("5r2/p1k3p1/2p3p1/3pP3/3r3P/P6R/2P5/KR6 w - - 0 39", "Rb5", "Black is now winning", "still"),
+        ("3br1kr/7p/4p1pQ/P5P1/1B5P/P6q/5R2/6K1 w - - 2 36", "Rf8+", "forces mate in 2", "forks"),
+        ("8/5kp1/2K1p3/2B3r1/8/2N2p2/1PP5/8 b - - 3 48", "Rxc5+", "f1=Q", "has won material"),
+        ("r4r2/8/p3k2p/2R1npp1/P7/5P1N/4N1PP/2K4R b - - 0 29", "Nd3+", "has won a rook.", "for a pawn"),
+        ("r2q1rk1/1bp1ppbp/p5p1/2p5/3PN3/4PPP1/PPP3KP/R1BQ3R b - - 0 13", "Bxe4", "even trade", "aims"),
+    ],
+)
+async def test_what_matters_is_said_and_the_rest_is_not(mind, referee, fen, move, said, unsaid):
+    text = (await run(mind, "chess explain", fen=fen, move=move, plain=True))["text"]
+    assert said in text
+    assert unsaid not in text
+    board = chess.Board(fen)
+    assert referee.falsehoods(board, board.parse_san(move), text) == []
 
 
 async def test_a_beginner_is_told_what_a_fork_is(mind):

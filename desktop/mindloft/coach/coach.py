@@ -14,7 +14,8 @@ from msgspec.structs import replace
 from mindloft.coach import lines, questions, supplies
 from mindloft.coach.engine import Engine
 from mindloft.coach.explaining import pieces
-from mindloft.coach.explaining.explanation import Explanation, Point, explain, obvious_reply, tempting_move
+from mindloft.coach.explaining.explanation import Explanation, explain, obvious_reply, tempting_move
+from mindloft.coach.explaining.point import Point
 from mindloft.coach.library import Kept, Library
 from mindloft.coach.openings import load_openings, opening_of
 from mindloft.coach.preferences import PREFERENCES, Preferences
@@ -64,7 +65,9 @@ class Answer:
         """Whether the move explained deserves praise, or regret. One in a lost position gets neither."""
         if not (told := self.explanation):
             return self.approved
-        return False if told.grade in lines.FAULTS else None if told.line.mate < 0 else True
+        return (
+            False if told.grade in lines.FAULTS else None if told.line.centipawns <= -lines.WINNING else True
+        )
 
 
 class Coach:

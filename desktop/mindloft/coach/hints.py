@@ -3,7 +3,8 @@
 import chess
 
 from mindloft.coach.explaining import pieces
-from mindloft.coach.explaining.explanation import Explanation, Point
+from mindloft.coach.explaining.explanation import Explanation
+from mindloft.coach.explaining.point import Point
 
 Hint = tuple[str, list[tuple[chess.Square, chess.Square]]]
 """Its words, and arrows for the board."""

@@ -12,6 +12,8 @@ Grade = Literal["best", "good", "inaccuracy", "mistake", "blunder"]
 
 FAULTS: tuple[Grade, ...] = ("inaccuracy", "mistake", "blunder")
 MATED = -10_000
+WINNING = 400
+"""Centipawns from which a deeper search seldom takes the verdict back."""
 _CEILING = 1000
 
 

@@ -1,21 +1,18 @@
 """Choosing the one or two things that matter about a move, and saying them."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import chess
 
 from mindloft.coach.explaining import pieces
-from mindloft.coach.explaining.material import Course, Gain, gain_of, traded
-from mindloft.coach.explaining.motifs import Motif, find_motifs
+from mindloft.coach.explaining.material import traded
+from mindloft.coach.explaining.motifs import Motif
+from mindloft.coach.explaining.point import DECISIVE, MOST_MOTIFS, Point
 from mindloft.coach.explaining.purposes import purposes
-from mindloft.coach.lines import FAULTS, Grade, Line, grade
+from mindloft.coach.lines import FAULTS, WINNING, Grade, Line, grade
 from mindloft.coach.preferences import Skill
 
-_LONGEST_LINE = {"beginner": 5, "club": 9}
-_DECISIVE, _DEEP_PLIES = 120, 7
-_MOST_MOTIFS = 4
 _GLOSSES = {
     "fork": "A fork is one piece attacking two at once.",
     "pin": "A pinned piece cannot move away without exposing a more valuable one.",
@@ -23,7 +20,6 @@ _GLOSSES = {
     "discoveredAttack": "In a discovered attack, one piece steps aside to let another strike.",
     "deflection": "A deflection draws a defender away from its job.",
 }
-_A_PLACE = re.compile(r"\b[a-h](?:[1-8]\b|-file)")
 _JUDGED = {"inaccuracy": "an inaccuracy", "mistake": "a mistake", "blunder": "a blunder"}
 
 
@@ -45,117 +41,6 @@ class Explanation:
         return " ".join(self.sentences)
 
 
-class Point:
-    """What a line achieves for the side that starts it."""
-
-    def __init__(self, board: chess.Board, line: Line, skill: Skill) -> None:
-        self._board = board
-        self._longest = _LONGEST_LINE[skill]
-        self.course = course = Course(board, line)
-        self.san = board.san(line.moves[0])
-        self.gain: Gain | None = None if line.mate > 0 else gain_of(course)
-        owed = _just_lost(board, line.moves[0])
-        if self.gain and self.gain.points <= owed:
-            self.gain = None
-        plies = len(course.moves) if line.mate > 0 else self.gain.plies if self.gain else 1
-        if line.centipawns >= _DECISIVE and line.mate <= 0:  # Its reason may lie beyond the first gain.
-            plies = max(plies + 2, _DEEP_PLIES if self.gain else len(course.moves))
-        tactical = line.mate > 0 or self.gain or line.centipawns >= _DECISIVE or line.moves[0].promotion
-        retaking = owed >= pieces.value(board, line.moves[0].to_square) > 0
-        self.motifs: list[Motif] = find_motifs(course, plies, retaking)[:_MOST_MOTIFS] if tactical else []
-
-    @property
-    def decisive(self) -> bool:
-        return self.course.line.mate > 0 or self.gain is not None
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        mate = self.course.line.mate
-        return (*[f"mateIn{min(mate, 5)}"] * (mate > 0), *(each.name for each in self.motifs))
-
-    @property
-    def chief(self) -> Motif | None:
-        """The motif to speak of: a named mate, or else the earliest within what is shown."""
-        shown = len(self.course.moves) if self.course.line.mate > 0 else self.gain.plies if self.gain else 1
-        near = [each for each in self.motifs if each.ply < min(shown, self._longest)]
-        return min(near, key=lambda each: (not each.name.endswith("Mate"), each.ply), default=None)
-
-    def sentences(self) -> Iterator[str]:
-        course, chief, mate = self.course, self.chief, self.course.line.mate
-        if mate == 1:
-            yield f"{self.san} {chief.words if chief and chief.name.endswith('Mate') else 'is checkmate'}."
-            if not (chief and chief.name.endswith("Mate")):
-                yield _why_mate(course.boards[1])
-        elif mate > 1:
-            shown = course.mates and len(course.moves) <= self._longest
-            yield f"{self.san} forces mate in {mate}" + (
-                f": {course.spelled(len(course.moves))}." if shown else "."
-            )
-            yield from [self.tell(chief)] if chief else []
-        elif self.gain:
-            yield from self._winning(self.gain, chief)
-        else:
-            reasons = [chief.words] if chief else _two_reasons(self._board, course.moves[0])
-            if reasons:
-                joint = ", and " if "," in reasons[0] or " and " in reasons[0] else " and "
-                yield f"{self.san} {joint.join(reasons)}."
-            elif course.moves[1:]:
-                yield f"{self.san} is a quiet move, and the engine expects {course.spelled(3)}."
-
-    def _winning(self, gain: Gain, chief: Motif | None) -> Iterator[str]:
-        course, words = self.course, gain.words
-        if gain.plies == 1:
-            yield (
-                self.tell(chief)
-                if chief
-                else f"{self.san} wins {pieces.name(self._board, _taken(self._board, course.moves[0]))}."
-            )
-            return
-        lead = "" if chief and not chief.ply else next(purposes(self._board, course.moves[0]), "")
-        yield from [f"{self.san} {lead}."] * bool(lead)
-        yield from [self.tell(chief)] if chief else []
-        yield f"After {course.spelled(gain.plies)}, {pieces.side(course.colour)} has won {words}."
-
-    def tell(self, motif: Motif) -> str:
-        course = self.course
-        move = course.boards[motif.ply].san(course.moves[motif.ply])
-        return f"After {course.spelled(motif.ply)}, " * bool(motif.ply) + f"{move} {motif.words}."
-
-
-def _two_reasons(board: chess.Board, move: chess.Move) -> list[str]:
-    """The second must be about some other square or file than the first."""
-    first, *rest = [*purposes(board, move)] or [""]
-    named = set(_A_PLACE.findall(first))
-    second = next((each for each in rest if each != first and not named & set(_A_PLACE.findall(each))), "")
-    if first.startswith("attacks ") and second.startswith("attacks "):
-        return [f"{first} and {second.removeprefix('attacks ')}"]
-    return [each for each in (first, second) if each]
-
-
-def _why_mate(board: chess.Board) -> str:
-    king = board.king(board.turn) or 0
-    near = [each for each in board.checkers() if chess.square_distance(each, king) == 1]
-    guards = board.attackers(not board.turn, near[0]) if near else None
-    trapped = f"{pieces.name(board, king).capitalize()} has no square to go to"
-    if not guards:
-        return f"{trapped}, and nothing can stop the check."
-    return f"{trapped}, and {pieces.name(board, near[0])} is covered by {pieces.name(board, guards.pop())}."
-
-
-def _taken(board: chess.Board, move: chess.Move) -> chess.Square:
-    square = pieces.captured_square(board, move)
-    return move.to_square if square is None else square
-
-
-def _just_lost(board: chess.Board, move: chess.Move) -> int:
-    """What the last move took on the square that this one takes on."""
-    if not board.move_stack or board.peek().to_square != move.to_square:
-        return 0
-    before = board.copy(stack=1)
-    last = before.pop()
-    return pieces.value(before, last.to_square) if before.is_capture(last) else 0
-
-
 def explain(
     board: chess.Board,
     best: Line,
@@ -174,7 +59,7 @@ def explain(
     sentences, names = list(own.sentences()), own.names
     if accepted and (aside := Point(board, accepted, skill)).decisive:
         later = [each for each in aside.motifs if each.name not in names]
-        names = (*names, *(each.name for each in later))[: _MOST_MOTIFS + 1]
+        names = (*names, *(each.name for each in later))[: MOST_MOTIFS + 1]
         if (soon := [each for each in later if 0 < each.ply <= 4]) and len(sentences) < 3:
             sentences.append(f"The capture does not help: a{aside.tell(soon[0])[1:]}")
     if played.mate < 0 and judged == "best":
@@ -184,6 +69,8 @@ def explain(
             f"It misses {board.san(best.moves[0])}, which "
             + ("is checkmate." if best.mate == 1 else f"forces mate in {best.mate}.")
         )
+    elif played.centipawns <= -WINNING and not played.mate:
+        sentences.append(f"Even so, {pieces.side(not board.turn)} is winning.")
     elif tempting and len(sentences) < 3 and grade(best, tempting) in FAULTS[1:]:
         sentences += _why_not(board, tempting, skill)
     sentences = sentences or [f"{own.san} is a legal move."]
@@ -233,7 +120,7 @@ def _fault(
         _punishment(board, played, skill),
     )
     sentences, refutation = (
-        [f"{san} is {_JUDGED[judged]}."],
+        [f"{san} is {_JUDGED[judged]}{_outlook(board, best, played)}."],
         list(_refuted(board, played, reply)) if reply else [],
     )
     if pieces.after(board, played.moves[0]).is_stalemate():
@@ -244,7 +131,9 @@ def _fault(
         )
     if reply and refutation and not (better.course.line.mate > 0 >= reply.course.line.mate):
         kind = "mate" if reply.course.line.mate > 0 else reply.chief.name if reply.chief else "material"
-        return [*sentences, *refutation, f"{better.san} was better."], f"allowed {kind}", reply.chief
+        instead = f"{better.san} was better" + (f": it {better.reason}." if better.reason else ".")
+        overlooked = _overlooked(board, played) if len(refutation) == 1 and kind != "mate" else []
+        return [*sentences, *overlooked, *refutation, instead], f"allowed {kind}", reply.chief
     reasons = list(better.sentences())
     if reasons and reasons[0].startswith(f"{better.san} "):
         reasons[0] = f"Better was {better.san}, which{reasons[0].removeprefix(better.san)}"
@@ -254,6 +143,29 @@ def _fault(
         kind = "mate" if best.mate > 0 else better.chief.name if better.chief else "material"
         return [*sentences, *reasons], f"missed {kind}", better.chief
     return [*sentences, *_answered(board, played), *reasons], "position", None
+
+
+def _outlook(board: chess.Board, best: Line, played: Line) -> str:
+    """What a bad move means for the game, where that is plain."""
+    if played.centipawns >= WINNING:
+        return f", though {pieces.side(board.turn)} is still winning"
+    if played.centipawns <= -WINNING < 2 * best.centipawns and not played.mate:
+        return f", and {pieces.side(not board.turn)} is now winning"
+    return ""
+
+
+def _overlooked(board: chess.Board, played: Line) -> list[str]:
+    """The piece that the reply takes was in danger already."""
+    move, reply = played.moves[:2]
+    own = board.color_at(reply.to_square) == board.turn and reply.to_square != move.from_square
+    if (
+        own
+        and not board.is_check()
+        and not board.is_capture(move)
+        and pieces.is_loose(board, reply.to_square)
+    ):
+        return [f"It ignores the attack on {pieces.name(board, reply.to_square)}."]
+    return []
 
 
 def _answered(board: chess.Board, played: Line) -> list[str]:
@@ -266,7 +178,7 @@ def _answered(board: chess.Board, played: Line) -> list[str]:
 
 def obvious_reply(board: chess.Board, line: Line) -> chess.Move | None:
     """A capture that the other side is offered and does not make. The tactic is often in why not."""
-    if line.centipawns < _DECISIVE or line.mate or not line.moves[1:]:
+    if line.centipawns < DECISIVE or line.mate or not line.moves[1:]:
         return None
     later, square = pieces.after(board, line.moves[0]), line.moves[0].to_square
     takers = list(later.generate_legal_captures(to_mask=chess.BB_SQUARES[square]))
@@ -284,6 +196,6 @@ def tempting_move(board: chess.Board, best: chess.Move) -> chess.Move | None:
         each
         for each in captures
         if pieces.value(board, each.to_square) > pieces.value(board, each.from_square)
-        or not pieces.is_defended(board, _taken(board, each))
+        or not pieces.is_defended(board, pieces.taken(board, each))
     ]
     return max(looks_good, key=lambda each: pieces.value(board, each.to_square), default=None)

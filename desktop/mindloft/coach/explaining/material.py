@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import chess
 
@@ -9,6 +10,7 @@ from mindloft.coach.explaining import pieces
 from mindloft.coach.lines import Line
 
 _FURTHEST = 12
+_SURE_PLIES, _CLEAR_CENTIPAWNS = 5, 150
 
 
 class Course:
@@ -34,12 +36,28 @@ class Course:
         board = self.boards[ply]
         if ply < len(self.moves):
             move = self.moves[ply]
+            if ply == self.despair and move.to_square != self.moves[ply - 1].to_square:
+                return True
             return self.gains[ply + 1] >= self.gains[ply] and (
                 board.turn == self.colour or not board.is_capture(move)
             )
         return board.turn == self.colour or not any(
             board.generate_legal_captures(to_mask=chess.BB_SQUARES[self.moves[-1].to_square])
         )
+
+    @cached_property
+    def despair(self) -> int:
+        """The ply at which a side that is already a piece down gives up more with no need, as engines do
+        when they are lost. With no such move, the line's length.
+        """
+        for ply in range(3, len(self.moves) - 1, 2):
+            board, move = self.boards[ply], self.moves[ply]
+            waiting = pieces.passed(board)
+            forced = not waiting or pieces.mate_in_one(waiting) or pieces.is_loose(board, move.from_square)
+            thrown = self.moves[ply + 1].to_square == move.to_square and self.gains[ply + 2] > self.gains[ply]
+            if thrown and not forced and max(self.gains[ply], pieces.balance(board, self.colour)) >= 3:
+                return ply
+        return len(self.moves)
 
     def spelled(self, plies: int) -> str:
         return pieces.spelled(self.boards[0], self.moves[:plies])
@@ -54,9 +72,10 @@ class Gain:
 
 
 def gain_of(course: Course) -> Gain | None:
-    """The most that is won and then kept. A pawn counts only if it comes soon, since a line's far end is
-    guesswork.
+    """The most that is won and then kept. A line's far end is guesswork, so a pawn counts only if it comes
+    soon, and anything late only if the engine sees a clear advantage.
     """
+    horizon = min(8 if course.line.centipawns >= _CLEAR_CENTIPAWNS else _SURE_PLIES, course.despair)
     calm = [ply for ply in range(1, len(course.boards)) if course.is_calm(ply)]
     settled = [
         ply for ply in calm if course.boards[ply].turn != course.colour or not course.boards[ply].is_check()
@@ -68,7 +87,7 @@ def gain_of(course: Course) -> Gain | None:
             if ply <= later <= ply + 4 and (later == ply or course.boards[later].turn != course.colour)
         )
         for ply in settled
-        if ply <= 8
+        if ply <= horizon
     }
     first = next(
         (

@@ -32,6 +32,11 @@ def captured_square(board: chess.Board, move: chess.Move) -> chess.Square | None
     return move.to_square if board.color_at(move.to_square) == (not board.turn) else None
 
 
+def taken(board: chess.Board, capture: chess.Move) -> chess.Square:
+    square = captured_square(board, capture)
+    return capture.to_square if square is None else square
+
+
 def is_defended(board: chess.Board, square: chess.Square) -> bool:
     return board.is_attacked_by(bool(board.color_at(square)), square)
 
