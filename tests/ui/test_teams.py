@@ -49,6 +49,17 @@ async def test_a_society_gives_its_time_first_and_can_be_told_stopped_and_interv
     await person.sees(f"{run.members[1].name} → You: I have heard nothing.")
 
 
+async def test_the_newest_message_is_in_sight_in_the_smallest_window(scripted, person):
+    person.window.resize(1024, 640)
+    await build(person, "Town", "A society")
+    await person.type("Task for Town", "The bridge is shut.")
+    await person.sees("The news reached", 90)
+    log = await person.find("Messages")
+    bar = log.verticalScrollBar()
+    await until(lambda: bar.value() == bar.maximum())
+    assert log.visibleRegion().boundingRect().height() == log.height()
+
+
 async def test_the_world_has_a_live_map(mind, luanti, person):
     await build(person, "Scouts", "A hierarchy in a voxel")
     await person.click("Edit Scouts")

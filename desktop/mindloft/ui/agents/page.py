@@ -47,7 +47,7 @@ class AgentsPage(QWidget):
             label("As the form stands. Nothing here is kept.", "small", wrap=True),
             gap=0,
         )
-        self._beside = frame("inspector", column(row(heading, again, pad=(2, 1), grow=0), trial, gap=0))
+        self._beside = frame("trial", column(row(heading, again, pad=(2, 1), grow=0), trial, gap=0))
         self.setLayout(row(self._side, self.editor, self._beside, gap=0, grow=1))
         self.editor.drafted.connect(trial.addressee.try_out)
         self.editor.opened.connect(self._follow_editor)

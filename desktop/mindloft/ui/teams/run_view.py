@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
-from html import escape
 from typing import Any
 
 from PySide6.QtWidgets import QWidget
@@ -24,19 +23,19 @@ from mindloft.ui.kit.controls import (
     label,
     line_edit,
     row,
-    text_box,
 )
 from mindloft.ui.kit.panels import Banner, ProgressView, scrolling, section
 from mindloft.ui.kit.tasks import Refresher, watch
 from mindloft.ui.markdown.view import MarkdownView
 from mindloft.ui.teams.chart import TeamChart
+from mindloft.ui.teams.message_log import MOST_LINES, MessageLog
 from mindloft.workspace.goals.telling import OPENINGS
 from mindloft.workspace.manner import Manner
 
 STATES = {state: words.strip("*.").replace("This goal", "It") for state, words in OPENINGS.items()} | {
     "working": "At work"
 }
-_MOST_LINES, _RULINGS_SHOWN = 2000, 12
+_RULINGS_SHOWN = 12
 
 
 @dataclass(frozen=True)
@@ -68,9 +67,7 @@ class RunView(QWidget):
                 parts.rethink(self, self._run.member(self._picked).agent_id, call)
             )
         )
-        self._log = text_box("Messages", "The members' messages appear here.", lines=12)
-        self._log.setReadOnly(True)
-        self._log.setMaximumBlockCount(_MOST_LINES)
+        self._log = MessageLog()
         self._words = line_edit("Speak to the team", "Speak to the team")
         self._words.returnPressed.connect(lambda: self._banner.attempt(self._speak()))
         self._ask = button("Interview", lambda: self._banner.attempt(self._interview()))
@@ -81,19 +78,19 @@ class RunView(QWidget):
             "header",
             row(icon_button("arrow-left", "All teams", close), title, self._controls, pad=(2, 1.5), grow=1),
         )
-        body = column(
-            self._answer, *self._maps, self._chart, section("Messages", self._log), None, gap=2, pad=(3, 2)
-        )
+        body = column(self._answer, *self._maps, self._chart, None, gap=2, pad=(3, 2))
         foot = column(
+            section("Messages", self._log),
             self._banner,
             self._approvals,
             self._progress,
             row(self._words, self._say, self._ask),
             pad=(3, 1.5),
         )
-        self.setLayout(
-            row(column(header, scrolling(frame("", body)), foot, gap=0), self._inspector, gap=0, grow=0)
-        )
+        middle = column(header, scrolling(frame("", body)), foot, gap=0)
+        middle.setStretch(1, 3)
+        middle.setStretch(2, 2)
+        self.setLayout(row(middle, self._inspector, gap=0, grow=0))
         self._refresh, stream = (
             Refresher(self._reload, self._banner.show_error, 0.25),
             self._director.desk.stream,
@@ -127,11 +124,8 @@ class RunView(QWidget):
         )
         said = await self._director.teams.messages(run, self._told)
         self._told += len(said)
-        for each in said[-_MOST_LINES:]:
-            who = escape(f"{each.sender} → {each.receiver}:")
-            self._log.appendHtml(
-                f'<b>{who}</b> <span style="white-space: pre-wrap">{escape(each.text)}</span>'
-            )
+        for each in said[-MOST_LINES:]:
+            self._log.add(each.sender, each.receiver, each.text)
         spent = (
             f"{format_wait(goal.spent.seconds)} of {format_wait(goal.limits.seconds)}, "
             f"{goal.spent.tokens:,} of {goal.limits.tokens:,} tokens"
