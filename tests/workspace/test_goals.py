@@ -180,6 +180,25 @@ async def test_a_total_for_each_group_is_never_a_count(mind, scripted, work):
     assert "food,19.75" in (work / "per.csv").read_text()
 
 
+@pytest.mark.parametrize(
+    ("working", "written"),
+    [
+        ('t = add_column(due, "cost", "price * qty")\nsum = total(t, "cost")', "32"),
+        ('sum = total(due, "price")', "32"),
+        ('sum = calculator("price * qty")', "32"),
+        ('a = total(due, "price")\nb = total(due, "qty")\nsum = calculator(f"{a} * {b}")', None),
+    ],
+)
+async def test_columns_are_multiplied_row_by_row(mind, scripted, work, working, written):
+    (work / "orders.csv").write_text("item,price,qty,state\npen,2,10,due\nink,5,2,paid\npad,3,4,due\n")
+    plan = 'all = read_file("orders.csv")\ndue = filter_rows(all, "state", "==", "due")\n'
+    text = "Multiply price by qty for what is due in orders.csv, and write the total to due.txt"
+    turn = await pursue(mind, scripted, text, f'{plan}{working}\nwrite_file("due.txt", sum)')
+    path = work / "due.txt"
+    assert (path.read_text() if path.exists() else None) == written
+    assert turn["status"] == ("done" if written else "needs_user")
+
+
 async def test_a_surprise_is_criticised_and_the_same_one_twice_ends_it(mind, scripted, work):
     empty = PLAN.replace('"category", "==", "food"', '"date", "contains", "food"')
     assert (await pursue(mind, scripted, GOAL, empty, PLAN))["status"] == "done"

@@ -12,6 +12,7 @@ from mindloft.specialists.builtin.places import is_pattern
 from mindloft.specialists.builtin.sheet import Sheet
 from mindloft.workspace.goals.flow import FIGURES, MEASURING, Flow, literals
 from mindloft.workspace.goals.planning import ASK_MODEL
+from mindloft.workspace.goals.products import factors
 from mindloft.workspace.goals.reading import Reading, vocabulary
 from mindloft.workspace.goals.surroundings import Surroundings, is_same
 
@@ -51,11 +52,19 @@ class Omissions:
 
     def find(self) -> list[str]:
         return [
+            *self._product_left_out(),
             *self._left_out(),
             *self._qualifiers_left_out(),
             *self._names_left_out(),
             *self._tables_left_out(),
         ]
+
+    def _product_left_out(self) -> Iterator[str]:
+        """Two single values may go to the calculator, but a product of totals is no total of products."""
+        pair = factors(self._reading, list(self._surroundings.sheets.values()))
+        single = self._tools >= {"get_columns", "calculator"} and not self._tools & set(MEASURING)
+        if pair and "add_column" not in self._tools and not single:
+            yield f"Each row needs add_column with the formula “{' * '.join(pair)}”."
 
     def _left_out(self) -> Iterator[str]:
         reading = self._reading
@@ -72,7 +81,8 @@ class Omissions:
         ):
             yield f"The goal has a condition (“{said}”), and the plan applies none."
         grouped = self._tools & {"total_per", "average_per", "count_per"}
-        for name in columns if not grouped and self._tools & {*FIGURES, "count_rows"} else ():
+        groups = columns - set(map(fold, factors(reading, self._sheets)))
+        for name in groups if not grouped and self._tools & {*FIGURES, "count_rows"} else ():
             if said := reading.says(rf"(?:per|each|every|by|which) {re.escape(name)}"):
                 yield f"The goal says “{said}”, so the plan needs total_per, count_per or highest_rows."
 
