@@ -185,6 +185,7 @@ async def test_a_total_for_each_group_is_never_a_count(mind, scripted, work):
     [
         ('t = add_column(due, "cost", "price * qty")\nsum = total(t, "cost")', "32"),
         ('sum = total(due, "price")', "32"),
+        ('sum = total(due, "price * qty")', "32"),
         ('sum = calculator("price * qty")', "32"),
         ('a = total(due, "price")\nb = total(due, "qty")\nsum = calculator(f"{a} * {b}")', None),
     ],

@@ -10,7 +10,7 @@ from mindloft.memory.words import stems
 from mindloft.workspace.goals.flow import WRITING, Flow, literals
 from mindloft.workspace.goals.language import Functions, task_of
 from mindloft.workspace.goals.planning import ANSWER
-from mindloft.workspace.goals.products import row_products
+from mindloft.workspace.goals.products import named_product, row_products
 from mindloft.workspace.goals.reading import Reading, vocabulary
 from mindloft.workspace.goals.surroundings import FILE_NAME, Surroundings
 
@@ -52,7 +52,7 @@ def mend(
 ) -> list[Task]:
     tasks = [each for task in tasks for each in _with_reads(task, surroundings)]
     tasks = _copies_first(tasks, reading)
-    for find in (_reread, row_products, _wanted_column):
+    for find in (_reread, named_product, row_products, _wanted_column):
         for task in list(tasks):
             if added := find(task, Flow([*done, *tasks], surroundings), reading):
                 tasks.insert(tasks.index(task), added)

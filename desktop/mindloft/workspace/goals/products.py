@@ -50,6 +50,18 @@ def row_products(task: Task, flow: Flow, reading: Reading) -> Task | None:
         task.tool, task.arguments = "total", {"table": f"{{{tables[-1].name}}}"}
     elif task.tool not in _ADDING_UP or not flow.takes_table(task):
         return None
+    return _multiplying(task, pair)
+
+
+def named_product(task: Task, flow: Flow, reading: Reading) -> Task | None:
+    """The column that a task asks for as "price * qty"."""
+    parts = tuple(each.strip() for each in str(task.arguments.get("column", "")).split("*"))
+    numeric = {each.name for sheet in flow.sheets(task) for each in sheet.columns if each.type == "number"}
+    wanted = task.tool in MEASURING and len(parts) == 2 and set(parts) <= numeric
+    return _multiplying(task, parts) if wanted else None
+
+
+def _multiplying(task: Task, pair: tuple[str, ...]) -> Task:
     column = " times ".join(pair)
     added = task_of(
         "multiplied",
