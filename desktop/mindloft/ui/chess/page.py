@@ -14,8 +14,8 @@ from mindloft.ui.chess.parts import ChessParts
 from mindloft.ui.chess.playing import PlayTab
 from mindloft.ui.chess.practising import PractiseTab
 from mindloft.ui.kit import dialogs
-from mindloft.ui.kit.controls import Action, button, column, frame, icon_button, label, row, show_menu
-from mindloft.ui.kit.panels import Activity
+from mindloft.ui.kit.controls import Action, column, frame, icon_button, label, row, show_menu
+from mindloft.ui.kit.panels import Activity, Tabs
 from mindloft.ui.kit.tasks import launch
 
 _SWITCHES = {"sounds": "Sounds", "coordinates": "Coordinates", "comments": "Comment as I play"}
@@ -31,13 +31,13 @@ class ChessPage(QWidget):
         self.analyse = AnalyseTab(parts, self._try_again, self._open_file)
         self.practise = PractiseTab(parts)
         tabs = {"Play": self.play, "Analyse": self.analyse, "Games": self.games, "Practise": self.practise}
-        self._buttons = {tab: button(name, partial(self._show, tab), "quiet") for name, tab in tabs.items()}
-        for tab, control in self._buttons.items():
-            control.setCheckable(True)
+        self._bar = Tabs(tabs, lambda name: self._show(tabs[name]))
+        self._names: dict[QWidget, str] = {tab: name for name, tab in tabs.items()}
+        for tab in tabs.values():
             self._stack.addWidget(tab)
         self._more = icon_button("sliders-horizontal", "Chess settings", self._offer_settings)
         header = frame(
-            "header", row(label("Chess", "heading"), *self._buttons.values(), None, self._more, pad=(2, 1))
+            "header", row(label("Chess", "heading"), *self._bar.buttons, None, self._more, pad=(2, 1))
         )
         layout = column(header, row(self._activity, pad=(2, 0)), self._stack, gap=0)
         layout.setStretch(2, 1)
@@ -53,8 +53,7 @@ class ChessPage(QWidget):
         self._stack.setCurrentWidget(shown)
         self.setFocusProxy(shown)
         shown.setFocus()
-        for tab, control in self._buttons.items():
-            control.setChecked(tab is shown)
+        self._bar.mark(self._names[shown])
 
     def _open(self, game_id: str, *, review: bool = False) -> None:
         async def run() -> None:

@@ -12,8 +12,8 @@ from mindloft.core.thought import Section
 from mindloft.core.trace import Call, Trace
 from mindloft.core.widgets import ImageWidget
 from mindloft.ui.inspector.thought_view import ThoughtView
-from mindloft.ui.kit.controls import ElidedLabel, button, column, empty, frame, label, row
-from mindloft.ui.kit.panels import scrolling
+from mindloft.ui.kit.controls import ElidedLabel, column, empty, frame, label, row
+from mindloft.ui.kit.panels import Tabs, scrolling
 from mindloft.ui.kit.theme import GRID, SIZES
 
 _MOST_PERCEIVED = 600
@@ -99,14 +99,12 @@ class Inspector(QFrame):
         self._steps = column(gap=0.5)
         self._calls = column(gap=0.5)
         self._footer = label(kind="small", wrap=True)
-        self._tabs = {
-            name: button(name, partial(self.show_tab, name), "quiet") for name in ("Thought", "Monitor")
-        }
+        self._tabs = Tabs(("Thought", "Monitor"), self.show_tab)
         self._pages: dict[str, QWidget] = {
             "Thought": frame("", column(self.sentence, self._steps, self._calls, gap=1.5))
         }
         self._body = column(self._pages["Thought"], None, gap=0, pad=(2, 0.5))
-        tabs = row(*self._tabs.values(), None, gap=0.5, pad=(1, 1))
+        tabs = row(*self._tabs.buttons, None, gap=0.5, pad=(1, 1))
         self.setLayout(column(tabs, scrolling(frame("", self._body)), row(self._footer, pad=(2, 1.5)), gap=0))
 
     def add_monitor(self, monitor: QWidget) -> None:
@@ -117,8 +115,7 @@ class Inspector(QFrame):
     def show_tab(self, shown: str) -> None:
         for name, page in self._pages.items():
             page.setVisible(name == shown)
-            self._tabs[name].setCheckable(True)
-            self._tabs[name].setChecked(name == shown)
+        self._tabs.mark(shown)
 
     def present(
         self, agent: str, reply: Message | None, trace: Trace | None, progress: Progress | None = None

@@ -1,7 +1,8 @@
 """Small assemblies that several pages use."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterable
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt
@@ -144,6 +145,20 @@ class Fold(QWidget):
     def set_title(self, title: str) -> None:
         self.toggle.setText(caption(title))
         self.toggle.setAccessibleName(title)
+
+
+class Tabs:
+    """Buttons that choose among a page's parts. The page lays them out."""
+
+    def __init__(self, names: Iterable[str], choose: Callable[[str], None]) -> None:
+        self._named = {name: button(name, partial(choose, name), "quiet") for name in names}
+        self.buttons = list(self._named.values())
+        for each in self.buttons:
+            each.setCheckable(True)
+
+    def mark(self, shown: str) -> None:
+        for name, each in self._named.items():
+            each.setChecked(name == shown)
 
 
 class Views(QStackedWidget):

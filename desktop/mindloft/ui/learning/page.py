@@ -1,12 +1,10 @@
 """What an agent has learned, in four tabs."""
 
-from functools import partial
-
 from PySide6.QtWidgets import QWidget
 
 from mindloft.learning.school import School
-from mindloft.ui.kit.controls import Choice, button, column, row
-from mindloft.ui.kit.panels import page
+from mindloft.ui.kit.controls import Choice, column, row
+from mindloft.ui.kit.panels import Tabs, page
 from mindloft.ui.kit.tasks import Refresher, watch
 from mindloft.ui.learning.cognition import CognitionTab
 from mindloft.ui.learning.prompts import PromptsTab
@@ -25,7 +23,7 @@ class LearningPage(QWidget):
             "Cognition test": CognitionTab,
         }
         self._tabs = {name: kind(school) for name, kind in kinds.items()}
-        self._buttons = {name: button(name, partial(self._show, name), "quiet") for name in kinds}
+        self._bar = Tabs(kinds, self._show)
         self._agent = Choice("Agent that learns", lambda _: self._choose())
         purpose = (
             "Agents get better with use. Nothing is adopted unless it wins on "
@@ -35,7 +33,7 @@ class LearningPage(QWidget):
             page(
                 "Learning",
                 purpose,
-                row(*self._buttons.values(), None, self._agent, gap=0.5),
+                row(*self._bar.buttons, None, self._agent, gap=0.5),
                 column(*self._tabs.values()),
             )
         )
@@ -50,8 +48,7 @@ class LearningPage(QWidget):
     def _show(self, shown: str) -> None:
         for name, tab in self._tabs.items():
             tab.setVisible(name == shown)
-            self._buttons[name].setCheckable(True)
-            self._buttons[name].setChecked(name == shown)
+        self._bar.mark(shown)
 
     async def _reload(self) -> None:
         self._agent.offer(
