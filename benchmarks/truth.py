@@ -183,6 +183,14 @@ OF_A_MOVE: dict[str, Callable[[Scene, str], bool]] = {
         squares_in(t)[0] + (8 if s.now.turn else -8) == s.landed
         and ("passed" not in t or is_passed(s.now, squares_in(t)[0]))
     ),
+    r"\bking closer to the (?:passed )?pawn on [a-h][1-8]": lambda s, t: (
+        chess.square_distance(s.landed, squares_in(t)[0])
+        < chess.square_distance(s.moves[-1].from_square, squares_in(t)[0])
+        and ("passed" not in t or is_passed(s.now, squares_in(t)[0]))
+    ),
+    r"[a-h][1-8], which no pawn guards": lambda s, t: (
+        not s.now.attackers(s.now.turn, squares_in(t)[0]) & s.now.pawns
+    ),
     r"out of check|blocks the check": lambda s, t: s.before.is_check(),
     r"only legal move": lambda s, t: s.before.legal_moves.count() == 1,
     r"threaten\w+ (?:check)?mate": lambda s, t: threatens_mate(s.now),

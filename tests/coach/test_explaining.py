@@ -64,6 +64,7 @@ async def test_a_tactic_is_named_and_all_that_is_said_is_true(mind, referee, fen
         "Nc7+ shields the king on g1 from the rook on a8.",
         "It ignores the attack on the pawn on f2.",
         "Nc7+ unpins the pawn on g2.",
+        "Kh1 brings the king closer to the pawn on f2.",
     ],
 )
 def test_the_referee_catches_false_statements(referee, claim):
@@ -104,6 +105,8 @@ async def test_a_quiet_move_gets_a_reason(mind, move, reason):
         ("8/5kp1/2K1p3/2B3r1/8/2N2p2/1PP5/8 b - - 3 48", "Rxc5+", "f1=Q", "has won material"),
         ("r4r2/8/p3k2p/2R1npp1/P7/5P1N/4N1PP/2K4R b - - 0 29", "Nd3+", "has won a rook.", "for a pawn"),
         ("r2q1rk1/1bp1ppbp/p5p1/2p5/3PN3/4PPP1/PPP3KP/R1BQ3R b - - 0 13", "Bxe4", "even trade", "aims"),
+        ("5rk1/5ppp/2n5/7Q/8/3B4/1n2KPPP/8 b - - 0 1", "Nxd3", "mate by taking the bishop on d3", "quiet"),
+        ("7k/8/p7/P7/3K4/8/8/8 w - - 0 1", "Kc5", "closer to the pawn on a6", "quiet move"),
     ],
 )
 async def test_what_matters_is_said_and_the_rest_is_not(mind, referee, fen, move, said, unsaid):

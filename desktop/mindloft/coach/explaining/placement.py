@@ -8,6 +8,7 @@ from mindloft.coach.explaining.pieces import enemies_attacked, is_defended, kind
 
 _CENTRE = chess.SquareSet(chess.BB_CENTER)
 _ENDGAME_POINTS = 26
+_KINGS_REACH = 3
 _WINGS = (*["on the queenside"] * 3, *["in the centre"] * 2, *["on the kingside"] * 3)
 
 
@@ -111,15 +112,27 @@ def _of_king(board: chess.Board, move: chess.Move, later: chess.Board) -> Iterat
             yield f"takes the opposition against {name(later, other)}"
         if remoteness(move.to_square) < remoteness(move.from_square):
             yield "brings the king towards the centre, where it is strong in an endgame"
-        for pawn in (
-            each
-            for each in chess.SquareSet(board.pawns)
-            if _is_passed(board, each) and later.piece_type_at(each) == chess.PAWN
-        ):
-            if chess.square_distance(move.to_square, pawn) < chess.square_distance(move.from_square, pawn):
-                yield f"brings the king closer to the passed pawn on {chess.square_name(pawn)}"
+        yield from _of_approach(board, move, later)
     elif remoteness(move.to_square) > remoteness(move.from_square):
         yield "moves the king further from the centre, to shelter it"
+
+
+def _of_approach(board: chess.Board, move: chess.Move, later: chess.Board) -> Iterator[str]:
+    """The pawns that a king walks towards: passed ones, then the nearest that no enemy pawn guards."""
+    steps = {each: chess.square_distance(move.to_square, each) for each in chess.SquareSet(later.pawns)}
+    nearer = [
+        each
+        for each in sorted(steps, key=steps.__getitem__)
+        if steps[each] < chess.square_distance(move.from_square, each)
+    ]
+    for pawn in nearer:
+        if _is_passed(board, pawn):
+            yield f"brings the king closer to the passed pawn on {chess.square_name(pawn)}"
+    for pawn in nearer:
+        weak = later.color_at(pawn) == later.turn and not later.attackers(later.turn, pawn) & later.pawns
+        if weak and steps[pawn] <= _KINGS_REACH and not _is_passed(board, pawn):
+            yield f"brings the king closer to {name(later, pawn)}, which no pawn guards"
+            return
 
 
 def _of_rook(board: chess.Board, move: chess.Move, later: chess.Board) -> Iterator[str]:

@@ -43,16 +43,18 @@ def _forcing(board: chess.Board, move: chess.Move, later: chess.Board) -> Iterat
         blocking = board.piece_type_at(move.from_square) != chess.KING and not board.is_capture(move)
         way = "blocks the check" if blocking else "gets out of check"
         yield "is the only legal move" if board.legal_moves.count() == 1 else way
+    taken = captured_square(board, move)
     if (
         (waiting := passed(board))
         and mate_in_one(waiting)
         and not mate_in_one(later)
         and not later.is_check()
     ):
-        yield f"stops {side(later.turn)}'s threat of mate"
+        means = "" if taken is None else f" by taking {name(board, taken)}"
+        yield f"stops {side(later.turn)}'s threat of mate{means}"
     if (again := passed(later)) and (mate := mate_in_one(again)):
         yield f"threatens mate on {chess.square_name(mate.to_square)}"
-    if (taken := captured_square(board, move)) is not None:
+    if taken is not None:
         retaking = board.move_stack and board.peek().to_square == taken and _was_capture(board)
         even = value(board, taken) == value(board, move.from_square) and is_defended(board, taken)
         yield (
