@@ -9,6 +9,7 @@ import json
 import tempfile
 import time
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -25,15 +26,16 @@ from mindloft.foundation.convert.repack import repack
 from mindloft.foundation.hub.client import open_hub
 from mindloft.foundation.hub.install import fetch_safetensors
 
-READ, WRITTEN = 384, 24
+READ, MESSAGE, WRITTEN = 384, 35, 24
+DEEP = 2000
 _CACHES = {"f16": llama_cpp.GGML_TYPE_F16, "q8_0": llama_cpp.GGML_TYPE_Q8_0}
 
 
 def load(
-    file: Path, threads: int, batch: int = 128, cache: str = "f16", flash: bool = True, **more: Any
+    file: Path, threads: int, batch: int = 128, cache: str = "f16", flash: bool = False, **more: Any
 ) -> llama_cpp.Llama:
     sizes: dict[str, Any] = {
-        "n_ctx": 1024,
+        "n_ctx": 4096,
         "n_batch": batch,
         "n_ubatch": batch,
         "n_threads": threads,
@@ -58,6 +60,20 @@ async def speeds(file: Path, text: str, **settings: Any) -> list[float]:
     for token in tokens[READ:]:
         model.eval([token])
     return [READ / (read - started), WRITTEN / (time.perf_counter() - read)]
+
+
+async def deep_in_a_chat(file: Path, text: str, flash: bool) -> list[float]:
+    """Tokens a second for a long first reading, and after it for short messages and their replies."""
+    model = load(file, hardware.threads(), flash=flash)
+    tokens = iter(model.tokenize((text * 2).encode()))
+
+    def rate(batch: int, times: int) -> float:
+        started = time.perf_counter()
+        for _ in range(times):
+            model.eval(list(islice(tokens, batch)))
+        return batch * times / (time.perf_counter() - started)
+
+    return [rate(DEEP, 1), rate(MESSAGE, 5), rate(1, WRITTEN)]
 
 
 def log_odds(file: Path, text: str) -> NDArray[np.float32]:
@@ -97,12 +113,16 @@ async def main() -> None:
     articles = json.loads(next((arguments.data / "squad2").glob("*.json")).read_bytes())["data"]
     text = "\n\n".join(each["paragraphs"][0]["context"] for each in articles)
     usual = {"threads": hardware.threads()}
-    changes: list[dict[str, Any]] = [{}, {"flash": False}, {"cache": "q8_0"}]
+    changes: list[dict[str, Any]] = [{}, {"flash": True}, {"flash": True, "cache": "q8_0"}]
     changes += [{"batch": each} for each in ((512,) if arguments.quick else (32, 512))]
     changes += [{"threads": each} for each in hardware.thread_counts()[1:]]
     for change in changes:
         reads, writes = await journal.item(str(change), partial(speeds, file, text, **usual | change))
         print(f"{change or 'as shipped'}: reads {reads:.1f}, writes {writes:.1f} tokens a second", flush=True)
+    for flash in (False, True):
+        first, then, writes = await journal.item(f"deep {flash}", partial(deep_in_a_chat, file, text, flash))
+        print(f"flash attention {flash}: reads {DEEP} tokens at {first:.1f} a second")
+        print(f"  and then {MESSAGE} at {then:.1f}, and writes {writes:.1f}", flush=True)
     if not arguments.quick:
         found = await journal.item("quantizations", partial(quantizations, file, arguments.model, text))
         for name, (reads, writes, size, drift, same) in found.items():

@@ -107,6 +107,8 @@ class Context:
         self.size = parameters.n_ctx = size
         self.batch = parameters.n_batch = parameters.n_ubatch = 512 if model.gpu else 128
         parameters.n_threads = parameters.n_threads_batch = threads
+        if not model.gpu:  # On a CPU, flash attention is slow for the short batches that a chat is made of.
+            parameters.flash_attn_type = llama.LLAMA_FLASH_ATTN_TYPE_DISABLED
         pointer = llama.llama_init_from_model(model.pointer, parameters)
         if not pointer:
             raise ModelUnavailableError(f"there is not enough memory for a context of {size:,} tokens")
