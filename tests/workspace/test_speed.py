@@ -7,8 +7,11 @@ import psutil
 import pytest
 
 from mindloft.core.events import ignore
+from mindloft.core.thought import Section, Segment
 from mindloft.foundation import hardware
+from mindloft.foundation.engine import Request
 from mindloft.foundation.residents import UNLOAD_AFTER
+from mindloft.foundation.scheduler import Caller
 from mindloft.mind import open_mind
 from mindloft.workspace.foresight import Foresight
 from tests.support.helpers import LONG_REPLY, ask, files_holding, manner, run, until
@@ -52,6 +55,15 @@ async def test_a_message_that_was_read_as_a_draft_is_not_read_again(
     assert "growing" in [state for _, state, _ in readings]
 
 
+@pytest.mark.parametrize(("text", "length"), [("What is the capital of France?", 200), (LONG_REPLY, 5)])
+async def test_the_markup_after_a_reply_is_read_before_the_next_message_comes(mind, real, text, length):
+    first = await ask(mind, text, reply_length=length, creativity=0)
+    spans = (await ask(mind, "Go on.")).trace.calls[-1].spans
+    reply = next(n for n, each in enumerate(spans) if each.segment.source == f"message:{first.reply.id}")
+    assert spans[reply + 1].segment.text.endswith("user\n")
+    assert all(each.cached == each.tokens for each in spans[: reply + 2])
+
+
 async def test_a_draft_runs_nothing_and_reaches_no_file(mind, real, folders, readings):
     chat_id = (await ask(mind, "Hello")).reply.chat_id
     await mind.residents.unload()
@@ -76,15 +88,27 @@ async def test_on_battery_a_draft_is_read_only_at_a_pause(mind, real, readings, 
     assert readings == [(QUESTION, "paused", True)]
 
 
+async def odds_after(mind, model, turn):
+    """How the model would go on. After a full stop these are nearly tied, so rounding picks the word."""
+    engine = await mind.scheduler.prepare(model, Caller("", manner().options, ignore))
+    said = (Segment(Section.DIALOG, turn.reply.text),)
+    thought, options = turn.trace.calls[-1].thought, ("<|im_end|>", " It", " Paris")
+    request = Request(thought, 0, cache_key=turn.reply.chat_id, opener=said, options=options)
+    return (await engine.generate(request, ignore)).odds
+
+
 async def test_a_restored_cache_gives_the_same_words_as_a_fresh_one(folders, tiny):
     async with open_mind(folders) as mind:
         await ask(mind, LONG_REPLY, model=tiny, reply_length=60)
     async with open_mind(folders) as mind:
-        restored = await ask(mind, "What is the capital of France?", model=tiny, reply_length=8)
+        restored = await ask(mind, "What is the capital of France?", model=tiny, reply_length=7)
+        odds = await odds_after(mind, tiny, restored)
         await mind.residents.unload()
         await mind.residents.forget(None)
-        fresh = await mind.stream.regenerate(restored.reply.id, manner(tiny, reply_length=8))
+        fresh = await mind.stream.regenerate(restored.reply.id, manner(tiny, reply_length=7))
         assert (await fresh.wait()).text == restored.reply.text
+        assert await odds_after(mind, tiny, fresh) == pytest.approx(odds, abs=0.08)
+    assert sum(odds) > 0.2
     usage = fresh.trace.usage
     assert restored.trace.usage.evaluated_tokens < 50 < usage.evaluated_tokens == usage.prompt_tokens
 

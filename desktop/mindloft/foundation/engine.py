@@ -49,6 +49,8 @@ class Request(Struct, frozen=True):
     """JPEGs that open the last entry, for a model that sees."""
     adapter: str = ""
     """The file of a LoRA adapter, for a local model."""
+    continued: bool = False
+    """Whether the next prompt is likely to be this one, its whole reply, and a new message."""
 
 
 class RawCall(Struct, frozen=True):

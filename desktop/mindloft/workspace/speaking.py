@@ -42,6 +42,7 @@ class Speaker:
                 options.thinking,
                 situation.chat_id,
                 pictures=brief.pictures * assignment.model.sees,
+                continued=not options.thinking,  # Thinking is left out of the history.
             )
             return await generate_timed(
                 turn, assignment, request, through(turn.emit) if through else turn.emit

@@ -54,8 +54,13 @@ class Channel:
         return self.cancelled.is_set()
 
 
-def serve(request_type: Any, handle: Callable[[Any, Channel], object]) -> None:
-    """Answer requests until the parent goes, then exit at once, even in the middle of a job."""
+def serve(
+    request_type: Any, handle: Callable[[Any, Channel], object], between: Callable[[], None] = lambda: None
+) -> None:
+    """Answer requests until the parent goes, then exit at once, even in the middle of a job.
+
+    ``between`` runs after each answer has gone. The next job waits for it, so it must be short.
+    """
     _forbid_core_dumps()
     channel = Channel(os.fdopen(os.dup(1), "wb"))
     os.dup2(2, 1)  # Libraries that print must not corrupt the frames.
@@ -69,6 +74,7 @@ def serve(request_type: Any, handle: Callable[[Any, Channel], object]) -> None:
             ours = isinstance(error, MindloftError)
             kind = type(error).__name__ if ours else MindloftError.__name__
             channel.send(Failure(kind, explain(error), "" if ours else locate(error)))
+        between()
 
 
 def _listen(jobs: "queue.SimpleQueue[Job]", channel: Channel) -> None:

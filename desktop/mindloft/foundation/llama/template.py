@@ -57,6 +57,8 @@ class ChatTemplate:
             # Some vision models' templates take a message only as a list of parts.
             self._in_parts = not _PLACEHOLDER.search(self._skeleton(["user"], False))
             self._reply_opener = self._find_reply_opener()
+            self.after_reply = _PLACEHOLDER.split(self._skeleton(["user", "assistant", "user"], False))[4]
+            """What stands between a reply and the next message."""
         except (TemplateError, TypeError, ValueError) as error:
             raise ModelUnavailableError(f"its chat template does not work ({error})") from None
         self._takes_system = self._shows_system()

@@ -4,6 +4,7 @@ import codecs
 import functools
 import time
 import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -40,6 +41,8 @@ class Runner:
         self._projector: Projector | None = None
         self._settled: int | None = None
         """Where the sequence ends in a draft, how many tokens come before that."""
+        self._upcoming: list[int] = []
+        """Unread tokens with which the next prompt is likely to go on."""
 
     def render(self, thought: Thought, thinking: bool) -> list[Segment]:
         segments = self._template.render(thought, thinking)
@@ -76,8 +79,18 @@ class Runner:
         if request.avoid and self.model.is_control(token := self._first_token(request.avoid)):
             self.context.logits()[token] = -np.inf
         splitter = _splitter(segments, channel)
-        count, ending = self._write(request, splitter, channel)
+        count, ending, unread = self._write(request, splitter, channel)
+        if count and request.continued and self.model.can_rewind:
+            markup = Segment(Section.TEMPLATE, self._template.after_reply)
+            self._upcoming = unread + tokens.encode(self.model, [markup])
         return Completion(splitter.finish(), ending, count, read - started, time.perf_counter() - read, odds)
+
+    def read_on(self) -> None:
+        """Close a chat's reply and open the next message, while the user is still reading."""
+        upcoming, self._upcoming = self._upcoming, []
+        if 0 < len(upcoming) < min(self.context.batch, self.context.size - len(self.context.tokens)):
+            with suppress(ModelError):  # The next prompt will meet the same trouble, and say so.
+                self.context.read(upcoming)
 
     def see(self, job: jobs.Generate, channel: Channel) -> Completion:
         """Reply with pictures at the start of the last entry. That entry is not left in the cache."""
@@ -107,7 +120,7 @@ class Runner:
             if not whole or not self._read(after, channel):
                 return Completion("", "stop", 0, 0.0, 0.0)
             read = time.perf_counter()
-            count, ending = self._write(request, splitter, channel)
+            count, ending, _ = self._write(request, splitter, channel)
             return Completion(splitter.finish(), ending, count, read - started, time.perf_counter() - read)
         finally:
             self.clear(kept)
@@ -150,21 +163,23 @@ class Runner:
 
     def _write(
         self, request: Request, splitter: ThinkingSplitter, channel: Channel
-    ) -> tuple[int, Literal["stop", "length"]]:
+    ) -> tuple[int, Literal["stop", "length"], list[int]]:
+        """Returns how many tokens were written, why no more were, and any of them that is not yet read."""
         decoder = codecs.getincrementaldecoder("utf-8")("replace")
         limit = min(request.max_tokens, self.context.size - len(self.context.tokens))
         with self.context.sampler(self.model.profile, request.temperature) as sample:
             for count in range(limit):
                 token = sample()
                 if self.model.ends_reply(token) or channel.cancelled.is_set():
-                    return count, "stop"
+                    return count, "stop", []
                 piece = decoder.decode(self.model.piece(token)).replace("\0", "\ufffd")
                 with channel.together():
                     channel.emit(Output(piece))
                     splitter.feed(piece)
-                if count + 1 < limit:
-                    self.context.read([token])
-        return limit, "length"
+                if count + 1 == limit:
+                    return limit, "length", [token]
+                self.context.read([token])
+        return limit, "length", []
 
     def save(self, path: Path) -> bool:
         """Write the sequence with a checksum after it, since llama.cpp would load damaged numbers."""
@@ -245,6 +260,10 @@ class Service:
             raise ModelError("The model stopped unexpectedly. Try again.")
         return self._use(self._runner, job, channel)
 
+    def between(self) -> None:
+        if self._runner:
+            self._runner.read_on()
+
     @staticmethod
     def _use(runner: Runner, job: jobs.Job, channel: Channel) -> object:
         match job:
@@ -272,4 +291,5 @@ class Service:
 
 
 if __name__ == "__main__":
-    serve(jobs.Job, Service().handle)
+    service = Service()
+    serve(jobs.Job, service.handle, service.between)
