@@ -12,15 +12,15 @@ from llama_cpp import Llama
 from mindloft.foundation import hardware
 
 
-def load(file: str, context: int, threads: int, flash: bool = True) -> Llama:
+def load(file: str, context: int, threads: int, flash: bool) -> Llama:
     return Llama(
         file, n_ctx=context, n_threads=threads, n_threads_batch=threads, flash_attn=flash, verbose=False
     )
 
 
-def first_words(file: str, context: int, turns: list[tuple[str, str]]) -> list[float]:
+def first_words(file: str, context: int, turns: list[tuple[str, str]], flash: bool) -> list[float]:
     """Each turn is a prompt and the reply that followed it, which joins the cache as if written here."""
-    model, seconds = load(file, context, hardware.threads()), []
+    model, seconds = load(file, context, hardware.threads(), flash), []
     for prompt, reply in turns:
         started = time.perf_counter()
         next(model.generate(model.tokenize(prompt.encode(), special=True), temp=0))
@@ -42,7 +42,7 @@ def rate(file: str, context: int, prompt: str, tokens: int, threads: int, flash:
 
 
 def memory(file: str, context: int, prompt: str) -> int:
-    model = load(file, context, hardware.threads())
+    model = load(file, context, hardware.threads(), flash=True)  # The setting that needs less memory.
     list(islice(model.generate(model.tokenize(prompt.encode(), special=True), temp=0), 8))
     return int(psutil.Process().memory_full_info().pss)
 

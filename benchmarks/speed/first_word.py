@@ -56,7 +56,8 @@ async def in_a_chat(setup: Setup) -> list[Figure]:
             typed = [await stage.send(each, typed=True) for each in questions]
     turns = [turn for turn, _ in sent]
     prompts = [(plain_prompt(turns[: n + 1]), turn.reply.text) for n, turn in enumerate(turns)]
-    plain = median(await bare("first_words", stage.model, turns=prompts))
+    either = [await bare("first_words", stage.model, turns=prompts, flash=each) for each in (False, True)]
+    plain = min(map(median, either))
     ours, ahead = (median(times[0] for _, times in each) for each in (sent, typed))
     return [
         (
