@@ -1,7 +1,6 @@
 """Puts the window together: its pages, its keys, and what it remembers between runs."""
 
 import asyncio
-import gc
 import importlib
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
@@ -151,7 +150,6 @@ def prepare_models(mind: Mind, window: MainWindow, *, load: bool = True) -> None
             if isinstance(engine, Lease) and len(hardware.thread_counts()) > 2:
                 mind.idle.add("", "tuning", partial(engine.tune, ignore, again=False))
         await mind.sorter.classifier.score("")
-        gc.freeze()  # What exists by now mostly lasts, and collecting among it would stall the window.
 
     if load:
         launch(warm_up(), lambda _: None)

@@ -12,6 +12,7 @@ import qasync
 from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer, QTimerEvent
 
 _COLLECT_EVERY_MS = 3000
+_MODULES_PER_FREEZE = 50
 
 
 class _Timers(QObject):
@@ -48,7 +49,7 @@ class EventLoop(qasync.QEventLoop):  # type: ignore[misc]
         # Qt crashes if the collector frees one of its objects on another thread, so only this one collects.
         gc.disable()
         self._collector = QTimer(self._timers, interval=_COLLECT_EVERY_MS)
-        self._collector.timeout.connect(_collect_if_due)
+        self._collector.timeout.connect(collect_if_due)
         self._collector.start()
 
     def call_later(
@@ -75,7 +76,21 @@ class EventLoop(qasync.QEventLoop):  # type: ignore[misc]
             self.call_soon_threadsafe(self.create_task, generator.aclose())
 
 
-def _collect_if_due() -> None:
-    due = [n for n, count in enumerate(gc.get_count()) if count > gc.get_threshold()[n]]
-    if due:
-        gc.collect(max(due))
+class _Collection:
+    """What imports make lasts, and searching it for garbage would stall the window, so it is frozen.
+
+    Any garbage frozen with it is never freed. That is little, since there are only so many modules.
+    """
+
+    def __init__(self) -> None:
+        self._modules = 0
+
+    def __call__(self) -> None:
+        if len(sys.modules) >= self._modules + _MODULES_PER_FREEZE:
+            self._modules = len(sys.modules)
+            gc.freeze()
+        elif due := [n for n, count in enumerate(gc.get_count()) if count > gc.get_threshold()[n]]:
+            gc.collect(max(due))
+
+
+collect_if_due = _Collection()
