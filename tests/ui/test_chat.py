@@ -78,7 +78,8 @@ async def test_markup_in_a_message_or_a_reply_stays_text(scripted, person):
 async def test_code_is_highlighted_and_can_be_copied(scripted, person):
     scripted.script = ["Here:\n\n```python\ndef f():\n    return '<b>'\n```"]
     await person.send("Write a Python function")
-    assert theme().colours["code_keyword"] in (await person.find("Code")).toHtml()
+    code = await person.find("Code")
+    await until(lambda: theme().colours["code_keyword"] in code.toHtml())
     await person.click("Copy code")
     assert QGuiApplication.clipboard().text() == "def f():\n    return '<b>'"
 

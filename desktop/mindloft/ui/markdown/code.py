@@ -1,14 +1,17 @@
 """A block of highlighted code with a copy button."""
 
-import functools
+import asyncio
+import threading
 from html import escape
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QAbstractButton, QFrame, QTextEdit
+from shiboken6 import isValid
 
 from mindloft.ui.kit.controls import ElidedLabel, button, column, row
+from mindloft.ui.kit.tasks import launch
 from mindloft.ui.kit.text_view import TextView
 from mindloft.ui.kit.theme import theme
 from mindloft.ui.markdown.blocks import Code
@@ -25,21 +28,24 @@ _TINTS = {
     "Token.Literal.Number": "code_number",
     **dict.fromkeys([f"Token.Name.{kind}" for kind in ("Function", "Class", "Builtin", "Tag")], "code_name"),
 }
+_lexers: dict[str, "Lexer | None"] = {"": None}
+_loading = threading.Lock()
 
 
-@functools.lru_cache(64)
-def _lexer(language: str) -> "Lexer | None":
-    from pygments.lexers import get_lexer_by_name
-    from pygments.util import ClassNotFound
+def _load_lexer(language: str) -> None:
+    """Compiling a language's patterns takes too long for the window's thread."""
+    with _loading:
+        from pygments.lexers import get_lexer_by_name
+        from pygments.util import ClassNotFound
 
-    try:
-        return get_lexer_by_name(language, stripnl=False, ensurenl=False)
-    except ClassNotFound:
-        return None
+        try:
+            _lexers[language] = get_lexer_by_name(language, stripnl=False, ensurenl=False)
+        except ClassNotFound:
+            _lexers[language] = None
 
 
 def highlight(code: Code) -> str:
-    lexer = _lexer(code.language) if len(code.text) <= _LONGEST_HIGHLIGHTED else None
+    lexer = _lexers.get(code.language) if len(code.text) <= _LONGEST_HIGHLIGHTED else None
     if not lexer:
         return escape(code.text)
     pieces = []
@@ -62,9 +68,9 @@ class CodeView(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("kind", "code")
-        self._text = ""
+        self._code = Code("", "")
         self._language = ElidedLabel(kind="small")
-        self._copy = button("Copy", lambda: copy_text(self._text, self._copy), "quiet", "copy")
+        self._copy = button("Copy", lambda: copy_text(self._code.text, self._copy), "quiet", "copy")
         self._copy.setAccessibleName("Copy code")
         self._view = TextView("Code")
         self._view.setFont(theme().code_font())
@@ -74,6 +80,13 @@ class CodeView(QFrame):
         self.setLayout(layout)
 
     def show_code(self, code: Code) -> None:
-        self._text = code.text
+        if code.language != self._code.language and code.language not in _lexers:
+            launch(self._colour(code.language), lambda _: None)
+        self._code = code
         self._language.setText(code.language or "text")
         self._view.setHtml(f'<div style="white-space:pre">{highlight(code)}</div>')
+
+    async def _colour(self, language: str) -> None:
+        await asyncio.to_thread(_load_lexer, language)
+        if isValid(self):
+            self.show_code(self._code)
