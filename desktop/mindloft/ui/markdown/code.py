@@ -35,6 +35,8 @@ _loading = threading.Lock()
 def _load_lexer(language: str) -> None:
     """Compiling a language's patterns takes too long for the window's thread."""
     with _loading:
+        if language in _lexers:  # Another block asked first.
+            return
         from pygments.lexers import get_lexer_by_name
         from pygments.util import ClassNotFound
 
