@@ -57,8 +57,8 @@ def test_thinning_keeps_the_newest_and_a_few_old_ones(hours):
     assert len({f"{each.made:%Y%m}" for each in kept}) == min(4, len({f"{b.made:%Y%m}" for b in backups}))
 
 
-@pytest.mark.parametrize("damage", [b"rubbish" * 999, b""])
-async def test_a_damaged_database_offers_the_latest_sound_backup(folders, damage):
+@pytest.mark.parametrize(("damage", "kept"), [(b"rubbish" * 999, 1), (b"", 0)], ids=["rubbish", "empty"])
+async def test_a_damaged_database_offers_the_latest_sound_backup(folders, damage, kept):
     await remember(folders, "one")
     age(folders)
     await remember(folders, "two")
@@ -70,7 +70,7 @@ async def test_a_damaged_database_offers_the_latest_sound_backup(folders, damage
     assert latest_sound(folders.database) == older
     assert cli_json("backup", "restore")["restored"] == str(older.path)
     assert await remembered(folders) == ["one"]
-    assert [each.read_bytes() for each in folders.home.glob("damaged-*")] == [damage]
+    assert [each.read_bytes() for each in folders.home.glob("damaged-*")] == [damage] * kept
 
 
 async def test_everything_goes_into_one_file_and_comes_back_on_another_computer(folders, tmp_path):

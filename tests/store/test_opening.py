@@ -10,39 +10,52 @@ from mindloft.store.migrations import MIGRATIONS
 from mindloft.store.opening import backup_folder, check, open_database
 from tests.support.helpers import files_holding
 
+RELEASED = MIGRATIONS[:8]
 
-def write_first_format(path):
-    with closing(open_database(path, MIGRATIONS[:1])) as db:
-        db.execute("INSERT INTO agents VALUES ('a', 'Ada', 'You are Ada.', 1)")
+
+def write_released_format(path):
+    with closing(open_database(path, RELEASED)) as db:
+        db.execute(
+            "INSERT INTO agents (id, name, persona, created_at) VALUES ('a', 'Ada', 'You are Ada.', 1)"
+        )
         for chat, text in (("kept", "an aardvark"), ("gone", "a zeppelinesque secret")):
-            db.execute("INSERT INTO chats VALUES (?1, ?1, 'a', 1, 1, ?1, 1, 0)", (chat,))
+            db.execute("INSERT INTO chats VALUES (?1, ?1, 'a', 1, 1, ?1, 1, 0, NULL)", (chat,))
             db.execute(
                 "INSERT INTO messages VALUES (NULL, ?1, ?1, NULL, 'a', 'user', ?2, 1, 'done', '', '', "
-                "'', '[]')",
+                "'', '[]', 'chat', '[]', '[]', '[]', '[]')",
                 (chat, text),
             )
 
 
 async def test_an_older_database_is_backed_up_and_migrated(folders):
-    write_first_format(folders.database)
+    write_released_format(folders.database)
     async with open_mind(folders) as mind:
         assert [hit.id for hit in await mind.search.search("aardvark")] == ["kept"]
     backups = sorted(backup_folder(folders.database).iterdir())
-    assert [check(backup) for backup in backups] == list(range(1, len(MIGRATIONS)))
+    assert [check(backup) for backup in backups] == [len(RELEASED)]
     assert check(folders.database) == len(MIGRATIONS)
 
 
 async def test_deleting_a_chat_erases_it_from_the_backups_too(folders):
-    write_first_format(folders.database)
+    write_released_format(folders.database)
     async with open_mind(folders) as mind:
-        assert len(files_holding(folders.home, "zeppelinesque")) == len(MIGRATIONS)
+        assert len(files_holding(folders.home, "zeppelinesque")) == 2
         await mind.delete_chat("gone")
         assert not files_holding(folders.home, "zeppelinesque")
-        assert len(files_holding(folders.home, "aardvark")) == len(MIGRATIONS)
+        assert len(files_holding(folders.home, "aardvark")) == 2
+
+
+async def test_a_backup_with_nothing_to_erase_is_left_in_its_own_format(folders):
+    write_released_format(folders.database)
+    async with open_mind(folders) as mind:
+        (backup,) = backup_folder(folders.database).iterdir()
+        before = backup.read_bytes()
+        await mind.delete_chat("never there")
+        assert backup.read_bytes() == before
 
 
 async def test_an_erasure_cut_short_is_finished_at_the_next_start(folders):
-    write_first_format(folders.database)
+    write_released_format(folders.database)
     with closing(open_database(folders.database)) as db:
         db.execute("DELETE FROM chats WHERE id = 'gone'")
         shutil.rmtree(backup_folder(folders.database))
@@ -53,10 +66,10 @@ async def test_an_erasure_cut_short_is_finished_at_the_next_start(folders):
 
 
 def test_a_failing_migration_leaves_the_old_data_whole(folders):
-    write_first_format(folders.database)
+    write_released_format(folders.database)
     with pytest.raises(StorageError):
-        open_database(folders.database, (MIGRATIONS[0], "DELETE FROM chats; SELECT nonsense FROM nowhere"))
-    with closing(open_database(folders.database, MIGRATIONS[:1])) as db:
+        open_database(folders.database, (*RELEASED, "DELETE FROM chats; SELECT nonsense FROM nowhere"))
+    with closing(open_database(folders.database, RELEASED)) as db:
         assert db.execute("SELECT count(*) FROM chats").fetchone() == (2,)
 
 
@@ -76,7 +89,7 @@ def run_sql(path, statement):
     ],
 )
 def test_a_database_that_we_cannot_use_is_named_and_left_untouched(folders, spoil, message):
-    write_first_format(folders.database)
+    write_released_format(folders.database)
     spoil(folders.database)
     before = folders.database.read_bytes()
     with pytest.raises(StorageError, match=message):

@@ -102,6 +102,7 @@ def _folder(name: str, path: Path, variable: str) -> Finding:
 
 def _database(path: Path) -> Finding:
     try:
+        opening.require_present(path)
         return Finding(
             "database", True, f"format {opening.check(path)}" if path.exists() else "not created yet"
         )

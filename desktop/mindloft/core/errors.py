@@ -25,6 +25,10 @@ class DamagedError(StorageError):
     """The database is damaged. A backup can take its place."""
 
 
+class MissingDataError(DamagedError):
+    """The database is gone, though its backups are there."""
+
+
 class DownloadError(MindloftError):
     """A model could not be fetched. What arrived intact is kept for the next attempt."""
 

@@ -17,7 +17,8 @@ from mindloft.core.errors import DamagedError, InputError, StorageError
 from mindloft.core.folders import Folders, commit_file, make_private_folder, replacing, require_room
 from mindloft.store.backups import back_up_file
 from mindloft.store.database import Database
-from mindloft.store.opening import STAMP, check
+from mindloft.store.moving import UNFINISHED_ARCHIVE
+from mindloft.store.opening import STAMP, check, free_name
 
 SUFFIX = ".mindloft"
 _FORMAT, _VERSION = "mindloft-backup", 1
@@ -44,7 +45,7 @@ async def write_archive(database: Database, target: Path) -> None:
     """The database is the whole record: indexes and snapshots are made again from it."""
     if target.resolve().is_relative_to(database.path.parent):
         raise InputError("Save the backup outside Mindloft's data folder.")
-    copy = database.path.with_name("archive.partial")
+    copy, note = database.path.with_name("archive.partial"), database.path.with_name(UNFINISHED_ARCHIVE)
 
     def take(db: sqlite3.Connection) -> None:
         copy.unlink(missing_ok=True)
@@ -53,15 +54,18 @@ async def write_archive(database: Database, target: Path) -> None:
 
     def pack() -> None:
         check(copy, thoroughly=True)
-        with replacing(target) as partial, zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED) as archive:
-            archive.writestr(_MANIFEST, msgspec.json.encode(_Manifest(_FORMAT, _VERSION, __version__)))
-            archive.write(copy, _DATABASE)
+        with replacing(target) as partial:
+            note.write_text(str(partial.absolute()), "utf-8", "surrogateescape")
+            with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED) as archive:
+                archive.writestr(_MANIFEST, msgspec.json.encode(_Manifest(_FORMAT, _VERSION, __version__)))
+                archive.write(copy, _DATABASE)
 
     try:
         await database.run(take, atomic=False)
         await asyncio.to_thread(pack)
     finally:
         copy.unlink(missing_ok=True)
+        note.unlink(missing_ok=True)
 
 
 def restore(folders: Folders, source: Path) -> str:
@@ -117,7 +121,7 @@ def _unpack(source: Path, partial: Path) -> None:
 
 
 def _set_aside(database: Path) -> str:
-    if not database.exists():
+    if not database.exists() or not database.stat().st_size:
         return ""
     require_room(database.parent, database.stat().st_size)
     try:
@@ -125,8 +129,9 @@ def _set_aside(database: Path) -> str:
     except StorageError:
         sound = False
     if not sound:
-        kept = database.with_name(f"damaged-{time.strftime(STAMP)}.db")
-        shutil.copy(database, kept)
+        kept = free_name(database.parent, f"damaged-{time.strftime(STAMP)}")
+        with replacing(kept) as partial:
+            shutil.copy(database, partial)
         return f"The database that would not open is kept as {kept}. Delete it when you no longer need it."
     back_up_file(database, "before-restoring")
     return "What was there before is among the backups."

@@ -12,12 +12,23 @@ from pathlib import Path
 
 from mindloft.core.errors import StorageError
 from mindloft.store.database import Database
-from mindloft.store.opening import STAMP, backup_folder, check, copy_database, keep_copy
+from mindloft.store.opening import STAMP, backup_folder, check, connect, copy_database, keep_copy
 
 EVERY_S = 3600
 _NEWEST = 2
 _PERIODS = {"%Y %j": 3, "%G %V": 3, "%Y %m": 4}
 """The newest backup is kept for each of this many days, weeks and months."""
+_SELF_FILLING = (
+    "settings",
+    "agents",
+    "models",
+    "connections",
+    "tool_vectors",
+    "trigger_states",
+    "erasures",
+    "message_index",
+)
+"""Tables that get rows before the user has made anything."""
 _NAME = re.compile(r"(\d{8}-\d{6})-(.+)\.db")
 
 
@@ -41,8 +52,18 @@ def list_backups(database: Path) -> list[Backup]:
     return sorted(found, key=lambda each: (each.made, each.path.stat().st_mtime), reverse=True)
 
 
+def holds_anything(backup: Backup) -> bool:
+    """Whether it can be read, and holds anything that the user made."""
+    query = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
+    with suppress(sqlite3.Error, UnicodeDecodeError), closing(connect(backup.path)) as db:
+        tables = [name for (name,) in db.execute(query) if not name.startswith(_SELF_FILLING)]
+        return any(db.execute(f'SELECT 1 FROM "{name}"').fetchone() for name in tables)
+    return False
+
+
 def latest_sound(database: Path) -> Backup | None:
-    for backup in list_backups(database):
+    """A backup of an empty database is the last resort, however new it is."""
+    for backup in sorted(list_backups(database), key=holds_anything, reverse=True):
         with suppress(StorageError):
             if check(backup.path, thoroughly=True):
                 return backup
@@ -89,8 +110,16 @@ class Backups:
                 await self._database.run(lambda _: keep_copy(partial, "automatic"), atomic=False)
             finally:
                 partial.unlink(missing_ok=True)
-        for each in surplus(list_backups(path)):
-            each.path.unlink(missing_ok=True)
+        await self._database.run(lambda _: _thin(path), atomic=False)
+
+
+def _thin(database: Path) -> None:
+    """Empty and unreadable backups are thinned among themselves, so that they never push out a good one."""
+    backups = list_backups(database)
+    good = [backup for backup in backups if holds_anything(backup)]
+    others = [backup for backup in backups if backup not in good]
+    for backup in (*surplus(good), *others[_NEWEST:]):
+        backup.path.unlink(missing_ok=True)
 
 
 def back_up_file(database: Path, reason: str) -> None:

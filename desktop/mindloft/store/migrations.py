@@ -407,4 +407,7 @@ MIGRATIONS: tuple[str, ...] = (
     ALTER TABLE chats ADD COLUMN under TEXT REFERENCES chats ON DELETE CASCADE;
     CREATE INDEX chats_by_under ON chats (under) WHERE under NOT NULL;
     """,
+    """
+    ALTER TABLE messages ADD COLUMN read_outside INTEGER NOT NULL DEFAULT 0;
+    """,
 )

@@ -11,23 +11,34 @@ from mindloft.store.opening import check
 
 _MOVED_FROM = "moved-from.txt"
 """In the new folder, from the start of a move until the old one has been emptied."""
-_RECORDS = ("mindloft.db", "backups", "damaged-*.db")
+_MOVING_TO = "moving-to.txt"
+"""In the old folder, from the start of a move until it is done or its copy has been removed."""
+_MOVED_BACK = "moved-back.txt"
+"""What the note in the new folder becomes, if the data has been there before. That renaming is the move."""
+UNFINISHED_ARCHIVE = "unfinished-archive.txt"
+"""Names the file, outside the data folder, that a backup is being written to."""
+DAMAGED_COPIES = "damaged-*.db"
+PARTIAL_FILES = ("archive.partial*", "restore.partial*", ".damaged-*.db.partial")
+_RECORDS = ("mindloft.db", "backups", DAMAGED_COPIES)
 _THE_REST = (
     "lancedb",
     "snapshots",
     "adapters",
     "mindloft.log*",
     "mindloft.db-journal",
-    "archive.partial",
-    "restore.partial",
+    UNFINISHED_ARCHIVE,
+    *PARTIAL_FILES,
 )
 _BOOKKEEPING = {
     MOVED_TO,
     _MOVED_FROM,
+    _MOVING_TO,
+    _MOVED_BACK,
     "owner.lock",
     "owner.json",
     f".{MOVED_TO}.partial",
     f".{_MOVED_FROM}.partial",
+    f".{_MOVING_TO}.partial",
 }
 
 
@@ -70,6 +81,10 @@ def move(folders: Folders, target: Path) -> Folders:
         check(folders.database)  # This also plays back any journal.
     wanted = [each for each in our_files(folders.home) if each != folders.snapshots]
     require_room(make_private_folder(target), size_of(*wanted))
+    with suppress(OSError, ValueError):
+        abandon_move(folders.home)
+    with writing(folders.home / _MOVING_TO) as file:
+        file.write(str(target))
     with writing(target / _MOVED_FROM) as file:
         file.write(str(folders.home))
     for each in our_files(target):
@@ -80,7 +95,8 @@ def move(folders: Folders, target: Path) -> Folders:
         commit_file(Path(shutil.copy2(source, copy)), copy)
         if not filecmp.cmp(source, copy, shallow=False):
             raise StorageError(f"The copy of {source.name} differs from it. Nothing was moved.")
-    (target / MOVED_TO).unlink(missing_ok=True)  # It may be moving back.
+    if (target / MOVED_TO).exists():
+        (target / MOVED_TO).replace(target / _MOVED_BACK)
     with writing(folders.home / MOVED_TO) as file:
         file.write(str(target))
     finish_move(target)
@@ -92,10 +108,29 @@ def finish_move(home: Path) -> None:
     if not (origin := _came_from(home)) or origin == home:
         return
     with suppress(OSError):
+        if (home / _MOVED_BACK).exists():
+            with writing(origin / MOVED_TO) as file:
+                file.write(str(home))
+            (home / _MOVED_BACK).unlink()
         if Path((origin / MOVED_TO).read_text("utf-8")) == home:
             for each in our_files(origin):
                 remove(each)
+            (origin / _MOVING_TO).unlink(missing_ok=True)
             (home / _MOVED_FROM).unlink()
+
+
+def abandon_move(home: Path) -> None:
+    """Remove the copy made by a move that was cut short. Raises OSError if none was."""
+    target = Path((home / _MOVING_TO).read_text("utf-8"))
+    moved = (home / MOVED_TO).exists() or (target / _MOVED_BACK).exists()
+    if moved or not target.is_dir():  # Its drive may come back.
+        return
+    opened_since = (target / "owner.lock").exists() and not (target / MOVED_TO).exists()
+    if _came_from(target) == home and not opened_since:
+        for path in our_files(target):
+            remove(path)
+        (target / _MOVED_FROM).unlink()
+    (home / _MOVING_TO).unlink()
 
 
 def _came_from(home: Path) -> Path | None:

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from mindloft.core.errors import DamagedError, StorageError
+from mindloft.core.errors import DamagedError, MissingDataError, StorageError
 from mindloft.core.folders import commit_file, make_private_folder
 from mindloft.store.migrations import MIGRATIONS
 
 STAMP = "%Y%m%d-%H%M%S"
 _APPLICATION_ID = int.from_bytes(b"MLFT", "big")
-_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 def backup_folder(database: Path) -> Path:
@@ -65,27 +65,49 @@ def check(path: Path, known_versions: int = len(MIGRATIONS), *, thoroughly: bool
     return version
 
 
+def require_present(path: Path) -> None:
+    """Raise MissingDataError if the database is gone, or cut down to nothing, while its backups are there."""
+    if (path.exists() and path.stat().st_size) or not any(backup_folder(path).glob("*.db")):
+        return
+    raise MissingDataError(
+        f"{path} is {'empty' if path.exists() else 'missing'}, but there are backups of it. "
+        "To go back to the latest, run: mindloft backup restore\n"
+        f"To start afresh instead, move {backup_folder(path)} somewhere else."
+    )
+
+
 def open_database(path: Path, migrations: Sequence[str] = MIGRATIONS) -> sqlite3.Connection:
-    """Open ``path`` at the newest schema. Each migration is atomic and has a backup made before it."""
+    """Open ``path`` at the newest schema. An older one is backed up, and then migrated in one commit."""
     make_private_folder(path.parent)
-    if created := not path.exists():
+    require_present(path)
+    if not path.exists():
         path.touch(mode=0o600)
     found = check(path, len(migrations))
-    if not found and any(backup_folder(path).glob("*.db")) and not created:  # Cut down to nothing.
+    if not found and any(backup_folder(path).glob("*.db")):
         raise _damaged(path)
     connection = connect(path)
     try:
-        for version in range(found, len(migrations)):
+        if found < len(migrations):
             if found:
-                keep_copy(copy_database(connection, path), f"format-{version}")
-            connection.executescript(
-                f"BEGIN; {migrations[version]}; PRAGMA application_id = {_APPLICATION_ID};"
-                f"PRAGMA user_version = {version + 1}; COMMIT"
-            )
+                keep_copy(copy_database(connection, path), f"format-{found}")
+            begin_migrating(connection, migrations)
+            connection.commit()
     except sqlite3.Error as error:
         connection.close()
         raise translate(error, path) from error
     return connection
+
+
+def begin_migrating(connection: sqlite3.Connection, migrations: Sequence[str] = MIGRATIONS) -> None:
+    """Begin a transaction in which the database has the newest schema, for the caller to end."""
+    statements = ["BEGIN"]
+    if pending := migrations[connection.execute("PRAGMA user_version").fetchone()[0] :]:
+        statements += pending
+        statements += [
+            f"PRAGMA application_id = {_APPLICATION_ID}",
+            f"PRAGMA user_version = {len(migrations)}",
+        ]
+    connection.executescript(";".join(statements))
 
 
 def open_in_memory() -> sqlite3.Connection:
@@ -96,7 +118,7 @@ def open_in_memory() -> sqlite3.Connection:
 
 def translate(error: sqlite3.Error, path: Path) -> StorageError:
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    if code in _DAMAGE:
+    if code in DAMAGE:
         return _damaged(path)
     if code == sqlite3.SQLITE_FULL:
         return StorageError("The disk is full, so that could not be saved. Free some space and try again.")
@@ -130,5 +152,16 @@ def copy_database(connection: sqlite3.Connection, path: Path) -> Path:
 
 def keep_copy(partial: Path, reason: str) -> None:
     """An empty file is what checking a copy leaves, if a deletion took the copy away first."""
-    if partial.exists() and partial.stat().st_size:
-        commit_file(partial, partial.with_name(f"{time.strftime(STAMP)}-{reason}.db"))
+    if not partial.exists() or not partial.stat().st_size:
+        return
+    stem = f"{time.strftime(STAMP)}-{reason}"
+    commit_file(partial, free_name(partial.parent, stem))
+
+
+def free_name(folder: Path, stem: str) -> Path:
+    """A copy must not replace one that was made in the same second."""
+    path, number = folder / f"{stem}.db", 1
+    while path.exists():
+        number += 1
+        path = folder / f"{stem}-{number}.db"
+    return path

@@ -12,7 +12,7 @@ from functools import partial
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication, QDialog
 
-from mindloft.core.errors import DamagedError, MindloftError, explain, locate
+from mindloft.core.errors import DamagedError, MindloftError, MissingDataError, explain, locate
 from mindloft.core.folders import RESOURCES, Folders
 from mindloft.core.logs import start_log
 from mindloft.mind import Mind, open_mind
@@ -93,14 +93,15 @@ class _Run:
                         prepare_models(mind, window, load=not self._hidden)
                         await self.closed.wait()
                     return window.interlude
-        except DamagedError:
+        except DamagedError as error:
             if not (backup := await asyncio.to_thread(latest_sound, self._folders.database)):
                 raise
-            offer = (
-                f"{note} The latest sound backup is from {backup.when}. Whatever came after it would be "
-                "missing. The damaged file is kept either way."
-            )
-            if not await self._tell("Your data is damaged", offer.strip(), "Restore that backup"):
+            offer = f"{note} The latest sound backup is from {backup.when}. What came after it would be lost."
+            if isinstance(error, MissingDataError):
+                title = "Your data is missing"
+            else:
+                title, offer = "Your data is damaged", f"{offer} The damaged file is kept either way."
+            if not await self._tell(title, offer.strip(), "Restore that backup"):
                 raise
             return restoring(backup.path)
 
