@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from mindloft.core.effects import Effect
+
 Schema = dict[str, Any]
 Arguments = dict[str, Any]
 Status = Literal["done", "failed", "declined"]
@@ -40,7 +42,7 @@ class Approval(Struct, frozen=True):
 
     id: str
     call: Invocation
-    effect: str
+    effect: Effect
     host: str = ""
     warning: str = ""
 

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from mindloft.core.calls import Arguments
+from mindloft.core.effects import Effect
 from mindloft.core.tools import Result, RunContext, Tool
 
 P = TypeVar("P", bound="Parameters")
@@ -24,6 +25,7 @@ def declare(
     parameters: type[P],
     run: Callable[[P, RunContext], Awaitable[Result]],
     group: str,
+    effect: Effect,
     **traits: Any,
 ) -> Tool:
     """``traits`` are the remaining fields of ``Tool``."""
@@ -33,4 +35,5 @@ def declare(
     async def run_typed(arguments: Arguments, context: RunContext) -> Result:
         return await run(msgspec.convert(arguments, parameters, strict=False), context)
 
-    return Tool(name, " ".join(schema.pop("description").split()), schema, run_typed, group, **traits)
+    description = " ".join(schema.pop("description").split())
+    return Tool(name, description, schema, run_typed, group, effect, **traits)

@@ -3,14 +3,12 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from mindloft.core.calls import Arguments, Schema, ToolSpec
+from mindloft.core.effects import RULES, Effect, Rules
 from mindloft.core.events import Emit, ignore
 from mindloft.core.widgets import Widget
-
-Effect = Literal["none", "write", "run", "send"]
-"""What a call does outside Mindloft. Anything but none needs approval."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,7 @@ class Tool:
     """Given valid arguments. Raises a MindloftError that a model or a user can act on."""
     group: str
     """A family of built-in tools, or the name of the source that the user added."""
-    effect: Effect = "none"
+    effect: Effect
     needs: str = ""
     """Another group that must be on, since this tool reaches what that one does."""
     host: Callable[[Arguments], str] = field(default=lambda _: "")
@@ -58,15 +56,13 @@ class Tool:
     """Raises if the call is bound to be refused, so that nobody is asked to approve it."""
     lacks: Callable[[RunContext], str] = field(default=lambda _: "")
     """What the user must do before it can be used, in a sentence; empty if it is ready."""
-    outside: bool = False
-    """Whether its results are text that strangers may have written."""
-    only_reads: bool = False
-    """Whether it changes nothing though it needs approval, and so can run beside other calls."""
-    stores: bool = False
-    """Whether it leaves something in our own files, which an incognito chat must not."""
     composed: tuple[str, ...] = ()
     """The arguments that a model words itself. Any other must come from the conversation."""
     timeout_s: float = 30.0
+
+    @property
+    def rules(self) -> Rules:
+        return RULES[self.effect]
 
     @property
     def spec(self) -> ToolSpec:

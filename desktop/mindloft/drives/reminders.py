@@ -127,10 +127,10 @@ class Reminders:
 
     def tools(self) -> list[Tool]:
         return [
-            declare("set_reminder", Remind, self.set, GROUP, stores=True, composed=("text",)),
-            declare("list_reminders", Show, self.show, GROUP),
-            declare("cancel_reminder", Cancel, self.cancel, GROUP, stores=True),
-            declare("start_at_login", Login, self.at_login, GROUP, effect="write", stores=True),
+            declare("set_reminder", Remind, self.set, GROUP, effect="organise", composed=("text",)),
+            declare("list_reminders", Show, self.show, GROUP, effect="none"),
+            declare("cancel_reminder", Cancel, self.cancel, GROUP, effect="organise"),
+            declare("start_at_login", Login, self.at_login, GROUP, effect="configure"),
         ]
 
     async def all(self) -> list[Armed]:

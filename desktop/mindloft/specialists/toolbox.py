@@ -86,7 +86,7 @@ async def vet(tool: Tool, arguments: Arguments, context: RunContext) -> None:
     """Raise ToolError for a call that must not run, whoever approves it."""
     if problem := unavailable(tool, context):
         raise ToolError(problem)
-    if context.private and tool.stores:
+    if context.private and tool.rules.stores:
         raise ToolError("This chat is incognito, and that would leave something on disk.")
     if problem := await asyncio.to_thread(schemas.violation, tool.parameters, arguments):
         raise ToolError(f"The arguments do not fit {tool.name}: {problem}.")

@@ -5,6 +5,7 @@ started it.
 import asyncio
 import re
 import sqlite3
+from typing import Any
 
 from mindloft.agents.agent import Agent
 from mindloft.agents.profiles import Agents
@@ -55,12 +56,12 @@ class Helpers(Repository):
         self._stream = stream
 
     def tools(self) -> list[Tool]:
-        traits = {"stores": True, "outside": True, "timeout_s": WAIT_S, "composed": ("task", "message")}
+        traits: dict[str, Any] = {"effect": "delegate", "timeout_s": WAIT_S, "composed": ("task", "message")}
         return [
             declare("start_agent", Start, self.start, GROUP, **traits),
             declare("message_agent", Tell, self.tell, GROUP, **traits),
-            declare("list_agents", Roll, self.roll, GROUP),
-            declare("dismiss_agent", Dismiss, self.dismiss, GROUP, stores=True),
+            declare("list_agents", Roll, self.roll, GROUP, effect="none"),
+            declare("dismiss_agent", Dismiss, self.dismiss, GROUP, effect="organise"),
         ]
 
     async def call_in(self, situation: Situation) -> Invocation | None:

@@ -116,7 +116,7 @@ def _describe(tool: Tool) -> dict[str, object]:
         "name": tool.name,
         "description": tool.description,
         "parameters": tool.parameters,
-        "effect": tool.effect,
+        "effect": tool.rules.kind,
     }
 
 
@@ -131,7 +131,7 @@ async def list_tools(mind: Mind, options: ForAgent, emit: Emit) -> Report:
         _describe(each)
         | {
             "source": sources.get(each.name),
-            "asks": each.effect != "none" and each.name not in grants,
+            "asks": each.rules.asks and each.name not in grants,
             "lacks": each.lacks(context) or None,
         }
         for each in tools

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from mindloft.core.calls import Arguments
+from mindloft.core.effects import Effect
 from mindloft.core.errors import ToolError
 from mindloft.core.schemas import properties
 from mindloft.core.tools import Result, RunContext, Tool
@@ -31,6 +32,14 @@ def host_called(source: Source, operation: Operation) -> str:
     return "" if source.kind == "script" else operation_host(operation)
 
 
+def effect_of(source: Source, operation: Operation) -> Effect:
+    if source.kind == "script":
+        return "sandbox"
+    if source.kind == "mcp" and not is_url(source.address):
+        return "run"
+    return "fetch" if operation.method in ("GET", "HEAD") else "send"
+
+
 @dataclass(frozen=True)
 class Connector:
     secrets: Secrets
@@ -47,17 +56,14 @@ class Connector:
         return {name: secret for name, secret in found.items() if secret}
 
     def _tool(self, source: Source, operation: Operation) -> Tool:
-        local = source.kind == "script" or (source.kind == "mcp" and not is_url(source.address))
         return Tool(
             operation.tool_name,
             operation.description,
             with_definitions(operation.parameters, source.definitions),
             partial(self._run, source, operation),
             "image" if source.kind == "images" else f"source:{source.id}",
-            effect="run" if local else "send",
+            effect=effect_of(source, operation),
             host=lambda _: host_called(source, operation),
-            outside=source.kind not in ("script", "images"),
-            only_reads=operation.method in ("GET", "HEAD") or source.kind == "script",
             composed=("prompt",) if source.kind == "images" else (),
             timeout_s=_SECONDS.get(source.kind, 30.0),
         )

@@ -39,7 +39,7 @@ class Briefing:
     """When each is next due, and what it says."""
 
     def tool(self) -> Tool:
-        return declare("daily_briefing", Brief, self.run, "reminders", outside=True, timeout_s=60.0)
+        return declare("daily_briefing", Brief, self.run, "reminders", effect="read", timeout_s=60.0)
 
     async def run(self, given: Brief, context: RunContext) -> Result:
         """An agent's own calendars and feeds are left out when it works for another, which was not given

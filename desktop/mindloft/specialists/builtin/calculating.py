@@ -103,6 +103,6 @@ async def convert(given: Convert, context: RunContext) -> Result:
 
 
 TOOLS = (
-    declare("calculator", Calculate, calculate, "calculator", composed=("expression",)),
-    declare("convert_units", Convert, convert, "units", composed=("value", "from_unit", "to_unit")),
+    declare("calculator", Calculate, calculate, "calculator", effect="none", composed=("expression",)),
+    declare("convert_units", Convert, convert, "units", effect="none", composed=("value", "from_unit", "to_unit")),
 )

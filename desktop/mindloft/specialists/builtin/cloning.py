@@ -40,7 +40,7 @@ class Cloning:
             Clone,
             self.clone,
             "files",
-            effect="send",
+            effect="download",
             host=lambda arguments: host_of(arguments["url"]),
             check=lambda arguments, context: self._target(Clone(**arguments), context),
             lacks=lacks_folder,

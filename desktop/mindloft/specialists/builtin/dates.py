@@ -96,8 +96,8 @@ async def now(given: Now, context: RunContext) -> Result:
 
 
 TOOLS = (
-    declare("shift_date", Shift, shift, "dates", composed=("date",)),
-    declare("days_between", Between, between, "dates", composed=("start", "end")),
-    declare("weekday", Weekday, weekday, "dates", composed=("date",)),
-    declare("current_time", Now, now, "dates", composed=("timezone",)),
+    declare("shift_date", Shift, shift, "dates", effect="none", composed=("date",)),
+    declare("days_between", Between, between, "dates", effect="none", composed=("start", "end")),
+    declare("weekday", Weekday, weekday, "dates", effect="none", composed=("date",)),
+    declare("current_time", Now, now, "dates", effect="none", composed=("timezone",)),
 )

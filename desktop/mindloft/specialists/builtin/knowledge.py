@@ -38,9 +38,9 @@ class Knowledge:
     def tools(self) -> list[Tool]:
         traits = {"composed": ("query",), "timeout_s": _SEARCH_S}
         return [
-            declare("search_memory", Recall, self.recall, "memory", **traits),
-            declare("remember", Remember, self.remember, "memory", effect="write", stores=True),
-            declare("search_documents", Search, self.search, "memory", outside=True, **traits),
+            declare("search_memory", Recall, self.recall, "memory", effect="none", **traits),
+            declare("remember", Remember, self.remember, "memory", effect="remember"),
+            declare("search_documents", Search, self.search, "memory", effect="read", **traits),
         ]
 
     async def recall(self, given: Recall, context: RunContext) -> Result:

@@ -141,7 +141,7 @@ def computing(name: str, parameters: type[P], compute: Callable[[P], object]) ->
     async def run(given: P, context: RunContext) -> Result:
         return Result(str(await asyncio.to_thread(compute, given)))
 
-    return declare(name, parameters, run, GROUP)
+    return declare(name, parameters, run, GROUP, effect="none")
 
 
 def filled_lines(text: str) -> list[str]:

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from mindloft.core.declaring import Parameters, about, declare
 from mindloft.core.errors import InputError, ToolError
@@ -59,12 +59,12 @@ class Perceiving:
     speakable: Callable[[str], str]
 
     def tools(self) -> list[Tool]:
-        reading = {"outside": True, "timeout_s": _TIMEOUT_S}
+        reading: dict[str, Any] = {"effect": "read", "timeout_s": _TIMEOUT_S}
         return [
             declare("transcribe_audio", Transcribe, self.transcribe, GROUP, **reading),
             declare("read_image_text", ReadText, self.read_text, GROUP, **reading),
             declare("describe_image", Describe, self.describe, GROUP, composed=("question",), **reading),
-            declare("speak", Speak, self.speak, GROUP, composed=("text",), timeout_s=_TIMEOUT_S),
+            declare("speak", Speak, self.speak, GROUP, effect="none", composed=("text",), timeout_s=_TIMEOUT_S),
         ]
 
     async def transcribe(self, given: Transcribe, context: RunContext) -> Result:

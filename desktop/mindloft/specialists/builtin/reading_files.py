@@ -83,15 +83,15 @@ class FileReading:
     def tools(self) -> list[Tool]:
         traits = {"lacks": lacks_folder}
         return [
-            declare("list_files", List, self.list_folder, "files", **traits),
-            declare("read_file", Read, self.read, "files", outside=True, timeout_s=_READ_S, **traits),
-            declare("search_files", Search, self.search, "files", outside=True, **traits),
+            declare("list_files", List, self.list_folder, "files", effect="read", **traits),
+            declare("read_file", Read, self.read, "files", effect="read", timeout_s=_READ_S, **traits),
+            declare("search_files", Search, self.search, "files", effect="read", **traits),
             declare(
                 "open_file",
                 Open,
                 self.open,
                 "files",
-                effect="run",
+                effect="open",
                 check=lambda arguments, context: self._viewable(arguments["path"], context),
                 **traits,
             ),

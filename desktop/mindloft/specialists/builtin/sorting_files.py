@@ -60,10 +60,10 @@ class FileSorting:
         def check(arguments: Arguments, context: RunContext) -> None:
             self.places.locate(arguments["to"].replace("*", "_"), context)
 
-        traits: dict[str, Any] = {"effect": "write", "lacks": lacks_folder, "stores": True, "check": check}
+        traits: dict[str, Any] = {"effect": "write", "lacks": lacks_folder, "check": check}
         return [
-            declare("find_files", Find, self.find, GROUP, lacks=lacks_folder, needs="files"),
-            declare("describe_files", Describe, self.describe, GROUP, lacks=lacks_folder, needs="files"),
+            declare("find_files", Find, self.find, GROUP, effect="read", lacks=lacks_folder, needs="files"),
+            declare("describe_files", Describe, self.describe, GROUP, effect="read", lacks=lacks_folder, needs="files"),
             declare("copy_file", Copy, self.transfer, "files", **traits),
             declare("move_file", Move, self.transfer, "files", **traits),
         ]

@@ -43,10 +43,10 @@ class Remove(Parameters):
 class Todos(Repository):
     def tools(self) -> list[Tool]:
         return [
-            declare("add_todo", Add, self.add, "todo", stores=True),
-            declare("list_todos", Show, self.show, "todo"),
-            declare("complete_todo", Complete, self.complete, "todo", stores=True),
-            declare("remove_todo", Remove, self.remove, "todo", stores=True),
+            declare("add_todo", Add, self.add, "todo", effect="organise"),
+            declare("list_todos", Show, self.show, "todo", effect="none"),
+            declare("complete_todo", Complete, self.complete, "todo", effect="organise"),
+            declare("remove_todo", Remove, self.remove, "todo", effect="organise"),
         ]
 
     @transaction

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections import OrderedDict
+from typing import Any
 from urllib.parse import parse_qs, urlencode, urlsplit
 
 import msgspec
@@ -91,7 +92,7 @@ class Web:
                 else "The web is switched off. Turn it on from the Tools page."
             )
 
-        traits = {"effect": "send", "outside": True, "only_reads": True, "lacks": lacks}
+        traits: dict[str, Any] = {"effect": "fetch", "lacks": lacks}
         return [
             declare("web_search", Search, self.search, "web", host=engine, composed=("query",), **traits),
             declare("read_page", Read, self.read, "web", host=lambda given: host_of(given["url"]), **traits),

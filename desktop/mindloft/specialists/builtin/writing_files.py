@@ -67,7 +67,7 @@ class FileWriting:
     _one_at_a_time: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     def tools(self) -> list[Tool]:
-        traits: dict[str, Any] = {"effect": "write", "lacks": lacks_folder, "stores": True}
+        traits: dict[str, Any] = {"effect": "write", "lacks": lacks_folder}
         to_text = traits | {
             "check": lambda arguments, context: self._text_file(arguments["path"], context),
             "composed": ("content",),

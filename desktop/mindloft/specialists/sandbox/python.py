@@ -24,7 +24,7 @@ class Sandbox:
         self._full: bool | None = None
 
     def tool(self) -> Tool:
-        return declare(RUN_PYTHON, Run, self._run_tool, "code", effect="run", composed=("code",))
+        return declare(RUN_PYTHON, Run, self._run_tool, "code", effect="sandbox", composed=("code",))
 
     async def is_full_python(self) -> bool:
         if self._full is None:

@@ -30,7 +30,7 @@ class Abilities(QWidget):
         rows = []
         for title, groups in families.items():
             box = check_box(shorten(title, 40), checked=not self._off & set(groups))
-            asking = [each for each in tools if each.group in groups and each.effect != "none"]
+            asking = [each for each in tools if each.group in groups and each.rules.may_ask]
             inner = frame("", column(*map(self._permission, asking[:_MOST_SHOWN]), gap=0.5, pad=(2, 0.5)))
             fold = frame(
                 "",

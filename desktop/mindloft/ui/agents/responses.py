@@ -95,7 +95,7 @@ class ResponseFields(QWidget):
         self._using.setVisible(kind is Use)
         self._workflow.setVisible(kind is Replay)
         offered = _FOR_GOALS if kind in (Pursue, Replay) else {}
-        if kind is Use and tool and tool.effect != "none":
+        if kind is Use and tool and tool.rules.asks:
             offered = {f"Use {tool.name}": (tool.name,)}
         self._boxes = {
             check_box(words, checked=set(names) <= set(self._allow)): names

@@ -5,16 +5,12 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from mindloft.core.calls import Approval
+from mindloft.core.effects import RULES
 from mindloft.core.text import revealed
 from mindloft.ui.chat.conversation import Conversation
 from mindloft.ui.kit.controls import button, code_box, column, fill, frame, glyph, label, row
 from mindloft.workspace.turn import Turn
 
-_EFFECTS = {
-    "write": "makes a change",
-    "run": "runs something on this computer",
-    "send": "sends this to {host}",
-}
 _MOST_LINES = 9
 
 
@@ -46,7 +42,7 @@ class ApprovalCard(QWidget):
 
 def approval_card(turn: Turn, approval: Approval, *, can_remember: bool) -> QWidget:
     arguments = code_box("Exact arguments", revealed(approval.call.listing) or "(no arguments)", _MOST_LINES)
-    effect = _EFFECTS[approval.effect].format(host=approval.host)
+    effect = RULES[approval.effect].words.format(host=approval.host)
     heading = row(
         glyph("shield-check", "accent"),
         label(f"Allow {approval.call.tool}? It {effect}.", "strong", wrap=True),

@@ -108,7 +108,7 @@ class ToolList(QWidget):
 
     def _row(self, tool: Tool) -> QWidget:
         trial, controls = column(), row()
-        if tool.effect != "none":
+        if tool.rules.may_ask:
             self._boxes[tool.name] = box = QCheckBox("Don't ask")
             box.setAccessibleName(f"Always allow {tool.name}")
             box.setChecked(tool.name in self._always)

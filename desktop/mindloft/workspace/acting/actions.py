@@ -79,7 +79,7 @@ class Actions:
                 f"{text[:KEPT_CHARACTERS]}\n[Trimmed: these are the first {KEPT_CHARACTERS:,} of "
                 f"{len(text):,} characters.]"
             )
-        outside = tool.outside and seconds > 0
+        outside = tool.rules.outside and seconds > 0
         self._situation.read_outside |= outside
         action = Action(ToolCall(tool.name, _trimmed(call.arguments), text, status, outside), result)
         self.taken.append(action)

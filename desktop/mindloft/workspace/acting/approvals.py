@@ -22,7 +22,7 @@ class Gate:
 
     async def refusal(self, tool: Tool, call: Invocation) -> str:
         """Why the call is not to run; empty if it may. Waits for the user where they can be asked."""
-        if tool.effect == "none":
+        if not tool.rules.asks:
             return ""
         situation, leave, host = self._situation, self._situation.manner.leave, tool.host(call.arguments)
         agents = (*situation.context.above, situation.agent.id)

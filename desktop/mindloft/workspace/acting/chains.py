@@ -118,7 +118,7 @@ async def run_chain(chain: Sequence[Link], actions: Actions, *, references: bool
 
     async def run(position: int, tool: Tool, call: Invocation) -> Action | None:
         wanted = needs(call.arguments, position) if references else set()
-        ordered = {n for n in range(position) if _changes(tool) or _changes(chain[n][0])}
+        ordered = {n for n in range(position) if tool.rules.changes or chain[n][0].rules.changes}
         before = {number: await tasks[number] for number in sorted(wanted | ordered)}
         if not all(each and each.succeeded for each in before.values()):
             return None
@@ -133,7 +133,3 @@ async def run_chain(chain: Sequence[Link], actions: Actions, *, references: bool
     async with asyncio.TaskGroup() as group:
         tasks += [group.create_task(run(position, *link)) for position, link in enumerate(chain)]
     return all((action := each.result()) and action.succeeded for each in tasks)
-
-
-def _changes(tool: Tool) -> bool:
-    return not tool.only_reads and (tool.effect != "none" or tool.stores)

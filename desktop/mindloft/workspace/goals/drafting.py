@@ -32,10 +32,6 @@ class Draft:
     impossible: str = ""
 
 
-def has_effect(tool: Tool) -> bool:
-    return tool.stores or (tool.effect != "none" and not tool.only_reads)
-
-
 class Drafter:
     def __init__(self, planner: Planner, situation: Situation, tools: Sequence[Tool], places: Places) -> None:
         self._planner = planner
@@ -102,14 +98,14 @@ class Drafter:
         if part and part.name:  # Later tasks wait for its result under this name.
             tasks[-1].name = part.name
         else:
-            pure = [ASK_MODEL, *(name for name, tool in self._tools.items() if not has_effect(tool))]
+            pure = [ASK_MODEL, *(name for name, tool in self._tools.items() if not tool.rules.changes)]
             tasks = without_idle(tasks, pure, surroundings)
         flow = Flow([*done, *tasks], surroundings)
         for task in tasks:
             task.line = language.line_of(task)
             task.text = wording.describe(task, flow.before(task))
             declare_checks(
-                task, flow, reading, effect=task.tool in self._tools and has_effect(self._tools[task.tool])
+                task, flow, reading, effect=task.tool in self._tools and self._tools[task.tool].rules.changes
             )
         for number, task in enumerate(tasks):
             calling = (

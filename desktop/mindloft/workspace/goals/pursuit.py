@@ -9,7 +9,7 @@ from mindloft.core.text import plural
 from mindloft.drives.goal_store import Goals
 from mindloft.drives.goals import Goal, Ruling, State, Task
 from mindloft.drives.monitor import Monitor
-from mindloft.workspace.goals.drafting import Draft, Drafter, has_effect
+from mindloft.workspace.goals.drafting import Draft, Drafter
 from mindloft.workspace.goals.metering import metered
 from mindloft.workspace.goals.planning import Attempt
 from mindloft.workspace.goals.stepping import Stepper
@@ -76,7 +76,7 @@ class Pursuit:
         goal, tools = self.goal, self.stepper.tools
         finished = goal.finished
         effects = [
-            n for n, each in enumerate(finished) if each.tool in tools and has_effect(tools[each.tool])
+            n for n, each in enumerate(finished) if each.tool in tools and tools[each.tool].rules.changes
         ]
         done = finished[: effects[-1] + 1] if effects else []
         while True:

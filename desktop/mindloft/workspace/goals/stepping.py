@@ -25,7 +25,6 @@ from mindloft.workspace.acting.actions import Actions
 from mindloft.workspace.acting.observing import excerpt
 from mindloft.workspace.goals import language
 from mindloft.workspace.goals.checks import Examiner, asks_for_a_fact, is_quotation
-from mindloft.workspace.goals.drafting import has_effect
 from mindloft.workspace.goals.flow import PLACING, filters_a_list
 from mindloft.workspace.goals.planning import ANSWER, ASK_MODEL, OWN_FUNCTIONS
 from mindloft.workspace.routes.programs import python_in
@@ -142,7 +141,7 @@ class Stepper:
     async def _call(self, task: Task, tool: Tool, arguments: Arguments) -> str:
         goal = self.goal
         digest = hashlib.sha256(as_json([tool.name, arguments]).encode(errors="replace")).hexdigest()
-        if has_effect(tool) and digest in goal.effects and tool.name != "write_file" and not goal.fixed:
+        if tool.rules.changes and digest in goal.effects and tool.name != "write_file" and not goal.fixed:
             task.unchecked = f"“{task.text}” had been done once already, and was not repeated."
             task.checks = []
             return ""
@@ -152,12 +151,13 @@ class Stepper:
             await self.goals.save(goal)
 
         call = Invocation(tool.name, arguments)
-        action = await self.actions.take(tool, call, mark_started if has_effect(tool) else None)
+        action = await self.actions.take(tool, call, mark_started if tool.rules.changes else None)
         if action.call.status == "declined":
             raise SetbackError(Outcome("declined", f"“{task.text}” was not done. {action.result.text}"))
         if not action.succeeded:
             raise SetbackError(self._failure(task, tool, action.result.text))
-        goal.effects += [digest] * has_effect(tool)
+        if tool.rules.changes:
+            goal.effects.append(digest)
         return clean("\n".join(action.result.data) if tool.name in PLACING else action.result.text)
 
     def _failure(self, task: Task, tool: Tool, error: str) -> Outcome:
@@ -165,10 +165,8 @@ class Stepper:
         lacking = re.match(r"There is no \w+ “(.+?)”|“(.+?)” is outside", error)
         named = lacking and (lacking[1] or lacking[2]).casefold() in self.goal.text.casefold()
         named = named and not (self.goal.workflow and not self.goal.criticisms)  # An input may be misread.
-        unsure = task.state == "started" and tool.effect in (
-            "send",
-            "run",
-        )  # It may have taken effect even so.
+        # It may have taken effect even so.
+        unsure = task.state == "started" and tool.rules.kind in ("send", "run")
         return Outcome("blocked" if named or unsure else "failed", shorten(error, 300))
 
     async def _ask_model(self, given: Arguments) -> str:

@@ -38,7 +38,7 @@ class WorkflowTools:
                 about = " ".join(dict.fromkeys([f"{each.name}.", each.text])).strip()
                 run = partial(self._run, each)
                 found[name] = Tool(
-                    name, about, schema, run, GROUP, outside=True, stores=True, timeout_s=WAIT_S
+                    name, about, schema, run, GROUP, effect="delegate", timeout_s=WAIT_S
                 )
         return list(found.values())
 
