@@ -83,6 +83,20 @@ class Messages(Repository):
         return shown
 
     @transaction
+    def holds_outside_text(self, db: sqlite3.Connection, leaf_id: str | None) -> bool:
+        """Whether any turn on the way to ``leaf_id`` read what strangers may have written.
+
+        However old it is, a prompt still holds the reply to it, or a summary of that.
+        """
+        found = db.execute(
+            f"{ANCESTRY.format(condition='')} SELECT 1 FROM path JOIN messages USING (id) "
+            "WHERE route = 'documents' OR sources != '[]' OR attachments != '[]' "
+            "OR EXISTS (SELECT 1 FROM json_each(calls) WHERE json_extract(value, '$.outside'))",
+            {"leaf": leaf_id, "limit": -1},
+        )
+        return found.fetchone() is not None
+
+    @transaction
     def reveal(self, db: sqlite3.Connection, message_id: str) -> int:
         """Make a message visible, switching to its newest branch if need be; return how many follow it."""
         descendants = db.execute(

@@ -36,6 +36,8 @@ class RunContext:
     """The groups that this agent, or any above it, may not use."""
     above: tuple[str, ...] = ()
     """The agents that this one is working for, outermost first. It may do only what each of them may."""
+    doubted: bool = False
+    """Whether outside text may have chosen the host of this call."""
 
 
 @dataclass(frozen=True)

@@ -99,7 +99,14 @@ class Goal(Struct):
     learn: bool = False
     folders: list[str] = []
     allow: list[str] = []
-    """The last two were granted for this goal alone, and hold until it ends."""
+    hosts: list[str] = []
+    """The last three were granted for this goal alone, and hold until it ends."""
+    contacted: set[str] = set()
+    """The hosts that it has been let through to."""
+    read_outside: bool | None = None
+    """Whether it has read what strangers may have written. None if it was saved with no record of that."""
+    relayed: bool = False
+    """Whether another agent worded it."""
     chain: tuple[str, ...] = ()
     request: str = ""
     """Its text before the user corrected anything."""

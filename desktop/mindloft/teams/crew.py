@@ -112,6 +112,7 @@ class Crew:
             except BaseException:
                 self._free.put_nowait(model)
                 raise
+            above.read_outside |= any(call.outside for call in reply.calls)
             while held:
                 above.turn.emit(held.pop(0))
             if reply.error and model != own:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from mindloft.chats.messages import Messages
-from mindloft.core.events import Step
+from mindloft.core.events import Event, Step
 from mindloft.specialists.workshop import Workshop
 from mindloft.workspace.afterwards import Afterwards
+from mindloft.workspace.outside import brings_outside_text
 from mindloft.workspace.routes.aloud import Aloud
 from mindloft.workspace.scene import Scene
 from mindloft.workspace.situation import Route, Situation
@@ -24,7 +25,14 @@ class Replier:
     scene: Scene
 
     async def reply(self, situation: Situation) -> None:
+        def watch(event: Event) -> None:
+            situation.read_outside |= brings_outside_text(event)
+
         await self.orient(situation)
+        with situation.turn.events.listening(watch):
+            await self._answer(situation)
+
+    async def _answer(self, situation: Situation) -> None:
         if situation.manner.spoken:
             situation.turn.emit(Step("heard", "your speech, which Whisper turned into this message", 0.0))
         if situation.manner.work:
@@ -34,6 +42,7 @@ class Replier:
         for route in self.routing if route_only else self.routes:
             if await route.take(situation):
                 break
+            situation.read_outside = situation.read_outside or await self._recalls_outside_text(situation)
         if not route_only:
             await self.aloud.finish(situation)
             await self.afterwards.follow(situation)
@@ -57,9 +66,20 @@ class Replier:
             )
         situation.recent = [each.message for each in await self.messages.branch(turn.question.parent_id, 2)]
         situation.scene = self.scene.segments(situation.asked)
-        situation.read_outside = bool(
-            situation.attachments or situation.scene or (superior and superior.read_outside)
-        ) or any(
-            each.sources or each.attachments or any(call.outside for call in each.calls)
-            for each in situation.recent
-        )
+        situation.read_outside = await self._starts_with_outside_text(situation)
+
+    async def _starts_with_outside_text(self, situation: Situation) -> bool:
+        manner = situation.manner
+        if situation.attachments or situation.scene or (manner.superior and manner.superior.read_outside):
+            return True
+        if manner.trigger:  # Its runs share a chat, but none is planned from those before it.
+            return False
+        return await self.messages.holds_outside_text(situation.turn.question.id)
+
+    async def _recalls_outside_text(self, situation: Situation) -> bool:
+        """An episode quotes a reply from another chat, which an incognito desk cannot look into."""
+        for memory in (found.memory for found in situation.recalled if found.memory.kind == "episode"):
+            reply_id = memory.source.removeprefix("message:")
+            if situation.caller.private or await self.messages.holds_outside_text(reply_id):
+                return True
+        return False

@@ -104,5 +104,7 @@ async def convert(given: Convert, context: RunContext) -> Result:
 
 TOOLS = (
     declare("calculator", Calculate, calculate, "calculator", effect="none", composed=("expression",)),
-    declare("convert_units", Convert, convert, "units", effect="none", composed=("value", "from_unit", "to_unit")),
+    declare(
+        "convert_units", Convert, convert, "units", effect="none", composed=("value", "from_unit", "to_unit")
+    ),
 )

@@ -64,7 +64,9 @@ class Perceiving:
             declare("transcribe_audio", Transcribe, self.transcribe, GROUP, **reading),
             declare("read_image_text", ReadText, self.read_text, GROUP, **reading),
             declare("describe_image", Describe, self.describe, GROUP, composed=("question",), **reading),
-            declare("speak", Speak, self.speak, GROUP, effect="none", composed=("text",), timeout_s=_TIMEOUT_S),
+            declare(
+                "speak", Speak, self.speak, GROUP, effect="none", composed=("text",), timeout_s=_TIMEOUT_S
+            ),
         ]
 
     async def transcribe(self, given: Transcribe, context: RunContext) -> Result:

@@ -63,7 +63,15 @@ class FileSorting:
         traits: dict[str, Any] = {"effect": "write", "lacks": lacks_folder, "check": check}
         return [
             declare("find_files", Find, self.find, GROUP, effect="read", lacks=lacks_folder, needs="files"),
-            declare("describe_files", Describe, self.describe, GROUP, effect="read", lacks=lacks_folder, needs="files"),
+            declare(
+                "describe_files",
+                Describe,
+                self.describe,
+                GROUP,
+                effect="read",
+                lacks=lacks_folder,
+                needs="files",
+            ),
             declare("copy_file", Copy, self.transfer, "files", **traits),
             declare("move_file", Move, self.transfer, "files", **traits),
         ]

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from mindloft.core.calls import Invocation, Status, ToolCall
@@ -12,7 +12,7 @@ from mindloft.core.tools import Result, Tool
 from mindloft.lui.planner import lay_out
 from mindloft.specialists.permissions import Permissions
 from mindloft.specialists.toolbox import run_tool, vet
-from mindloft.workspace.acting.approvals import Gate
+from mindloft.workspace.acting.approvals import Earlier, Gate
 from mindloft.workspace.situation import Situation
 
 KEPT_CHARACTERS = 8000
@@ -43,29 +43,37 @@ def _trimmed(value: Any) -> Any:
 
 
 class Actions:
-    def __init__(self, permissions: Permissions, situation: Situation) -> None:
+    def __init__(
+        self, permissions: Permissions, situation: Situation, earlier: Earlier | None = None
+    ) -> None:
         self._situation = situation
-        self._gate = Gate(permissions, situation)
+        self._gate = Gate(permissions, situation, earlier)
         self.taken: list[Action] = []
 
     async def take(
-        self, tool: Tool, call: Invocation, before: Callable[[], Awaitable[None]] | None = None
+        self,
+        tool: Tool,
+        call: Invocation,
+        before: Callable[[], Awaitable[None]] | None = None,
+        *,
+        dictated: bool = False,
     ) -> Action:
-        """``before`` is awaited once the call is sure to run."""
+        """``before`` is awaited once the call is sure to run. ``dictated`` is as for ``Gate.refusal``."""
         situation, emit = self._situation, self._situation.turn.emit
         try:
             await vet(tool, call.arguments, situation.context)
-            refusal = await self._gate.refusal(tool, call)
+            refusal = await self._gate.refusal(tool, call, dictated=dictated)
         except (MindloftError, OSError) as error:
             return self._record(tool, call, Result(explain(error)), "failed", 0.0)
         if refusal:
             return self._record(tool, call, Result(refusal), "declined", 0.0)
+        doubted = not dictated and await self._gate.doubts(tool.host(call.arguments))
         if before:
             await before()
         started = time.perf_counter()
         emit(Progress(f"Using {tool.name}"))
         try:
-            result = await run_tool(tool, call.arguments, situation.context)
+            result = await run_tool(tool, call.arguments, replace(situation.context, doubted=doubted))
         except ToolError as error:
             return self._record(tool, call, Result(str(error)), "failed", time.perf_counter() - started)
         for widget in lay_out(result, tool.name, situation.asked):

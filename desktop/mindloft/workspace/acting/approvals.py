@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 from mindloft.chats.records import new_id
@@ -10,47 +11,97 @@ from mindloft.core.tools import Tool
 from mindloft.specialists.permissions import Permissions
 from mindloft.workspace.situation import Situation
 
-_NEW_HOST = "This turn has read a page, a document or a service's answer, whose text may be behind this call."
+_WARNING = "A page, a document or a service's answer has been read, and its text may be behind this call."
+_AFTER_OUTSIDE_TEXT = "after outside text"
+"""In place of a grant's host: the user chose "always" with that warning in front of them."""
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """What a goal brings from its earlier turns."""
+
+    typed: str = ""
+    """The user's own words."""
+    contacted: set[str] = field(default_factory=set)
+    """The gate adds to it."""
 
 
 class Gate:
-    def __init__(self, permissions: Permissions, situation: Situation) -> None:
+    def __init__(
+        self, permissions: Permissions, situation: Situation, earlier: Earlier | None = None
+    ) -> None:
         self._permissions = permissions
         self._situation = situation
-        self._contacted: set[str] = set()
+        self._earlier = earlier or Earlier()
         self._one_at_a_time = asyncio.Lock()
 
-    async def refusal(self, tool: Tool, call: Invocation) -> str:
-        """Why the call is not to run; empty if it may. Waits for the user where they can be asked."""
-        if not tool.rules.asks:
+    async def refusal(self, tool: Tool, call: Invocation, *, dictated: bool = False) -> str:
+        """Why the call is not to run; empty if it may. Waits for the user where they can be asked.
+
+        ``dictated`` says that the user gave this very call, so that no model chose any of it.
+        """
+        situation = self._situation
+        steered = tool.rules.personal and situation.read_outside and not dictated
+        if not tool.rules.asks and not steered:
             return ""
-        situation, leave, host = self._situation, self._situation.manner.leave, tool.host(call.arguments)
-        agents = (*situation.context.above, situation.agent.id)
+        host = tool.host(call.arguments)
         async with self._one_at_a_time:
-            grants = [await self._permissions.grants(each) for each in agents]
-            allowed = all(tool.name in each for each in grants) or any(
-                fnmatchcase(tool.name, each) for each in leave.tools
-            )
-            shared = set.intersection(*(set[str]().union(*each.values()) for each in grants))
-            known = self._contacted.union(leave.hosts, shared)
-            suspect = bool(host) and situation.read_outside and host not in known and not self._named(host)
-            if suspect or not allowed:
-                if not leave.can_ask:
-                    flags = [f"--allow {tool.name}"] * (not allowed) + [f"--allow-host {host}"] * suspect
+            allowed = await self._is_allowed(tool, steered=steered)
+            known = host in self._earlier.contacted or bool(dictated and situation.manner.trigger)
+            new_host = not known and await self.doubts(host)
+            if new_host or not allowed:
+                if not situation.manner.leave.can_ask:
+                    flags = [] if allowed else [f"--allow {tool.name}"]
+                    if new_host:
+                        flags.append(f"--allow-host {host}")
                     return f"It needs your approval. To give it, add {' '.join(flags)}."
-                superior = situation.manner.superior
-                warnings = [f"{situation.agent.name} is asking."] * bool(superior) + [_NEW_HOST] * suspect
-                ask = superior.ask if superior else situation.turn.ask
-                verdict = await ask(Approval(new_id(), call, tool.effect, host, " ".join(warnings)))
-                if verdict == "no":
+                if not await self._ask(tool, call, host, warn=new_host or steered):
                     return "You declined it."
-                for agent_id in agents if verdict == "always" and not situation.caller.private else ():
-                    await self._permissions.grant(agent_id, tool.name, host)
-            self._contacted.add(host)
+            if host:
+                self._earlier.contacted.add(host)
         return ""
 
+    async def doubts(self, host: str) -> bool:
+        """Whether outside text, rather than the user, may have chosen this host."""
+        situation = self._situation
+        if not host or not situation.read_outside:
+            return False
+        if host in situation.manner.leave.hosts or self._named(host):
+            return False
+        return not all(any(host in hosts for hosts in grants.values()) for grants in await self._grants())
+
+    async def _is_allowed(self, tool: Tool, *, steered: bool) -> bool:
+        if any(fnmatchcase(tool.name, pattern) for pattern in self._situation.manner.leave.tools):
+            return True
+        # A tool that asks only after outside text can have been allowed for no other case.
+        if steered and tool.rules.asks:
+            return all(_AFTER_OUTSIDE_TEXT in grants.get(tool.name, ()) for grants in await self._grants())
+        return all(tool.name in grants for grants in await self._grants())
+
+    async def _ask(self, tool: Tool, call: Invocation, host: str, *, warn: bool) -> bool:
+        situation, superior = self._situation, self._situation.manner.superior
+        warnings = [f"{situation.agent.name} is asking."] if superior else []
+        if warn:
+            warnings.append(_WARNING)
+        ask = superior.ask if superior else situation.turn.ask
+        verdict = await ask(Approval(new_id(), call, tool.effect, host, " ".join(warnings)))
+        if verdict == "always" and not situation.caller.private:
+            scope = _AFTER_OUTSIDE_TEXT if warn and tool.rules.personal else host
+            for agent_id in self._agents:
+                await self._permissions.grant(agent_id, tool.name, scope)
+        return verdict != "no"
+
+    @property
+    def _agents(self) -> tuple[str, ...]:
+        """This one and those that it works for. Each must allow a call."""
+        return (*self._situation.context.above, self._situation.agent.id)
+
+    async def _grants(self) -> list[dict[str, set[str]]]:
+        return [await self._permissions.grants(agent_id) for agent_id in self._agents]
+
     def _named(self, host: str) -> bool:
-        """Whether the user typed this very host in their message."""
+        """Whether the user typed this very host in their message, or in the goal that it carries on."""
         manner = self._situation.manner
-        typed = "" if manner.call or manner.superior or manner.chain else self._situation.text
-        return bool(re.search(rf"(?<![\w.@-]){re.escape(host)}(?![\w-]|[.:]\w)", typed, re.IGNORECASE))
+        message = "" if manner.call or manner.superior or manner.chain else self._situation.text
+        pattern = rf"(?<![\w.@-]){re.escape(host)}(?![\w-]|[.:]\w)"
+        return bool(re.search(pattern, f"{self._earlier.typed}\n{message}", re.IGNORECASE))

@@ -26,6 +26,7 @@ from mindloft.workspace.acting.observing import excerpt
 from mindloft.workspace.goals import language
 from mindloft.workspace.goals.checks import Examiner, asks_for_a_fact, is_quotation
 from mindloft.workspace.goals.flow import PLACING, filters_a_list
+from mindloft.workspace.goals.freshness import changed_since_read
 from mindloft.workspace.goals.planning import ANSWER, ASK_MODEL, OWN_FUNCTIONS
 from mindloft.workspace.routes.programs import python_in
 from mindloft.workspace.situation import Situation
@@ -147,6 +148,8 @@ class Stepper:
             return ""
 
         async def mark_started() -> None:
+            if tool.name == "write_file":
+                await self._require_unchanged(arguments["path"])
             task.state = "started"
             await self.goals.save(goal)
 
@@ -159,6 +162,15 @@ class Stepper:
         if tool.rules.changes:
             goal.effects.append(digest)
         return clean("\n".join(action.result.data) if tool.name in PLACING else action.result.text)
+
+    async def _require_unchanged(self, path: str) -> None:
+        """A pause or an approval can take days, in which the user may have edited the file."""
+        results, values = await self.goals.values(self.goal), await self.values()
+        reader, context = self.tools["read_file"], self.situation.context
+        if await changed_since_read(path, self.goal, results, values, reader, context):
+            raise SetbackError(
+                Outcome("blocked", f"{path} has changed since it was read, so it was not overwritten.")
+            )
 
     def _failure(self, task: Task, tool: Tool, error: str) -> Outcome:
         """Another plan would only swap in some other file or column for the one that the goal names."""

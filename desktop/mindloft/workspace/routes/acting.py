@@ -78,9 +78,9 @@ class Shortcut:
         ):
             self.reporter.ask_for(situation, Intent(tool, call, missing), [])
         else:
-            await self.reporter.report(
-                situation, [await Actions(self.permissions, situation).take(tool, call)]
-            )
+            # A helper's message was written by a model, whatever parser reads it.
+            action = await Actions(self.permissions, situation).take(tool, call, dictated=not manner.superior)
+            await self.reporter.report(situation, [action])
         return True
 
 

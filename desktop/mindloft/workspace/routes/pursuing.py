@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 
 from mindloft.core.errors import InputError
-from mindloft.core.events import Notice, Routed, Shown, Text
+from mindloft.core.events import Event, Notice, Routed, Shown, Text
 from mindloft.core.text import literal, shorten
-from mindloft.core.tools import Tool
+from mindloft.core.tools import RunContext, Tool
 from mindloft.core.widgets import ChoicesWidget
 from mindloft.drives.goal_store import Goals
 from mindloft.drives.goals import LONGEST_GOAL, Budget, Goal
@@ -21,6 +21,7 @@ from mindloft.memory.words import content_words
 from mindloft.specialists.families import unavailable
 from mindloft.specialists.workshop import Workshop
 from mindloft.workspace.acting.actions import Actions
+from mindloft.workspace.acting.approvals import Earlier
 from mindloft.workspace.acting.chains import clauses
 from mindloft.workspace.goals import telling
 from mindloft.workspace.goals.checks import Examiner
@@ -103,6 +104,7 @@ class Pursuing:
         limits = Budget(order.most_steps or agent.most_steps, agent.most_minutes * 60, agent.most_tokens)
         goal = Goal(situation.chat_id, text, limits, chain=manner.chain, request=text)
         goal.show_plan, goal.learn = order.show_plan, order.learn
+        goal.read_outside, goal.relayed = situation.read_outside, manner.superior is not None
         plan = await self._recall(situation, order, goal)
         if not goal.workflow and len(content_words(text)) < 2 and not file_names(text):
             Monitor(goal).end("asking", "What exactly should I do, and to what?")
@@ -157,6 +159,10 @@ class Pursuing:
     async def _pursue(
         self, situation: Situation, goal: Goal, *, replan: bool, plan: str = "", once: bool = False
     ) -> None:
+        def note_outside_text(_: Event) -> None:
+            """A read is announced before its result is saved, so the two are stored together."""
+            goal.read_outside = situation.read_outside
+
         turn = situation.turn
         turn.emit(Routed(REPLAYED if goal.workflow else ROUTE))
         self.goals.live[goal.id] = goal
@@ -166,7 +172,8 @@ class Pursuing:
                     situation, goal, loading=replan and not plan
                 )
                 pursuit.pausing = once
-                await pursuit.run(replan=replan, plan=plan)
+                with turn.events.listening(note_outside_text):
+                    await pursuit.run(replan=replan, plan=plan)
         finally:
             if goal.state == "working":  # The turn was stopped, or failed.
                 goal.state, goal.outcome = "paused", "It was interrupted."
@@ -188,15 +195,17 @@ class Pursuing:
         """
         manner, workshop = situation.manner, self.workshop
         goal.allow = list(dict.fromkeys([*goal.allow, *manner.leave.tools]))
+        goal.hosts = list(dict.fromkeys([*goal.hosts, *manner.leave.hosts]))
         goal.folders = list(dict.fromkeys([*goal.folders, *map(str, manner.leave.folders)]))
         folders = dict.fromkeys([*(Path(each) for each in goal.folders), *situation.context.folders])
-        situation.manner = replace(
-            manner, leave=replace(manner.leave, tools=tuple(goal.allow)), chain=goal.chain
-        )
+        leave = replace(manner.leave, tools=tuple(goal.allow), hosts=tuple(goal.hosts))
+        situation.manner = replace(manner, leave=leave, chain=goal.chain)
         situation.context = context = replace(situation.context, folders=tuple(folders))
         if loading:
             await self.scheduler.run(Task.ACT, situation.caller, _loaded)
         tools = await workshop.toolbox.all()
+        situation.read_outside |= _has_read_outside(goal, tools, context)
+        earlier = Earlier("" if goal.relayed or goal.chain else goal.text, goal.contacted)
         extras = [] if goal.fixed else await self._extras(situation, goal, tools)
         planner = Planner(self.scheduler, workshop.finder, situation, tools, extras)
         stepper = Stepper(
@@ -204,7 +213,7 @@ class Pursuing:
             self.goals,
             situation,
             {each.name: each for each in tools},
-            Actions(workshop.permissions, situation),
+            Actions(workshop.permissions, situation, earlier),
             Examiner(workshop.places, workshop.sandbox, context),
             self.scheduler,
         )
@@ -232,6 +241,16 @@ class Pursuing:
         await self.goals.save(goal)
         workflow = await keep(self.workflows, goal, await self._functions())
         return f"Kept as the workflow “{literal(workflow.name)}”. A request like this one will now follow it."
+
+
+def _has_read_outside(goal: Goal, tools: list[Tool], context: RunContext) -> bool:
+    """With no record of it, whatever the goal could have read counts. Planning looks at the files."""
+    if goal.read_outside is not None:
+        return goal.read_outside
+    readers = {tool.name for tool in tools if tool.rules.outside}
+    if any(task.tool in readers and task.state != "waiting" for task in goal.tasks):
+        return True
+    return bool(context.folders) and not goal.fixed
 
 
 def _credit(situation: Situation, goal: Goal) -> None:

@@ -37,9 +37,7 @@ class WorkflowTools:
                 schema = {"type": "object", "properties": properties, "required": list(properties)}
                 about = " ".join(dict.fromkeys([f"{each.name}.", each.text])).strip()
                 run = partial(self._run, each)
-                found[name] = Tool(
-                    name, about, schema, run, GROUP, effect="delegate", timeout_s=WAIT_S
-                )
+                found[name] = Tool(name, about, schema, run, GROUP, effect="delegate", timeout_s=WAIT_S)
         return list(found.values())
 
     async def _run(self, workflow: Workflow, arguments: Arguments, context: RunContext) -> Result:
