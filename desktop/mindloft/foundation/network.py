@@ -4,6 +4,7 @@ import asyncio
 import ipaddress
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from enum import Enum
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 _guards: list[tuple[Settings, Connections]] = []
 """The switch is the whole process's, and one process owns one data folder."""
+_incognito = ContextVar("incognito", default=False)
 
 
 class Purpose(Enum):
@@ -39,6 +41,16 @@ def guarded(settings: Settings, log: Connections) -> Iterator[None]:
         _guards.remove((settings, log))
 
 
+@contextmanager
+def logged_for(*, private: bool) -> Iterator[None]:
+    """Say whether the connections made here, and by tasks started here, are an incognito chat's."""
+    token = _incognito.set(private)
+    try:
+        yield
+    finally:
+        _incognito.reset(token)
+
+
 def is_forbidden() -> bool:
     return any(settings.get(OFFLINE) for settings, _ in _guards)
 
@@ -47,8 +59,11 @@ async def admit(host: str, purpose: Purpose, *, exempt: bool = False) -> None:
     """Call this before connecting. Raises if network use is forbidden."""
     (words, error), allowed = purpose.value, exempt or not is_forbidden()
     for _, log in _guards:
-        with suppress(StorageError):
-            await log.note(host, words, allowed)
+        if _incognito.get():
+            log.note_unsaved(host, words, allowed)
+        else:
+            with suppress(StorageError):
+                await log.note(host, words, allowed)
     if not allowed:
         raise error(
             f"Network use is switched off, so {host} was not contacted. "

@@ -2,11 +2,12 @@
 
 import sqlite3
 import time
+from collections import deque
 from dataclasses import dataclass
 
 from mindloft.core.changes import Notifier
 from mindloft.store.database import Database, Repository, transaction
-from mindloft.store.erasure import has_table
+from mindloft.store.erasure import Erasure, has_table
 from mindloft.store.settings import Setting
 
 OFFLINE = Setting("offline", bool, False)
@@ -28,6 +29,12 @@ class Connections(Repository):
     def __init__(self, database: Database) -> None:
         super().__init__(database)
         self.changed: Notifier[None] = Notifier()
+        self._unsaved: deque[Connection] = deque(maxlen=MOST_KEPT)
+
+    def note_unsaved(self, host: str, purpose: str, made: bool) -> None:
+        """For an incognito chat: it is in the log until the app quits, and never on disk."""
+        self._unsaved.append(Connection(time.time(), host, purpose, made))
+        self.changed.notify(None)
 
     @transaction
     def note(self, db: sqlite3.Connection, host: str, purpose: str, made: bool) -> None:
@@ -35,9 +42,17 @@ class Connections(Repository):
         db.execute("DELETE FROM connections WHERE rowid <= ? - ?", (row.lastrowid, MOST_KEPT))
         self._database.notify_after_commit(self.changed, None)
 
-    @transaction
-    def all(self, db: sqlite3.Connection) -> list[Connection]:
+    async def all(self) -> list[Connection]:
         """Newest first."""
+        found = [*await self._saved(), *reversed(self._unsaved)]
+        return sorted(found, key=lambda connection: connection.at, reverse=True)
+
+    async def clear(self, erasure: Erasure) -> None:
+        self._unsaved.clear()
+        await erasure.erase(clear_connections, derived=False)
+
+    @transaction
+    def _saved(self, db: sqlite3.Connection) -> list[Connection]:
         rows = db.execute("SELECT * FROM connections ORDER BY rowid DESC")
         return [Connection(at, host, purpose, bool(made)) for at, host, purpose, made in rows]
 

@@ -13,6 +13,7 @@ from mindloft.core.events import ignore
 from mindloft.core.text import shorten
 from mindloft.core.thought import Section, Segment
 from mindloft.foundation.engine import Request
+from mindloft.foundation.network import logged_for
 from mindloft.foundation.options import Task
 from mindloft.foundation.scheduler import Assignment, Caller, Scheduler
 from mindloft.workspace.idle import Idle
@@ -44,18 +45,23 @@ class Afterwards:
         async def make_room(assignment: Assignment) -> None:
             await self.working_memory.make_room(reply, agent, assignment, caller)
 
+        async def summarise() -> None:
+            with logged_for(private=caller.private):
+                await self.scheduler.run(Task.REPLY, caller, make_room)
+
         if not caller.private and reply.route != "remember":
             await self._remember(situation, caller)
         if turn.model and not caller.private:
             self.idle.add(reply.chat_id, "title", lambda: self._name(reply, agent, caller))
         if turn.model:
-            self.idle.add(reply.chat_id, "summary", lambda: self.scheduler.run(Task.REPLY, caller, make_room))
+            self.idle.add(reply.chat_id, "summary", summarise)
 
     async def _remember(self, situation: Situation, caller: Caller) -> None:
         turn, agent = situation.turn, situation.agent
         if agent.episodes:
             await self.proposer.keep_episode(turn.question, turn.reply, agent)
-        if agent.remembering == "never" or not turn.model:
+        # What one agent says to another is not the user's word.
+        if agent.remembering == "never" or not turn.model or situation.manner.superior:
             return
         propose = partial(self.proposer.propose, turn.question, agent, caller)
         if self.idle.enabled:

@@ -1,6 +1,7 @@
 """Work that can wait. It runs only while no turn does, and gives way to one at once."""
 
 import asyncio
+import contextvars
 import logging
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
@@ -67,7 +68,8 @@ class Idle:
 
     def _resume(self) -> None:
         if self._jobs and not self._busy and all(task.cancelling() or task.done() for task in self._tasks):
-            task = asyncio.create_task(self._work())
+            # It serves every chat, so it must not take on the incognito state of the one that woke it.
+            task = asyncio.create_task(self._work(), context=contextvars.Context())
             self._tasks.add(task)
             task.add_done_callback(self._tasks.discard)
 

@@ -8,6 +8,7 @@ from mindloft.core.errors import InputError
 from mindloft.core.text import clean
 from mindloft.core.thought import Entry, Section, Thought
 from mindloft.foundation.engine import Request
+from mindloft.foundation.network import logged_for
 from mindloft.foundation.options import Task
 from mindloft.foundation.scheduler import Assignment, Caller, Scheduler
 
@@ -51,4 +52,5 @@ async def rethink(scheduler: Scheduler, caller: Caller, thought: Thought) -> str
             raise InputError(f"The Thought no longer fits in the context of {engine.context:,} tokens.")
         return (await assignment.generate(Request(thought, caller.options.reply_length), caller.emit)).text
 
-    return await scheduler.run(Task.REPLY, caller, run)
+    with logged_for(private=caller.private):
+        return await scheduler.run(Task.REPLY, caller, run)

@@ -18,6 +18,7 @@ from mindloft.core.changes import Notifier
 from mindloft.core.errors import InputError, explain
 from mindloft.core.events import Asking, Event
 from mindloft.core.text import clean, shorten
+from mindloft.foundation.network import logged_for
 from mindloft.foundation.pool import Pool
 from mindloft.foundation.scheduler import Caller
 from mindloft.foundation.specs import ModelSpec
@@ -175,7 +176,8 @@ class ThoughtStream:
 
         with ExitStack() as busy, turn.events.listening(follow):
             busy.enter_context(self._idle.paused())
-            work = asyncio.create_task(self._reply(situation))
+            with logged_for(private=self._private):
+                work = asyncio.create_task(self._reply(situation))
             try:
                 await self._supervise(turn, work)
                 await self._save(turn, work)

@@ -14,7 +14,7 @@ from mindloft.drives import login
 from mindloft.mind import Mind
 from mindloft.store import moving
 from mindloft.store.backups import latest_sound, list_backups
-from mindloft.store.connections import OFFLINE, clear_connections
+from mindloft.store.connections import OFFLINE
 from mindloft.workspace import housekeeping
 
 
@@ -111,7 +111,7 @@ async def allow(mind: Mind, options: Options, emit: Emit) -> Report:
 
 async def log(mind: Mind, options: Log, emit: Emit) -> Report:
     if options.clear:
-        await mind.erasure.erase(clear_connections, derived=False)
+        await mind.connections.clear(mind.erasure)
     found = await mind.connections.all()
     lines = [
         f"{datetime.fromtimestamp(each.at):%Y-%m-%d %H:%M:%S}  {each.host}, for {each.purpose}"

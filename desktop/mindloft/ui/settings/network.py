@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from mindloft.core.errors import DownloadError
 from mindloft.core.events import Emit
 from mindloft.core.text import format_size, plural
-from mindloft.store.connections import OFFLINE, Connections, clear_connections
+from mindloft.store.connections import OFFLINE, Connections
 from mindloft.store.erasure import Erasure
 from mindloft.store.settings import Settings
 from mindloft.ui.kit.controls import ElidedLabel, button, column, fill, frame, glyph, label, row
@@ -93,7 +93,7 @@ class NetworkCard(QWidget):
         return "Everything is here."
 
     async def _clear(self) -> None:
-        await self._parts.erasure.erase(clear_connections, derived=False)
+        await self._parts.connections.clear(self._parts.erasure)
         self._refresh()
 
 
