@@ -68,7 +68,7 @@ class FileWriting:
 
     def tools(self) -> list[Tool]:
         traits: dict[str, Any] = {"effect": "write", "lacks": lacks_folder}
-        to_text = traits | {
+        to_text: dict[str, Any] = traits | {
             "check": lambda arguments, context: self._text_file(arguments["path"], context),
             "composed": ("content",),
         }
