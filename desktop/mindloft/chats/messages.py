@@ -86,11 +86,12 @@ class Messages(Repository):
     def holds_outside_text(self, db: sqlite3.Connection, leaf_id: str | None) -> bool:
         """Whether any turn on the way to ``leaf_id`` read what strangers may have written.
 
-        However old it is, a prompt still holds the reply to it, or a summary of that.
+        However old it is, a prompt still holds the reply to it, or a summary of that. An imported or older
+        message has no mark, so its sources and calls are looked at too.
         """
         found = db.execute(
             f"{ANCESTRY.format(condition='')} SELECT 1 FROM path JOIN messages USING (id) "
-            "WHERE route = 'documents' OR sources != '[]' OR attachments != '[]' "
+            "WHERE read_outside OR route = 'documents' OR sources != '[]' OR attachments != '[]' "
             "OR EXISTS (SELECT 1 FROM json_each(calls) WHERE json_extract(value, '$.outside'))",
             {"leaf": leaf_id, "limit": -1},
         )

@@ -47,6 +47,8 @@ class Message(Struct, frozen=True):
     attachments: tuple[str, ...] = ()
     """The names of the files that came with a message."""
     calls: tuple[ToolCall, ...] = ()
+    read_outside: bool = False
+    """Whether text that strangers may have written can have reached the turn that wrote it."""
 
     @property
     def interrupted(self) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from mindloft.core.changes import Notifier
 from mindloft.store.database import Database, Repository, transaction
-from mindloft.store.erasure import Erasure, has_table
+from mindloft.store.erasure import Erasure
 from mindloft.store.settings import Setting
 
 OFFLINE = Setting("offline", bool, False)
@@ -49,14 +49,9 @@ class Connections(Repository):
 
     async def clear(self, erasure: Erasure) -> None:
         self._unsaved.clear()
-        await erasure.erase(clear_connections, derived=False)
+        await erasure.erase(lambda db: db.execute("DELETE FROM connections"), derived=False)
 
     @transaction
     def _saved(self, db: sqlite3.Connection) -> list[Connection]:
         rows = db.execute("SELECT * FROM connections ORDER BY rowid DESC")
         return [Connection(at, host, purpose, bool(made)) for at, host, purpose, made in rows]
-
-
-def clear_connections(db: sqlite3.Connection) -> None:
-    if has_table(db, "connections"):
-        db.execute("DELETE FROM connections")

@@ -112,7 +112,7 @@ class Crew:
             except BaseException:
                 self._free.put_nowait(model)
                 raise
-            above.read_outside |= any(call.outside for call in reply.calls)
+            above.read_outside |= reply.read_outside
             while held:
                 above.turn.emit(held.pop(0))
             if reply.error and model != own:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import msgspec
+
 from mindloft.chats.messages import Messages
 from mindloft.core.events import Event, Step
 from mindloft.specialists.workshop import Workshop
@@ -27,9 +29,12 @@ class Replier:
     async def reply(self, situation: Situation) -> None:
         def watch(event: Event) -> None:
             situation.read_outside |= brings_outside_text(event)
+            if situation.read_outside and not turn.reply.read_outside:
+                turn.reply = msgspec.structs.replace(turn.reply, read_outside=True)
 
+        turn = situation.turn
         await self.orient(situation)
-        with situation.turn.events.listening(watch):
+        with turn.events.listening(watch):
             await self._answer(situation)
 
     async def _answer(self, situation: Situation) -> None:

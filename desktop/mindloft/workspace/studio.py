@@ -16,7 +16,7 @@ from mindloft.memory.long_term import LongTerm
 from mindloft.memory.memories import draft
 from mindloft.memory.scopes import of_agent
 from mindloft.specialists.permissions import Permissions
-from mindloft.store.erasure import Erasure, has_table
+from mindloft.store.erasure import Erasure
 from mindloft.workspace.stream import ThoughtStream
 
 
@@ -88,11 +88,9 @@ class Studio:
             if not db.execute("SELECT 1 FROM agents WHERE id = ?", (heir.id,)).fetchone():
                 return  # A backup from before the heir was made.
             for table in ("memories", "documents", "folders", "tables"):
-                if has_table(db, table):
-                    db.execute(f"DELETE FROM {table} WHERE scope = ?", (of_agent(agent.id),))
+                db.execute(f"DELETE FROM {table} WHERE scope = ?", (of_agent(agent.id),))
             for table in ("chats", "messages", "reminders"):
-                if has_table(db, table):
-                    db.execute(f"UPDATE {table} SET agent_id = ? WHERE agent_id = ?", (heir.id, agent.id))
+                db.execute(f"UPDATE {table} SET agent_id = ? WHERE agent_id = ?", (heir.id, agent.id))
             db.execute("DELETE FROM agents WHERE id = ?", (agent.id,))
 
         try:
