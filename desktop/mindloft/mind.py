@@ -7,6 +7,7 @@ without is imported and built on first use.
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import cached_property
+from importlib import import_module
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -26,11 +27,12 @@ from mindloft.foundation.parts import Foundation
 from mindloft.foundation.scheduler import Caller
 from mindloft.foundation.specs import ModelSpec
 from mindloft.foundation.speed import measure_speed
-from mindloft.memory.memories import Memories, Memory
+from mindloft.memory.memories import Memories
 from mindloft.store.backups import Backups
 from mindloft.store.connections import OFFLINE, Connections
 from mindloft.store.database import Database
 from mindloft.store.erasure import Erasure
+from mindloft.store.leftovers import clear_leftovers
 from mindloft.store.settings import Settings
 from mindloft.workspace.desk import Desk
 from mindloft.workspace.idle import Idle
@@ -44,9 +46,10 @@ if TYPE_CHECKING:
     from mindloft.foundation.library import Library
     from mindloft.learning.cognition.examiner import Room
     from mindloft.learning.school import School
-    from mindloft.memory.forgetting import Holder
+    from mindloft.memory.forgetting import Forgetting, Order, Outcome
     from mindloft.memory.long_term import LongTerm
     from mindloft.specialists.workshop import Workshop
+    from mindloft.store.holders import Eraser
     from mindloft.teams.director import Director
     from mindloft.workspace.keeper import Keeper
     from mindloft.workspace.proposals import Proposer
@@ -54,6 +57,26 @@ if TYPE_CHECKING:
     from mindloft.workspace.routing.sorting import Sorter
     from mindloft.workspace.staff import Staff
     from mindloft.workspace.studio import Studio
+
+
+_STORES = (
+    "chats",
+    "memory",
+    "agents",
+    "drives",
+    "specialists",
+    "learning",
+    "teams",
+    "coach",
+    "workspace",
+    "foundation",
+    "store",
+)
+
+
+def erasers() -> list["Eraser"]:
+    """Each package that keeps tables has one. A test holds them to the schema."""
+    return [import_module(f"mindloft.{package}.eraser").ERASER for package in _STORES]
 
 
 class Mind:
@@ -114,6 +137,12 @@ class Mind:
             self.senses,
             self.folders.index,
         )
+
+    @cached_property
+    def forgetting(self) -> "Forgetting":
+        from mindloft.memory.forgetting import Forgetting
+
+        return Forgetting(self._database, self.erasure, erasers())
 
     @cached_property
     def keeper(self) -> "Keeper":
@@ -307,17 +336,27 @@ class Mind:
             await self.residents.forget(each)
         await self.chats.erase(chat_id)
 
-    async def forget(self, memory: Memory, *, with_messages: bool) -> list["Holder"]:
-        """Erase a memory.
-
-        A turn under way may have recalled it, and would write it back, so turns are stopped.
-        """
+    async def forget(self, order: "Order") -> "Outcome":
+        """A turn under way may have recalled the memory, and would write it back, so turns are stopped."""
+        await self.desk.forethought.stop()
         await self.stream.stop(None)
         with self.idle.paused():
             await self.idle.drop(None)
-            holders = await self.long_term.forgetting.forget(memory, with_messages=with_messages)
-        self.chats.changed.notify(None)
-        return holders
+            for training_id in (
+                key.removeprefix("adapter:") for key in order.also if key.startswith("adapter:")
+            ):
+                await self.school.trainer.release(training_id)
+            try:
+                return await self.forgetting.carry_out(order)
+            finally:
+                self._announce_erasure()
+
+    def _announce_erasure(self) -> None:
+        self.memories.touch()
+        for store in (self.chats, self.agents, self.desk.workflows, self.long_term.tables):
+            store.changed.notify(None)
+        if "driver" in vars(self):
+            self.driver.inbox.changed.notify(None)
 
     async def remember_chat(self, chat: Chat) -> None:
         """Keep one chat's visible branch as episodes, whatever its agent's setting."""
@@ -382,6 +421,7 @@ async def open_mind(
     """The caller must own the data folder. On leaving, turns are stopped and saved, and workers ended."""
     database = await (begun.opened() if begun else Database.open(folders.database))
     try:
+        clear_leftovers(folders)
         settings = await Settings.load(database)
         foundation = Foundation(folders, database, settings, budget or hardware.memory_budget())
         mind = Mind(folders, database, settings, foundation)

@@ -71,7 +71,8 @@ def _of_others(widget: w.Widget) -> list[str]:
         case w.AudioWidget():
             return [f"Spoken ({format_size(len(widget.data))}): {widget.text}"]
         case w.ForgetWidget():
-            return [f"To confirm: mindloft memory forget {widget.memory}"]
+            command = f"mindloft memory forget {widget.memory}"
+            return [f"To see what else holds it: {command} --dry-run", f"To confirm: {command}"]
         case w.BoardWidget():
             return [f"Board: {widget.fen}" + f", then {' '.join(widget.moves)}" * bool(widget.moves)]
         case w.TextWidget():

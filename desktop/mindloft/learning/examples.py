@@ -13,7 +13,7 @@ from mindloft.core.thought import Demonstration, Entry, Section, Segment
 from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, Encoders
 from mindloft.store import rows
 from mindloft.store.database import Database, Repository, transaction
-from mindloft.store.erasure import Erasure, has_table
+from mindloft.store.erasure import Erasure
 from mindloft.store.rows import IN_LIST, as_list
 from mindloft.workspace.routing.decision import CORRECTIONS
 
@@ -93,8 +93,7 @@ class Examples(Repository):
 
     async def remove(self, ids: Sequence[str]) -> None:
         def erase(db: sqlite3.Connection) -> None:
-            if has_table(db, "examples"):
-                db.execute(f"DELETE FROM examples WHERE id {IN_LIST}", (as_list(ids),))
+            db.execute(f"DELETE FROM examples WHERE id {IN_LIST}", (as_list(ids),))
 
         await self._erasure.erase(erase, derived=True)
         self.changed.notify(None)

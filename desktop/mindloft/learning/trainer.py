@@ -134,11 +134,15 @@ class Trainer:
         if agent.model == training.model_id:
             await self.agents.save(replace(agent, model=training.earlier_model))
 
-    async def delete(self, training: Training) -> None:
-        if training.id in self.running:
+    async def release(self, training_id: str) -> None:
+        """Take a training out of use, so that it can be deleted."""
+        if training_id in self.running:
             raise InputError("Stop the training before deleting it.")
-        if training.adopted_at:
+        if training := await self.trainings.adopted(training_id):
             await self.roll_back(training)
+
+    async def delete(self, training: Training) -> None:
+        await self.release(training.id)
         await self.trainings.erase(training)
 
     async def _listing(self, training: Training) -> Listing:

@@ -11,7 +11,7 @@ from mindloft.core.thought import Section, Segment
 from mindloft.learning.trials import wins
 from mindloft.store import rows
 from mindloft.store.database import Database, Repository, transaction
-from mindloft.store.erasure import Erasure, has_table
+from mindloft.store.erasure import Erasure
 from mindloft.store.rows import IN_LIST, as_list
 
 NOT_UNTRAINED = (
@@ -80,6 +80,11 @@ class Trainings(Repository):
         raise InputError(f"There is no training with the id “{training_id}”.")
 
     @transaction
+    def adopted(self, db: sqlite3.Connection, training_id: str) -> Training | None:
+        found = rows.select(db, "trainings", Training, "WHERE id = ? AND adopted_at", training_id)
+        return found[0] if found else None
+
+    @transaction
     def samples(self, db: sqlite3.Connection, training: Training) -> list[Sample]:
         return rows.select(
             db, "training_samples", Sample, "WHERE training_id = ? ORDER BY rowid", training.id
@@ -108,8 +113,7 @@ class Trainings(Repository):
 
     async def erase(self, training: Training) -> None:
         def remove(db: sqlite3.Connection) -> None:
-            if has_table(db, "trainings"):
-                db.execute("DELETE FROM trainings WHERE id = ?", (training.id,))
+            db.execute("DELETE FROM trainings WHERE id = ?", (training.id,))
 
         await self._erasure.erase(remove, derived=True)
         self.changed.notify(training)

@@ -10,7 +10,6 @@ from mindloft.memory.documents.pictures import Pictures
 from mindloft.memory.documents.search import DocumentSearch
 from mindloft.memory.documents.shelves import Shelves
 from mindloft.memory.documents.store import Documents
-from mindloft.memory.forgetting import Forgetting
 from mindloft.memory.index.index import Gate, Index
 from mindloft.memory.memories import Memories
 from mindloft.memory.recall import Recall
@@ -36,7 +35,6 @@ class LongTerm:
         self.tables = Tables(database)
         self.index = Index(folder, settings, encoders, [self.memories, self.documents])
         self.recall = Recall(self.memories, self.index, encoders)
-        self.forgetting = Forgetting(database, self.memories, erasure)
         self.shelves = Shelves(database, self.documents, erasure)
         self.pictures = Pictures(database, self.documents, senses)
         self.intake = Intake(self.documents, self.index, self.pictures, senses)

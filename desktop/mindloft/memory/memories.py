@@ -77,9 +77,14 @@ def select(db: sqlite3.Connection, rest: str, *parameters: object) -> list[Memor
 
 
 def relink(db: sqlite3.Connection, topic: str) -> None:
-    """Chain the facts on a topic by time. A private fact does not supersede one that others can see."""
+    """Chain the facts on a topic by time. A private fact does not supersede one that others can see.
+
+    One whose successor has been forgotten stays superseded: it has not become true again.
+    """
     chain = select(db, "WHERE topic = ? AND topic != '' AND NOT proposed ORDER BY at, number", topic)
     for position, memory in enumerate(chain):
+        if memory.superseded_by and not select(db, "WHERE id = ?", memory.superseded_by):
+            continue
         newer = next(
             (each.id for each in chain[position + 1 :] if each.scope in (SHARED, memory.scope)), None
         )
@@ -148,7 +153,10 @@ class Memories(Repository):
     def _save(self, db: sqlite3.Connection, memory: Memory) -> Memory:
         old = _require(db, memory.id)
         moved = (old.searchable, old.scope) != (memory.searchable, memory.scope)
-        rows.update(db, "memories", replace(memory, key=new_key() if moved else old.key, superseded_by=None))
+        successor = old.superseded_by if (old.text, old.topic) == (memory.text, memory.topic) else None
+        rows.update(
+            db, "memories", replace(memory, key=new_key() if moved else old.key, superseded_by=successor)
+        )
         relink(db, old.topic)
         relink(db, memory.topic)
         return _require(db, memory.id)

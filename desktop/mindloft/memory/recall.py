@@ -97,7 +97,8 @@ class Recall:
         ]
         current: dict[str, Recalled] = {}
         for each in await self._with_successors(found, scopes):
-            current.setdefault(each.memory.topic or each.memory.text, each)
+            if not each.memory.superseded_by:
+                current.setdefault(each.memory.topic or each.memory.text, each)
         return list(current.values())[:_MOST_RECALLED]
 
     async def _judge(self, query: str, memories: Sequence[Memory], emit: Emit) -> list[Recalled]:

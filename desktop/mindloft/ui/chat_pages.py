@@ -80,7 +80,7 @@ def caller_for(mind: Mind, agent: Agent, emit: Emit) -> Caller:
 def forgetter_for(mind: Mind) -> "Forgetter":
     from mindloft.ui.memory.forgetting import Forgetter
 
-    return Forgetter(mind.memories, mind.long_term.forgetting, mind.forget)
+    return Forgetter(mind.memories, mind.forgetting, mind.forget)
 
 
 async def think_again(mind: Mind, parent: QWidget, agent_id: str | None, call: Call) -> None:

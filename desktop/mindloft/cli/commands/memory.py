@@ -1,5 +1,7 @@
 """``mindloft memory``."""
 
+import shlex
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
@@ -8,15 +10,17 @@ import msgspec
 from msgspec.structs import replace
 
 from mindloft.agents.agent import Remembering
-from mindloft.cli.command import Command, Options, Report, option
+from mindloft.cli.command import Command, Options, Report, listed, option
 from mindloft.cli.commands.chats import Named, iso
 from mindloft.core.errors import InputError
 from mindloft.core.events import Emit
 from mindloft.core.text import plural, shorten
 from mindloft.memory.exporting import describe, export_memories
+from mindloft.memory.forgetting import Order
 from mindloft.memory.memories import Kind, Memory, draft
 from mindloft.memory.scopes import SHARED, of_agent
 from mindloft.mind import Mind
+from mindloft.store.sweep import Holder
 
 
 class Owned(Options, kw_only=True):
@@ -54,7 +58,18 @@ class One(Options):
 
 
 class Forget(One):
-    with_messages: Annotated[bool, option("also blank the messages that hold it")] = False
+    with_messages: Annotated[bool, option("also take it out of the messages that told or repeat it")] = False
+    also: Annotated[list[str] | str, option("the key of something listed, to erase too; may be repeated")] = (
+        msgspec.field(default_factory=list)
+    )
+    dry_run: Annotated[bool, option("erase nothing, and list what else holds it")] = False
+
+
+class Erase(Options):
+    text: Annotated[str, option("the words to look for", positional=True)]
+    keys: Annotated[list[str] | str, option("what to erase; with none, they are listed", positional=True)] = (
+        msgspec.field(default_factory=list)
+    )
 
 
 class Edit(One):
@@ -145,19 +160,63 @@ async def keep(mind: Mind, options: One, emit: Emit) -> Report:
     return Report({"id": memory.id}, "Remembered.")
 
 
+def _describe_holders(holders: Sequence[Holder]) -> list[dict[str, object]]:
+    return [
+        {
+            "key": holder.key,
+            "kind": holder.key.partition(":")[0],
+            "name": holder.name,
+            "excerpt": holder.excerpt,
+            "only_in_backups": holder.only_in_backups,
+        }
+        for holder in holders
+    ]
+
+
+def _holder_lines(holders: Sequence[Holder], command: str) -> str:
+    if not holders:
+        return "Nothing else holds its words."
+    lines = [
+        f"  {shlex.quote(holder.key)}\n      {holder.name}: {shorten(holder.excerpt, 100)}"
+        for holder in holders
+    ]
+    return "\n".join(["These may still hold it:", *lines, f"To erase any of them: mindloft {command}"])
+
+
 async def forget(mind: Mind, options: Forget, emit: Emit) -> Report:
-    holders = await mind.forget(
-        await mind.long_term.memories.get(options.id), with_messages=options.with_messages
-    )
-    listed = [{"id": each.id, "chat": each.chat, "role": each.role} for each in holders]
-    text = "Forgotten."
-    if holders and options.with_messages:
-        text += f" {plural(len(holders), 'message')} that held it went too."
-    elif holders:
-        text += " These messages still hold it; delete their chats to be rid of them:"
-        text += "".join(f"\n  chat {each.chat}: {shorten(each.text, 80)}" for each in holders)
+    memory = await mind.memories.get(options.id)
+    order = Order(memory, with_messages=options.with_messages, also=listed(options.also))
+    holders: Sequence[Holder] = await mind.forgetting.preview(order)
+    retelling = [holder.key for holder in holders if holder.retells and not holder.only_in_backups]
+    messages = [await mind.messages.get(key.removeprefix("message:")) for key in retelling]
+    if options.dry_run:
+        text = "Nothing was erased. " + _holder_lines(holders, f"memory forget {memory.id} --also KEY")
+    else:
+        holders = (await mind.forget(order)).remaining
+        text = "Forgotten. "
+        if messages and options.with_messages:
+            text += f"It was taken out of {plural(len(messages), 'message')} too. "
+        text += _holder_lines(holders, f"memory erase {shlex.quote(memory.text)} KEY...")
+    data = {
+        "forgotten": None if options.dry_run else memory.id,
+        "messages": [
+            {"id": message.id, "chat": message.chat_id, "role": message.role} for message in messages
+        ],
+        "messages_removed": options.with_messages and not options.dry_run,
+        "remaining": _describe_holders(holders),
+    }
+    return Report(data, text)
+
+
+async def erase(mind: Mind, options: Erase, emit: Emit) -> Report:
+    order = Order(texts=[draft(options.text).text], also=listed(options.keys))
+    holders: Sequence[Holder] = await mind.forgetting.preview(order)
+    if order.also:
+        holders = (await mind.forget(order)).remaining
+    done = "Erased." if order.also else "Nothing was erased."
     return Report(
-        {"forgotten": options.id, "messages": listed, "messages_removed": options.with_messages}, text
+        {"erased": order.also, "remaining": _describe_holders(holders)},
+        f"{done} {_holder_lines(holders, f'memory erase {shlex.quote(options.text)} KEY...')}",
     )
 
 
@@ -199,7 +258,8 @@ COMMANDS = (
     Command("memory list", "list memories, pinned and new ones first", Listing, list_memories),
     Command("memory edit", "change, pin or share a memory", Edit, edit, indexes=True),
     Command("memory keep", "accept a proposed memory", One, keep, indexes=True),
-    Command("memory forget", "erase a memory from every file of ours", Forget, forget),
+    Command("memory forget", "erase a memory, and list what else holds its words", Forget, forget),
+    Command("memory erase", "list what holds some words, and erase those that you name", Erase, erase),
     Command("memory export", "export memories and records as JSON", Export, export),
     Command("memory consent", "show or change what an agent may remember unasked", Consent, consent),
     Command("memory embedder", "show or change the embedding model, which re-indexes", Embedder, embedder),

@@ -13,7 +13,7 @@ from mindloft.memory.documents.store import Document, Documents, select
 from mindloft.memory.scopes import of_chat
 from mindloft.store import rows
 from mindloft.store.database import Database, Repository, transaction
-from mindloft.store.erasure import Erasure, has_table
+from mindloft.store.erasure import Erasure
 from mindloft.store.rows import IN_LIST, as_list
 
 
@@ -73,16 +73,15 @@ class Shelves(Repository):
                 )
 
         def remove(db: sqlite3.Connection) -> None:
-            if has_table(db, "documents"):
-                ids = as_list(each.id for each in found)
-                # A watched folder would bring the file straight back, were it not noted as unwanted.
-                db.execute(
-                    "REPLACE INTO unwanted SELECT path, folder FROM documents WHERE folder NOT NULL AND "
-                    f"id {IN_LIST}",
-                    (ids,),
-                )
-                db.execute(f"DELETE FROM documents WHERE id {IN_LIST}", (ids,))
-                db.execute("DELETE FROM folders WHERE path = ?", (path,))
+            ids = as_list(each.id for each in found)
+            # A watched folder would bring the file straight back, were it not noted as unwanted.
+            db.execute(
+                "REPLACE INTO unwanted SELECT path, folder FROM documents WHERE folder NOT NULL AND "
+                f"id {IN_LIST}",
+                (ids,),
+            )
+            db.execute(f"DELETE FROM documents WHERE id {IN_LIST}", (ids,))
+            db.execute("DELETE FROM folders WHERE path = ?", (path,))
 
         try:
             await self._erasure.erase(remove, derived=True)

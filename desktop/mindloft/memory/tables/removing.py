@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from mindloft.core.errors import InputError
 from mindloft.memory.tables.store import Tables, own_table, save_table
-from mindloft.store.erasure import Erasure, has_table
+from mindloft.store.erasure import Erasure
 
 
 async def erase_records(tables: Tables, erasure: Erasure, name: str, row_number: int | None = None) -> None:
@@ -15,8 +15,6 @@ async def erase_records(tables: Tables, erasure: Erasure, name: str, row_number:
         raise InputError(f"{current.table.name} has no row {row_number}.")
 
     def remove(db: sqlite3.Connection) -> None:
-        if not has_table(db, "tables"):
-            return
         if row_number is None:
             db.execute("DELETE FROM tables WHERE id = ?", (current.id,))
             return

@@ -1,0 +1,35 @@
+"""The store's own tables, and the damaged databases that a restore set aside."""
+
+import sqlite3
+from pathlib import Path
+
+from mindloft.store.holders import Eraser, Kind, Table, Trail, deleting, plain
+from mindloft.store.moving import DAMAGED_COPIES
+
+
+def _damaged_copies(db: sqlite3.Connection) -> dict[str, Path]:
+    (file,) = db.execute("SELECT file FROM pragma_database_list WHERE name = 'main'").fetchone()
+    return {path.name: path for path in Path(file).parent.glob(DAMAGED_COPIES) if path.stat().st_size}
+
+
+def _suspects(db: sqlite3.Connection, trail: Trail) -> dict[str, str]:
+    return {f"damaged:{name}": "It can be neither searched nor cleaned." for name in _damaged_copies(db)}
+
+
+def _delete_damaged(db: sqlite3.Connection, name: str) -> None:
+    if path := _damaged_copies(db).get(name):
+        path.unlink()
+
+
+ERASER = Eraser(
+    tables=[
+        Table("settings", wordless="key value"),
+        Table("erasures", wordless="kind id"),
+        Table("connections", "'host:' || host", {"host": plain}, "purpose"),
+    ],
+    kinds=[
+        Kind("host", "Logged connection", "SELECT ?", deleting("DELETE FROM connections WHERE host = ?")),
+        Kind("damaged", "Damaged database", "SELECT ?", _delete_damaged),
+    ],
+    suspects=_suspects,
+)
