@@ -1,6 +1,6 @@
 """Writing chats out: JSON keeps every branch, and Markdown shows the visible one."""
 
-import re
+import asyncio
 import sqlite3
 from collections.abc import AsyncIterator, Sequence
 from datetime import UTC, datetime
@@ -11,6 +11,7 @@ import msgspec
 
 from mindloft.chats.records import MESSAGE_COLUMNS, Chat, Message
 from mindloft.chats.transfer.format import FORMAT, VERSION, PortableChat, PortableMessage
+from mindloft.chats.transfer.markdown import fenced, inert, literal
 from mindloft.core.folders import writing
 from mindloft.core.media import spell_place
 from mindloft.core.text_forms import text_form
@@ -18,8 +19,6 @@ from mindloft.store.database import Repository, transaction
 from mindloft.store.rows import from_row
 
 Kind = Literal["json", "markdown"]
-
-_CODE = re.compile(r"(^ {0,3}(`{3,}|~{3,}).*?(?:^ {0,3}\2[`~]*[ \t]*$|\Z)|(?<!`)`[^`\n]+`(?!`))", re.M | re.S)
 
 
 class Exporter(Repository):
@@ -32,7 +31,7 @@ class Exporter(Repository):
             if kind == "json":
                 yield (",\n" if position else "") + msgspec.json.encode(portable).decode()
             else:
-                yield ("\n---\n\n" if position else "") + to_markdown(portable)
+                yield ("\n---\n\n" if position else "") + await asyncio.to_thread(to_markdown, portable)
         if kind == "json":
             yield "\n]}\n"
 
@@ -70,43 +69,13 @@ def to_markdown(chat: PortableChat) -> str:
     blocks: list[str] = []
     message = by_id.get(chat.leaf or "")
     while message:
-        speaker = "You" if message.role == "user" else _literal(chat.agent)
-        text = _literal(message.text) if message.role == "user" else _without_html(message.text)
+        speaker = "You" if message.role == "user" else literal(chat.agent)
+        text = literal(message.text) if message.role == "user" else inert(message.text)
         text += "".join(
-            f"\n\n> {_literal(f'{s.quote} ({spell_place(s.file, s.page)})')}" for s in message.sources
+            f"\n\n> {literal(f'{s.quote} ({spell_place(s.file, s.page)})')}" for s in message.sources
         )
-        text += "".join(f"\n\n{_fenced(text_form(each))}" for each in message.widgets)
+        text += "".join(f"\n\n{fenced(text_form(widget))}" for widget in message.widgets)
         cut = "\n\n*This reply was cut short.*" if message.status != "done" else ""
         blocks.append(f"## {speaker} ({message.created_at.astimezone():%Y-%m-%d %H:%M})\n\n{text}{cut}\n")
         message = by_id.get(message.parent or "")
-    return "\n".join([f"# {_literal(chat.title)}\n", *reversed(blocks)])
-
-
-def _literal(text: str) -> str:
-    """The window shows what the user typed as plain text, and so must a Markdown viewer."""
-    text = re.sub(r"[\\`*<\[~|]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)", r"\\\g<0>", text)
-    text = re.sub(r"^([ \t]*)([#>=-])", r"\1\\\2", text, flags=re.M)
-    return re.sub(r"(?<=\S)\n(?=[ \t]*\S)", "  \n", text)
-
-
-def _fenced(text: str) -> str:
-    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 3)
-    return f"{fence}\n{text}\n{fence}"
-
-
-def _without_html(markdown: str) -> str:
-    """Keep a reply's Markdown, but not tags or images that a viewer would load; close a fence left open."""
-    parts, position = [], 0
-    for code in _CODE.finditer(markdown):
-        unclosed = code[2] and not re.search(rf"\n {{0,3}}{code[2]}[`~]*[ \t]*\Z", code[0])
-        parts += [
-            _escape_tags(markdown[position : code.start()]),
-            code[0],
-            f"\n{code[2]}" if unclosed else "",
-        ]
-        position = code.end()
-    return "".join(parts) + _escape_tags(markdown[position:])
-
-
-def _escape_tags(prose: str) -> str:
-    return re.sub(r"<(?=[A-Za-z/!?])", "&lt;", prose).replace("![", "!\\[")
+    return "\n".join([f"# {literal(chat.title)}\n", *reversed(blocks)])
