@@ -32,10 +32,10 @@ class Intake:
 
     async def take_in(self, wanted: Sequence[Document], emit: Emit, password: str = "") -> list[Document]:
         """Read and index these now, and return them as they then stand."""
-        await self.read(wanted, emit, password=password)
-        ids = [each.id for each in wanted]
-        await self._index.catch_up(self._documents, emit, only=await self._documents.keys(ids))
-        return [document for key in ids if (document := await self._documents.get(key))]
+        documents = await self.read(wanted, emit, password=password)
+        keys = await self._documents.keys([document.id for document in documents])
+        await self._index.catch_up(self._documents, emit, only=keys)
+        return documents
 
     async def keep(self, attachment: Document, scope: str, emit: Emit) -> None:
         """Take a chat's attachment into the library."""
@@ -48,15 +48,18 @@ class Intake:
         worker = Worker(jobs.WORKER, "the reader")
         try:
             return await self._parse(worker, path, "", emit)
-        except InputError as error:
+        except (InputError, WorkerError) as error:
             raise InputError(_refusal(path.name, error)) from None
         finally:
             await worker.close()
 
     async def read(
         self, wanted: Sequence[Document], emit: Emit, *, password: str = "", gate: Gate | None = None
-    ) -> None:
-        """A file that cannot be read is marked with the reason, and not tried again until it changes."""
+    ) -> list[Document]:
+        """Returns them as they then stand.
+
+        A file that cannot be read is marked with the reason, and not tried again until it changes.
+        """
         states = ("pending", "failed") if password else ("pending",)
         waiting = [each for each in wanted if each.state in states and each.available]
         worker = Worker(jobs.WORKER, "the reader")
@@ -70,12 +73,15 @@ class Intake:
                         await self._read_one(worker, document, password, emit)
         finally:
             await worker.close()
+        return [now for document in wanted if (now := await self._documents.get(document.id))]
 
     async def _read_one(self, worker: Worker, document: Document, password: str, emit: Emit) -> None:
         stamp = stamp_of(Path(document.path))
         try:
             parsed = await self._parse(worker, Path(document.path), password, emit)
         except MindloftError as error:
+            if isinstance(error, WorkerError):
+                await worker.close()  # It may still be exiting, and the next file needs a living one.
             await self._documents.keep_reading(document.id, stamp or "", None, _refusal(document.name, error))
             return
         if not parsed.picture:

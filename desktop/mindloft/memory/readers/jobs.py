@@ -2,14 +2,20 @@
 
 from msgspec import Struct
 
+from mindloft.core import limits
 from mindloft.memory.tables.model import Table
 
 WORKER = "mindloft.memory.readers.worker"
 MOST_FILE_BYTES = 200_000_000
 MOST_UNPACKED_BYTES = 500_000_000
+MOST_MARKUP_BYTES = 150_000_000
+MOST_NODES = 5_000_000
+MOST_PARTS = 50_000
+MOST_MEMORY_BYTES = 2_500_000_000
 MOST_PAGES = 5000
-MOST_CHARACTERS = 20_000_000
+MOST_CHARACTERS = limits.MOST_CHARACTERS
 MOST_PIXELS = 120_000_000
+MOST_SIDE = 100_000
 MOST_ROWS = 100_000
 NEEDS_PASSWORD = "it is locked with a password"
 

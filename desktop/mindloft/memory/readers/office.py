@@ -1,31 +1,19 @@
 """Word, Excel and PowerPoint files."""
 
 import io
-import zipfile
 from collections.abc import Iterator, Sequence
 from datetime import datetime, time
 from itertools import islice
 from typing import Any
 
 from mindloft.memory.readers import jobs
-from mindloft.memory.readers.jobs import Parsed, UnreadableError, check_count
+from mindloft.memory.readers.archives import open_archive
+from mindloft.memory.readers.jobs import Parsed, check_count
 from mindloft.memory.tables.grid import build_table
 from mindloft.memory.tables.values import currency
 
-_OLD_CONTAINER = bytes.fromhex("d0cf11e0")
 _MOST_COLUMNS = 200
-
-
-def open_archive(data: bytes) -> zipfile.ZipFile:
-    if data.startswith(_OLD_CONTAINER):
-        raise UnreadableError(
-            "it has a password, or is in an old Office format; save a plain copy and add that"
-        )
-    archive = zipfile.ZipFile(io.BytesIO(data))
-    check_count(
-        sum(each.file_size for each in archive.infolist()), jobs.MOST_UNPACKED_BYTES, "bytes unpacked"
-    )
-    return archive
+_LAST_ROW = 1_048_576
 
 
 def add_grid(parsed: Parsed, name: str, grid: Sequence[Sequence[str]], *, maybe_pairs: bool = False) -> None:
@@ -47,6 +35,8 @@ def read_docx(data: bytes, name: str) -> Parsed:
 
     open_archive(data)
     document = docx.Document(io.BytesIO(data))
+    for span in document.element.xpath("//w:gridSpan/@w:val"):
+        check_count(int(span), _MOST_COLUMNS, "columns in a table")
     recorded = bool(document.element.xpath("//w:lastRenderedPageBreak"))
     parsed = Parsed([""])
     for block in document.iter_inner_content():
@@ -80,18 +70,23 @@ def _docx_cell(cell: Any) -> str:
 def read_xlsx(data: bytes, name: str) -> Parsed:
     import openpyxl
 
-    open_archive(data)
+    open_archive(data, streamed="xl/worksheets/")
     parsed = Parsed([])
     for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
         sheet.reset_dimensions()  # Some programs record them wrongly.
-        rows = (
-            row[:_MOST_COLUMNS] for row in sheet.iter_rows() if any(cell.value is not None for cell in row)
-        )
+        rows = (row for row in _sheet_rows(sheet) if any(cell.value is not None for cell in row))
         grid = [[_cell_text(cell) for cell in row] for row in islice(rows, jobs.MOST_ROWS + 1)]
         check_count(len(grid), jobs.MOST_ROWS, "rows in a sheet")
         parsed.pages.append(f"{sheet.title}\n" * bool(grid))
         add_grid(parsed, sheet.title, grid)
     return parsed
+
+
+def _sheet_rows(sheet: Any) -> Iterator[Any]:
+    """A row's own number says how many empty ones come before it."""
+    for number, row in enumerate(sheet.iter_rows(), 1):
+        check_count(number, _LAST_ROW, "rows in a sheet")
+        yield row[:_MOST_COLUMNS]
 
 
 def _cell_text(cell: Any) -> str:

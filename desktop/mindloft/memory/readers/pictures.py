@@ -6,11 +6,12 @@ from typing import Any
 from PIL import Image, ImageOps
 from pillow_heif import register_heif_opener
 
-from mindloft.memory.readers.jobs import MOST_PIXELS, Parsed, UnreadableError
+from mindloft.memory.readers.jobs import MOST_PIXELS, MOST_SIDE, Parsed, UnreadableError, check_count
 from mindloft.memory.readers.ocr import PIXELS, recognise
 
 _KEPT_PIXELS = 1280
 _TALLEST_SHAPE = 3
+_MOST_STRIPS = 20
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "HEIF", "AVIF")
 
 register_heif_opener()
@@ -25,8 +26,9 @@ def upright(data: bytes) -> Image.Image:
             f"it is {opened.width:,} by {opened.height:,}, "
             f"past the limit of {MOST_PIXELS // 10**6} megapixels"
         )
+    check_count(max(opened.size), MOST_SIDE, "pixels along one side")
     opened.draft("RGB", (PIXELS, PIXELS))
-    picture = ImageOps.exif_transpose(opened)
+    picture = ImageOps.exif_transpose(_thinned(opened))
     if picture.mode.startswith("I"):  # 16 bits would be clipped to white.
         picture = picture.point(lambda each: each / 256)
     if not picture.has_transparency_data:
@@ -35,6 +37,18 @@ def upright(data: bytes) -> Image.Image:
     drawn = picture.convert("L").histogram(picture.getchannel("A"))
     ground = Image.new("RGBA", picture.size, "black" if sum(drawn[200:]) > 0.9 * sum(drawn) else "white")
     return Image.alpha_composite(ground, picture).convert("RGB")
+
+
+def _thinned(picture: Image.Image) -> Image.Image:
+    """Each later step makes a copy, so a huge picture first loses pixels that would never be looked at."""
+    if min(picture.size) < 3 * PIXELS:
+        return picture
+    picture.load()  # A TIFF is turned upright here.
+    scale = 2 * PIXELS / min(picture.size)
+    size = (round(picture.width * scale), round(picture.height * scale))
+    thinned = picture.resize(size, Image.Resampling.NEAREST)
+    picture.close()
+    return thinned
 
 
 def read_picture(data: bytes) -> Parsed:
@@ -54,13 +68,13 @@ def read_picture(data: bytes) -> Parsed:
 def _strips(picture: Image.Image) -> list[Image.Image]:
     """A long receipt or screenshot would shrink past reading, so it is cut across where it is plainest."""
     strips, top, height = [], 0, max(picture.width * _TALLEST_SHAPE, PIXELS)
-    while picture.height - top > height:
+    while picture.height - top > height and len(strips) < _MOST_STRIPS:
         rows = range(top + height * 3 // 4, top + height, 2)
         spread = {y: picture.crop((0, y, picture.width, y + 3)).convert("L").getextrema() for y in rows}
         cut = min(rows, key=lambda y: spread[y][1] - spread[y][0])  # type: ignore[operator]
         strips.append(picture.crop((0, top, picture.width, cut)))
         top = cut
     strips.append(picture.crop((0, top, picture.width, picture.height)))
-    for each in strips:
-        each.thumbnail((PIXELS, PIXELS))
-    return [each for each in strips[:20] if min(each.size) >= 8]
+    for strip in strips[:_MOST_STRIPS]:
+        strip.thumbnail((PIXELS, PIXELS))
+    return [strip for strip in strips[:_MOST_STRIPS] if min(strip.size) >= 8]

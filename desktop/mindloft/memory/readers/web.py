@@ -9,8 +9,8 @@ from urllib.parse import unquote
 
 from bs4 import BeautifulSoup
 
+from mindloft.memory.readers.archives import open_archive
 from mindloft.memory.readers.jobs import Parsed, UnreadableError
-from mindloft.memory.readers.office import open_archive
 from mindloft.memory.readers.plain import decode_text, unwrap
 from mindloft.memory.tables.grid import build_table
 
@@ -53,7 +53,7 @@ def read_epub(data: bytes) -> Parsed:
     root = BeautifulSoup(archive.read("META-INF/container.xml"), "xml").find_all("rootfile")[0]
     package = BeautifulSoup(archive.read(location := str(root["full-path"])), "xml")
     files = {item["id"]: unquote(str(item["href"])) for item in package.find_all("item")}
-    chapters = (
+    chapters = dict.fromkeys(
         posixpath.join(posixpath.dirname(location), files[each["idref"]])
         for each in package.find_all("itemref")
     )

@@ -2,18 +2,24 @@
 
 import os
 import sys
+import threading
 from functools import partial
 from pathlib import Path, PurePath
 
-from mindloft.core.errors import InputError
+import psutil
+
+from mindloft.core.errors import InputError, WorkerError
 from mindloft.core.events import Progress
+from mindloft.core.limits import LimitError
 from mindloft.core.media import is_picture
-from mindloft.core.text import clean
+from mindloft.core.text import clean, format_size
 from mindloft.core.workers.child import Channel, serve
+from mindloft.core.workers.messages import Failure
 from mindloft.memory.readers import formats, jobs, office, plain
 from mindloft.memory.readers.jobs import Parsed, UnreadableError, check_count
 
 _DEEPEST_ATTACHMENT = 2
+_WATCH_EVERY_S = 0.05
 _OFFICE = {
     ".docx": office.read_docx,
     ".xlsx": office.read_xlsx,
@@ -31,6 +37,8 @@ def read(data: bytes, name: str, channel: Channel, password: str = "", depth: in
         parsed = _parse(data, name, channel, password, depth)
     except (UnreadableError, ImportError):
         raise
+    except LimitError as error:
+        raise UnreadableError(str(error)) from None
     except Exception as error:
         # Each parser has its own ways to fail on a broken file.
         kind = PurePath(name).suffix.lstrip(".").upper()
@@ -71,7 +79,19 @@ def _parse(data: bytes, name: str, channel: Channel, password: str, depth: int) 
     return web.read_email(data, partial(read, channel=channel, depth=depth + 1))
 
 
+def _watch_memory(channel: Channel, done: threading.Event) -> None:
+    """The last resort, for what no check foresaw. A limit on address space would break the OCR's threads."""
+    process = psutil.Process()
+    while not done.wait(_WATCH_EVERY_S):
+        if process.memory_info().rss > jobs.MOST_MEMORY_BYTES:
+            reason = f"it needs more than {format_size(jobs.MOST_MEMORY_BYTES)} of memory, which is the limit"
+            channel.send(Failure(WorkerError.__name__, reason, ""))
+            os._exit(1)
+
+
 def _handle(job: jobs.Read | jobs.Render, channel: Channel) -> Parsed | jobs.Rendered | None:
+    done = threading.Event()
+    threading.Thread(target=_watch_memory, args=(channel, done), daemon=True).start()
     try:
         if isinstance(job, jobs.Read):
             return read(Path(job.file).read_bytes(), Path(job.file).name, channel, job.password)
@@ -82,6 +102,8 @@ def _handle(job: jobs.Read | jobs.Render, channel: Channel) -> Parsed | jobs.Ren
         raise InputError(str(reason)) from None
     except OSError as error:
         raise InputError((error.strerror or "it cannot be opened").lower()) from None
+    finally:
+        done.set()
 
 
 if __name__ == "__main__":

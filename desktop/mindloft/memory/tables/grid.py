@@ -4,7 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date, timedelta
+from itertools import compress
 
+from mindloft.core.limits import LimitError, check_characters
 from mindloft.memory.tables import values
 from mindloft.memory.tables.model import Column, Table
 
@@ -18,6 +20,7 @@ _DATE_NAME = re.compile(r"\b(date|datum|day)\b", re.IGNORECASE)
 _SERIAL, _SERIAL_START = re.compile(r"[2-7]\d{4}(\.\d+)?"), date(1899, 12, 30)
 """A spreadsheet's own form for a date, which shows when the cell has lost its format."""
 _SAMPLE = 2000
+_MOST_COLUMNS, _MOST_CELLS = 16_384, 20_000_000
 _MOSTLY = 0.7
 
 
@@ -25,7 +28,9 @@ def build_table(
     name: str, grid: Sequence[Sequence[str]], page: int = 1, likely_mark: str = "."
 ) -> tuple[Table | None, list[str]]:
     """Return the table, if the grid holds one, and the grid as lines of text with each value named."""
+    _check_size(grid)
     above, names, body = _split(grid)
+    _check_text(names, body)
     lines = [(" " if names else "; ").join(filter(None, row)) for row in above]
     lines += [
         "; ".join(f"{key}: {cell}" for key, cell in zip(names, row, strict=True) if cell) for row in body
@@ -33,6 +38,20 @@ def build_table(
     if not (data := [row for row in body if not _is_summary(row)]):
         return None, lines or ["; ".join(names)] * bool(names)
     return Table(name, *type_columns(names, data, likely_mark), page), lines
+
+
+def _check_size(grid: Sequence[Sequence[str]]) -> None:
+    """Every row is filled out to the width of the widest, and a workbook's cells can share one long text."""
+    width = max(map(len, grid), default=0)
+    if width > _MOST_COLUMNS or width * len(grid) > _MOST_CELLS:
+        raise LimitError(f"a table is past the limit of {_MOST_COLUMNS:,} columns or {_MOST_CELLS:,} cells")
+    check_characters(sum(sum(map(len, row)) for row in grid))
+
+
+def _check_text(names: list[str], body: list[list[str]]) -> None:
+    """A column's name is repeated beside each of its values."""
+    lengths = [len(name) for name in names]
+    check_characters(sum(sum(compress(lengths, row)) for row in body))
 
 
 def find_rows(grid: Sequence[Sequence[str]]) -> tuple[list[str], list[list[str]]]:
