@@ -32,10 +32,11 @@ class Gatherer:
         If search is not to be had, as offline before its first use, the chat goes on without.
         """
         try:
-            if not situation.manner.route_only:
-                await self._read_attachments(situation)
-            if not await self.keeper.prepare(situation.turn.emit):
-                situation.turn.emit(Notice("Indexing is still under way, so not everything was searched."))
+            scopes = situation.scopes
+            if not situation.manner.route_only and await self._read_attachments(situation):
+                scopes.remove(of_chat(situation.chat_id))  # They are indexed if the turn comes to a search.
+            if not await self.keeper.prepare(situation.asked, scopes, situation.turn.emit):
+                situation.turn.emit(Notice(self.keeper.unfinished))
             await self.recall(situation)
         except (DownloadError, StorageError, WorkerError) as error:
             if situation.attachments or situation.manner.sources_only:
@@ -44,7 +45,8 @@ class Gatherer:
             situation.turn.emit(Notice(f"Your memories and documents could not be searched. {error}"))
         return False
 
-    async def _read_attachments(self, situation: Situation) -> None:
+    async def _read_attachments(self, situation: Situation) -> bool:
+        """Returns whether there were any to read."""
         started, long_term, emit = time.perf_counter(), self.long_term, situation.turn.emit
         new = [
             each
@@ -57,14 +59,15 @@ class Gatherer:
             if each.state == "pending"
         ]
         if not (wanted := list({each.id: each for each in [*new, *left_over]}.values())):
-            return
-        taken = await long_term.intake.take_in(wanted, emit)
+            return False
+        taken = await long_term.intake.read(wanted, emit)
         errors = [each.error for each in taken if each.error]
         if len(errors) == len(taken):
             raise InputError(" ".join(errors))
         for error in errors:
             emit(Notice(error))
         emit(Step("attached", plural(len(taken) - len(errors), "file"), time.perf_counter() - started))
+        return True
 
     async def recall(self, situation: Situation) -> None:
         started, long_term, emit = time.perf_counter(), self.long_term, situation.turn.emit

@@ -3,17 +3,26 @@
 import asyncio
 import time
 from contextlib import suppress
+from pathlib import Path
 
 from mindloft.core.changes import Notifier
 from mindloft.core.errors import explain
 from mindloft.core.events import Emit, Event, Progress
 from mindloft.foundation import hardware
+from mindloft.memory.documents.scanning import stamp_of
+from mindloft.memory.documents.store import Document
 from mindloft.memory.long_term import LongTerm
 from mindloft.workspace.idle import Idle
 
 RESCAN_S, BATTERY_RESCAN_S = 20.0, 120.0
 _LONGEST_BREATHER_S = 5.0
-_WORTH_WAITING_FOR = 200
+_SMALL_BYTES, _MOST_SMALL_FILES = 300_000, 20
+_PATIENCE_S = 2.0
+
+
+def _size(document: Document) -> int:
+    stamp = stamp_of(Path(document.path))
+    return int(stamp.split()[0]) if stamp else 0
 
 
 class Keeper:
@@ -23,6 +32,7 @@ class Keeper:
         self._wake = asyncio.Event()
         self._task: asyncio.Task[None] | None = None
         self._scanned = False
+        self._finished = False
         self._resumed = 0.0
         self.progress: Progress | None = None
         self.error = ""
@@ -33,6 +43,16 @@ class Keeper:
     @property
     def running(self) -> bool:
         return self._task is not None
+
+    @property
+    def unfinished(self) -> str:
+        """What to tell the user when ``prepare`` has left something out."""
+        if self._idle.enabled:
+            return "Indexing is still under way, so not everything was searched."
+        return (
+            "Indexing is unfinished, so not everything was searched. "
+            "To finish it, open the window or run: mindloft docs search WORD"
+        )
 
     def start(self) -> None:
         self._task = self._task or asyncio.create_task(self._run())
@@ -46,26 +66,44 @@ class Keeper:
             await asyncio.wait([task])
         self._report(None)
 
-    async def prepare(self, emit: Emit) -> bool:
-        """Make the index ready for a search, and return whether it is whole.
+    async def prepare(self, query: str, scopes: list[str] | None, emit: Emit) -> bool:
+        """Make ready what a turn's searches need, and return whether that was everything.
 
-        With the window open, a long backlog is left to the background, so that the chat stays usable.
+        A long backlog is left to the window's background work, or to ``docs add`` and ``docs search``.
         """
-        long_term, whole = self._long_term, True
+        long_term = self._long_term
         if not self._idle.enabled and not self._scanned:
-            await long_term.catch_up(emit)
+            await long_term.shelves.refresh()
+            await self._read_for(query, await self._unread(scopes), emit)
             self._scanned = True
-        elif self._idle.enabled:
-            whole = not any(
-                each.state == "pending" and each.available and not each.chat_id
-                for each in await long_term.documents.all()
-            )
-        for corpus in (long_term.memories, long_term.documents):
-            if self._idle.enabled and await long_term.index.backlog(corpus) > _WORTH_WAITING_FOR:
-                whole = False
-            else:
-                await long_term.index.catch_up(corpus, emit)
-        return whole
+        memories_whole = await long_term.index.catch_up_for(long_term.memories, query, scopes, emit)
+        documents_whole = await long_term.index.catch_up_for(long_term.documents, query, scopes, emit)
+        return memories_whole and documents_whole and not await self._unread(scopes)
+
+    async def finish(self, emit: Emit) -> None:
+        """Read and index everything. With no window, the folders are looked at once in a run."""
+        if self._idle.enabled or not self._finished:
+            await self._long_term.catch_up(emit)
+            self._scanned = self._finished = True
+        else:
+            await self._long_term.index.catch_up(self._long_term.documents, emit)
+
+    async def _unread(self, scopes: list[str] | None) -> list[Document]:
+        return [
+            document
+            for document in await self._long_term.documents.all(scopes)
+            if document.state == "pending" and document.available and not document.chat_id
+        ]
+
+    async def _read_for(self, query: str, unread: list[Document], emit: Emit) -> None:
+        """Read the files that the query names and a few small ones, and give the others a moment."""
+        unread = sorted(unread, key=_size)
+        named = [document for document in unread if document.name.casefold() in query.casefold()]
+        small = [document for document in unread[:_MOST_SMALL_FILES] if _size(document) <= _SMALL_BYTES]
+        await self._long_term.intake.read([*named, *small], emit)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_PATIENCE_S):
+                await self._long_term.intake.read(unread, emit)
 
     def _report(self, event: Event | None) -> None:
         if event is None or isinstance(event, Progress):

@@ -76,10 +76,11 @@ async def list_documents(mind: Mind, options: Options, emit: Emit) -> Report:
 
 
 async def search(mind: Mind, options: Query, emit: Emit) -> Report:
-    if mind.keeper.running:
-        await mind.long_term.catch_up(emit)
-    await mind.keeper.prepare(emit)
     scopes = await options.scopes(mind)
+    if mind.idle.enabled and not mind.keeper.running:  # The user has paused indexing.
+        await mind.keeper.prepare(options.text, scopes, emit)
+    else:
+        await mind.keeper.finish(emit)
     found = (
         await mind.long_term.search.search(options.text, scopes, options.k, emit)
         if await mind.long_term.documents.all(scopes)

@@ -56,6 +56,9 @@ class DocumentSearch:
         logits = await self._encoders.rerank(query, [each.searchable for each in passages])
         return sorted(map(Found, passages, logits), key=lambda each: -each.logit)[:count]
 
+    async def index_whole(self, document_ids: Sequence[str], emit: Emit) -> None:
+        await self._index.catch_up(self._documents, emit, only=await self._documents.keys(document_ids))
+
     async def condense(self, query: str, found: Sequence[Found]) -> list[Excerpt]:
         """The best passage whole, and of the others only the sentences that rank well by themselves.
 

@@ -19,6 +19,7 @@ from mindloft.core.meter import Meter
 from mindloft.core.workers.parent import Worker
 from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, Encoders, embedder_name
 from mindloft.memory.index import jobs
+from mindloft.memory.index.skimming import likeliest
 from mindloft.store.settings import Setting, Settings
 
 T = TypeVar("T")
@@ -28,6 +29,9 @@ Gate = Callable[[], Awaitable[object]]
 EMBEDDER = Setting("embedder", str, DEFAULT_EMBEDDER)
 _BATCH, _BACKGROUND_BATCH = 32, 2
 """A turn that needs the embedder waits for the batch under way."""
+WORTH_WAITING_FOR = 200
+_MOST_SKIMMED = 40_000
+"""About the passages of the longest document."""
 _WRITE_EVERY = 512
 _SILENCE_S = 300.0
 
@@ -73,16 +77,28 @@ class Index:
     async def search(
         self, corpus: Corpus, query: str, scopes: list[str] | None, limit: int, emit: Emit
     ) -> jobs.Matches:
-        """Searches what has been indexed. A damaged table is rebuilt first."""
+        """Searches what has been indexed. A damaged table is begun again."""
         try:
             return await self._search(corpus, query, scopes, limit, emit)
         except (StorageError, WorkerError):
-            await self.catch_up(corpus, emit)
+            await self.catch_up_for(corpus, query, scopes, emit)
             return await self._search(corpus, query, scopes, limit, emit)
 
-    async def backlog(self, corpus: Corpus) -> int:
+    async def catch_up_for(self, corpus: Corpus, query: str, scopes: list[str] | None, emit: Emit) -> bool:
+        """Index what one search needs, and return whether nothing in its scopes is left.
+
+        Of a long backlog, that is only the few entries that share the query's rarest words.
+        """
         async with self._lock:
-            return len((await self._reconcile(corpus, self.embedder)).missing)
+            missing = list((await self._reconcile(corpus, self.embedder)).missing)
+        if not missing:
+            return True
+        entries = await corpus.entries(missing[:_MOST_SKIMMED])
+        visible = [entry for entry in entries if scopes is None or entry.scope in scopes]
+        whole = len(visible) <= WORTH_WAITING_FOR and len(missing) <= _MOST_SKIMMED
+        needed = visible if whole else await asyncio.to_thread(likeliest, query, visible)
+        await self.catch_up(corpus, emit, only=[entry.key for entry in needed])
+        return whole
 
     async def catch_up(
         self,

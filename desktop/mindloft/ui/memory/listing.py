@@ -86,7 +86,7 @@ class MemoryList(QWidget):
     async def _reload(self) -> None:
         kind, query = self._kind.currentData(), self._query.text().strip()
         if query:
-            await self._keeper.prepare(ignore)
+            await self._keeper.prepare(query, None, ignore)
             hits = await self._recall.search(query, _PAGE, None, ignore)
             found = [each.memory for each in hits if kind in (None, each.memory.kind) and each.is_plausible]
         else:

@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from mindloft.core.events import Shown
@@ -50,6 +51,7 @@ _INTO_A_FILE = re.compile(
 )
 _PATH_START = re.compile(r"""(?:^|(?<=[\s"'“‘`]))(?:~?/|[A-Za-z]:\\)""")
 _MOST_ERRORS = 5
+_MOST_PATHS = 200
 
 
 def parse_fact(text: str) -> str | None:
@@ -68,7 +70,7 @@ def find_paths(text: str) -> list[Path]:
     A path may hold spaces, so the longest wins.
     """
     paths = []
-    for start in (match.start() for match in _PATH_START.finditer(text)):
+    for start in (match.start() for match in islice(_PATH_START.finditer(text), _MOST_PATHS)):
         ends = [match.start() for match in re.finditer(r"""[\s"'”’`,.!?]|$""", text[start : start + 400])]
         spellings = (os.path.expanduser(text[start : start + end]) for end in reversed(ends) if end > 2)  # noqa: PTH111
         if found := next((each for each in spellings if os.path.exists(each)), None):  # noqa: PTH110 - never raises
@@ -120,7 +122,7 @@ class Remembering:
         return situation.answer(ROUTE, f"I'll remember that.{replaced}")
 
     async def _offer_to_forget(self, situation: Situation, fact: str) -> bool:
-        await self.keeper.prepare(situation.turn.emit)
+        await self.long_term.index.catch_up(self.long_term.memories, situation.turn.emit)
         found = await self.long_term.recall.relevant(fact, situation.scopes, "", situation.turn.emit)
         if not found:
             return False

@@ -48,6 +48,7 @@ class Router:
 
     async def take(self, situation: Situation) -> bool:
         """Never answers."""
+        await self._index_attachments(situation)
         started, emit = time.perf_counter(), situation.turn.emit
         decision = await self._sort(situation)
         if await self._documents_answer(situation, decision):
@@ -59,6 +60,13 @@ class Router:
         if situation.manner.route_only:
             emit(Routed(decision.route))
         return False
+
+    async def _index_attachments(self, situation: Situation) -> None:
+        """The routes that take a new attachment whole have passed, and those that remain search it."""
+        asked_at = situation.turn.question.created_at
+        attached = situation.attached
+        if situation.attachments or any(document.added_at >= asked_at for document in attached):
+            await self.search.index_whole([document.id for document in attached], situation.turn.emit)
 
     async def _sort(self, situation: Situation) -> Decision:
         if situation.manner.sources_only:
