@@ -32,6 +32,7 @@ from mindloft.store.database import Database
 from mindloft.store.erasure import Erasure
 from mindloft.store.settings import Settings
 
+_END_CHARACTERS = 500
 _A_MOVE = re.compile(rf"(?<![\w/])(?<!on )(?<!to )({MOVE}|[nrqk]x?[a-h][1-8]\b)")
 _OF_THE_LAST = re.compile(r"\b(last|that|previous|my) move\b|\bwas (that|it|this)\b", re.IGNORECASE)
 _FOR_THE_BEST = re.compile(
@@ -119,6 +120,9 @@ class Coach:
         self, board: chess.Board, question: str, emit: Emit = ignore, *, surely: bool = True
     ) -> Answer | None:
         """Unless it is ``surely`` about this position, a question of no known kind gets None."""
+        question = " ".join(question.split())
+        if len(question) > 2 * _END_CHARACTERS:  # A question stands at one end of a long paste.
+            question = f"{question[:_END_CHARACTERS]} … {question[-_END_CHARACTERS:]}"
         mentioned = _A_MOVE.search(question)
         if mentioned and re.search(r"\b(legal|allowed|possible)\b", question, re.IGNORECASE):
             return Answer(board, (_legality(board, mentioned[0]),))

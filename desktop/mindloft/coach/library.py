@@ -20,7 +20,7 @@ from mindloft.core.changes import Notifier
 from mindloft.core.errors import InputError
 from mindloft.store import rows
 from mindloft.store.database import Database, Repository, transaction
-from mindloft.store.erasure import Erasure, has_table
+from mindloft.store.erasure import Erasure
 
 _BATCH = 1000
 
@@ -57,7 +57,9 @@ class Mistake(Struct, frozen=True):
 
 def _identity(entry: Entry) -> str:
     """The same game has the same players, day and moves, whatever its comments and clocks."""
-    moves = re.sub(r"\{[^}]*\}|\$\d+|\d+\.+|[\s!?]+", "", entry.movetext)
+    closed, brace, rest = entry.movetext.rpartition("}")
+    marks = r"\$\d+|(?<!\d)\d+\.+|[\s!?]+"
+    moves = re.sub(rf"\{{[^}}]*\}}|{marks}", "", closed + brace) + re.sub(marks, "", rest)
     known = (
         entry.headers.get(each, "").casefold()
         for each in ("White", "Black", "Date", "Round", "UTCTime", "FEN")
@@ -125,8 +127,7 @@ class Library(Repository):
 
     async def remove(self, game_ids: Sequence[str]) -> None:
         def remove(db: sqlite3.Connection) -> None:
-            if has_table(db, "chess_games"):
-                db.execute(f"DELETE FROM chess_games WHERE id {rows.IN_LIST}", (rows.as_list(game_ids),))
+            db.execute(f"DELETE FROM chess_games WHERE id {rows.IN_LIST}", (rows.as_list(game_ids),))
 
         await self._erasure.erase(remove, derived=False)
         self.changed.notify(None)
@@ -161,8 +162,7 @@ class Library(Repository):
 
     async def forget_mistakes(self) -> None:
         def remove(db: sqlite3.Connection) -> None:
-            if has_table(db, "chess_mistakes"):
-                db.execute("DELETE FROM chess_mistakes")
+            db.execute("DELETE FROM chess_mistakes")
 
         await self._erasure.erase(remove, derived=False)
         self.changed.notify(None)

@@ -1,5 +1,6 @@
 """Fetching a player's latest games from Lichess or Chess.com. Only the name is sent, and only on request."""
 
+import asyncio
 import re
 from typing import Literal
 
@@ -40,7 +41,8 @@ async def fetch_games(site: Site, name: str, emit: Emit, most: int = MOST_GAMES)
         data = await _get(
             site, f"/api/games/user/{name}?max={most}&clocks=true", name, "application/x-chess-pgn"
         )
-        return [each for each in split_games(data.decode(errors="replace")) if each.headers]
+        entries = await asyncio.to_thread(list, split_games(data.decode(errors="replace")))
+        return [entry for entry in entries if entry.headers]
     path, found = f"/pub/player/{name.lower()}/games", list[Entry]()
     try:
         months = msgspec.json.decode(await _get(site, f"{path}/archives", name), type=_Archives).archives
@@ -69,7 +71,8 @@ async def _get(site: Site, path: str, name: str, accept: str = "application/json
                     wait = " It asks for a minute's wait." * (response.status_code == 429)
                     raise DownloadError(f"{NAMES[site]} refused (status {response.status_code}).{wait}")
                 async for block in response.aiter_bytes():
-                    if len(data := data + block) > MOST_BYTES:
+                    data += block
+                    if len(data) > MOST_BYTES:
                         raise DownloadError(f"{NAMES[site]} sent more than can be kept.")
         except httpx2.HTTPError:
             raise DownloadError(f"{NAMES[site]} cannot be reached, or broke off.") from None

@@ -31,8 +31,8 @@ _DOING = re.compile(
     r"|I(?: have|['’]ve) (written|done|made))|.*```",
     re.IGNORECASE | re.DOTALL,
 )
-_COUNT = rf"(\d+|{'|'.join(SPELLED_NUMBERS)})"
-_LIST_ITEM = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+\S", re.MULTILINE)
+_COUNT = rf"(\d{{1,9}}|{'|'.join(SPELLED_NUMBERS)})"
+_LIST_ITEM = re.compile(r"^[ \t]*(?:[-*•]|\d+[.)])\s+\S", re.MULTILINE)
 
 
 def _substance(text: str) -> list[str]:

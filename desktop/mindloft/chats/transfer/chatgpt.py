@@ -12,8 +12,8 @@ from mindloft.chats.transfer.format import PortableChat, PortableMessage
 from mindloft.core.text import shorten
 
 _NAMESPACE = uuid.UUID("6c1f3a52-0f0e-4c59-9d0b-5d7a8e2b41c7")
-_ENTITY = re.compile('\ue200entity\ue202\\["[^"]*",\\s*"([^"]*)"[^\ue201]*\ue201')
-_CITATION = re.compile(" ?\ue200[^\ue200\ue201]*\ue201|[\ue200-\ue206]| ?【\\d+(?::\\d+)?†[^】]*】")
+_ENTITY = re.compile('\ue200entity\ue202\\["[^"\ue200]*",\\s*"([^"\ue200]*)"[^\ue200\ue201]*\ue201')
+_CITATION = re.compile(" ?\ue200[^\ue200\ue201]*\ue201|[\ue200-\ue206]| ?【\\d+(?::\\d+)?†[^【】]*】")
 _MILLISECONDS_FROM = 1e11
 
 

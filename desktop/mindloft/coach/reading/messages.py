@@ -28,7 +28,10 @@ _OF_CHESS = re.compile(
 _LEADING_IN = re.compile(
     r"\b(after|moves?|game|following|played|then|line|opening|is)\b[\s:–—-]*$", re.IGNORECASE
 )
-_SCANNED = 20_000
+_AFTER_A_FEN = re.compile(r"\b(after|moves|then)\W*$", re.IGNORECASE)
+_LEAD_CHARACTERS = 80
+_HEADER = re.compile(r'\[\w+ "(?:(?!\[\w+ ")[^\n])*"\]')
+_FIRST_MOVE = re.compile(r"\b1\.")
 
 
 @dataclass(frozen=True)
@@ -41,26 +44,18 @@ class Given:
 
 def find_position(message: str) -> Given | None:
     """Raises InputError for what is plainly meant as a position, and is not one."""
-    message = message[:_SCANNED]
-    if (start := re.search(r'\[\w+ "[^\n]*"\]|\b1\. ?(?=.*\{)', message, re.DOTALL)) and (
-        given := _whole_game(message, start.start())
-    ):
+    if (start := _start_of_game(message)) is not None and (given := _whole_game(message, start)):
         return given
     if fen := FEN.search(message):
         board, rest = parse_fen(fen[0]), f"{message[: fen.start()]} {message[fen.end() :]}"
-        runs = [
-            each
-            for each in _RUN.finditer(rest)
-            if re.search(r"\b(after|moves|then)\W*$", rest[: each.start()], re.I) or each[2]
-        ]
-        return (
-            _played(board, runs[0], rest) if runs and _starts_legally(board, runs[0]) else Given(board, rest)
-        )
+        runs_on = (run for run in _RUN.finditer(rest) if run[2] or _AFTER_A_FEN.search(_lead(run)))
+        first = next(runs_on, None)
+        return _played(board, first, rest) if first and _starts_legally(board, first) else Given(board, rest)
     runs = sorted(_RUN.finditer(message), key=lambda each: -len(each[0]))
     if not runs:
         return None
     count, opens = len(re.findall(MOVE, runs[0][0])), runs[0][0].startswith("1.")
-    led_in = _OF_CHESS.search(message) and _LEADING_IN.search(message[: runs[0].start()])
+    led_in = _OF_CHESS.search(message) and _LEADING_IN.search(_lead(runs[0]))
     pieces = re.search(r"[NBRQK♔-♟x]", runs[0][0])
     meant = (
         opens
@@ -73,15 +68,24 @@ def find_position(message: str) -> Given | None:
     return None
 
 
+def _lead(run: re.Match[str]) -> str:
+    """The words just before some moves."""
+    return run.string[max(run.start() - _LEAD_CHARACTERS, 0) : run.start()]
+
+
+def _start_of_game(message: str) -> int | None:
+    """Where a PGN begins: at a header, or at a first move that a comment follows."""
+    found = (_HEADER.search(message), _FIRST_MOVE.search(message, 0, message.rfind("{") + 1))
+    return min((match.start() for match in found if match), default=None)
+
+
 def _whole_game(message: str, start: int) -> Given | None:
     entry = next(pgn.split_games(message[start:]), None)
-    if not entry or not re.search(MOVE, entry.movetext):
+    written = entry.movetext.lstrip().split("\n\n\n")[0] if entry else ""
+    if not entry or not re.search(MOVE, written):
         return None
-    last = max(
-        each.end()
-        for each in re.finditer(rf"{MOVE}|[)}}]|1-0|0-1|1/2-1/2|\*", entry.movetext.split("\n\n\n")[0])
-    )
-    movetext = entry.movetext[:last]
+    last = max(token.end() for token in re.finditer(rf"{MOVE}|[)}}]|1-0|0-1|1/2-1/2|\*", written))
+    movetext = written[:last]
     parsed = pgn.parse_game(pgn.Entry(entry.headers, movetext))
     if parsed.error and not entry.headers:
         return None
@@ -98,6 +102,8 @@ def _starts_legally(board: chess.Board, run: re.Match[str]) -> bool:
 
 def _played(board: chess.Board, run: re.Match[str], text: str) -> Given:
     tokens = re.findall(MOVE, run[0])
+    if len(tokens) > pgn.MOST_PLIES:
+        raise InputError(f"That game is longer than the limit of {pgn.MOST_PLIES:,} half-moves.")
     language = language_of(tokens)
     for token in tokens:
         try:

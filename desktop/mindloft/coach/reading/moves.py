@@ -16,7 +16,7 @@ _LANGUAGES = ("KDTLS", "KDTLP", "RDTFC", "RDTAC", "KHWGS")
 """King, queen, rook, bishop and knight in German, Dutch, French, Spanish or Italian, and Polish."""
 _FIGURINES = str.maketrans("♔♕♖♗♘♚♛♜♝♞–—×:", "KQRBNKQRBN--xx", "♙♟\ufe0e\ufe0f")
 _CASTLING = re.compile(r"[0oO]-?[0oO](-?[0oO])?")
-_TAIL = re.compile(r"(?:[+#!?‡†]|e\.p\.?)+$")
+_TAIL = re.compile(r"(?:[+#!?‡†]|e\.p\.?){1,12}$")
 
 
 def language_of(tokens: Iterable[str]) -> str:

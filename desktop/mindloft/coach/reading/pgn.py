@@ -22,7 +22,14 @@ MOST_BYTES = 100_000_000
 MOST_PLIES = 5000
 _DEEPEST = 100
 
-_HEADER = r'\[[ \t]*(?P<tag>[A-Za-z][\w+#=:-]*)[ \t]+"(?P<value>[^\n]*?)"[ \t]*\](?=[ \t]*(?:$|\[|\d|\{|\*))'
+_UNCLOSED = "\0"
+"""Stands for a brace that nothing closes, so that each is not followed to the end of the text."""
+_TAG = r"[A-Za-z][\w+#=:-]*"
+_HEADER = (
+    rf'\[[ \t]*(?P<tag>{_TAG})[ \t]+"(?P<value>(?:(?!\[[ \t]*{_TAG}[ \t]+")[^\n])*?)"[ \t]*\]'
+    rf"(?=[ \t]*(?:$|[\[\d{{*{_UNCLOSED}]))"
+)
+_NEXT_GAME = '\n[Event "'
 _COMMENT = r'\{(?P<comment>(?:[^}\n]|\n(?!\[Event "))*+)\}|;(?P<remark>[^\n]*)|^%[^\n]*'
 _RESULT = r"(?<![\w/-])(?P<result>1[-–]0|0[-–]1|1/2[-–]1/2|½[-–]½|\*)(?![\w/-])"
 _OUTLINE = re.compile(f"{_HEADER}|{_COMMENT}|{_RESULT}|(?P<bracket>[()])", re.MULTILINE)
@@ -67,25 +74,41 @@ def read_file(path: Path) -> list[Entry]:
 def split_games(text: str) -> Iterator[Entry]:
     """A game ends at its result, or where headers follow moves. A blank line ends nothing."""
     text = clean(re.sub("\r\n?", "\n", text)).replace("\ufeff", "").replace("\x1a", "").replace("\xa0", " ")
+    masked = _NEXT_GAME.join(map(_mask_unclosed, text.split(_NEXT_GAME)))
     entry, start, depth = Entry(), 0, 0
-    for match in _OUTLINE.finditer(text):
-        if match["tag"]:
+    for match in _OUTLINE.finditer(masked):
+        if tag := match["tag"]:
             between = text[start : match.start()]
-            played = re.search(r"[a-h][1-8]", re.sub(_COMMENT, "", between, flags=re.MULTILINE))
-            if (played and (entry.headers or re.match(r"\s*1 ?\.", between))) or match[
-                "tag"
-            ] in entry.headers:
+            played = re.search(r"[a-h][1-8]", _without_comments(masked[start : match.start()]))
+            if (played and (entry.headers or re.match(r"\s*1 ?\.", between))) or tag in entry.headers:
                 yield Entry(entry.headers, between)
                 entry = Entry()
-            entry.headers[match["tag"]] = re.sub(r'\\(["\\])', r"\1", match["value"])
+            entry.headers[tag] = re.sub(r'\\(["\\])', r"\1", match["value"].replace(_UNCLOSED, "{"))
             start, depth = match.end(), 0
         elif match["bracket"]:
             depth += 1 if match["bracket"] == "(" else -1
         elif match["result"] and depth <= 0:
             yield Entry(entry.headers, text[start : match.end()])
             entry, start, depth = Entry(), match.end(), 0
-    if entry.headers or re.sub(_COMMENT, "", text[start:], flags=re.MULTILINE).strip():
+    if entry.headers or _without_comments(masked[start:]).strip():
         yield Entry(entry.headers, text[start:])
+
+
+def _mask_unclosed(text: str) -> str:
+    closed, brace, rest = text.rpartition("}")
+    return closed + brace + rest.replace("{", _UNCLOSED)
+
+
+def _without_comments(text: str) -> str:
+    return re.sub(_COMMENT, "", text, flags=re.MULTILINE)
+
+
+def _tokens(movetext: str) -> Iterator[re.Match[str]]:
+    """Up to the first that has no place in a game."""
+    for token in _TOKEN.finditer(movetext):
+        yield token
+        if token["stray"]:
+            return
 
 
 def parse_game(entry: Entry) -> Parsed:
@@ -131,7 +154,7 @@ class _Builder:
         """The comments with which a variation starts, until its first move."""
 
     def read(self, movetext: str) -> None:
-        tokens = list(islice(_TOKEN.finditer(movetext), MOST_PLIES * 10))
+        tokens = list(islice(_tokens(movetext), MOST_PLIES * 10))
         moves = [re.sub(r"^\d+\.+", "", each["move"]) for each in tokens if each["move"]]
         if len(moves) > MOST_PLIES or len(tokens) == MOST_PLIES * 10:
             raise InputError(f"It is longer than the limit of {MOST_PLIES:,} half-moves")
@@ -172,7 +195,7 @@ class _Builder:
             raise self._refusal(f"“{bracket}” has no place")
         else:
             self._open.append((self._node, self._board))
-            self._node, self._board, self._opening = self._node.parent, self._board.copy(), []
+            self._node, self._board, self._opening = self._node.parent, self._board.copy(stack=1), []
             self._board.pop()
 
     def _refusal(self, problem: str) -> InputError:

@@ -67,7 +67,8 @@ def read_picture(data: bytes) -> Parsed:
 
 def _strips(picture: Image.Image) -> list[Image.Image]:
     """A long receipt or screenshot would shrink past reading, so it is cut across where it is plainest."""
-    strips, top, height = [], 0, max(picture.width * _TALLEST_SHAPE, PIXELS)
+    strips: list[Image.Image] = []
+    top, height = 0, max(picture.width * _TALLEST_SHAPE, PIXELS)
     while picture.height - top > height and len(strips) < _MOST_STRIPS:
         rows = range(top + height * 3 // 4, top + height, 2)
         spread = {y: picture.crop((0, y, picture.width, y + 3)).convert("L").getextrema() for y in rows}

@@ -24,6 +24,7 @@ from mindloft.ui.kit.dialogs import choose_paths
 from mindloft.ui.kit.dropping import local_files, pasted_picture
 from mindloft.ui.kit.tasks import ShowError, launch
 from mindloft.ui.kit.theme import GRID, theme
+from mindloft.ui.kit.wrapping import wrap_quickly
 
 _MOST_LINES = 8
 _MOST_CHIPS = 3
@@ -40,6 +41,7 @@ class MessageEdit(QTextEdit):
         self.setAccessibleName(name)
         self.setAcceptRichText(False)
         self.setTabChangesFocus(True)
+        wrap_quickly(self)
         self.setFont(theme().reading_font())
         self.document().documentLayout().documentSizeChanged.connect(self._fit)
         self._fit()

@@ -72,7 +72,7 @@ class MovesView(QTextBrowser):
                     node, san, judged.grade if judged and judged.move == node.move.uci() else "", depth
                 )
             )
-            comment = shorten(re.sub(r"\[%.*?\]", "", " ".join(node.comments)), 120)
+            comment = shorten(re.sub(r"\[%[^\[\]]*\]", "", " ".join(node.comments)), 120)
             parts += [f"<span style='color: {muted}'>{escape(comment)}</span>"] * bool(comment)
             others = node.parent.variations[1:] if node.parent.variations[0] is node else []
             parts += [f"({self._line(each, board, depth + 1)})" for each in others]

@@ -10,6 +10,7 @@ from mindloft.core.trace import Call
 from mindloft.ui.kit.controls import Action, button, column, empty, frame, label, row, tooltip
 from mindloft.ui.kit.panels import Fold
 from mindloft.ui.kit.theme import GRID, theme
+from mindloft.ui.kit.wrapping import wrap_quickly
 
 SECTION_NAMES = {
     Section.INSTRUCTIONS: "Instructions",
@@ -58,6 +59,7 @@ class _Bar(QWidget):
 
 def _raw_view(name: str) -> QPlainTextEdit:
     view = QPlainTextEdit(readOnly=True)
+    wrap_quickly(view)
     view.setAccessibleName(name)
     font = theme().code_font()
     font.setPointSizeF(font.pointSizeF() * 0.9)

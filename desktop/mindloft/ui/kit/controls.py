@@ -23,6 +23,7 @@ from PySide6.QtWidgets import (
 
 from mindloft.ui.kit.icons import paint_glyph
 from mindloft.ui.kit.theme import GRID, SIZES, theme
+from mindloft.ui.kit.wrapping import wrap_quickly
 
 Action = Callable[[], object]
 Item = QWidget | QLayout | None
@@ -115,6 +116,7 @@ def line_edit(name: str, placeholder: str = "") -> QLineEdit:
 
 def text_box(name: str, placeholder: str = "", lines: int = 4) -> QPlainTextEdit:
     widget = QPlainTextEdit()
+    wrap_quickly(widget)
     widget.setAccessibleName(name)
     widget.setPlaceholderText(placeholder)
     widget.setTabChangesFocus(True)

@@ -3,11 +3,12 @@
 import math
 
 from PySide6.QtCore import QSize, Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QImage, QTextOption, QWheelEvent
+from PySide6.QtGui import QDesktopServices, QImage, QWheelEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QTextBrowser
 
 from mindloft.ui.kit.controls import tooltip
 from mindloft.ui.kit.theme import theme
+from mindloft.ui.kit.wrapping import wrap_quickly
 
 _SAFE_SCHEMES = ("http", "https", "mailto")
 
@@ -21,7 +22,7 @@ class TextView(QTextBrowser):
         self.setFont(theme().reading_font())
         self.setOpenLinks(False)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        wrap_quickly(self)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSizePolicy(
             QSizePolicy.Policy.Maximum if snug else QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed

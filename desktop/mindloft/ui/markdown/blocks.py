@@ -1,6 +1,7 @@
 """Cutting Markdown into prose, as HTML that is safe to show, and code."""
 
 import functools
+import re
 from dataclasses import dataclass
 from html import escape
 from typing import TYPE_CHECKING
@@ -8,6 +9,12 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
+
+_MOST_EFFORT = 8000
+"""In lines, table cells, links and the like. A reply of 10,000 words takes a third of it."""
+_CHARACTERS_TO_A_LINE = 30
+_MOST_BLOCKS = 150
+_TABLE_RULE = re.compile(r"[\s|:>-]+")
 
 
 @dataclass(frozen=True)
@@ -35,8 +42,27 @@ def _parser() -> "MarkdownIt":
     return parser
 
 
+def _affordable_lines(lines: list[str]) -> int:
+    """How many can be parsed and laid out without stalling the window."""
+    effort = columns = 0
+    for number, line in enumerate(lines):
+        if not line.strip():
+            columns = 0
+        elif _TABLE_RULE.fullmatch(line):
+            columns = max(columns, line.count("|"))  # Each row is filled out to this many cells.
+        effort += 1 + columns + len(line) // _CHARACTERS_TO_A_LINE + line.count("[") + line.count("*") // 2
+        if effort > _MOST_EFFORT:
+            return number
+    return len(lines)
+
+
 def split_blocks(markdown: str) -> list[Block]:
-    """Code inside a list becomes a block of its own too, and the list carries on after it."""
+    """Code inside a list becomes a block of its own too, and the list carries on after it.
+
+    What would take too long to format is left as it was written, in one last block.
+    """
+    lines = re.split(r"\r\n?|\n", markdown)
+    formatted = _affordable_lines(lines)
     parser = _parser()
     blocks: list[Block] = []
     pending: list[Token] = []
@@ -49,7 +75,10 @@ def split_blocks(markdown: str) -> list[Block]:
             blocks.append(Prose(parser.renderer.render(pending, parser.options, {}).strip()))
         pending.clear()
 
-    for token in parser.parse(markdown):
+    for token in parser.parse("\n".join(lines[:formatted])):
+        if len(blocks) >= _MOST_BLOCKS and token.map:
+            formatted = token.map[0]
+            break
         if token.type in ("fence", "code_block"):
             flush()
             blocks.append(Code(token.content.removesuffix("\n"), "".join(token.info.split()[:1])))
@@ -65,17 +94,19 @@ def split_blocks(markdown: str) -> list[Block]:
             pending.append(token)
             around += [token] if token.nesting else []
     flush()
+    if rest := "\n".join(lines[formatted:]).strip("\n"):
+        blocks.append(Code(rest, ""))
     return blocks
 
 
 def settled_length(markdown: str) -> int:
     """The length of the start of a growing text that more text can no longer change."""
-    if "\n" not in markdown:
+    lines = markdown.split("\n")
+    if len(lines) == 1 or _affordable_lines(lines) < len(lines):
         return 0
     starts = [token.map[0] for token in _parser().parse(markdown) if token.level == 0 and token.map]
     if len(starts) < 2:
         return 0
-    lines = markdown.split("\n")
     # Until its line is complete, the last block may yet turn out to belong to the one before.
     start = starts[-1] if starts[-1] < len(lines) - 1 or len(lines[-1]) > 12 else starts[-2]
     return sum(len(line) + 1 for line in lines[:start])

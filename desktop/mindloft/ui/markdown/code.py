@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from pygments.lexer import Lexer
 
 _LONGEST_HIGHLIGHTED = 20_000
+_MOST_LINES_SHOWN, _MOST_CHARACTERS_SHOWN = 5000, 200_000
 _TINTS = {
     "Token.Comment": "muted",
     "Token.Keyword": "code_keyword",
@@ -85,8 +86,11 @@ class CodeView(QFrame):
         if code.language != self._code.language and code.language not in _lexers:
             launch(self._colour(code.language), lambda _: None)
         self._code = code
-        self._language.setText(code.language or "text")
-        self._view.setHtml(f'<div style="white-space:pre">{highlight(code)}</div>')
+        shown = "\n".join(code.text[:_MOST_CHARACTERS_SHOWN].split("\n")[:_MOST_LINES_SHOWN])
+        name = code.language or "text"
+        cut = "" if shown == code.text else ": only the start is shown; Copy gives it all"
+        self._language.setText(name + cut)
+        self._view.setHtml(f'<div style="white-space:pre">{highlight(Code(shown, code.language))}</div>')
 
     async def _colour(self, language: str) -> None:
         await asyncio.to_thread(_load_lexer, language)

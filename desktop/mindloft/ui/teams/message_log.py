@@ -5,6 +5,7 @@ from html import escape
 from PySide6.QtWidgets import QPlainTextEdit
 
 from mindloft.ui.kit.theme import GRID
+from mindloft.ui.kit.wrapping import wrap_quickly
 
 MOST_LINES = 2000
 _FEWEST_LINES_SEEN = 5
@@ -14,6 +15,7 @@ class MessageLog(QPlainTextEdit):
     def __init__(self) -> None:
         super().__init__(readOnly=True, maximumBlockCount=MOST_LINES)
         self.setAccessibleName("Messages")
+        wrap_quickly(self)
         self.setPlaceholderText("The members' messages appear here.")
         self.setMinimumHeight(self.fontMetrics().lineSpacing() * _FEWEST_LINES_SEEN + GRID * 3)
         self._end = 0

@@ -71,7 +71,7 @@ def check_answer(question: str, answer: str, passages: Sequence[Passage], also_k
 def stray_figures(answer: str, known: str) -> list[str]:
     """The answer's numbers that are nowhere in what it was written from."""
     given = set(_figures(known))
-    said = _figures(re.sub(r"(?m)^\s*\d+[.)] ", "", answer))
+    said = _figures(re.sub(r"(?m)^[ \t]*\d+[.)] ", "", answer))
     return list(dict.fromkeys(each for each in said if each not in given))
 
 

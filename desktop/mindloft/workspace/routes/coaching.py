@@ -2,6 +2,7 @@
 answered by computing.
 """
 
+import asyncio
 import re
 import time
 from collections.abc import Callable
@@ -49,7 +50,7 @@ class Coaching:
             return situation.answer(BOARD_FACT, await self.coach().tell_habits())
         started, turn = time.perf_counter(), situation.turn
         try:
-            if not (found := _position(situation)):
+            if not (found := await asyncio.to_thread(_position, situation)):
                 return False
             board, question, given = found
             answer = await self.coach().answer(board, question, turn.emit, surely=given)

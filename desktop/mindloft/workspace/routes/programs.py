@@ -5,9 +5,11 @@ import re
 import textwrap
 import warnings
 from contextlib import suppress
+from itertools import islice
 
 _FENCED = re.compile(
-    r"^ {0,3}```[ \t]*(?P<language>[\w+#-]*)[^\n]*\n(?P<code>.*?)(?:^ {0,3}```|\Z)", re.MULTILINE | re.DOTALL
+    r"^ {0,3}```[ \t]*+(?P<language>[\w+#-]*+)[^\n]*\n(?P<code>.*?)(?:^ {0,3}```|\Z)",
+    re.MULTILINE | re.DOTALL,
 )
 _EXAMPLE = re.compile(r"^[ \t]*>>> (?P<call>.+)\n[ \t]*(?P<value>(?!>>>)\S.*)$", re.MULTILINE)
 _LONGEST_CHECK = 2000
@@ -44,7 +46,8 @@ def program_after_colon(text: str) -> str:
 
 def checks_in(text: str) -> list[str]:
     """The message's asserts and doctest examples, each made to report the value that it got."""
-    lines = [each.strip(". ") for each in re.findall(r"(?=\b(assert [^\n`]+))", text[:_SCANNED])]
+    asserts = islice(re.finditer(r"(?=\b(assert [^\n`]+))", text[:_SCANNED]), _MOST_CHECKS)
+    lines = [found[1].strip(". ") for found in asserts]
     lines += [f"assert ({each['call']}) == ({each['value']})" for each in _EXAMPLE.finditer(text)]
     checks = []
     for line in lines[:_MOST_CHECKS]:

@@ -20,10 +20,10 @@ FILE = re.compile(
     re.IGNORECASE,
 )
 _CODE_LINE = re.compile(
-    r"^\s*(```|>>> |assert \S+.*[(=]|(async )?def \w+\(|class \w+[(:]|import [\w.]+( as \w+)?\s*$"
+    r"^[^\S\n]*(```|>>> |assert \S.*[(=]|(async )?def \w+\(|class \w+[(:]|import [\w.]+( as \w+)?[^\S\n]*$"
     r"|from [\w.]+ import "
     r"|#include|function \w+\(|(const|let|var) \w+ =|public (static|class) |fn \w+\(|Traceback \(most|<code>"
-    r"|[\w.\[\]'\"]+ = [\w.]+\(.*|print\(.*\)\s*$|SELECT .+ FROM )",
+    r"|[\w.\[\]'\"]+ = [\w.]+\(.*|print\(.*\)[^\S\n]*$|SELECT .+ FROM )",
     re.MULTILINE,
 )
 _INLINE_ASSERT = re.compile(r"\bassert [\w.]+\(")

@@ -110,7 +110,7 @@ class Sorter:
 def _is_named(tool: Tool, message: str) -> bool:
     """A name that is also a plain word counts only in an order to use one of the user's own tools."""
     if re.search("[_A-Z]", tool.name):
-        return tool.name in re.findall(r"[\w.-]*\w", message)
+        return tool.name in re.findall(r"(?<![\w.-])[\w.-]*\w", message)
     order = ORDERING.match(message)
     return bool(order and order[1] == tool.name and tool.group.startswith("source:"))
 
