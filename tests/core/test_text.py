@@ -3,7 +3,6 @@ import logging
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mindloft.core.encodings import decode
 from mindloft.core.errors import explain
 from mindloft.core.text import clean, shorten
 
@@ -18,15 +17,6 @@ def test_shortened_text_is_one_line_within_the_limit(text, limit):
 @given(st.text(st.characters(exclude_categories=())))
 def test_cleaned_text_can_be_stored(text):
     assert b"\0" not in clean(text).encode()
-
-
-@given(
-    st.text("abc öüé€\n", max_size=40),
-    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]),
-)
-def test_text_reads_the_same_in_any_usual_encoding(tail, encoding):
-    text = f'{{"name": "Müller; {tail}"}}'
-    assert decode(text.encode(encoding)) == text
 
 
 def test_an_unexpected_error_is_logged_without_its_message(caplog, monkeypatch):

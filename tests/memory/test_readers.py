@@ -30,7 +30,7 @@ def saved(document):
     return buffer.getvalue()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252", "mac_roman"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("separator", [",", ";", "\t", "|"])
 def test_a_csv_reads_the_same_however_it_was_saved(encoding, separator):
     text = "Customers, March\r\n\r\nName;City\r\nMüller;Köln\r\nZoë;Porto\r\n".replace(

@@ -1,33 +1,27 @@
-"""Text files as people really save them."""
+"""The one way from a user's bytes to text."""
 
-import codecs
-from collections.abc import Iterable
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
+_LATIN = ("ascii", "cp1252", "cp1254", "iso8859-9", "iso8859-10")
+"""The last three also turn close calls on a lone £ or é away from Cyrillic, and then yield to cp1252."""
+_OTHER_SCRIPTS = ("kz1048", "cp1256", "cp932", "euc_jp", "gb18030", "big5", "cp949")
+"""Each page that is left out takes some short Western files for its own, so that £3.50 becomes Ł3.50.
 
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+Windows-1251 takes one in twenty. KZ-1048 stands in for it, having the same bytes for Russian and Bulgarian.
+"""
 
 
-def detect_encoding(blocks: Iterable[bytes]) -> str:
-    """Tell UTF-8, UTF-16 and UTF-32 apart, with or without a mark. Anything else is taken as Windows-1252."""
-    decoder = codecs.getincrementaldecoder("utf-8")()
-    for position, block in enumerate(blocks):
-        if position == 0:
-            if marked := next((name for bom, name in _BOMS if block.startswith(bom)), None):
-                return marked
-            even, odd = block[:200:2].count(0), block[1:200:2].count(0)
-            if max(even, odd) > len(block[:200]) // 4:
-                return "utf-16-be" if even > odd else "utf-16-le"
-        try:
-            decoder.decode(block)
-        except UnicodeDecodeError:
-            return "cp1252"
-    return "utf-8"
+def detect_encoding(data: bytes) -> str:
+    """A name for ``bytes.decode``. Data that tells nothing, being plain ASCII or no text at all, is UTF-8."""
+    import chardet
+
+    name = chardet.detect(
+        data,
+        include_encodings=(*_UNICODE, *_LATIN, *_OTHER_SCRIPTS),
+        max_bytes=len(data) + 1,
+        compat_names=False,
+    )["encoding"]
+    return "utf-8" if name in (None, "ascii") else str(name)
 
 
 def decode(data: bytes) -> str:
-    return data.decode(detect_encoding([data]), errors="replace")
+    return data.decode(detect_encoding(data), errors="replace")

@@ -165,7 +165,7 @@ async def _receive(request: Outgoing, response: "httpx2.Response") -> Incoming:
             break
     body = bytes(data[:MOST_BODY_BYTES])
     try:
-        text = body.decode(response.charset_encoding or detect_encoding([body]), "replace")
+        text = body.decode(response.charset_encoding or detect_encoding(body), "replace")
     except LookupError:
         text = decode(body)
     media_type = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()

@@ -23,6 +23,7 @@ from mindloft.core.text import format_size, shorten
 MOST_BYTES = 4_000_000_000
 _CHATGPT_FILE = re.compile(r"conversations(-\d+)?\.json")
 _BLOCK = 1 << 16
+_SAMPLED_BYTES = 1 << 24
 _LONE_SURROGATE = re.compile(
     r"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2}|\\u0000)", re.IGNORECASE
 )
@@ -101,7 +102,7 @@ def _parts(path: Path, stack: ExitStack) -> list[_Part]:
 
 def _read_part(part: _Part) -> Iterator[tuple[PortableChat | Unreadable, int]]:
     with part.open() as file:
-        encoding = detect_encoding(iter(partial(file.read, _BLOCK), b""))
+        encoding = detect_encoding(file.read(_SAMPLED_BYTES))
     try:
         with part.open() as file:
             prefix = _locate_chats(_Utf8(file, encoding), part.name)

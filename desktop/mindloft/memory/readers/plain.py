@@ -6,44 +6,24 @@ import re
 from collections import Counter
 from itertools import islice
 
-from mindloft.core.encodings import detect_encoding
+from mindloft.core.encodings import decode
 from mindloft.memory.readers.jobs import MOST_CHARACTERS, MOST_ROWS, Parsed, UnreadableError, check_count
 from mindloft.memory.tables.grid import build_table
 
+DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?\n')
 _SEPARATORS = ",;\t|"
 _WRAPPED = re.compile(
     r"(?<=[^\n]{40})(?:(?<=[a-z,])\n(?=[^\W\d_]|[\d(“\"]\w* ?[a-z]{2})|(?<=[^\s.:!?])\n(?=[a-z]))"
 )
-_OTHER_SCRIPTS = ["cp1251", "cp1253", "cp1255", "cp1256", "shift_jis", "gb18030", "big5", "euc_kr", "koi8_r"]
 
 
 def decode_text(data: bytes) -> str:
-    encoding = detect_encoding([data])
-    if encoding == "cp1252":
-        encoding = _legacy_encoding(data)
-    text = (
-        data.decode(encoding, errors="replace").replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
-    )
+    text = decode(data).replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
     sample = text[:8000]
     if len(re.findall("[\x00-\x08\x0e-\x1a\ufffd]", sample)) > len(sample) // 50:
         raise UnreadableError("it is not text, nor a kind of file that Mindloft can read")
     check_count(len(text), MOST_CHARACTERS, "characters")
     return text
-
-
-def _legacy_encoding(data: bytes) -> str:
-    """Western text has lone accented letters.
-
-    Detectors guess badly there, and are asked only about long runs.
-    """
-    runs = re.findall(rb"[\x80-\xff]+", data[:100_000])
-    if sum(len(run) for run in runs if len(run) > 3) * 2 > sum(map(len, runs)):
-        from charset_normalizer import from_bytes
-
-        if best := from_bytes(data[:100_000], cp_isolation=_OTHER_SCRIPTS).best():
-            return best.encoding
-    mac_letters = re.findall(rb"[A-Za-z][\x81\x86-\x90\x9a-\x9f][a-z]", data[:100_000])
-    return "mac_roman" if len(mac_letters) > len(re.findall(rb"[\xc0-\xff]", data[:100_000])) else "cp1252"
 
 
 def unwrap(text: str) -> str:
@@ -66,7 +46,7 @@ def read_csv(data: bytes, name: str) -> Parsed:
 
 def split_csv(text: str) -> tuple[list[list[str]], str]:
     """The cells, and the separator that they were found to have."""
-    if declared := re.match(r'"?sep=(.)"?\n', text):
+    if declared := DECLARED_SEPARATOR.match(text):
         text = text[declared.end() :]
     separator = declared[1] if declared else max(_SEPARATORS, key=lambda each: _regularity(text, each))
     csv.field_size_limit(MOST_CHARACTERS)

@@ -46,7 +46,7 @@ class Undo(Parameters):
 
 def appended(before: bytes, text: str) -> bytes:
     """On a line of its own, in the file's encoding and with its line ends."""
-    old, encoding = decode(before), detect_encoding([before])
+    old, encoding = decode(before), detect_encoding(before)
     if "\0" in old:
         raise ToolError("Only a text file can be added to.")
     text = "\n" * bool(old and not old.endswith("\n")) + text.replace("\r\n", "\n").removesuffix("\n") + "\n"
