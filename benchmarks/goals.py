@@ -66,7 +66,6 @@ def without_checks() -> ExitStack:
     for owner, name, value in (
         (Critic, "objections", []),
         (Critic, "obstacle", ""),
-        (Critic, "beyond_reach", ""),
         (Examiner, "examine", None),
         (stepping, "is_quotation", True),
         (stepping, "notice_surprise", None),

@@ -56,7 +56,7 @@ async def test_a_goal_is_done_on_evidence_with_a_ruling_for_every_step(mind, scr
     [
         (GOAL, READ + 'sum = total(all, "amount")\nwrite_file("food.txt", sum)', "“food”"),
         (GOAL, 'write_file("food.txt", "19.75")', "must come from a function"),
-        (GOAL, PLAN + '\ndelete_file("notes.txt")', "does not ask for delete_file"),
+        (GOAL, PLAN + '\ndelete_file("notes.txt")', "does not speak of notes.txt"),
         (GOAL, PLAN.replace("total(", "average("), "needs total"),
         (GOAL, PLAN.replace("food.txt", "out.txt"), "names food.txt"),
         (GOAL, "I would add them up.", "not one call"),
@@ -66,9 +66,30 @@ async def test_a_goal_is_done_on_evidence_with_a_ruling_for_every_step(mind, scr
             "leave notes.txt",
         ),
         (
-            "Write the rent in notes.txt to rent.txt",
-            'n = read_file("notes.txt")\nwrite_file("rent.txt", keep_lines(n, "rent"))',
-            "whole lines",
+            "Remove the Rent line from notes.txt and save the count of lines in n.txt",
+            'write_file("n.txt", count_lines(drop_lines(read_file("notes.txt"), "Rent")))',
+            "never writes it there",
+        ),
+        (
+            "Remove the lines of notes.txt that start with 'R'",
+            'write_file("notes.txt", drop_lines(read_file("notes.txt"), "R"))',
+            'needs "start"',
+        ),
+        (
+            "Add 'Bins' to notes.txt, and sort it",
+            'n = read_file("notes.txt")\nappend_file("notes.txt", "Bins")\n'
+            'write_file("notes.txt", sort_lines(n))',
+            "read before notes.txt was added to",
+        ),
+        (
+            "Back up notes.txt as old.txt, and add 'Bins' to it",
+            'append_file("notes.txt", "Bins")\ncopy_file("notes.txt", "old.txt")',
+            "changed before it is copied",
+        ),
+        (
+            "Count what is in notes.txt into n.txt",
+            'write_file("n.txt", count_rows(read_file("notes.txt")))',
+            "has no header",
         ),
     ],
 )
@@ -91,7 +112,6 @@ async def test_a_plan_that_does_not_fit_the_goal_is_criticised_and_never_run(
             READ + 'write_file("t.txt", total(all, "amount"))',
             "no column “tax”",
         ),
-        ("Encrypt notes.txt as safe.txt", 'copy_file("notes.txt", "safe.txt")', "“encrypt”"),
         ("Fax notes.txt to Bo", 'cannot("I cannot fax.")', "cannot fax"),
     ],
 )
@@ -138,55 +158,26 @@ async def test_things_are_counted_by_their_quantity(mind, scripted, work, asked,
     assert (turn["state"], "the total of “qty”" in turn["reason"]) == (state, state != "done")
 
 
-async def test_an_order_to_change_a_file_changes_it_even_if_the_plan_only_counts(mind, scripted, work):
-    (work / "jobs.txt").write_text("OLD paint\nsand\nwax\n")
-    plan = 'a = read_file("jobs.txt")\nb = drop_lines(a, "OLD")\nwrite_file("n.txt", count_lines(b))'
-    turn = await pursue(
-        mind, scripted, "Remove the OLD lines from jobs.txt and save their count in n.txt", plan
-    )
-    assert (turn["status"], (work / "jobs.txt").read_text().split()) == ("done", ["sand", "wax"])
-
-
-@pytest.mark.parametrize(
-    "call",
-    ['keep_lines(all, "category == food")', 'filter_rows(all, "category", "==", "category == \'food\'")'],
-)
-async def test_a_test_written_in_the_wrong_place_is_still_applied(mind, scripted, work, call):
-    turn = await pursue(mind, scripted, GOAL, f"{READ}food = {call}\n{WRITE}")
-    assert (turn["status"], (work / "food.txt").read_text()) == ("done", "19.75")
-
-
-@pytest.mark.parametrize(
-    ("which", "call", "kept"),
-    [
-        ("above 170", 'drop_lines(all, "170")', ["172", "181"]),
-        ("over 180", 'keep_lines(all, "> 180")', ["181"]),
-        ("not over 170", 'filter_rows(all, "height", ">", "170")', ["170", "95"]),
-    ],
-)
-async def test_the_numbers_of_a_plain_list_are_compared(mind, scripted, work, which, call, kept):
+async def test_the_numbers_of_a_plain_list_are_compared(mind, scripted, work):
     (work / "cm.txt").write_text("172\n170\n181\n95\n")
-    plan = f'all = read_file("cm.txt")\nsome = {call}\nwrite_file("a.txt", some)\n'
-    plan += 'write_file("n.txt", count_rows(some))'
-    text = f"Write the numbers in cm.txt that are {which} to a.txt, and how many there are to n.txt"
+    plan = 'some = filter_rows("cm.txt", "", ">", "170")\nwrite_file("a.txt", some)\n'
+    plan += 'write_file("n.txt", count_lines(some))'
+    text = "Write the numbers in cm.txt that are above 170 to a.txt, and how many there are to n.txt"
     assert (await pursue(mind, scripted, text, plan))["status"] == "done"
-    assert ((work / "a.txt").read_text().split(), (work / "n.txt").read_text()) == (kept, str(len(kept)))
+    assert ((work / "a.txt").read_text(), (work / "n.txt").read_text()) == ("172\n181\n", "2")
 
 
-async def test_a_total_for_each_group_is_never_a_count(mind, scripted, work):
-    plan = READ + 'write_file("per.csv", count_per(all, "category"))'
-    turn = await pursue(mind, scripted, "Total the amount per category in spending.csv into per.csv", plan)
-    assert turn["status"] == "done"
-    assert "food,19.75" in (work / "per.csv").read_text()
+async def test_a_plan_can_say_where_in_a_line_to_look(mind, scripted, work):
+    plan = 'write_file("notes.txt", drop_lines(read_file("notes.txt"), "r", "start"))'
+    turn = await pursue(mind, scripted, "Remove the lines of notes.txt that start with 'r'", plan)
+    assert (turn["status"], (work / "notes.txt").read_text()) == ("done", "The door code is 4471.\n")
 
 
 @pytest.mark.parametrize(
     ("working", "written"),
     [
         ('t = add_column(due, "cost", "price * qty")\nsum = total(t, "cost")', "32"),
-        ('sum = total(due, "price")', "32"),
-        ('sum = total(due, "price * qty")', "32"),
-        ('sum = calculator("price * qty")', "32"),
+        ('sum = total(due, "price")', None),
         ('a = total(due, "price")\nb = total(due, "qty")\nsum = calculator(f"{a} * {b}")', None),
     ],
 )

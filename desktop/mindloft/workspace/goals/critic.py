@@ -1,6 +1,6 @@
 """Criticising a plan before it runs. It must account for all that the goal names, and invent nothing.
 
-Checks show that a plan was carried out. Only this shows that it was the right one, so it is quick to object.
+Checks show that a plan was carried out. This asks whether it is the right one. It only objects.
 """
 
 import re
@@ -20,7 +20,6 @@ class Critic:
         """``extras`` says that the plan uses tools whose work the vocabulary does not know."""
         self._reading = reading
         self._flow = flow
-        self._extras = extras
         self._omissions = Omissions(reading, surroundings, flow, extras)
         self._faults = Faults(reading, surroundings, flow)
 
@@ -38,14 +37,6 @@ class Critic:
             if not set(stems(name)) <= columns and not tools & {"add_column", "total_per", "count_per"}:
                 return f"There is no column “{name}”. The columns are: {', '.join(sheets[0].names)}."
         return ""
-
-    def beyond_reach(self) -> str:
-        verbs = [
-            each
-            for each in self._reading.strange_verbs
-            if each not in self._flow.written and not self._extras
-        ]
-        return f"None of my tools can “{verbs[0]}”." if verbs else ""
 
     def objections(self) -> list[str]:
         waiting = [each for each in self._flow.tasks if each.state == "waiting"]

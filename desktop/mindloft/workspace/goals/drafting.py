@@ -1,6 +1,4 @@
-"""From words to tasks that are ready to run: written by the model, mended by rule, criticised, and given
-checks.
-"""
+"""From words to tasks that are ready to run: written by the model, criticised, and given checks."""
 
 import asyncio
 from collections.abc import Sequence
@@ -11,11 +9,11 @@ from mindloft.drives.goals import Task
 from mindloft.specialists.builtin.places import Places
 from mindloft.workspace.goals import language, wording
 from mindloft.workspace.goals.checks import declare_checks
+from mindloft.workspace.goals.completing import complete, without_idle
 from mindloft.workspace.goals.critic import Critic
 from mindloft.workspace.goals.flow import Flow
 from mindloft.workspace.goals.language import PlanError
 from mindloft.workspace.goals.leftovers import leftover
-from mindloft.workspace.goals.mending import mend, without_idle
 from mindloft.workspace.goals.planning import ASK_MODEL, ASK_USER, CANNOT, Attempt, Planner, is_standard
 from mindloft.workspace.goals.reading import Reading, vocabulary
 from mindloft.workspace.goals.surroundings import Surroundings
@@ -61,22 +59,11 @@ class Drafter:
             tasks = language.parse(plan, self._planner.functions, [each.name for each in done], goal)
         except PlanError as error:
             return Draft(plan or "…", objections=[str(error)])
-        if tasks[-1].tool in (ASK_USER, CANNOT):
-            return self._refusal(plan, tasks[-1], reading, surroundings)
+        if tasks[-1].tool == ASK_USER:
+            return Draft(plan, question=tasks[-1].arguments["question"])
+        if tasks[-1].tool == CANNOT:
+            return Draft(plan, impossible=tasks[-1].arguments["reason"])
         return await asyncio.to_thread(self._refine, Draft(plan, tasks), done, reading, surroundings, part)
-
-    def _refusal(self, plan: str, last: Task, reading: Reading, surroundings: Surroundings) -> Draft:
-        """Small models give up on goals that are plain enough. One that names a file and no
-        strange verb is.
-        """
-        if (
-            surroundings.named
-            and not reading.strange_verbs
-            and any(reading.says(d.words) for d in vocabulary().demands)
-        ):
-            return Draft(plan, objections=["The functions can do this."])
-        words = next(iter(last.arguments.values()))
-        return Draft(plan, question=words) if last.tool == ASK_USER else Draft(plan, impossible=words)
 
     def _refine(
         self,
@@ -94,7 +81,7 @@ class Drafter:
         ]
         if not tasks:
             return Draft(draft.plan, objections=["That has all been done already."])
-        tasks = mend(tasks, done, self._planner.functions, reading, surroundings)
+        tasks = complete(tasks, done, self._planner.functions, surroundings)
         if part and part.name:  # Later tasks wait for its result under this name.
             tasks[-1].name = part.name
         else:
@@ -116,4 +103,4 @@ class Drafter:
         if not extras and (words := leftover(reading, flow)):
             tasks[-1].unchecked = f"The goal says “{words}”, and I cannot tell that the plan heeds it."
         critic = Critic(reading, surroundings, flow, extras)
-        return Draft(draft.plan, tasks, critic.objections(), critic.obstacle(), critic.beyond_reach())
+        return Draft(draft.plan, tasks, critic.objections(), critic.obstacle())

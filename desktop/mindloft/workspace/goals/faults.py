@@ -8,20 +8,17 @@ from pathlib import PurePath
 from mindloft.drives.goals import Task
 from mindloft.memory.periods import MONTHS
 from mindloft.memory.tables.values import parse_number
-from mindloft.memory.words import STOP_WORDS, content_words, fold, stem, stems, words
+from mindloft.memory.words import content_words, fold, stems
 from mindloft.specialists.builtin.places import is_pattern
 from mindloft.workspace.acting.grounding import Evidence
 from mindloft.workspace.goals.flow import FIGURES, MEASURING, PLACING, WRITING, Flow, literals
-from mindloft.workspace.goals.planning import ANSWER, ASK_MODEL
+from mindloft.workspace.goals.planning import ANSWER
 from mindloft.workspace.goals.reading import Reading, vocabulary
-from mindloft.workspace.goals.surroundings import Surroundings, is_same
+from mindloft.workspace.goals.surroundings import FILE_NAME, Surroundings, is_same
 
-_MEASURED = re.compile(
-    r"\b(?:total|sum|average|mean|median|add up|highest|lowest|largest|smallest|maximum|minimum|by)"
-    r"(?: (?:of|up|the|all|my|their))* ((?:[a-z_]+ ){1,2}?)(?:in|of|from|column|for|and|to|into"
-    r"|across|per|FILE)\b"
-)
+_OLD_VERSION = r"old|original|previous|back ?up|back \w+ up|before"
 _VALUES = ("value", "containing", "word", "old", "new", "count", "places", "expression")
+_SOUGHT = ("value", "containing", "word", "old")
 
 
 class Faults:
@@ -31,20 +28,18 @@ class Faults:
         self._flow = flow
 
     def find(self, task: Task) -> list[str]:
-        kinds = (self._unasked, self._misplaced, self._mismeasured, self._miscounted, self._misshapen)
-        return [fault for each in kinds for fault in each(task)]
+        kinds = (
+            self._invented,
+            self._misplaced,
+            self._mismeasured,
+            self._miscounted,
+            self._misshapen,
+            self._out_of_order,
+        )
+        return [fault for kind in kinds for fault in kind(task)]
 
-    def _unasked(self, task: Task) -> Iterator[str]:
+    def _invented(self, task: Task) -> Iterator[str]:
         reading = self._reading
-        if (
-            (warrant := vocabulary().warrants.get(task.tool))
-            and not reading.says(warrant)
-            and task.tool != ANSWER
-        ):
-            yield f"The goal does not ask for {task.tool}."
-        negated = task.tool in ("drop_lines", "missing_lines") or task.arguments.get("test") == "!="
-        if negated and not reading.says(vocabulary().negation):
-            yield "The goal does not ask to leave anything out."
         code = task.arguments.get("path", "").endswith(".py")
         for name, text in literals(task):
             figures = re.findall(r"\d+(?:\.\d+)?", text)
@@ -56,7 +51,7 @@ class Faults:
                     yield f"The figure {figure} must come from a function."
 
     def _is_given(self, value: str, name: str) -> bool:
-        """In the goal's words, or following plainly from them: a flag, a month's number, 1.2 for 20% more."""
+        """In the goal or its files, or following plainly: a flag, a month's number, 1.2 for 20% more."""
         reading, number = self._reading, parse_number(value)
         if fold(value) in fold(reading.text) or value.casefold() in (
             "1",
@@ -68,6 +63,8 @@ class Faults:
             "y",
             "n",
         ):
+            return True
+        if name in _SOUGHT and any(value in text for text in self._surroundings.texts.values()):
             return True
         if name == "value" and re.fullmatch(r"[\d-]{4,10}", value) and reading.says("|".join(MONTHS)):
             return True
@@ -84,25 +81,21 @@ class Faults:
             value if number is None else float(number), {}
         )
 
-    def _points_at(self, path: str) -> bool:
-        """Whether the goal names these files, or their kind."""
-        own, reading = set(words(path)), self._reading
-        kinds = (said for said, suffixes in vocabulary().kinds.items() if own & set(suffixes.split()))
-        if "*" not in path and reading.files:
-            return (
-                any(is_same(each, path) or is_same(path, each) for each in reading.files)
-                or fold(PurePath(path).stem) in reading.prose
-            )
-        everything = not own and reading.says("all|every\\w*|each|files")
-        return bool(
-            everything or set(map(stem, own)) & set(stems(reading.wanted)) or any(map(reading.says, kinds))
-        )
+    def _is_stray(self, task: Task, path: str) -> bool:
+        """Whether the goal names files, and these are none of them."""
+        reading = self._reading
+        if task.uses or not reading.files or any(is_same(name, path) for name in reading.files):
+            return False
+        if is_pattern(path):
+            return task.tool == "delete_file" and not content_words(path) & content_words(reading.wanted)
+        named = any(is_same(path, name) for name in reading.files)
+        return not named and fold(PurePath(path).stem) not in reading.prose
 
     def _misplaced(self, task: Task) -> Iterator[str]:
         reading, path = self._reading, task.arguments.get("path", "")
         if task.tool in ("read_file", "delete_file", *PLACING) and self._flow.is_missing(task, path):
             yield f"There is no file “{path}”."
-        if task.tool in ("delete_file", *PLACING) and not task.uses and not self._points_at(path):
+        if task.tool in ("delete_file", *PLACING) and self._is_stray(task, path):
             yield f"The goal does not speak of {path}. To pick files by what they hold, use find_files."
         if task.tool in (*WRITING, "delete_file", "move_file"):
             hit = self._surroundings.matching(path) or [path]
@@ -128,32 +121,39 @@ class Faults:
         named = [each for each in flow.inputs(task) if path == f"{{{each.name}}}"]
         if named and not {each.tool for each in flow.sources(named[0])} & {"find_files", "describe_files"}:
             yield f"{named[0].name} is a text, not the name of a file."
-        if task.tool == ASK_MODEL and flow.takes_table(task) and not reading.says(r"summari[sz]e|describe"):
-            yield "A table is worked on with filter_rows and get_columns."
+        for text in task.arguments["texts"] if task.tool == "join" else ():
+            if FILE_NAME.fullmatch(text) and self._surroundings.matching(text):
+                yield f"“{text}” is the name of a file; read_file gives its text."
+        if task.tool == "count_rows" and flow.inputs(task) and not flow.takes_table(task):
+            from_records = any(name.lower().endswith(".json") for name in flow.files(task))
+            if not from_records:
+                yield f"{task.uses[0]} has no header, so it is counted with count_lines."
         if task.tool not in (*WRITING, ANSWER) or not (inputs := flow.inputs(task)):
             return
         if path.lower().endswith(".json") and flow.takes_table(task):
             yield f"{path} must be written with to_json."
-        if flow.gives_rows_as_text(task) and not reading.says(vocabulary().whole_rows):
-            yield "The goal does not ask for whole rows; use get_columns or total."
-        single = reading.says(r"(?:just|only) the (?!(?:\w+ )?(?:lines|rows|ones))\w+") or not reading.says(
-            vocabulary().whole_lines
-        )
-        if inputs[0].tool == "keep_lines" and single:
-            yield "The goal does not ask for whole lines; use ask_model."
         if (
             inputs[0].tool == "find_files"
             and reading.says("(?:copy|move|merge|combine|join) (?:it|them)")
             and not any(each.tool in (*PLACING, "read_file") for each in flow.tasks)
         ):
             yield "The goal wants the files themselves, not their names; use copy_file or read_file."
-        untouched = (
-            inputs[0].tool == "read_file" and not inputs[1:] and not is_pattern(inputs[0].arguments["path"])
-        )
-        if untouched and not reading.says(
-            r"cop\w+|back\w*|contents?|append|add|duplicate|text|says?|number|value|merge|combine"
-        ):
-            yield "The goal does not ask for a plain copy."
+
+    def _out_of_order(self, task: Task) -> Iterator[str]:
+        flow = self._flow
+        before = flow.before(task)
+        for read in flow.inputs(task):
+            if read.tool != "read_file" or task.tool == "append_file":
+                continue
+            path = read.arguments["path"]
+            since = before[before.index(read) :]
+            if any(other.tool == "append_file" and other.arguments["path"] == path for other in since):
+                yield f"{read.name} was read before {path} was added to; read it after that."
+        if task.tool == "copy_file" and self._reading.says(_OLD_VERSION):
+            path = task.arguments["path"]
+            written = any(other.tool in WRITING and other.arguments["path"] == path for other in before)
+            if written and path in self._surroundings.files:
+                yield f"{path} is changed before it is copied, so the copy would not hold the old version."
 
     def _miscounted(self, task: Task) -> Iterator[str]:
         """Three pens on one row are three pens."""
@@ -185,16 +185,3 @@ class Faults:
         ]
         if len(numeric) > 1 and task.tool in (*FIGURES[:3], "total_per"):
             yield f"The goal does not say that “{column}” is the column meant, of {', '.join(numeric)}."
-        known = {
-            word[:4]
-            for name in self._flow.files(task)
-            for word in content_words(f"{name} {self._surroundings.texts.get(name, '')}")
-        }
-        for phrase in _MEASURED.findall(self._reading.prose):
-            strange = content_words(phrase) - vocabulary().measures - STOP_WORDS
-            if (
-                strange
-                and not any(word[:4] in known for word in strange)
-                and stems(column)[0] not in ("amount", "total", "value")
-            ):
-                yield f"No column holds “{phrase.strip()}”; “{column}” may be something else."

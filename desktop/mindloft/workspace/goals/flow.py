@@ -8,7 +8,6 @@ from mindloft.core.calls import as_text
 from mindloft.drives.goals import REFERENCE, Task
 from mindloft.memory.words import fold
 from mindloft.specialists.builtin.reading_files import TABLES
-from mindloft.specialists.builtin.rows import list_of_numbers
 from mindloft.specialists.builtin.sheet import Sheet
 from mindloft.workspace.goals.language import SET_BY_CODE
 from mindloft.workspace.goals.surroundings import Surroundings, is_same
@@ -91,13 +90,6 @@ class Flow:
     def takes_table(self, task: Task) -> bool:
         return any(self.kind(each) == "table" for each in self.inputs(task)[:1])
 
-    def gives_rows_as_text(self, task: Task) -> bool:
-        """Whether a task hands the user a table somewhere other than a table's own kind of file."""
-        suffix = PurePath(task.arguments.get("path", "")).suffix.lower() if task.tool in WRITING else ""
-        return (
-            task.tool in (*WRITING, "answer") and suffix not in (*TABLES, ".json") and self.takes_table(task)
-        )
-
     def files(self, task: Task) -> list[str]:
         """The files on disk that a task's result draws on."""
         patterns = [
@@ -106,11 +98,6 @@ class Flow:
             if each.tool in ("read_file", "find_files")
         ]
         return [name for pattern in patterns for name in self._surroundings.matching(pattern)]
-
-    def takes_numbers(self, task: Task) -> bool:
-        """Whether it draws only on files that are plain lists of numbers."""
-        texts = [self._surroundings.texts.get(name, "") for name in self.files(task)]
-        return bool(texts) and all(map(list_of_numbers, texts))
 
     def sheets(self, task: Task) -> list[Sheet]:
         return [sheet for name in self.files(task) if (sheet := self._surroundings.sheets.get(name))]

@@ -24,7 +24,7 @@ _STRING = r'f?"([^"\\\n]|\\["n\\t])*"'
 _NUMBER = r"-?[0-9]{1,12}(\.[0-9]{1,8})?"
 _ATOM = f"({_STRING}|{_NAME}|{_NUMBER})"
 _F_STRING = re.compile(r"""(?:\bf)?("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')""")
-SET_BY_CODE = ("header", "where")
+SET_BY_CODE = ("header", "whole")
 _MOST_PARAMETERS = 6
 
 Functions = Mapping[str, Schema]

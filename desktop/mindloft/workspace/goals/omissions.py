@@ -7,7 +7,7 @@ from pathlib import PurePath
 from mindloft.core.text import shorten
 from mindloft.memory.periods import MONTHS
 from mindloft.memory.tables.values import parse_number
-from mindloft.memory.words import content_words, fold, stem, stems
+from mindloft.memory.words import content_words, fold, stems
 from mindloft.specialists.builtin.places import is_pattern
 from mindloft.specialists.builtin.sheet import Sheet
 from mindloft.workspace.goals.flow import FIGURES, MEASURING, Flow, literals
@@ -37,13 +37,17 @@ _SELECTING = (
 )
 _PLACES = ("path", "to", "pattern", "content", "text")
 """Arguments in which a word selects nothing: food.txt is no filter on food."""
-_QUALIFIED = re.compile(r"\b([a-z-]+) (?=([a-z]+)\b)")
+_EDITING = ("drop_lines", "drop_blank_lines", "unique_lines", "replace_text", "filter_rows", "missing_lines")
+_AN_EDIT = (
+    r"(?:^|(?<=[.,;] )|(?<=then )|(?<=and ))(?:delete|remove|erase|strip|replace) [^.;]*?(?:from|in|of) FILE"
+)
 
 
 class Omissions:
     def __init__(self, reading: Reading, surroundings: Surroundings, flow: Flow, extras: bool) -> None:
         self._reading = reading
         self._surroundings = surroundings
+        self._flow = flow
         self._plan = flow.tasks
         self._extras = extras
         self._tools = {each.tool for each in flow.tasks}
@@ -54,7 +58,8 @@ class Omissions:
         return [
             *self._product_left_out(),
             *self._left_out(),
-            *self._qualifiers_left_out(),
+            *self._place_left_out(),
+            *self._edit_left_out(),
             *self._names_left_out(),
             *self._tables_left_out(),
         ]
@@ -86,36 +91,27 @@ class Omissions:
             if said := reading.says(rf"(?:per|each|every|by|which) {re.escape(name)}"):
                 yield f"The goal says “{said}”, so the plan needs total_per, count_per or highest_rows."
 
-    def _qualifiers_left_out(self) -> Iterator[str]:
-        """A word that nothing explains, just before the things being worked on, picks out some of them."""
-        if self._extras or self._tools & {
-            *_SELECTING[:2],
-            "drop_lines",
-            "common_lines",
-            "missing_lines",
-            ASK_MODEL,
-        }:
-            return
-        known = vocabulary()
-        titles = content_words(" ".join(self._surroundings.files))
-        things = (
-            titles
-            | known.things
-            | {word for sheet in self._sheets for word in content_words(" ".join(sheet.names))}
-        )
-        explained = things | known.openers | known.measures | known.plain | content_words(self._written)
-        for word, noun in _QUALIFIED.findall(self._reading.prose):
-            of_a_tool = any(
-                re.fullmatch(each, word)
-                for each in (*(d.words for d in known.demands), *known.warrants.values())
-            )
-            if (
-                stem(noun) in things
-                and not content_words(word) <= explained
-                and word not in explained
-                and not of_a_tool
-            ):
-                yield f"The goal says “{word} {noun}”, and the plan does not pick those out."
+    def _place_left_out(self) -> Iterator[str]:
+        searches = [task for task in self._plan if task.tool in ("keep_lines", "drop_lines")]
+        said = self._reading.says(r"(?:start|begin|end)\w* with")
+        if (
+            said
+            and searches
+            and all(task.arguments.get("where", "anywhere") == "anywhere" for task in searches)
+        ):
+            place = "end" if said.startswith("end") else "start"
+            yield f'The goal says “{said}”, so {searches[0].tool} needs "{place}" as its last argument.'
+
+    def _edit_left_out(self) -> Iterator[str]:
+        """An order to change a file is not carried out by only counting what the change would leave."""
+        flow = self._flow
+        for task in self._plan:
+            if task.tool not in _EDITING or not self._reading.says(_AN_EDIT):
+                continue
+            users = [other for other in self._plan if task in flow.inputs(other)]
+            files = flow.files(task)
+            if files and users and all(flow.kind(user) == "figure" for user in users):
+                yield f"The plan works out a change to {files[0]}, and never writes it there."
 
     def _names_left_out(self) -> Iterator[str]:
         paths = [

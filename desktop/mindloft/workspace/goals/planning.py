@@ -111,11 +111,8 @@ class Planner:
         )
         similar = await self._similar(reading, attempt.number if attempt else 0)
         own = [*(entry for each in similar for entry in _exchange(each)), Entry("user", request)]
-        warranted = [
-            name for name in _primer().functions if reading.says(vocabulary().warrants.get(name, r"\w+"))
-        ]
         return await self._scheduler.run(
-            ModelTask.ACT, self._situation.caller, lambda assignment: self._ask(assignment, own, warranted)
+            ModelTask.ACT, self._situation.caller, lambda assignment: self._ask(assignment, own)
         )
 
     async def _similar(self, reading: Reading, tries: int) -> list[dict[str, str]]:
@@ -132,14 +129,14 @@ class Planner:
         best, *rest = (bank[int(each.name)] for each in sorted(ranked, key=fit, reverse=True))
         return [*rest[max(tries * 2 - 1, 0) : tries * 2 + 1], best]
 
-    async def _ask(self, assignment: Assignment, own: list[Entry], warranted: list[str]) -> str:
+    async def _ask(self, assignment: Assignment, own: list[Entry]) -> str:
         self._situation.turn.credit(assignment.model)
         engine, opening = assignment.engine, self._opening()
         while await engine.measure((*opening, *own), False) > engine.context - _PLAN_TOKENS // 2:
             if len(opening) == 1:
                 raise ModelError(f"A context of {engine.context:,} tokens is too small to plan this goal in.")
             opening = opening[: max(len(opening) - 8, 1)]
-        offered = [*warranted, *(each.name for each in self._extras)]
+        offered = [*_primer().functions, *(each.name for each in self._extras)]
         pattern = language.grammar(
             {name: self.functions[name] for name in offered}, endings=(ASK_USER, CANNOT)
         )

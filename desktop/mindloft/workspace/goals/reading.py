@@ -22,10 +22,6 @@ _BAN = re.compile(
     r"(?:[^,.;\n]|\.\w)*",
     re.IGNORECASE,
 )
-_ORDER = re.compile(
-    r"(?:^|[.!?;\n] *|\bthen )(?:(?:please|now|first|next|finally|also|then),? )*([a-z-]+) (?=\S)"
-    r"|(?:\band|,) (?:also )?([a-z-]+) (?=(?:it|them|the|a|an|that|this|me|FILE|QUOTE)\b)"
-)
 
 
 @dataclass(frozen=True)
@@ -53,19 +49,16 @@ class Vocabulary:
     """Those that measure the same thing are listed together."""
     quantities: str
     warrants: dict[str, str]
-    """For each tool that changes or narrows something, the words without which it has no place in a plan."""
+    """For each tool, words that ask for it. A plan may use a tool whether or not the goal has them."""
     openers: frozenset[str]
     measures: frozenset[str]
     things: frozenset[str]
     plain: frozenset[str]
-    kinds: dict[str, str]
     high: str
     low: str
     ascending: str
     descending: str
     negation: str
-    whole_rows: str
-    whole_lines: str
 
 
 @functools.cache
@@ -110,11 +103,3 @@ class Reading:
     @property
     def protected(self) -> list[str]:
         return [name for ban in self.bans for name in file_names(ban)]
-
-    @property
-    def strange_verbs(self) -> list[str]:
-        """Orders that no standard tool is known to carry out."""
-        orders = ("".join(each) for each in _ORDER.findall(self.prose))
-        return [
-            each for each in orders if each not in vocabulary().openers and not each.endswith(("ing", "ly"))
-        ]

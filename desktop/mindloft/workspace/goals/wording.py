@@ -100,11 +100,13 @@ def describe(task: Task, earlier: Sequence[Task]) -> str:
     words = defaultdict(
         str, {name: spelled(name, each) for name, each in task.arguments.items()}, tool=task.tool
     )
+    if task.arguments.get("where") == "anywhere":
+        del words["where"]
     if filters_a_list(task):
         return "Keep each number of {table} that {test} {value}".format_map(words)
     if task.tool not in _TASKS:
         return shorten(f"Use {Invocation(task.tool, task.arguments)}", 160)
-    template = re.sub(r"\[(.*?\{(\w+)\})\]", lambda m: m[1] * (m[2] in task.arguments), _TASKS[task.tool])
+    template = re.sub(r"\[(.*?\{(\w+)\})\]", lambda m: m[1] * (m[2] in words), _TASKS[task.tool])
     return template.format_map(words)
 
 
