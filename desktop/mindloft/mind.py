@@ -428,6 +428,7 @@ async def open_mind(
         await mind.pool.load()
         await mind.messages.mark_abandoned()
         await mind.desk.goals.pause_abandoned()
+        await mind.workshop.changes.recover()
         try:
             await mind.erasure.finish()
             with guarded(mind.settings, mind.connections):

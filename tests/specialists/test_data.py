@@ -42,7 +42,7 @@ Total;;1.207,75
         ),
         ("highest_rows", {"table": "a,n\nx,9\ny,10\n", "column": "n"}, "a,n\ny,10\n"),
         ("add_column", {"table": "a,n\n2,0.1\n", "name": "p", "formula": "a * n"}, "a,n,p\n2,0.1,0.2\n"),
-        ("sort_lines", {"text": "10\n9\n\n-1"}, "-1\n9\n10\n"),
+        ("sort_lines", {"text": "10\n9\n\n-1"}, "-1\n9\n\n10\n"),
         ("sort_lines", {"text": "name\nzoe\nÉmile\nadam", "header": True}, "name\nadam\nÉmile\nzoe\n"),
         ("keep_lines", {"text": "ERROR a\nno error\n", "containing": "ERROR"}, "ERROR a\n"),
         ("count_matches", {"text": "Cat, cats, cat.", "word": "cat"}, "2"),

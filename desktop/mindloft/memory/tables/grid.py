@@ -3,17 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import compress
 
 from mindloft.core.limits import LimitError, check_characters
 from mindloft.memory.tables import values
 from mindloft.memory.tables.model import Column, Table
+from mindloft.memory.tables.summaries import is_summary
 
-_TOTAL = re.compile(
-    r"((grand|sub) ?-?)?totals?( \w+)?:?|summe|gesamt|(opening|closing) balance|balance (b|c)\w* ?/?f\w*",
-    re.IGNORECASE,
-)
 _BLANKS = ("", "-", "–", "—", "n/a", "na", "null", "none", "#n/a", "nan")
 _NOT_A_QUANTITY = re.compile(r"\b(phone|tel|mobile|zip|postcode|iban)\b", re.IGNORECASE)
 _DATE_NAME = re.compile(r"\b(date|datum|day)\b", re.IGNORECASE)
@@ -24,18 +22,35 @@ _MOST_COLUMNS, _MOST_CELLS = 16_384, 20_000_000
 _MOSTLY = 0.7
 
 
+@dataclass(frozen=True)
+class Outline:
+    """Where a table lies in a grid. Rows and columns are numbered as in the grid."""
+
+    above: list[list[str]]
+    names: list[str]
+    """Empty if there is no table."""
+    positions: list[int]
+    """The column of each name."""
+    start: int
+    header: int | None
+    """None where the names were guessed."""
+    body: dict[int, list[str]]
+    """With each cell on one line. Blank rows and repeats of the header are left out."""
+
+
 def build_table(
     name: str, grid: Sequence[Sequence[str]], page: int = 1, likely_mark: str = "."
 ) -> tuple[Table | None, list[str]]:
     """Return the table, if the grid holds one, and the grid as lines of text with each value named."""
     _check_size(grid)
-    above, names, body = _split(grid)
+    found = outline(grid)
+    above, names, body = found.above, found.names, list(found.body.values())
     _check_text(names, body)
     lines = [(" " if names else "; ").join(filter(None, row)) for row in above]
     lines += [
         "; ".join(f"{key}: {cell}" for key, cell in zip(names, row, strict=True) if cell) for row in body
     ]
-    if not (data := [row for row in body if not _is_summary(row)]):
+    if not (data := [row for row in body if not is_summary(row)]):
         return None, lines or ["; ".join(names)] * bool(names)
     return Table(name, *type_columns(names, data, likely_mark), page), lines
 
@@ -54,12 +69,6 @@ def _check_text(names: list[str], body: list[list[str]]) -> None:
     check_characters(sum(sum(compress(lengths, row)) for row in body))
 
 
-def find_rows(grid: Sequence[Sequence[str]]) -> tuple[list[str], list[list[str]]]:
-    """The columns' names, and the rows of data as they are spelled. A lone row is taken as the names."""
-    above, names, body = _split(grid)
-    return above[0] if len(above) == 1 and not names else names, [row for row in body if not _is_summary(row)]
-
-
 def type_columns(
     names: list[str], data: list[list[str]], likely_mark: str
 ) -> tuple[list[Column], list[list[str]]]:
@@ -71,19 +80,26 @@ def type_columns(
     return [column for column, _ in typed], cells
 
 
-def _split(grid: Sequence[Sequence[str]]) -> tuple[list[list[str]], list[str], list[list[str]]]:
-    """What stands above the header, the header, and what stands below it."""
-    rows = [[" ".join(cell.split()) for cell in row] for row in grid if any(cell.strip() for cell in row)]
-    start, headed = _find_start(rows)
+def outline(grid: Sequence[Sequence[str]], *, has_header: bool = False) -> Outline:
+    """``has_header`` says that the first row is known to be the names."""
+    filled = {number: [" ".join(cell.split()) for cell in row] for number, row in enumerate(grid)}
+    filled = {number: row for number, row in filled.items() if any(row)}
+    numbers, rows = list(filled), list(filled.values())
+    start, headed = (0, True) if rows and has_header else _find_start(rows)
     if start is None:
-        return rows, [], []
-    if not headed:
-        rows.insert(start, _guess_names(rows[start]))
+        return Outline(rows, [], [], 0, None, {})
     width = max(len(row) for row in rows[start:])
-    header, *body = (row + [""] * (width - len(row)) for row in rows[start:])
-    used = [n for n in range(width) if header[n] or any(row[n] for row in body)]
-    names = _unique([header[n] or f"Column {n + 1}" for n in used])
-    return rows[:start], names, [[row[n] for n in used] for row in body if row != header]
+    body = {number: filled[number] + [""] * (width - len(filled[number])) for number in numbers[start:]}
+    header = body.pop(numbers[start]) if headed else _guess_names(body[numbers[start]])
+    used = [n for n in range(width) if header[n] or any(row[n] for row in body.values())]
+    return Outline(
+        above=rows[:start],
+        names=_unique([header[n] or f"Column {n + 1}" for n in used]),
+        positions=used,
+        start=numbers[start],
+        header=numbers[start] if headed else None,
+        body={number: [row[n] for n in used] for number, row in body.items() if row != header},
+    )
 
 
 def _is_value(cell: str) -> bool:
@@ -122,22 +138,6 @@ def _guess_names(row: list[str]) -> list[str]:
 
 def _unique(names: list[str]) -> list[str]:
     return [name if name not in names[:n] else f"{name} {n + 1}" for n, name in enumerate(names)]
-
-
-def _is_summary(row: list[str]) -> bool:
-    """A total, a carried balance, a rule or a footnote. A purchase from a shop called Total has a date."""
-    filled = [cell for cell in row if cell]
-    if not any(character.isalnum() for cell in filled for character in cell):
-        return True
-    if len(filled) == 1 and len(row) > 2 and (len(filled[0].split()) > 3 or filled[0].startswith("#")):
-        return True
-    label = next((cell for cell in filled if _TOTAL.fullmatch(cell)), None)
-    if label is None:
-        return False
-    return "balance" in label.lower() or all(
-        cell == label or values.parse_number(cell) is not None or values.parse_number(cell, ",") is not None
-        for cell in filled
-    )
 
 
 def _type_column(

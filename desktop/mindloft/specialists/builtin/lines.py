@@ -2,15 +2,20 @@
 
 import asyncio
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal, TypeVar
 
 from msgspec import Meta
 
 from mindloft.core.declaring import Parameters, about, declare
+from mindloft.core.errors import ToolError
 from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.memory.tables.values import parse_number
 from mindloft.memory.words import fold
+from mindloft.specialists.builtin.records import CsvRecords, rearranged
+from mindloft.specialists.builtin.sheet import Sheet
 
 P = TypeVar("P", bound=Parameters)
 GROUP = "data"
@@ -29,7 +34,13 @@ _KINDS = {
 }
 
 
-class OnLines(Parameters, kw_only=True):
+class OnTable(Parameters, kw_only=True):
+    whole: Annotated[
+        bool, about("True to keep a table's title, totals and blank lines, to write it back")
+    ] = False
+
+
+class OnLines(OnTable, kw_only=True):
     header: Annotated[bool, about("True if the first line names columns, and is to be left as it is")] = False
 
 
@@ -64,7 +75,7 @@ class Drop(Keep):
     """Remove the lines that contain some words."""
 
 
-class DropBlank(Parameters):
+class DropBlank(OnLines):
     """Remove the blank lines."""
 
     text: str
@@ -144,8 +155,14 @@ def computing(name: str, parameters: type[P], compute: Callable[[P], object]) ->
     return declare(name, parameters, run, GROUP, effect="none")
 
 
+def all_lines(text: str) -> list[str]:
+    """Unlike ``str.splitlines``, this leaves a form feed or a line separator within its line."""
+    lines = re.split(r"\r\n|\r|\n", text)
+    return lines if lines[-1] else lines[:-1]
+
+
 def filled_lines(text: str) -> list[str]:
-    return [line for line in text.splitlines() if line.strip()]
+    return [line for line in all_lines(text) if line.strip()]
 
 
 def as_text(lines: list[str]) -> str:
@@ -162,34 +179,104 @@ def joined(texts: list[str], *, header: bool) -> str:
     return "".join(each.removesuffix("\n") + "\n" for each in parts if each)
 
 
-def _by_lines(change: Callable[[Any, list[str]], list[str]]) -> Callable[[Any], str]:
-    def compute(given: Any) -> str:
-        lines, kept = filled_lines(given.text), int(given.header)
-        return as_text(lines[:kept] + change(given, lines[kept:]))
+@dataclass(frozen=True)
+class Lines:
+    """A text's lines, which are worked on by number. A table's row is one line, whatever its cells hold."""
 
-    return compute
+    parts: list[str]
+    header: int | None
+    body: list[int]
+    """Those that are neither blank, nor a header, nor a table's title or total."""
+
+    @classmethod
+    def read(cls, text: str, *, header: bool) -> "Lines":
+        if header:
+            with suppress(ToolError):
+                return cls._of_table(Sheet.read(text))
+        parts = all_lines(text)
+        filled = [number for number, line in enumerate(parts) if line.strip()]
+        return cls(parts, filled[0], filled[1:]) if header and filled else cls(parts, None, filled)
+
+    @classmethod
+    def _of_table(cls, sheet: Sheet) -> "Lines":
+        if not isinstance(sheet.records, CsvRecords):
+            raise ToolError("Records in JSON are not lines.")
+        opening = all_lines(sheet.records.opening)
+        start, shift = sheet.outline.start, len(opening)
+        body = [row.number + shift for row in sheet.rows if row.number != start]
+        return cls([*opening, *sheet.records.spelled()], start + shift, body)
+
+    @property
+    def filled(self) -> list[int]:
+        """All but the header and the blank ones."""
+        return [number for number, part in enumerate(self.parts) if part.strip() and number != self.header]
+
+    def without(self, unwanted: Iterable[int]) -> str:
+        return as_text(rearranged(self.parts, list(unwanted), []))
+
+    def in_order(self, order: list[int]) -> str:
+        """Whatever is not in ``order`` stays in its place."""
+        return as_text(rearranged(self.parts, order, order))
+
+    def only(self, wanted: list[int], *, whole: bool) -> str:
+        if self.header is None:
+            return as_text([self.parts[number] for number in wanted])
+        if whole:
+            return self.without(set(self.body) - set(wanted))
+        return as_text([self.parts[number] for number in (self.header, *wanted)])
 
 
-def _holding(given: Keep, lines: list[str], wanted: bool) -> list[str]:
+def _by_lines(change: Callable[[Any, Lines], object]) -> Callable[[Any], object]:
+    return lambda given: change(given, Lines.read(given.text, header=given.header))
+
+
+def _holding(given: Keep, lines: Lines) -> list[int]:
     """Words in capitals, such as TODO or ERROR, are a marker, and are matched as they are written."""
     spelled = str if given.containing.isupper() and given.containing in given.text else fold
     holds = {"anywhere": str.__contains__, "start": str.startswith, "end": str.endswith}[given.where]
-    return [line for line in lines if holds(spelled(line.strip()), spelled(given.containing)) == wanted]
+    return [n for n in lines.filled if holds(spelled(lines.parts[n].strip()), spelled(given.containing))]
 
 
-def _sorted(given: Sort, lines: list[str]) -> list[str]:
-    numeric = all(parse_number(line) is not None for line in lines)
+def _keep(given: Keep, lines: Lines) -> str:
+    return lines.only(_holding(given, lines), whole=given.whole)
+
+
+def _drop_blank(given: DropBlank, lines: Lines) -> str:
+    return as_text([part for part in lines.parts if part.strip()])
+
+
+def _sort(given: Sort, lines: Lines) -> str:
+    numeric = all(parse_number(lines.parts[n]) is not None for n in lines.body)
     key: Callable[[str], Any] = parse_number if numeric else lambda line: fold(line.strip())
-    return sorted(lines, key=key, reverse=given.order == "descending")
+    order = sorted(lines.body, key=lambda n: key(lines.parts[n]), reverse=given.order == "descending")
+    return lines.in_order(order)
 
 
-def _unique(given: Unique, lines: list[str]) -> list[str]:
-    return list(dict.fromkeys(line.rstrip() for line in lines))
+def _reverse(given: Reverse, lines: Lines) -> str:
+    return as_text(lines.parts[::-1]) if lines.header is None else lines.in_order(lines.body[::-1])
 
 
-def _compared(given: Common, lines: list[str], wanted: bool) -> list[str]:
-    others = {fold(line.strip()) for line in filled_lines(given.other)}
-    return [line for line in lines if (fold(line.strip()) in others) == wanted]
+def _unique(given: Unique, lines: Lines) -> str:
+    firsts = {lines.parts[n].rstrip(): n for n in reversed(lines.body)}
+    return lines.without(set(lines.body) - set(firsts.values()))
+
+
+def _ends(given: First, lines: Lines) -> str:
+    """Blank lines are not counted, but those within the stretch stay."""
+    wanted = lines.body[-given.count :] if isinstance(given, Last) else lines.body[: given.count]
+    if wanted and lines.header is None:
+        wanted = list(range(wanted[0], wanted[-1] + 1))
+    return lines.only(wanted, whole=given.whole)
+
+
+def _shared(given: Common, lines: Lines) -> list[int]:
+    other = [*filled_lines(given.other), *Lines.read(given.other, header=given.header).parts]
+    others = {fold(line.strip()) for line in other}
+    return [n for n in lines.body if fold(lines.parts[n].strip()) in others]
+
+
+def _common(given: Common, lines: Lines) -> str:
+    return lines.only(_shared(given, lines), whole=given.whole)
 
 
 def _matches(given: CountMatches) -> int:
@@ -203,19 +290,19 @@ def _cased(given: Case) -> str:
 
 
 TOOLS = (
-    computing("count_lines", CountLines, lambda given: len(filled_lines(given.text)[given.header :])),
+    computing("count_lines", CountLines, _by_lines(lambda _, lines: len(lines.body))),
     computing("count_words", CountWords, lambda given: len(given.text.split())),
     computing("count_matches", CountMatches, _matches),
-    computing("keep_lines", Keep, _by_lines(lambda given, lines: _holding(given, lines, True))),
-    computing("drop_lines", Drop, _by_lines(lambda given, lines: _holding(given, lines, False))),
-    computing("drop_blank_lines", DropBlank, lambda given: as_text(filled_lines(given.text))),
-    computing("sort_lines", Sort, _by_lines(_sorted)),
+    computing("keep_lines", Keep, _by_lines(_keep)),
+    computing("drop_lines", Drop, _by_lines(lambda given, lines: lines.without(_holding(given, lines)))),
+    computing("drop_blank_lines", DropBlank, _by_lines(_drop_blank)),
+    computing("sort_lines", Sort, _by_lines(_sort)),
     computing("unique_lines", Unique, _by_lines(_unique)),
-    computing("reverse_lines", Reverse, _by_lines(lambda _, lines: lines[::-1])),
-    computing("first_lines", First, _by_lines(lambda given, lines: lines[: given.count])),
-    computing("last_lines", Last, _by_lines(lambda given, lines: lines[-given.count :])),
-    computing("common_lines", Common, _by_lines(lambda given, lines: _compared(given, lines, True))),
-    computing("missing_lines", Missing, _by_lines(lambda given, lines: _compared(given, lines, False))),
+    computing("reverse_lines", Reverse, _by_lines(_reverse)),
+    computing("first_lines", First, _by_lines(_ends)),
+    computing("last_lines", Last, _by_lines(_ends)),
+    computing("common_lines", Common, _by_lines(_common)),
+    computing("missing_lines", Missing, _by_lines(lambda given, lines: lines.without(_shared(given, lines)))),
     computing("replace_text", Replace, lambda given: given.text.replace(given.old, given.new)),
     computing("change_case", Case, _cased),
     computing("extract", Extract, lambda given: as_text(re.findall(_KINDS[given.kind], given.text))),

@@ -2,15 +2,18 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from mindloft.core.errors import ToolError
+from mindloft.core.events import Notice
+from mindloft.core.text import clean
 from mindloft.core.tools import RunContext
 
 _MOST_WALKED = 20_000
+_MOST_NAMED = 20
 
 
 def lacks_folder(context: RunContext) -> str:
@@ -23,6 +26,27 @@ def lacks_folder(context: RunContext) -> str:
 
 def is_pattern(name: str) -> bool:
     return bool(re.search(r"[*?]|\S\n\s*\S", name))
+
+
+def has_usable_name(path: Path) -> bool:
+    """One that is not UTF-8 can be neither stored nor typed."""
+    return clean(str(path)) == str(path)
+
+
+def spelled(path: Path) -> str:
+    """Its name, with any byte that is not UTF-8 shown as \\xe9."""
+    return os.fsencode(path.name).decode(errors="backslashreplace")
+
+
+def skipping_unusable(paths: Sequence[Path], context: RunContext) -> tuple[list[Path], str]:
+    """The paths that can be worked on, and a sentence that names the others. The user is told it too."""
+    skipped = [spelled(path) for path in paths if not has_usable_name(path)]
+    if not skipped:
+        return list(paths), ""
+    more = f" and {len(skipped) - _MOST_NAMED:,} more" if len(skipped) > _MOST_NAMED else ""
+    note = f"Skipped for a name or folder that is not UTF-8: {', '.join(skipped[:_MOST_NAMED])}{more}."
+    context.emit(Notice(note))
+    return [path for path in paths if has_usable_name(path)], note
 
 
 @dataclass(frozen=True)
@@ -42,6 +66,8 @@ class Places:
             path = next(existing, [*named, *within][0]).resolve()
         except (OSError, RuntimeError, ValueError):
             raise ToolError(f"“{name}” is not a usable path.") from None
+        if not has_usable_name(path):
+            raise ToolError(f"The name or folder of {spelled(path)} is not UTF-8. Rename it first.")
         if not self.allows(path, context):
             raise ToolError(
                 f"“{name}” is outside the granted folders: {', '.join(map(str, context.folders))}."
@@ -55,6 +81,7 @@ class Places:
             wanted = name.strip().casefold()
             files = (each for folder in context.folders for each in self.walk(folder, context))
             found = [each for each in files if wanted in (each.name.casefold(), each.stem.casefold())]
+            found = list(filter(has_usable_name, found))
             path = found[0] if len(found) == 1 else path
         if not path.is_file():
             raise ToolError(
@@ -67,7 +94,7 @@ class Places:
         is tried deeper.
         """
         pattern = pattern.strip().removeprefix("./") or "*"
-        head = re.sub(r"[^/]*[*?].*", "", pattern, flags=re.DOTALL)
+        head = re.sub(r"(?<![^/])[^/]*[*?].*", "", pattern, flags=re.DOTALL)
         if head and not (base := self.locate(head, context)).is_dir():
             return [base] * base.is_file()
         rest = pattern.removeprefix(head).casefold() or "*"
@@ -96,6 +123,13 @@ class Places:
         if not paths:
             raise ToolError(f"There is no file “{names.strip()}”.")
         return list(dict.fromkeys(paths))
+
+    def refuse_link(self, name: str, context: RunContext) -> None:
+        """Deleting or moving by a link's name would take away the file that it leads to."""
+        given = os.path.expanduser(name.strip())  # noqa: PTH111
+        bases = [base for folder in context.folders for base in (folder, folder.parent)]
+        if any((base / given).is_symlink() for base in bases):
+            raise ToolError(f"“{name}” is a link to another file.")
 
     def allows(self, real: Path, context: RunContext) -> bool:
         granted = any(real.is_relative_to(folder) for folder in context.folders)

@@ -26,8 +26,9 @@ from mindloft.memory.readers import jobs
 from mindloft.memory.readers.formats import RICH
 from mindloft.memory.words import fold
 from mindloft.specialists.builtin.lines import joined
-from mindloft.specialists.builtin.places import Places, is_pattern, lacks_folder, shown
+from mindloft.specialists.builtin.places import Places, is_pattern, lacks_folder, shown, skipping_unusable
 from mindloft.specialists.builtin.sheet import as_csv
+from mindloft.specialists.builtin.text_files import is_text
 
 MOST_TEXT_BYTES = 5_000_000
 TABLES = (".csv", ".tsv", ".xlsx")
@@ -73,7 +74,7 @@ def read_text(path: Path) -> str | None:
     if len(data) > MOST_TEXT_BYTES:
         raise ToolError(f"{path.name} is larger than the limit of {format_size(MOST_TEXT_BYTES)}.")
     text = decode(data)
-    return None if "\0" in text else text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+    return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a") if is_text(text) else None
 
 
 @dataclass(frozen=True)
@@ -134,6 +135,7 @@ class FileReading:
             path = await asyncio.to_thread(self.places.existing_file, given.path.strip(), context)
             return Result(await read_any(path, context), widgets=(FileWidget(str(path)),))
         paths = await asyncio.to_thread(self.places.files, given.path, context)
+        paths = skipping_unusable(paths, context)[0]
         if sum(each.stat().st_size for each in paths) > MOST_TEXT_BYTES:
             raise ToolError(f"Together those files are over the limit of {format_size(MOST_TEXT_BYTES)}.")
         texts = [await read_any(each, context) for each in paths]

@@ -16,7 +16,16 @@ from mindloft.core.errors import ToolError
 from mindloft.memory.tables.values import parse_date, parse_number
 from mindloft.memory.words import fold
 from mindloft.specialists.builtin.arithmetic import evaluate, spell
-from mindloft.specialists.builtin.lines import Count, Order, as_text, computing, filled_lines
+from mindloft.specialists.builtin.lines import (
+    Count,
+    OnTable,
+    Order,
+    all_lines,
+    as_text,
+    computing,
+    filled_lines,
+)
+from mindloft.specialists.builtin.records import CsvRecords, JsonRecords
 from mindloft.specialists.builtin.sheet import Row, Sheet, as_csv
 
 _COMPARE: dict[str, Callable[[Any, Any], bool]] = {
@@ -47,11 +56,13 @@ class ToJson(CountRows):
     """Turn a table into a JSON list of records."""
 
 
-class ToCsv(CountRows):
+class ToCsv(OnTable):
     """Turn a table, or a JSON list of records, into CSV with commas."""
 
+    table: str
 
-class Filter(Parameters):
+
+class Filter(OnTable):
     """Keep the rows of a table whose cell in one column passes a test."""
 
     table: str
@@ -60,7 +71,7 @@ class Filter(Parameters):
     value: str
 
 
-class Sort(Parameters):
+class Sort(OnTable):
     """Sort a table by a column."""
 
     table: str
@@ -68,7 +79,7 @@ class Sort(Parameters):
     order: Order = "ascending"
 
 
-class Highest(Parameters):
+class Highest(OnTable):
     """Keep the rows that are highest in a column."""
 
     table: str
@@ -80,14 +91,14 @@ class Lowest(Highest):
     """Keep the rows that are lowest in a column."""
 
 
-class Columns(Parameters):
+class Columns(OnTable):
     """Take one column of a table as a list, or several as a table."""
 
     table: str
     columns: Annotated[list[str], Meta(min_length=1)]
 
 
-class Formula(Parameters):
+class Formula(OnTable):
     """Add a column that is worked out from others."""
 
     table: str
@@ -129,11 +140,12 @@ class Round(Parameters):
 
 
 def _filter_list(given: Filter) -> str:
-    numbers, bound = list_of_numbers(given.table), parse_number(given.value)
-    if not numbers or bound is None or given.test == "contains":
+    bound = parse_number(given.value)
+    if not list_of_numbers(given.table) or bound is None or given.test == "contains":
         raise ToolError("A column must be named, unless a list of numbers is compared with a number.")
-    pairs = zip(filled_lines(given.table), numbers, strict=True)
-    return as_text([line for line, number in pairs if _COMPARE[given.test](number, bound)])
+    lines = all_lines(given.table) if given.whole else filled_lines(given.table)
+    passes = _COMPARE[given.test]
+    return as_text([line for line in lines if not line.strip() or passes(parse_number(line), bound)])
 
 
 def list_of_numbers(text: str) -> list[Decimal]:
@@ -143,27 +155,35 @@ def list_of_numbers(text: str) -> list[Decimal]:
     return numbers if len(numbers) == len(lines) else []
 
 
+def _picked(given: OnTable, sheet: Sheet, rows: list[Row]) -> str:
+    return sheet.keeping(rows) if given.whole else sheet.excerpt(rows)
+
+
 def _filter(given: Filter) -> str:
     if not given.column:
         return _filter_list(given)
     sheet = Sheet.read(given.table)
+    return _picked(given, sheet, _passing(given, sheet))
+
+
+def _passing(given: Filter, sheet: Sheet) -> list[Row]:
     position, value = sheet.find(given.column), given.value.strip()
     kind = sheet.columns[position].type
     if given.test == "contains" or (kind == "date" and given.test == "==" and not parse_date(value)):
-        return sheet.written([row for row in sheet.rows if fold(value) in _spellings(row, position, kind)])
+        return [row for row in sheet.rows if fold(value) in _spellings(row, position, kind)]
     readers: dict[str, Callable[[str], Any]] = {"number": parse_number, "date": parse_date, "text": fold}
     read = readers[kind if value else "text"]
+
+    def passes(cell: str, other: str) -> bool:
+        """A blank is neither over nor under a figure, but it does differ from one."""
+        pair = read(cell), read(other)
+        return given.test == "!=" if None in pair else _COMPARE[given.test](*pair)
+
     if kind != "text" and value in sheet.names:  # One column against another.
-        pairs = ((row, read(row.typed[position]), read(row.typed[sheet.find(value)])) for row in sheet.rows)
-        return sheet.written(
-            [row for row, a, b in pairs if None not in (a, b) and _COMPARE[given.test](a, b)]
-        )
+        return [row for row in sheet.rows if passes(row.typed[position], row.typed[sheet.find(value)])]
     if sheet.rows and (read(value) is None or (kind == "text" and given.test not in ("==", "!="))):
         raise ToolError(f"The column “{given.column}” holds {kind}, which cannot be {given.test} “{value}”.")
-    cells = ((row, read(row.typed[position])) for row in sheet.rows)
-    return sheet.written(
-        [row for row, cell in cells if cell is not None and _COMPARE[given.test](cell, read(value))]
-    )
+    return [row for row in sheet.rows if passes(row.typed[position], value)]
 
 
 def _spellings(row: Row, position: int, kind: str) -> str:
@@ -183,37 +203,52 @@ def _ranked(sheet: Sheet, column: str, *, descending: bool) -> list[Row]:
 
 def _sort(given: Sort) -> str:
     sheet = Sheet.read(given.table)
-    return sheet.written(_ranked(sheet, given.column, descending=given.order == "descending"))
+    rows = _ranked(sheet, given.column, descending=given.order == "descending")
+    return sheet.keeping(rows) if _keeps_its_form(given, sheet) else sheet.excerpt(rows)
+
+
+def _keeps_its_form(given: OnTable, sheet: Sheet) -> bool:
+    """For work that leaves nothing out. JSON comes back as CSV, unless it is wanted whole."""
+    return given.whole or isinstance(sheet.records, CsvRecords)
 
 
 def _extremes(given: Highest, *, highest: bool) -> str:
     sheet = Sheet.read(given.table)
     if sheet.rows and sheet.columns[sheet.find(given.column)].type == "text":
         raise ToolError(f"The column “{given.column}” holds neither numbers nor dates.")
-    return sheet.written(_ranked(sheet, given.column, descending=highest)[: given.count])
+    return _picked(given, sheet, _ranked(sheet, given.column, descending=highest)[: given.count])
 
 
 def _columns(given: Columns) -> str:
     sheet = Sheet.read(given.table)
-    positions = [sheet.find(each) for each in given.columns]
-    rows = [[cells[n] for n in positions] for cells in (sheet.names, *(row.cells for row in sheet.rows))]
-    return as_csv(rows, sheet.separator) if positions[1:] else as_text([row[0] for row in rows[1:]])
+    positions = [sheet.find(name) for name in given.columns]
+    if given.whole:
+        return sheet.keeping_columns(positions)
+    if len(positions) == 1:
+        return as_text([row.cells[positions[0]] for row in sheet.rows])
+    rows = (sheet.names, *map(sheet.exact, sheet.rows))
+    return as_csv([[cells[n] for n in positions] for cells in rows], sheet.separator)
 
 
 def _add_column(given: Formula) -> str:
     sheet = Sheet.read(given.table)
+    if not _keeps_its_form(given, sheet) or (sheet.outline.header is None and not given.whole):
+        sheet = Sheet.read(sheet.excerpt(sheet.rows))
     positions = {name.casefold(): n for n, name in enumerate(sheet.names)}
     names = "|".join(map(re.escape, sorted(sheet.names, key=len, reverse=True)))
     mention = re.compile(rf"\{{?(?<!\w)({names})(?!\w)\}}?", re.IGNORECASE)
+    used = [positions[name.casefold()] for name in mention.findall(given.formula)]
 
     def cell(row: Row) -> str:
+        """Blank for a row that has none of the figures."""
+        if used and not any(row.typed[n] for n in used):
+            return ""
         value = spell(
             evaluate(mention.sub(lambda m: f"({row.typed[positions[m[1].casefold()]]})", given.formula))
         )
         return value.replace(".", ",") if sheet.separator == ";" else value
 
-    rows = [[*row.cells, cell(row)] for row in sheet.rows]
-    return as_csv([[*sheet.names, given.name], *rows], sheet.separator)
+    return sheet.with_column(given.name, {row.number: cell(row) for row in sheet.rows})
 
 
 def _spelled(figure: str, numbers: list[Decimal]) -> str:
@@ -228,12 +263,12 @@ def _figure(figure: str, given: Figure) -> str:
         return _spelled(figure, listed)
     if not given.column:
         raise ToolError("That is not a list of numbers, so a column must be named.")
-    sheet = Sheet.read(given.table)
+    sheet = Sheet.read(given.table, for_figures=True)
     return _spelled(figure, sheet.numbers(sheet.find(given.column), sheet.rows))
 
 
 def _per_group(figure: str, given: TotalPer | CountPer) -> str:
-    sheet = Sheet.read(given.table)
+    sheet = Sheet.read(given.table, for_figures=True)
     dates = [n for n, each in enumerate(sheet.columns) if each.type == "date"]
     length = {"month": 7, "year": 4}.get(given.group) if dates and given.group not in sheet.names else None
     position = dates[0] if length else sheet.find(given.group)
@@ -248,13 +283,15 @@ def _per_group(figure: str, given: TotalPer | CountPer) -> str:
 
 
 def _to_json(given: ToJson) -> str:
+    if JsonRecords.read(given.table) or given.table.strip() == "[]":
+        return given.table
     sheet = Sheet.read(given.table)
-    return as_json([dict(zip(sheet.names, row.cells, strict=True)) for row in sheet.rows], 2) + "\n"
+    return as_json([dict(zip(sheet.names, sheet.exact(row), strict=True)) for row in sheet.rows], 2) + "\n"
 
 
 def _to_csv(given: ToCsv) -> str:
     sheet = Sheet.read(given.table)
-    return as_csv([sheet.names, *(row.cells for row in sheet.rows)])
+    return as_csv(sheet.records.grid if given.whole else [sheet.names, *map(sheet.exact, sheet.rows)])
 
 
 def _round(given: Round) -> str:

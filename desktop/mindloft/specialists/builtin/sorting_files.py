@@ -17,7 +17,7 @@ from mindloft.core.widgets import FileWidget
 from mindloft.memory.words import fold
 from mindloft.specialists.builtin.file_changes import KEPT_CHANGES, FileChanges, contents
 from mindloft.specialists.builtin.lines import GROUP, as_text, filled_lines
-from mindloft.specialists.builtin.places import Places, lacks_folder, shown
+from mindloft.specialists.builtin.places import Places, lacks_folder, shown, skipping_unusable
 from mindloft.specialists.builtin.reading_files import MOST_TEXT_BYTES, read_text
 from mindloft.specialists.builtin.sheet import as_csv
 
@@ -77,8 +77,9 @@ class FileSorting:
         ]
 
     async def find(self, given: Find, context: RunContext) -> Result:
+        paths, wanted = await self._matching(given.pattern, context), fold(given.containing)
+
         def gather() -> list[str]:
-            paths, wanted = self.places.matching(given.pattern, context), fold(given.containing)
             return [shown(path, context) for path in paths if not wanted or wanted in fold(_text_of(path))]
 
         return Result(as_text(await asyncio.to_thread(gather)))
@@ -93,18 +94,23 @@ class FileSorting:
                 f"{datetime.fromtimestamp(facts.st_mtime):%Y-%m-%d}",
             ]
 
-        rows = await asyncio.to_thread(lambda: list(map(row, self.places.matching(given.pattern, context))))
+        paths = await self._matching(given.pattern, context)
+        rows = await asyncio.to_thread(lambda: list(map(row, paths)))
         return Result(as_csv([["name", "bytes", "lines", "words", "modified"], *rows]))
 
     async def transfer(self, given: Copy, context: RunContext) -> Result:
         """The copy is whole before the original goes, and nothing is overwritten."""
         moving, widgets = isinstance(given, Move), []
-        pairs = await asyncio.to_thread(self._pairs, given, context)
+        for name in filled_lines(given.path) if moving else ():
+            self.places.refuse_link(name, context)
+        found = await asyncio.to_thread(self.places.files, given.path, context)
+        sources, skipped = skipping_unusable(found, context)
+        if not sources:
+            raise ToolError(skipped)
+        pairs = await asyncio.to_thread(self._pairs, sources, given, context)
         for source, target in pairs:
-            data, facts = await asyncio.to_thread(contents, source), source.stat()
-            number = await self.changes.change(target, None, data, context.chat_id)
-            target.chmod(facts.st_mode & 0o777)
-            os.utime(target, (facts.st_atime, facts.st_mtime))
+            data = await asyncio.to_thread(contents, source)
+            number = await self.changes.change(target, None, data, context.chat_id, original=source)
             if moving:
                 removal = await self.changes.change(source, data, None, context.chat_id)
                 widgets.append(FileWidget(str(source), "Moved away", removal))
@@ -112,10 +118,13 @@ class FileSorting:
         names = [shown(target, context) for _, target in pairs]
         what = plural(len(pairs), "file") if pairs[1:] else shown(pairs[0][0], context)
         words = f"{'moved' if moving else 'copied'} {what} to {given.to if pairs[1:] else names[0]}."
-        return Result(words[0].upper() + words[1:], names, tuple(widgets), f"I {literal(words)}")
+        text = f"{words[0].upper()}{words[1:]} {skipped}".rstrip()
+        return Result(text, names, tuple(widgets), f"I {literal(words)}")
 
-    def _pairs(self, given: Copy, context: RunContext) -> list[tuple[Path, Path]]:
-        sources = self.places.files(given.path, context)
+    async def _matching(self, pattern: str, context: RunContext) -> list[Path]:
+        return skipping_unusable(await asyncio.to_thread(self.places.matching, pattern, context), context)[0]
+
+    def _pairs(self, sources: list[Path], given: Copy, context: RunContext) -> list[tuple[Path, Path]]:
         pairs = [(source, self._target(source, given, len(sources), context)) for source in sources]
         pairs = [(source, target) for source, target in pairs if source != target]
         if not 0 < len(pairs) <= MOST_AT_ONCE:

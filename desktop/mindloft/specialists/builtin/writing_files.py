@@ -1,21 +1,31 @@
 """Writing, appending to and deleting files in granted folders, and undoing that."""
 
 import asyncio
-import codecs
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
 
 from mindloft.core.declaring import Parameters, about, declare
-from mindloft.core.encodings import decode, detect_encoding
+from mindloft.core.encodings import decode
 from mindloft.core.errors import ToolError
 from mindloft.core.text import literal
 from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.core.widgets import DiffWidget, FileWidget, Widget
-from mindloft.memory.readers.formats import RICH
+from mindloft.memory.readers.formats import OLD_OFFICE, RICH
 from mindloft.specialists.builtin.file_changes import FileChanges, contents
 from mindloft.specialists.builtin.places import Places, lacks_folder, shown
+from mindloft.specialists.builtin.text_files import TextFile
+
+_NOT_TEXT = {
+    *RICH,
+    *OLD_OFFICE,
+    *(".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".heic", ".ico"),
+    *(".mp3", ".wav", ".flac", ".ogg", ".m4a", ".mp4", ".mov", ".mkv", ".webm"),
+    *(".zip", ".gz", ".tar", ".7z", ".sqlite", ".exe"),
+}
+"""Not even a new file of these kinds is written. Any other that exists is judged by what it holds."""
 
 
 class Write(Parameters):
@@ -44,20 +54,16 @@ class Undo(Parameters):
     change: Annotated[int | None, about("Leave out for the latest")] = None
 
 
-def appended(before: bytes, text: str) -> bytes:
-    """On a line of its own, in the file's encoding and with its line ends."""
-    old, encoding = decode(before), detect_encoding(before)
-    if "\0" in old:
-        raise ToolError("Only a text file can be added to.")
-    text = "\n" * bool(old and not old.endswith("\n")) + text.replace("\r\n", "\n").removesuffix("\n") + "\n"
-    if encoding in ("utf-16", "utf-32"):
-        encoding += "-le" if before.startswith(codecs.BOM_LE) else "-be"
-    try:
-        return before + text.replace("\n", "\r\n" if "\r\n" in old else "\n").encode(
-            encoding.removesuffix("-sig")
-        )
-    except UnicodeEncodeError as error:
-        raise ToolError(f"The file is in {encoding}, which has no “{error.object[error.start]}”.") from None
+def _rewritten(name: str, before: bytes | None, content: str) -> bytes:
+    return TextFile.read(name, before or b"").rewritten(content)
+
+
+def _appended(name: str, before: bytes | None, content: str) -> bytes:
+    return TextFile.read(name, before or b"").appended(content)
+
+
+def _difference(name: str, before: bytes, after: bytes) -> DiffWidget:
+    return DiffWidget.of(name, decode(before), decode(after))
 
 
 @dataclass(frozen=True)
@@ -88,11 +94,15 @@ class FileWriting:
 
     async def write(self, given: Write, context: RunContext) -> Result:
         path = self._text_file(given.path, context)
-        return await self._change(path, lambda _: given.content.encode(), "wrote", context)
+        return await self._change(
+            path, lambda old: _rewritten(path.name, old, given.content), "wrote", context
+        )
 
     async def append(self, given: Append, context: RunContext) -> Result:
         path = self._text_file(given.path, context)
-        return await self._change(path, lambda old: appended(old or b"", given.content), "added to", context)
+        return await self._change(
+            path, lambda old: _appended(path.name, old, given.content), "added to", context
+        )
 
     async def delete(self, given: Delete, context: RunContext) -> Result:
         return await self._change(self._deletable(given.path, context), lambda _: None, "deleted", context)
@@ -112,13 +122,13 @@ class FileWriting:
     ) -> Result:
         async with self._one_at_a_time:
             before = await asyncio.to_thread(contents, path)
-            after = make(before)
+            after = await asyncio.to_thread(make, before)
             number = await self.changes.change(path, before, after, context.chat_id)
         name = shown(path, context)
         note = "Deleted" if after is None else "New" if before is None else "Changed"
         widgets: list[Widget] = [FileWidget(str(path), note, number)]
         if after is not None and after != (before or b""):
-            widgets.append(await asyncio.to_thread(DiffWidget.of, name, decode(before or b""), decode(after)))
+            widgets.append(await asyncio.to_thread(_difference, name, before or b"", after))
         answer = f"I {verb} {literal(name)}."
         return Result(f"{verb.capitalize()} {name}.", name, tuple(widgets), answer)
 
@@ -126,10 +136,12 @@ class FileWriting:
         path = self.places.locate(name, context)
         if path.is_dir():
             raise ToolError(f"“{name}” is a folder. Give a file name.")
-        if path.suffix.lower() in RICH:
+        if path.suffix.lower() in _NOT_TEXT:
             raise ToolError(
                 f"Only text files can be written, and {path.name} would not open. Try .txt, .md or .csv."
             )
+        if path.is_file() and not os.access(path, os.W_OK):
+            raise ToolError(f"{path.name} is read-only.")
         return path
 
     def _deletable(self, name: str, context: RunContext) -> Path:
@@ -141,6 +153,5 @@ class FileWriting:
                 if path.exists()
                 else f"There is no file “{name}”."
             )
-        if any((folder / name).is_symlink() for each in context.folders for folder in (each, each.parent)):
-            raise ToolError(f"“{name}” is a link to another file.")
+        self.places.refuse_link(name, context)
         return path

@@ -11,10 +11,9 @@ from mindloft.core.errors import MindloftError
 from mindloft.core.tools import RunContext
 from mindloft.drives.goals import Check, Task
 from mindloft.memory.words import content_words, fold, sentences
-from mindloft.specialists.builtin.lines import filled_lines
+from mindloft.specialists.builtin.lines import Lines, filled_lines
 from mindloft.specialists.builtin.places import Places
-from mindloft.specialists.builtin.reading_files import read_text
-from mindloft.specialists.builtin.sheet import Sheet
+from mindloft.specialists.builtin.reading_files import TABLES, read_text
 from mindloft.specialists.sandbox.python import Sandbox
 from mindloft.workspace.goals.flow import PLACING, WRITING, Flow, literals
 from mindloft.workspace.goals.language import filled
@@ -148,7 +147,9 @@ class Examiner:
         if check.kind == "contains":
             return filled(check.expected, values).replace("\r\n", "\n").strip() in text
         if check.kind == "row count":
-            table = PurePath(names[0]).suffix.lower() == ".csv" or task.arguments.get("header")
-            rows = len(Sheet.read(text).rows) if table else len(filled_lines(text))
-            return int(check.expected) in (rows, rows - 1 if "," in text.partition("\n")[0] else rows)
+            lines = filled_lines(text)
+            is_table = PurePath(names[0]).suffix.lower() in TABLES or "," in text.partition("\n")[0]
+            return int(check.expected) == len(lines) or (
+                is_table and int(check.expected) == len(Lines.read(text, header=True).body)
+            )
         return not (await self.sandbox.run(with_checks(text, check.expected.split("\n")))).error

@@ -1,6 +1,6 @@
 """Following values through a plan: where each came from, and what kind of thing it is."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePath
 from typing import Literal
 
@@ -9,7 +9,7 @@ from mindloft.drives.goals import REFERENCE, Task
 from mindloft.memory.words import fold
 from mindloft.specialists.builtin.reading_files import TABLES
 from mindloft.specialists.builtin.sheet import Sheet
-from mindloft.workspace.goals.language import SET_BY_CODE
+from mindloft.workspace.goals.language import SET_BY_CODE, filled
 from mindloft.workspace.goals.surroundings import Surroundings, is_same
 
 Kind = Literal["table", "lines", "figure"]
@@ -19,6 +19,16 @@ PLACING = ("copy_file", "move_file")
 FIGURES = ("total", "average", "median", "maximum", "minimum")
 MEASURING = (*FIGURES, "highest_rows", "lowest_rows", "total_per", "average_per")
 COUNTING = ("count_lines", "count_rows", "count_words", "count_matches")
+_MAKING_ANEW = (
+    *FIGURES,
+    *COUNTING,
+    "total_per",
+    "average_per",
+    "count_per",
+    "calculator",
+    "extract",
+    "ask_model",
+)
 _TO_TABLES = (
     *("filter_rows", "sort_rows", "highest_rows", "lowest_rows", "add_column"),
     *("total_per", "average_per", "count_per", "describe_files", "to_csv"),
@@ -37,6 +47,26 @@ def literals(task: Task) -> Iterator[tuple[str, str]]:
 
 def filters_a_list(task: Task) -> bool:
     return task.tool == "filter_rows" and not task.arguments["column"]
+
+
+def is_written_back(task: Task, tasks: Sequence[Task], values: Mapping[str, str]) -> bool:
+    """Whether a task's result ends up in place of a file that it was drawn from."""
+    flow = Flow(tasks, Surroundings())
+
+    def path(of: Task) -> str:
+        return str(filled(of.arguments["path"], values)).strip()
+
+    read = [path(source) for source in flow.sources(task) if source.tool == "read_file"]
+    writers = [writer for writer in tasks if writer.tool == "write_file"]
+    carriers = [w for w in writers if any(is_same(name, path(w)) or is_same(path(w), name) for name in read)]
+    seen = set()
+    while carriers:
+        carrier = carriers.pop()
+        if carrier.id not in seen and carrier.tool not in _MAKING_ANEW:
+            seen.add(carrier.id)
+            inputs = flow.inputs(carrier)
+            carriers += inputs if carrier.tool in ("write_file", "join") else inputs[:1]
+    return task.id in seen
 
 
 class Flow:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from mindloft.core.calls import Arguments, Invocation, as_json
 from mindloft.core.errors import ToolError
+from mindloft.core.schemas import properties
 from mindloft.core.text import clean, plural, shorten
 from mindloft.core.thought import Entry, Section, Segment
 from mindloft.core.tools import Tool
@@ -18,14 +19,15 @@ from mindloft.foundation.engine import Request
 from mindloft.foundation.options import Task as ModelTask
 from mindloft.foundation.scheduler import Assignment, Scheduler
 from mindloft.memory.words import content_words
-from mindloft.specialists.builtin.lines import filled_lines
-from mindloft.specialists.builtin.places import is_pattern, shown
+from mindloft.specialists.builtin.lines import Lines, filled_lines
+from mindloft.specialists.builtin.places import is_pattern, shown, skipping_unusable
+from mindloft.specialists.builtin.sheet import Sheet
 from mindloft.specialists.families import unavailable
 from mindloft.workspace.acting.actions import Actions
 from mindloft.workspace.acting.observing import excerpt
 from mindloft.workspace.goals import language
 from mindloft.workspace.goals.checks import Examiner, asks_for_a_fact, is_quotation
-from mindloft.workspace.goals.flow import PLACING, filters_a_list
+from mindloft.workspace.goals.flow import PLACING, filters_a_list, is_written_back
 from mindloft.workspace.goals.freshness import changed_since_read
 from mindloft.workspace.goals.planning import ANSWER, ASK_MODEL, OWN_FUNCTIONS
 from mindloft.workspace.routes.programs import python_in
@@ -114,25 +116,30 @@ class Stepper:
             raise SetbackError(Outcome("declined", lack))
         assert tool
         arguments = language.filled_arguments(task, tool.parameters, values)
+        if "whole" in properties(tool.parameters) and is_written_back(task, self.goal.tasks, values):
+            arguments["whole"] = True
         if task.tool == "delete_file":
-            names = await asyncio.to_thread(self._deleted, arguments["path"])
+            names = await self._deleted(arguments["path"])
             for name in names:
                 await self._call(task, tool, {"path": name})
             return "\n".join(names)
         value = await self._call(task, tool, arguments)
         if not self.goal.fixed:
-            notice_surprise(task, arguments, value)
+            await asyncio.to_thread(notice_surprise, task, arguments, value)
         return value
 
-    def _deleted(self, pattern: str) -> list[str]:
+    async def _deleted(self, pattern: str) -> list[str]:
         """Each file is a call of its own, so that what is approved is what goes."""
         if not is_pattern(pattern):
             return [pattern.strip()]
         context = self.situation.context
         try:
-            paths = self.examiner.places.files(pattern, context)
+            found = await asyncio.to_thread(self.examiner.places.files, pattern, context)
         except ToolError as error:
             raise SetbackError(Outcome("failed", str(error))) from None
+        paths, skipped = skipping_unusable(found, context)
+        if not paths:
+            raise SetbackError(Outcome("blocked", skipped))
         if len(paths) > _MOST_DELETED:
             raise SetbackError(
                 Outcome("blocked", f"That is {len(paths)} files; a step deletes up to {_MOST_DELETED}.")
@@ -217,10 +224,19 @@ def _bare(answer: str, request: str) -> str:
     return (value[0] if labelled else answer).removesuffix(".").strip("\"'“”*`,{} \n")
 
 
-def notice_surprise(task: Task, arguments: Arguments, value: str) -> None:
+def _is_empty(task: Task, arguments: Arguments, value: str) -> bool:
+    """Whether nothing is left but what a table always has."""
     table = task.tool in ("filter_rows", "describe_files") and not filters_a_list(task)
     header = table or arguments.get("header", False)
-    if task.tool in _NARROWING and len(filled_lines(value)) <= header:
+    if table and arguments.get("whole"):
+        return value == Sheet.read(arguments["table"]).keeping([])
+    if header and arguments.get("whole"):
+        return value == Lines.read(arguments["text"], header=True).only([], whole=True)
+    return len(filled_lines(value)) <= header
+
+
+def notice_surprise(task: Task, arguments: Arguments, value: str) -> None:
+    if task.tool in _NARROWING and _is_empty(task, arguments, value):
         raise SetbackError(Outcome("surprise", f"“{task.text}” found nothing."))
     several = task.tool == "extract" and len(filled_lines(value)) > len(filled_lines(arguments["text"]))
     if several and arguments["kind"] == "numbers":
