@@ -25,7 +25,7 @@ class Named(Options):
 
 class Use(Named):
     task: Annotated[
-        Literal["reply", "code", "choose", "summarise", "fallback"], option("what to use it for")
+        Literal["reply", "code", "act", "choose", "summarise", "fallback"], option("what to use it for")
     ] = "reply"
 
 
