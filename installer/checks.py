@@ -1,5 +1,6 @@
 """The test command: fetch the real programs that the tests use, then run the linters and pytest."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -16,16 +17,19 @@ _TEST_PROGRAMS = {
     "gnome-keyring-daemon": "gnome-keyring",
 }
 _LINTERS = (("ruff", "check"), ("ruff", "format", "--check"), ("mypy",), ("lint-imports",))
+_ON_EVERY_CORE = ("--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal")
 
 
 def run_checks(pytest_arguments: list[str]) -> int:
     _provide_programs()
-    commands = [*(() if pytest_arguments else _LINTERS), ("pytest", *pytest_arguments)]
+    commands = [*(() if pytest_arguments else _LINTERS), ("pytest", *_ON_EVERY_CORE, *pytest_arguments)]
+    # Without bytecode, each process that a test starts would compile torch or the tests' own packages anew.
+    variables = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     failed = []
     for program, *arguments in commands:
         say(f"== {' '.join([program, *arguments])}")
         module = [PYTHON.with_name(program)] if program == "lint-imports" else [PYTHON, "-m", program]
-        if subprocess.call([*module, *arguments], cwd=ROOT):
+        if subprocess.call([*module, *arguments], cwd=ROOT, env=variables):
             failed.append(program)
     if failed:
         say(f"Failed: {', '.join(failed)}")
