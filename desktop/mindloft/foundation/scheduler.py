@@ -19,7 +19,7 @@ from mindloft.foundation.options import ReplyOptions, Task
 from mindloft.foundation.pool import Pool
 from mindloft.foundation.residents import Lease, Residents
 from mindloft.foundation.specs import ModelSpec, ServerModel
-from mindloft.store.secrets import Secrets
+from mindloft.store.secrets import KeyringError, Secrets
 
 T = TypeVar("T")
 
@@ -175,4 +175,7 @@ class Scheduler:
     async def _key(self, model: ServerModel) -> str | None:
         if model.key_variable:
             return os.environ.get(model.key_variable, "").strip() or None
-        return await self._secrets.get(model.secret) if model.secret else None
+        try:
+            return await self._secrets.get(model.secret) if model.secret else None
+        except KeyringError as error:
+            raise ModelUnavailableError(f"The key for {model.name} cannot be read. {error}") from None

@@ -15,7 +15,7 @@ from mindloft.foundation.specs import ModelSpec
 from mindloft.mind import Mind
 from mindloft.server.app import Api
 from mindloft.server.completing import Completer
-from mindloft.store.secrets import Secrets
+from mindloft.store.secrets import KeyringError, Secrets
 
 _TOKEN = "server token"
 
@@ -29,9 +29,15 @@ class _Server(uvicorn.Server):
 
 async def _token(keyring: Secrets) -> str:
     """The same from run to run where there is a keyring, so that an editor need be set up only once."""
-    if token := os.environ.get("MINDLOFT_TOKEN") or await keyring.get(_TOKEN):
-        return token
-    await keyring.put(_TOKEN, token := f"ml-{secrets.token_urlsafe(24)}")
+    try:
+        token = os.environ.get("MINDLOFT_TOKEN") or await keyring.get(_TOKEN)
+        if not token:
+            token = f"ml-{secrets.token_urlsafe(24)}"
+            await keyring.put(_TOKEN, token)
+    except KeyringError as error:
+        raise KeyringError(
+            f"{error} The server's token is kept there, unless MINDLOFT_TOKEN is set."
+        ) from None
     return token
 
 

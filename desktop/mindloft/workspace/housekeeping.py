@@ -50,9 +50,10 @@ async def uninstall(folders: Folders, *, with_data: bool) -> list[str]:
     ]
     keys = [each.secret for each in models if isinstance(each, ServerModel) and each.secret]
     keys += [secret_name(each, name) for each in sources for name in each.secrets]
-    for key in keys:
-        await Secrets().delete(key)
-    removed = ["the keys in the keyring"] * bool(keys) + ["the login item"] * login.starts_at_login()
+    deleted = [await Secrets().delete(key) for key in keys]
+    removed = ["the keys in the keyring"] if any(deleted) else []
+    if login.starts_at_login():
+        removed.append("the login item")
     login.start_at_login(folders.home, False)
     own = [Path(each.file) for each in models if not isinstance(each, ServerModel) and not each.ours]
     paths = [*_downloads(folders), *(cache_folder() / each for each in _CACHES), *login.menu_files()]
