@@ -103,7 +103,7 @@ async def test_a_paste_larger_than_the_context_keeps_both_ends_and_says_so(mind,
     prompt = turn.trace.calls[-1].prompt
     assert "Read this: " in prompt
     assert "What is the capital of France?" in prompt
-    assert "only the start and the end" in turn.reply.notices[0]
+    assert "searched as an attachment is" in turn.reply.notices[0]
     assert (await visible(mind))[2].text == text
     assert (await ask(mind, "Thanks", context=1024)).reply.status == "done"
 

@@ -21,7 +21,9 @@ class Past:
     def words(self) -> str:
         """The message itself, without what was put around it."""
         return "".join(
-            each.text for each in self.entry.segments if each.source == f"message:{self.message_id}"
+            segment.text
+            for segment in self.entry.segments
+            if segment.source == f"message:{self.message_id}" and segment.section is not Section.PASSAGES
         )
 
 
@@ -60,6 +62,15 @@ class Histories(Repository):
         return History(summary, tuple(messages))
 
     @transaction
+    def long_messages(self, db: sqlite3.Connection, leaf_id: str | None, characters: int) -> dict[str, str]:
+        """The user's messages of at least this length on the way to ``leaf_id``, by id and oldest first."""
+        query = (
+            f"{ANCESTRY.format(condition='')} SELECT id, text FROM path JOIN messages USING (id) "
+            "WHERE role = 'user' AND length(text) >= :characters ORDER BY depth DESC"
+        )
+        return dict(db.execute(query, {"leaf": leaf_id, "limit": -1, "characters": characters}))
+
+    @transaction
     def keep_form(
         self, db: sqlite3.Connection, chat_id: str, message_id: str, form: Sequence[Segment]
     ) -> None:
@@ -78,7 +89,7 @@ class Histories(Repository):
             "'prompt:cite', 'prompt:perceived', 'prompt:report')"
         )
         drop = f"DELETE FROM message_segments WHERE message_id {IN_LIST} AND "
-        drop += f"(section = 'actions' OR segment_id IN ({cited}))"
+        drop += f"(section IN ('actions', 'passages') OR segment_id IN ({cited}))"
         return bool(db.execute(drop, (as_list(past.message_id for past in history.messages),)).rowcount)
 
     @transaction

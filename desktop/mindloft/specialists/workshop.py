@@ -43,7 +43,7 @@ class Workshop:
         self.places = places = Places(database.path.parent)
         self.changes = FileChanges(database)
         self.todos = Todos(database)
-        self._encoders = encoders
+        self.encoders = encoders
         self.sandbox = Sandbox()
         self._mcp = McpServers()
         built_in = [
@@ -86,8 +86,8 @@ class Workshop:
         to be had.
         """
         try:
-            if not self._encoders.ready:
-                await self._encoders.provide(DEFAULT_EMBEDDER, emit)
+            if not self.encoders.ready:
+                await self.encoders.provide(DEFAULT_EMBEDDER, emit)
         except MindloftError as error:
             return [f"For now, messages are matched to tools by their words alone. {error}"]
         return []

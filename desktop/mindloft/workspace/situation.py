@@ -43,6 +43,10 @@ class Situation:
     recalled: list["Recalled"] = field(default_factory=list)
     examples: Demonstration = field(default_factory=Demonstration)
     """Those most like this message, if the agent has learned to use them."""
+    uncomputed: str = ""
+    """Why a question about a table's figures got none. A model must not then guess from a few of its rows."""
+    abridged: str = ""
+    """What a model is shown in place of a message that is too long for it, and is searched instead."""
 
     @property
     def attachments(self) -> tuple[Path, ...]:

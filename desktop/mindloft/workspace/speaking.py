@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from mindloft.core.errors import ModelError
 from mindloft.core.events import Emit, Event, Notice, Output, Progress, Step
 from mindloft.core.text import plural
@@ -28,10 +30,11 @@ class Speaker:
     ) -> Completion:
         """The reply streams to the turn, or ``through`` something that may hold it back."""
         turn, options = situation.turn, situation.caller.options
+        question = replace(turn.question, text=situation.abridged or situation.text)
 
         async def write(assignment: Assignment) -> Completion:
             thought = await self.working_memory.build(
-                turn.question, situation.agent, brief, assignment, situation.caller
+                question, situation.agent, brief, assignment, situation.caller
             )
             tokens = options.reply_length + (_THINKING_TOKENS if options.thinking else 0)
             creativity = max(min(options.creativity, brief.most_creativity), brief.least_creativity)

@@ -12,6 +12,7 @@ from mindloft.drives.matching import Matcher
 from mindloft.foundation.pool import Pool
 from mindloft.foundation.scheduler import Scheduler
 from mindloft.foundation.senses.senses import Senses
+from mindloft.memory.documents.pastes import PasteSearch
 from mindloft.memory.long_term import LongTerm
 from mindloft.specialists.workshop import Workshop
 from mindloft.store.database import Database
@@ -30,6 +31,7 @@ from mindloft.workspace.routes.answering import Answering
 from mindloft.workspace.routes.coaching import Coaching
 from mindloft.workspace.routes.coding import Coding
 from mindloft.workspace.routes.keeping import Keeping
+from mindloft.workspace.routes.pasting import Pasting
 from mindloft.workspace.routes.perceiving import Perceiving
 from mindloft.workspace.routes.pursuing import Pursuing
 from mindloft.workspace.routes.reacting import Reacting
@@ -99,6 +101,7 @@ class Staff:
         reacting = Reacting(shared.matcher, shortcut, self.pursuing)
         replaying = Replaying(self._desk.workflows, scheduler, self.pursuing)
         router = Router(shared.sorter, long_term.search, scheduler)
+        whole = WholeDocument(long_term.documents, scheduler, shared.pool)
         routes: list[Route] = [
             self.pursuing,
             reacting,
@@ -110,10 +113,11 @@ class Staff:
             gatherer,
             Perceiving(long_term, shared.senses, shared.pool, speaker),
             Tabular(long_term.tables, long_term.documents, scheduler, Totals(long_term.documents)),
-            WholeDocument(long_term.documents, scheduler, shared.pool),
+            whole,
             router,
             Storing(remembering),
             Coaching(shared.coach, scheduler, shared.pool),
+            Pasting(PasteSearch(shared.workshop.encoders), answering, whole),
             Acting(shared.sorter, scheduler, permissions, reporter),
             Coding(speaker, toolbox, permissions),
             answering,

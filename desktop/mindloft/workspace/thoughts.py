@@ -14,6 +14,7 @@ ENTRY_TOKENS = 12
 
 _MOST_CHARACTERS_A_TOKEN = 8
 _CLOCK_STEP_S = 120
+_SHORTEST_END, _LONGEST_END = 300, 1000
 _GAP = "\n\n[…]\n\n"
 
 
@@ -45,6 +46,16 @@ def date_segments(timestamp: float, history: History) -> list[Segment]:
         return []
     now = datetime.fromtimestamp(timestamp)
     return [Segment(Section.DATE, f"It is now {now:%A} {now.day} {now:%B %Y, %H:%M}.\n\n", source)]
+
+
+def two_ends(text: str) -> tuple[str, str]:
+    """Where a long message's request tends to stand: its first and last line, or a few sentences' worth."""
+    head, tail = text.partition("\n")[0], text.rpartition("\n")[2]
+    if not _SHORTEST_END < len(head) <= _LONGEST_END:
+        head = text[:_SHORTEST_END]
+    if not _SHORTEST_END < len(tail) <= _LONGEST_END:
+        tail = text[-_SHORTEST_END:]
+    return head, tail
 
 
 async def cut_to_fit(engine: Engine, text: str, limit: int) -> str:

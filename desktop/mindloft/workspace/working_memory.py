@@ -1,6 +1,6 @@
 """Working memory: gathers what a turn needs into a Thought that fits the model's context."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -14,13 +14,16 @@ from mindloft.core.thought import Entry, Section, Segment, Thought
 from mindloft.foundation.engine import Engine, Request
 from mindloft.foundation.options import Task
 from mindloft.foundation.scheduler import Assignment, Caller
+from mindloft.memory.words import sentences
+from mindloft.workspace.acting.observing import excerpt
 from mindloft.workspace.summaries import Summariser, notes_budget
-from mindloft.workspace.thoughts import ENTRY_TOKENS, compose, cut_to_fit, date_segments
+from mindloft.workspace.thoughts import ENTRY_TOKENS, compose, cut_to_fit, date_segments, two_ends
 
 _SHORTEST_MESSAGE = 64
 _NEXT_MESSAGE = 100
 """The tokens to leave for a message that has not been written yet."""
 _MEMORY_TOKENS, _PASSAGE_TOKENS, _ACTION_TOKENS = 400, 700, 1200
+_INSTRUCTION_TOKENS = 64
 _FRESH_S = 90
 _EMPTY = History(None, ())
 
@@ -87,6 +90,26 @@ class WorkingMemory:
         text = engine.profile.prompt(brief.instruction)
         return before, [Segment(Section.TASK, f"\n\n{text}", f"prompt:{brief.instruction}")]
 
+    async def can_read(
+        self, question: Message, agent: Agent, brief: Brief, engine: Engine, thinking: bool
+    ) -> bool:
+        """Whether a prompt can hold the whole message, with a route's instruction to spare."""
+        history = await self.histories.load(question.parent_id)
+        before, after = await self._around(question, brief, engine, history)
+        room = await _room(engine, agent, history, [*before, *after], thinking) - _INSTRUCTION_TOKENS
+        return await cut_to_fit(engine, question.text, room) == question.text
+
+    async def unread(
+        self, question: Message, earlier: Mapping[str, str], agent: Agent, engine: Engine, thinking: bool
+    ) -> list[str]:
+        """The ids of those earlier messages that the prompt for ``question`` would not hold whole."""
+        history = await self.histories.load(question.parent_id)
+        thought = compose(engine.profile, agent, history, [Segment(Section.MESSAGE, question.text)])
+        if not await _fits(engine, thought, thinking, prompt_limit(engine.context) - _INSTRUCTION_TOKENS):
+            return list(earlier)
+        held = {past.message_id: past.words for past in history.messages}
+        return [key for key, text in earlier.items() if text not in held.get(key, "")]
+
     async def build(
         self, question: Message, agent: Agent, brief: Brief, assignment: Assignment, caller: Caller
     ) -> Thought:
@@ -95,13 +118,12 @@ class WorkingMemory:
         history = await self.histories.load(question.parent_id)
         before, after = await self._around(question, brief, engine, history)
         self._foreseen.at, self._foreseen.recalled = 0.0, ()
-        frame = await engine.measure(compose(engine.profile, agent, _EMPTY, [*before, *after]), thinking)
-        notes = notes_budget(engine.context) + 2 * ENTRY_TOKENS if history != _EMPTY else 0
-        if (room := limit - frame - notes) < _SHORTEST_MESSAGE:
+        room = await _room(engine, agent, history, [*before, *after], thinking)
+        if room < _SHORTEST_MESSAGE:
             raise InputError(
                 f"A context of {engine.context:,} tokens is too small for {agent.name}'s instructions."
             )
-        words = await cut_to_fit(engine, question.text, room)
+        words = await _fitted(engine, question.text, room)
         if words != question.text:
             caller.emit(Notice(_cut_notice(len(words), len(question.text))))
         newest = [*before, Segment(Section.MESSAGE, words, f"message:{question.id}"), *after]
@@ -156,6 +178,26 @@ class WorkingMemory:
         )
 
 
+async def _room(engine: Engine, agent: Agent, history: History, around: list[Segment], thinking: bool) -> int:
+    """The tokens that are left for the user's words, once the chat so far has given way to notes."""
+    frame = await engine.measure(compose(engine.profile, agent, _EMPTY, around), thinking)
+    notes = notes_budget(engine.context) + 2 * ENTRY_TOKENS if history != _EMPTY else 0
+    return prompt_limit(engine.context) - frame - notes
+
+
+async def _fitted(engine: Engine, text: str, room: int) -> str:
+    """For a message that pictures or results crowd out: its ends, and the parts that bear most on them."""
+    cut = await cut_to_fit(engine, text, room)
+    if cut == text:
+        return text
+    head, tail = two_ends(text)
+    spare = len(cut) * 9 // 10 - len(tail)
+    if spare < len(head):
+        return cut
+    request = " ".join([*sentences(head)[:1], *sentences(tail)[-1:]])
+    return await cut_to_fit(engine, f"{excerpt(text.removesuffix(tail), request, spare)}\n{tail}", room)
+
+
 async def _recalled(
     engine: Engine, brief: Brief, history: History, order: Sequence[Segment]
 ) -> list[Segment]:
@@ -206,6 +248,6 @@ async def _fits(engine: Engine, thought: Thought, thinking: bool, limit: int) ->
 
 def _cut_notice(read: int, sent: int) -> str:
     return (
-        f"Your message is longer than the model can read at once, so it read only the start and the end: "
-        f"{read:,} of {sent:,} characters. A larger context size lets it read more."
+        f"Your message is longer than the model can read at once, so it read the parts that bear most on "
+        f"your request: {read:,} of {sent:,} characters. A larger context size lets it read more."
     )

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QDialog, QLabel, QPlainTextEdit, QWidget
 from mindloft.core.media import PICTURES, RECORDINGS, spell_place
 from mindloft.core.widgets import Source
 from mindloft.memory.documents.intake import render_page
+from mindloft.memory.documents.pastes import is_paste
 from mindloft.memory.documents.pictures import Pictures
 from mindloft.memory.documents.store import Documents
 from mindloft.memory.readers.formats import RICH, TABULAR
@@ -70,6 +71,8 @@ async def show_source(parent: QWidget, documents: Documents, pictures: Pictures,
     remark = (
         "" if source.quote in page else "The file has changed or been removed since; this is what was quoted."
     )
+    if is_paste(source.document):
+        remark = "Quoted from a long message of yours in this chat."
     buttons = [button("Close", dialog.reject)]
     if (
         document

@@ -8,10 +8,11 @@ from msgspec.structs import replace
 
 from mindloft.chats.history import History
 from mindloft.core.calls import Invocation
+from mindloft.core.errors import ModelUnavailableError
 from mindloft.core.text import shorten
 from mindloft.core.thought import Entry, Section, Segment
 from mindloft.core.tools import Tool
-from mindloft.foundation.calling import called_entry, propose, result_entry
+from mindloft.foundation.calling import called_entry, offering, propose, result_entry
 from mindloft.foundation.scheduler import Assignment
 from mindloft.workspace.acting.actions import Action
 from mindloft.workspace.acting.chains import admitting_references, needs, with_reference
@@ -22,7 +23,6 @@ from mindloft.workspace.routing.decision import ADDED
 from mindloft.workspace.situation import Situation
 from mindloft.workspace.thoughts import date_segments, drive_segments
 
-_LONGEST_REQUEST = 4000
 _REFERS_BACK = re.compile(
     r"\b(that|it|this|them|those|these|same|again|above|result|answer|too|instead)\b", re.IGNORECASE
 )
@@ -83,6 +83,9 @@ class Deliberation:
     ) -> list[Intent]:
         specs = [each.spec for each in self._tools.values()]
         widened = {each.name: admitting_references(each.parameters, references) for each in specs}
+        engine = self._assignment.engine
+        if await engine.measure(offering(self._assignment, tuple(entries), specs), False) >= engine.context:
+            raise ModelUnavailableError("The message is too long to be read together with the tools.")
         proposal = await propose(self._assignment, tuple(entries), specs, insist=insist, schemas=widened)
         self.problem = proposal.problem
         said = [
@@ -105,8 +108,7 @@ class Deliberation:
 
     def _request(self, words: str) -> Entry:
         question = self._situation.turn.question
-        longest = min(_LONGEST_REQUEST, self._assignment.engine.context)
-        message = Segment(Section.MESSAGE, excerpt(words, "", longest), f"message:{question.id}")
+        message = Segment(Section.MESSAGE, words, f"message:{question.id}")
         date = date_segments(question.created_at, History(None, ()))
         return Entry("user", (*drive_segments(self._situation.agent), *date, *self._context, message))
 

@@ -10,8 +10,10 @@ from mindloft.core.text import literal, plural, shorten
 from mindloft.core.thought import Section, Segment
 from mindloft.core.widgets import Source
 from mindloft.foundation.options import Task
+from mindloft.memory.documents.pastes import source_of
 from mindloft.memory.documents.search import DocumentSearch, Excerpt, Found
 from mindloft.memory.memories import Memory
+from mindloft.memory.readers.formats import TABULAR
 from mindloft.memory.scopes import of_chat
 from mindloft.workspace.gathering import recalled_segments
 from mindloft.workspace.routes.citing import Holdback, check_answer, is_refusal
@@ -23,6 +25,7 @@ from mindloft.workspace.working_memory import Brief
 
 NOT_IN_FILES = "I could not find the answer in your files."
 _ASK_A_TEAM = "To have every file read, give this to a hierarchy on the Teams page."
+_SHEETS = (*TABULAR, ".xlsx", ".xlsm")
 _MOST_PASSAGES = 4
 _RELEVANT_LOGIT = -1.0
 _POINTED_AT_LOGIT = -7.0
@@ -57,14 +60,19 @@ class Answering:
     async def take(self, situation: Situation) -> bool:
         turn = situation.turn
         found = await self._find(situation) if situation.documents else []
-        if found and await self._answer_from(situation, found):
+        if found and await self.answer_from(situation, await self.search.condense(situation.asked, found)):
             return True
         if situation.manner.sources_only:
             return situation.answer("documents", NOT_IN_FILES)
+        if situation.uncomputed and not _sure_memories(situation):
+            return situation.answer("documents", situation.uncomputed)
         if situation.documents and _LISTED.search(situation.asked):
             return situation.answer("documents", f"A search of your files found none. {_ASK_A_TEAM}")
         expected = (
-            found or situation.attachments or (situation.documents and _ABOUT_FILES.search(situation.asked))
+            found
+            or situation.attachments
+            or situation.abridged
+            or (situation.documents and _ABOUT_FILES.search(situation.asked))
         )
         if expected:
             situation.answer(
@@ -102,6 +110,8 @@ class Answering:
         # What the user told us since a file was added corrects that file.
         told = [memory.at for memory in _sure_memories(situation)]
         found = [each for each in found if each.passage.document.added_at > max(told, default=0)]
+        if situation.uncomputed:
+            found = [match for match in found if not match.passage.document.name.lower().endswith(_SHEETS)]
         detail = plural(len(found), "passage") if found else "nothing relevant"
         situation.turn.emit(
             Step("searched", detail, time.perf_counter() - started, tuple(each.score for each in found))
@@ -122,8 +132,9 @@ class Answering:
             return []
         return [each for each in found if each.logit > found[0].logit - _NEAR_THE_BEST]
 
-    async def _answer_from(self, situation: Situation, found: list[Found]) -> bool:
-        turn, excerpts = situation.turn, await self.search.condense(situation.asked, found)
+    async def answer_from(self, situation: Situation, excerpts: list[Excerpt]) -> bool:
+        """Returns False, having said nothing, if they do not hold the answer."""
+        turn = situation.turn
         passages = [replace(each.passage, text=each.text) for each in excerpts]
         holdback = Holdback(to_the_end=situation.manner.sources_only)
         completion = await self.speaker.speak(situation, _citing(situation, excerpts), holdback.wrap)
@@ -180,7 +191,7 @@ def _citing(situation: Situation, excerpts: list[Excerpt]) -> Brief:
         Segment(
             Section.PASSAGES,
             f"[{spell_place(each.passage.document.name, each.passage.page, 'page')}]\n{each.text}\n\n",
-            f"document:{each.passage.document.id}",
+            source_of(each.passage.document.id),
         )
         for each in excerpts
     )

@@ -49,22 +49,13 @@ class Coding:
             return False
         situation.turn.emit(Routed(ROUTE))
         actions = Actions(self.permissions, situation)
-        prose = situation.text.partition("```")[0].strip() or situation.text.rpartition("```")[2].strip()
-        given = python_in(situation.text)
-        earlier = next(filter(None, (python_in(each.text) for each in reversed(situation.recent))), "")
-        if (
-            _ONLY_RUN.match(prose)
-            and not _REWRITE.search(prose)
-            and (code := given or program_after_colon(situation.text) or earlier)
-        ):
+        if code := code_to_run(situation):
             _tell_of_run(situation, await self._run(actions, code))
-        else:
-            await self._write(
-                situation,
-                actions,
-                prose,
-                given or earlier * bool(_OF_TESTS.search(prose) or _REWRITE.search(prose)),
-            )
+            return True
+        prose, given = _prose(situation.text), python_in(situation.text)
+        if not given and (_OF_TESTS.search(prose) or _REWRITE.search(prose)):
+            given = _earlier_code(situation)
+        await self._write(situation, actions, prose, given)
         return True
 
     async def _write(self, situation: Situation, actions: Actions, prose: str, given: str) -> None:
@@ -141,6 +132,22 @@ class Coding:
 
     async def _run(self, actions: Actions, code: str) -> Action:
         return await actions.take(await self.toolbox.get(RUN_PYTHON), Invocation(RUN_PYTHON, {"code": code}))
+
+
+def code_to_run(situation: Situation) -> str:
+    """The program, if all that is asked is to run it. No model then has to read the message."""
+    prose = _prose(situation.text)
+    if not _ONLY_RUN.match(prose) or _REWRITE.search(prose):
+        return ""
+    return python_in(situation.text) or program_after_colon(situation.text) or _earlier_code(situation)
+
+
+def _prose(text: str) -> str:
+    return text.partition("```")[0].strip() or text.rpartition("```")[2].strip()
+
+
+def _earlier_code(situation: Situation) -> str:
+    return next(filter(None, (python_in(message.text) for message in reversed(situation.recent))), "")
 
 
 def _show_failure(situation: Situation, action: Action) -> None:

@@ -18,6 +18,7 @@ from mindloft.foundation.engine import Engine, Request
 from mindloft.foundation.options import Task
 from mindloft.foundation.pool import Pool
 from mindloft.foundation.scheduler import Assignment, Scheduler
+from mindloft.memory.documents.pastes import Paste, source_of
 from mindloft.memory.documents.store import Document, Documents, split_passages
 from mindloft.memory.words import content_words, sentences
 from mindloft.workspace.situation import Situation
@@ -53,6 +54,10 @@ class Part:
     tokens: int
 
 
+def is_about_the_whole(request: str) -> bool:
+    return bool(_SUMMARY.search(request) or EXHAUSTIVE.search(request))
+
+
 def documents_meant(question: str, documents: list[Document], attached: list[Document]) -> list[Document]:
     if exact := [each for each in documents if each.name.casefold() in question.casefold()]:
         return [max(exact, key=lambda each: (len(each.name), each in attached))]
@@ -79,7 +84,7 @@ class WholeDocument:
 
     async def take(self, situation: Situation) -> bool:
         question = situation.text
-        if len(question) > 400 or not (_SUMMARY.search(question) or EXHAUSTIVE.search(question)):
+        if len(question) > 400 or not is_about_the_whole(question):
             return False
         if _WITH_ITS_OWN_TEXT.search(question):
             return False
@@ -89,23 +94,32 @@ class WholeDocument:
         for position, document in enumerate(meant):
             if len(meant) > 1:
                 situation.turn.emit(Text("\n\n" * bool(position) + f"### {literal(document.name)}\n\n"))
-            await self.scheduler.run(
-                Task.SUMMARISE, situation.caller, partial(self._cover, situation, document)
+            cover = partial(
+                self._cover, situation, question, document, await self.documents.pages(document.id)
             )
+            await self.scheduler.run(Task.SUMMARISE, situation.caller, cover)
         return True
 
-    async def _cover(self, situation: Situation, document: Document, assignment: Assignment) -> None:
+    async def read_paste(self, situation: Situation, paste: Paste, request: str) -> bool:
+        situation.turn.emit(Routed("documents"))
+        cover = partial(self._cover, situation, request, paste.document, [paste.text])
+        await self.scheduler.run(Task.SUMMARISE, situation.caller, cover)
+        return True
+
+    async def _cover(
+        self, situation: Situation, request: str, document: Document, texts: list[str], assignment: Assignment
+    ) -> None:
         turn, engine = situation.turn, assignment.engine
-        parts = await _split(engine, await self.documents.pages(document.id))
-        plain = content_words(situation.text) - _PLAIN_WORDS <= content_words(
-            document.name
-        ) and _SUMMARY.search(situation.text)
-        whole = engine.profile.prompt("digest_whole") if plain else situation.text
-        each_part = engine.profile.prompt("digest_part") + (
-            "" if plain else f" Keep what bears on this request: {situation.text}"
+        parts = await _split(engine, texts)
+        plain = content_words(request) - _PLAIN_WORDS <= content_words(document.name) and _SUMMARY.search(
+            request
         )
-        if not _SUMMARY.search(situation.text):
-            each_part = f"{situation.text}\n{engine.profile.prompt('digest_items')}"
+        whole = engine.profile.prompt("digest_whole") if plain else request
+        each_part = engine.profile.prompt("digest_part") + (
+            "" if plain else f" Keep what bears on this request: {request}"
+        )
+        if not _SUMMARY.search(request):
+            each_part = f"{request}\n{engine.profile.prompt('digest_items')}"
         read, write = self.pool.speed(assignment.model) or _USUAL_SPEED
         notes = []
         for position, part in enumerate(parts):
@@ -140,7 +154,7 @@ class WholeDocument:
                 )
             )
             turn.emit(Cited(Source(document.name, part.first_page, sentences(part.text)[0], document.id)))
-        if len(parts) > 1 and _SUMMARY.search(situation.text):
+        if len(parts) > 1 and _SUMMARY.search(request):
             waiting = Progress("Putting the parts together")
             while len(groups := await _split(engine, notes)) > 1:
                 notes = [
@@ -184,7 +198,7 @@ class WholeDocument:
                 turn.emit(event)
 
         system = Segment(Section.INSTRUCTIONS, assignment.engine.profile.prompt("digest"), "prompt:digest")
-        passage = Segment(Section.PASSAGES, f"{text}\n\n", f"document:{document.id}")
+        passage = Segment(Section.PASSAGES, f"{text}\n\n", source_of(document.id))
         thought = (
             Entry("system", (system,)),
             Entry("user", (passage, Segment(Section.TASK, request, f"message:{turn.question.id}"))),
