@@ -189,6 +189,11 @@ def _validator() -> Any:
         if isinstance(names, list):
             yield from standard.VALIDATORS["required"](validator, names, value, schema)
 
+    def items(validator: Any, wanted: object, value: object, schema: Any) -> Iterator["ValidationError"]:
+        """Older drafts describe a tuple with a list here."""
+        keyword = "prefixItems" if isinstance(wanted, list) else "items"
+        yield from standard.VALIDATORS[keyword](validator, wanted, value, schema)
+
     standard = jsonschema.Draft202012Validator
     extend: Any = jsonschema.validators.extend
-    return extend(standard, {"pattern": pattern, "required": required_list})
+    return extend(standard, {"pattern": pattern, "required": required_list, "items": items})

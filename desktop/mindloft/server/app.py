@@ -125,6 +125,7 @@ class Api:
             await response.whole(dict(pages[path]))
 
     async def _chat(self, request: ChatRequest, response: _Response) -> None:
+        await asyncio.to_thread(request.check)
         reply = Reply(request.model, request.stops)
         work = asyncio.create_task(_first_of(self.completer.complete(request, reply), reply.stopped.wait()))
         work.add_done_callback(lambda _: reply.end())
@@ -151,7 +152,7 @@ class Api:
             self.embedder(),
         )
         await self.encoders.provide(embedder, ignore)
-        vectors = await self.encoders.embed(embedder, texts)
+        vectors = await self.encoders.embed_whole(embedder, texts)
         size = len(vectors) // len(texts)
         data = []
         for index in range(len(texts)):

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
+from functools import partial
 
 from mindloft.agents.agent import Agent
 from mindloft.agents.profiles import Agents
@@ -29,6 +30,7 @@ from mindloft.specialists.finder import Finder
 from mindloft.store.settings import Settings
 from mindloft.workspace.desk import Desk
 from mindloft.workspace.manner import Manner
+from mindloft.workspace.thoughts import cut_to_fit
 
 DEFAULT = "default"
 _MOST_OFFERED = 8
@@ -121,6 +123,9 @@ class Completer:
                     now,
                 )
             )
+        caller = Caller(agent.id, options, ignore, self.model or self.pool.get(agent.model), private=True)
+        if request.instructions:
+            await self.scheduler.run(Task.REPLY, caller, partial(_check_instructions, request, agent))
         async with self.private_desk() as desk:
             if messages:
                 await desk.messages.add(*messages, new_chat=chat)
@@ -131,7 +136,18 @@ class Completer:
         if answer.error:
             raise ModelError(answer.error)
         reply.cut_short = any(each.generated_tokens >= options.reply_length for each in turn.trace.calls[-1:])
-        reply.say(below_reply(answer.sources, answer.widgets, answer.notices))
+        notices = list(answer.notices)
+        if any(step.name == "summarised" for step in turn.trace.steps):
+            notices.append("The earlier messages do not fit in the model's context, and were read as notes.")
+        reply.say(below_reply(answer.sources, answer.widgets, notices))
+
+
+async def _check_instructions(request: ChatRequest, agent: Agent, assignment: Assignment) -> None:
+    """An agent can search a long message, but must read its instructions whole."""
+    engine = assignment.engine
+    text, most = f"{agent.profile}\n\n{request.instructions}", engine.context // 2
+    if await cut_to_fit(engine, text, most) != text:
+        raise TooLongError(f"With the agent's persona, the system messages can take at most {most:,} tokens.")
 
 
 async def _write(

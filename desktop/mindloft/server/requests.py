@@ -1,13 +1,15 @@
 """What clients send, and how it becomes a Thought. Fields that we do not know are ignored."""
 
-import json
 from itertools import takewhile
 from typing import Annotated, Any, Literal
 
+import msgspec
 from msgspec import Meta, Struct
 
 from mindloft.core.calls import Invocation, Schema, ToolSpec
 from mindloft.core.errors import InputError
+from mindloft.core.schema_faults import MOST_NESTING, check_schema, nesting
+from mindloft.core.schemas import kind_of
 from mindloft.core.text import clean
 from mindloft.core.thought import Entry, Section, Thought
 from mindloft.foundation.calling import called_entry, result_entry
@@ -82,6 +84,18 @@ class ChatRequest(Struct):
     parallel_tool_calls: bool | None = True
     response_format: ResponseFormat | None = None
 
+    def check(self) -> None:
+        """Raise an InputError for a schema that nothing could be checked against."""
+        for number, tool in enumerate(self.tools or []):
+            place, parameters = f"tools[{number}].function.parameters", tool.function.parameters or {}
+            check_schema(parameters, place)
+            if kind_of(parameters) not in ("", "object"):
+                raise InputError(f"{place} must describe an object.")
+        shape = self.response_format
+        if shape and shape.type == "json_schema" and shape.json_schema is None:
+            raise InputError("response_format has the type json_schema, but no json_schema.")
+        check_schema(self.schema or {}, "response_format.json_schema.schema")
+
     @property
     def instructions(self) -> str:
         return "\n\n".join(each.text for each in self.messages if each.is_instruction)
@@ -141,17 +155,25 @@ class ChatRequest(Struct):
 
 
 def _invocation(function: Function) -> Invocation:
-    try:
-        arguments = (
-            json.loads(function.arguments) if isinstance(function.arguments, str) else function.arguments
-        )
-    except (ValueError, RecursionError):
-        arguments = {}
+    arguments = function.arguments
+    if isinstance(arguments, str):
+        try:
+            arguments = msgspec.json.decode(arguments.strip() or "{}", type=dict[str, Any])
+        except (msgspec.DecodeError, RecursionError):
+            raise InputError(f"The arguments of a call to {function.name} are not a JSON object.") from None
+    if nesting(arguments) > MOST_NESTING:
+        raise InputError(f"A call to {function.name} is nested more than {MOST_NESTING} levels deep.")
     return Invocation(function.name, arguments)
 
 
+_LONGEST_EMBEDDED = 100_000
+_Texts = Annotated[
+    list[Annotated[str, Meta(max_length=_LONGEST_EMBEDDED)]], Meta(min_length=1, max_length=2048)
+]
+
+
 class EmbeddingRequest(Struct):
-    input: Annotated[str, Meta(min_length=1)] | Annotated[list[str], Meta(min_length=1, max_length=2048)]
+    input: Annotated[str, Meta(min_length=1, max_length=_LONGEST_EMBEDDED)] | _Texts
     model: str = "default"
     encoding_format: Literal["float", "base64"] | None = "float"
     dimensions: None = None

@@ -100,6 +100,11 @@ class Encoders:
         job = jobs.Embed(str(self.folder(embedder)), embedder == DEFAULT_EMBEDDER, _clipped(texts), queries)
         return await self._call(job, bytes)
 
+    async def embed_whole(self, embedder: str, texts: Sequence[str]) -> bytes:
+        """For texts of any length. A long one gets the mean of its pieces' vectors, weighted by length."""
+        job = jobs.Embed(str(self.folder(embedder)), embedder == DEFAULT_EMBEDDER, list(texts), False, True)
+        return await self._call(job, bytes)
+
     async def rerank(self, query: str, texts: Sequence[str]) -> list[float]:
         job = jobs.Rerank(str(self.folder(RERANKER)), query[:_MOST_CHARACTERS], _clipped(texts))
         return list(await self._call(job, list[float])) if texts else []

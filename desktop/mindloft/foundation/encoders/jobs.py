@@ -13,6 +13,8 @@ class Embed(Struct, tag=True):
     onnx: bool
     texts: list[str]
     queries: bool
+    whole: bool = False
+    """Whether a text that is too long for the model is read in pieces, and not only from its start."""
 
 
 class Rerank(Struct, tag=True):

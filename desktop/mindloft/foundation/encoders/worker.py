@@ -45,6 +45,9 @@ class OnnxBert:
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MOST_TOKENS)
 
+    def fits(self, text: str) -> bool:
+        return not self._tokenizer.encode(text).overflowing
+
     def run(
         self,
         inputs: Sequence[str | tuple[str, str]],
@@ -90,14 +93,44 @@ def _mean_direction(states: Floats, mask: Any) -> Floats:
     return unit
 
 
-def _embed(job: jobs.Embed, channel: Channel) -> bytes:
+def _vectors(job: jobs.Embed, texts: list[str], channel: Channel) -> Floats:
     if job.onnx:
-        return _onnx(job.folder).run(job.texts, _mean_direction, channel).tobytes()
+        return _onnx(job.folder).run(texts, _mean_direction, channel)
     model = _sentence_transformer(job.folder)
     encode = model.encode_query if job.queries else model.encode_document
-    return np.asarray(
-        encode(job.texts, normalize_embeddings=True, show_progress_bar=False), np.float32
-    ).tobytes()
+    return np.asarray(encode(texts, normalize_embeddings=True, show_progress_bar=False), np.float32)
+
+
+def _fits(job: jobs.Embed, text: str) -> bool:
+    if job.onnx:
+        return _onnx(job.folder).fits(text)
+    model = _sentence_transformer(job.folder)
+    prompt = max((model.prompts or {}).values(), key=lambda words: len(words or ""), default="") or ""
+    return not model.max_seq_length or len(model.tokenizer.encode(prompt + text)) <= model.max_seq_length
+
+
+def _pieces(job: jobs.Embed, text: str) -> list[str]:
+    """Halve a text, between words where it has them, until the model reads each piece to its end."""
+    if len(text) < 2 or _fits(job, text):
+        return [text]
+    middle = len(text) // 2
+    space = text.rfind(" ", middle // 2, middle)
+    cut = space if space > 0 else middle
+    return [*_pieces(job, text[:cut]), *_pieces(job, text[cut:])]
+
+
+def _embed(job: jobs.Embed, channel: Channel) -> bytes:
+    if not job.whole:
+        return _vectors(job, job.texts, channel).tobytes()
+    embedded = []
+    for text in job.texts:
+        pieces = _pieces(job, text)
+        vectors = _vectors(job, pieces, channel)
+        if channel.pulse():
+            return b""
+        mean = np.average(vectors, axis=0, weights=[len(piece) or 1 for piece in pieces])
+        embedded.append(mean / (np.linalg.norm(mean) or 1))
+    return np.asarray(embedded, np.float32).tobytes()
 
 
 def _export(folder: Path) -> None:
