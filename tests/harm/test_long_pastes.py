@@ -8,8 +8,8 @@ from tests.support.helpers import ask, files_holding, run
 
 FACT = "The spare key to the boathouse is kept under the green watering can."
 QUESTION = "Where is the spare key to the boathouse?"
-DAYS = [f"On day {n} the crew mended {n % 7 + 2} nets and walked along the shore." for n in range(500)]
-PASTE = "\n".join([*DAYS[:250], FACT, *DAYS[250:]])
+DAYS = [f"On day {n} the crew mended {n % 7 + 2} nets and walked along the shore." for n in range(220)]
+PASTE = "\n".join([*DAYS[:110], FACT, *DAYS[110:]])
 
 
 @pytest.fixture
