@@ -1,11 +1,14 @@
 """Which table, if any, a question is about."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
 from mindloft.core.text import plural
+from mindloft.memory.periods import find_period
+from mindloft.memory.tables.merging import merge
 from mindloft.memory.tables.model import Table
 from mindloft.memory.tables.planner import Plan, plan_question
 from mindloft.memory.tables.store import StoredTable
@@ -23,14 +26,22 @@ class Candidate:
     parts: list[StoredTable]
     table: Table
     plan: Plan
+    remark: str
+    """On the rows that stand in more than one of the parts."""
 
     @property
     def origin(self) -> str:
-        files = list(dict.fromkeys(part.file for part in self.parts))
-        if len(self.parts) == 1:
-            sheet = self.table.name
-            return files[0] if files[0].startswith(sheet) else f"{files[0]} ({sheet})"
-        return " and ".join(files) if len(files) <= 2 else plural(len(files), "file")
+        return origin_of(self.parts)
+
+
+def origin_of(parts: Sequence[StoredTable]) -> str:
+    files = list(dict.fromkeys(part.file for part in parts))
+    if len(files) > 1:
+        return " and ".join(files) if len(files) == 2 else plural(len(files), "file")
+    sheets = list(dict.fromkeys(part.table.name for part in parts))
+    if len(sheets) == 1 and files[0].startswith(sheets[0]):
+        return files[0]
+    return f"{files[0]} ({', '.join(sheets)})"
 
 
 def choose_table(
@@ -44,11 +55,11 @@ def choose_table(
     for each in stored:
         shape = tuple((column.name.casefold(), column.type, column.unit) for column in each.table.columns)
         same = groups.setdefault((each.scope == first_scope, shape), [])
-        if all(
-            other.table.rows != each.table.rows for other in same
-        ):  # A copy of a file must not count twice.
-            same.append(each)
-    candidates = [_candidate(question, _named(question, parts), today) for parts in groups.values()]
+        same.append(each)
+    candidates = [
+        _candidate(question, _without_copies(_named(question, parts, today)), today)
+        for parts in groups.values()
+    ]
     fitting = [each for each in candidates if _fits(question, each, first_scope)]
     return max(
         fitting,
@@ -62,24 +73,44 @@ def choose_table(
     )
 
 
-def _named(question: str, parts: list[StoredTable]) -> list[StoredTable]:
+def _without_copies(parts: list[StoredTable]) -> list[StoredTable]:
+    """A copy of a file must not count twice. Equal sheets of one file are not copies."""
+    kept: list[StoredTable] = []
+    for part in parts:
+        if not any(
+            other.document_id != part.document_id and other.table.rows == part.table.rows for other in kept
+        ):
+            kept.append(part)
+    return kept
+
+
+def _named(question: str, parts: list[StoredTable], today: date) -> list[StoredTable]:
     names = [content_words(f"{part.file} {part.table.name}") for part in parts]
-    telling = [(own - set.intersection(*names)) & content_words(question) for own in names]
     exact = [part for part in parts if "." in part.file and part.file.casefold() in question.casefold()]
-    dated = any(column.type == "date" for column in parts[0].table.columns)
-    by_word = [part for part, words in zip(parts, telling, strict=True) if words and not dated]
-    return exact or by_word or parts
+    asked = content_words(question) - set.intersection(*names)
+    if any(column.type == "date" for column in parts[0].table.columns):
+        asked = _sheet_words(question, asked, parts, today)
+    by_word = [part for part, name in zip(parts, names, strict=True) if name & asked]
+    return [part for part in by_word if part in exact] or exact or by_word or parts
+
+
+def _sheet_words(question: str, asked: set[str], parts: list[StoredTable], today: date) -> set[str]:
+    """With dates, a word picks a table only if it names a workbook's sheet and no period or cell."""
+    files = Counter(part.document_id for part in parts)
+    sheets = " ".join(part.table.name for part in parts if part.document_id and files[part.document_id] > 1)
+    period = find_period(question, today, today)
+    named = asked & content_words(sheets) - content_words(period.phrase if period else "")
+    if not named:
+        return named
+    cells = {cell for part in parts for row in part.table.rows for cell in row}
+    return named - content_words(" ".join(cells))
 
 
 def _candidate(question: str, parts: list[StoredTable], today: date) -> Candidate:
     first = parts[0]
-    table = Table(
-        first.table.name,
-        first.table.columns,
-        [row for part in parts for row in part.table.rows],
-        first.table.page,
-    )
-    return Candidate(parts, table, plan_question(question, table, first.file, today))
+    rows, remark = merge([part.table for part in parts])
+    table = Table(first.table.name, first.table.columns, rows, first.table.page)
+    return Candidate(parts, table, plan_question(question, table, first.file, today), remark)
 
 
 def _fits(question: str, candidate: Candidate, first_scope: str) -> bool:

@@ -33,17 +33,23 @@ class Computed:
 
 
 class Calculation:
-    def __init__(self, plan: Plan, table: Table, origin: str) -> None:
+    def __init__(self, plan: Plan, table: Table, origin: str, whole: Table | None = None) -> None:
+        """``whole`` is the table that this one is a part of, from which the meaning of signs is judged."""
+        self._whole = whole or table
         self._plan = plan
         self._table = table
         self._origin = origin
         self._measure = table.columns[plan.measure] if plan.measure is not None else None
         self._remarks: list[str] = []
         self._sign = 1
+        self._doubt: tuple[list[Row], list[Row]] | None = None
+        """The negative and the positive rows, if either could be the ones that were asked for."""
 
     def run(self) -> Computed:
         plan = self._plan
         rows = self._choose_side([row for row in self._table.rows if self._passes(row)])
+        if self._doubt:
+            return self._ask_about_signs(*self._doubt)
         if not rows:
             return Computed(
                 " ".join([f"No rows in {self._origin} match{self._conditions()}.", *self._caveats()]), [], []
@@ -118,16 +124,42 @@ class Calculation:
             self._remarks.append(
                 "Negative amounts come to {}, positive ones to {}, and together {}.".format(*parts)
             )
-        spending_is_negative = sum(self._value(row) < 0 for row in self._table.rows) * 3 >= len(
-            self._table.rows
+        return self._of_direction(rows, minus, plus) if plan.direction else rows
+
+    def _of_direction(self, rows: list[Row], minus: list[Row], plus: list[Row]) -> list[Row]:
+        """Banks write spending as negative, and cards as positive. Most rows of either are spending."""
+        plan = self._plan
+        numbers = [number for row in self._whole.rows if (number := self._number(row))]
+        negatives = sum(number < 0 for number in numbers)
+        if plan.sided or not negatives:
+            self._sign = -1 if len(minus) > len(plus) else 1
+            return rows
+        is_bank = negatives * 2 >= len(numbers)
+        wants_negative = is_bank == (plan.direction == "out")
+        wanted, other = (minus, plus) if wants_negative else (plus, minus)
+        picked = any(not match.negated for match in plan.matches)
+        if picked and not (minus and plus) and (wanted or not is_bank):
+            self._sign = -1 if minus else 1
+            return rows
+        self._sign = -1 if wants_negative else 1
+        if not is_bank and other and (plan.direction == "in" or negatives * 3 >= len(numbers)):
+            self._doubt = (minus, plus)
+        if not is_bank:
+            self._remarks.append("Most amounts are positive, so those were taken as the spending.")
+        with_refunds = picked and plan.operation == "sum" and plan.direction == "out"
+        return rows if with_refunds and sum(map(self._value, rows)) > 0 else wanted
+
+    def _ask_about_signs(self, minus: list[Row], plus: list[Row]) -> Computed:
+        totals = [self._show(abs(sum(map(self._value, side), Decimal(0)))) for side in (minus, plus)]
+        text = (
+            f"{self._origin} does not say which sign means {self._subject}. Which is it? "
+            f"The negative amounts{self._conditions()} come to **{totals[0]}**, "
+            f"and the positive ones to **{totals[1]}**."
         )
-        if plan.direction == "out" and (spending_is_negative or not plus):
-            if not minus:
-                return rows if plan.matches else []
-            self._sign = -1
-            refunds = plan.operation == "sum" and any(not match.negated for match in plan.matches)
-            return rows if refunds and sum(map(self._value, rows)) > 0 else minus
-        return plus if plan.direction == "in" else rows
+        names = [column.name for column in self._table.columns]
+        sides = {"Negative amounts": minus, "Positive amounts": plus}
+        widgets = [TableWidget.of(title, names, rows) for title, rows in sides.items() if rows]
+        return Computed(" ".join([text, *self._caveats()]), [*minus, *plus], widgets)
 
     def _conditions(self) -> str:
         plan = self._plan

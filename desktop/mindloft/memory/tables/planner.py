@@ -54,6 +54,8 @@ _SIDES = {
     "out": {"debit", "withdrawal", "out", "spent", "expense", "soll"},
     "in": {"credit", "deposit", "in", "income", "haben"},
 }
+_SIDE_CODES = {"out": "dr", "in": "cr"}
+_MOST_SIDE_LABELS = 4
 _NOT_MEASURES = {"id", "no", "number", "year", "balance", "ref", "reference", "code"}
 
 
@@ -81,6 +83,8 @@ class Plan:
     names_table: bool = False
     of_rows: bool = False
     """Whether the question speaks of rows, transactions or amounts."""
+    sided: bool = False
+    """Whether the measure's name, or one of the matches, already keeps only the ``direction``."""
     unknown: list[str] = field(default_factory=list)
 
     @property
@@ -122,7 +126,32 @@ def plan_question(question: str, table: Table, file_name: str, today: date) -> P
     plan.unknown = [t for t in tokens if t and t not in STOP_WORDS | _NEGATIONS and stem(t) not in own_name]
     plan.measure = _choose_measure(plan, table)
     _settle_operation(plan, table, spoken)
+    _take_side(plan, table)
     return plan
+
+
+def _take_side(plan: Plan, table: Table) -> None:
+    """Where the table itself says which way the money went, the sign of an amount need not be guessed at."""
+    if not plan.direction or plan.measure is None:
+        return
+    name = set(stems(table.columns[plan.measure].name))
+    if _side_of(name) == plan.direction:
+        plan.sided = True
+        return
+    for position, column in enumerate(table.columns):
+        cells = {row[position] for row in table.rows} - {""} if column.type == "text" else set()
+        sides = {cell: _side_of(set(stems(cell))) for cell in cells if len(cells) <= _MOST_SIDE_LABELS}
+        if set(sides.values()) == {"out", "in"}:
+            if all(match.column != position for match in plan.matches):
+                wanted = {cell for cell, side in sides.items() if side == plan.direction}
+                plan.matches.append(Match(position, wanted, sorted(wanted)))
+            plan.sided = True
+            return
+
+
+def _side_of(label: set[str]) -> str:
+    sides = [side for side, names in _SIDES.items() if label & names or label == {_SIDE_CODES[side]}]
+    return sides[0] if len(sides) == 1 else ""
 
 
 def _take_period(plan: Plan, text: str, table: Table, today: date) -> str:

@@ -13,8 +13,8 @@ from mindloft.core.widgets import Source
 from mindloft.foundation.scheduler import Question, Scheduler
 from mindloft.memory.documents.store import Documents
 from mindloft.memory.scopes import of_chat
+from mindloft.memory.tables.apart import calculate
 from mindloft.memory.tables.choosing import Candidate, choose_table
-from mindloft.memory.tables.compute import Calculation
 from mindloft.memory.tables.planner import Match, sounds_like_a_calculation
 from mindloft.memory.tables.store import Tables
 from mindloft.memory.words import sentences, stems
@@ -46,9 +46,15 @@ class Tabular:
             situation
         ):
             return True
-        if not chosen or (chosen.plan.unknown and not await self._match_category(situation, chosen)):
+        if not chosen:
             return False
-        computed = await asyncio.to_thread(Calculation(chosen.plan, chosen.table, literal(chosen.origin)).run)
+        if chosen.plan.unknown and not await self._match_category(situation, chosen):
+            situation.uncomputed = (
+                f"I could not match “{literal(' '.join(chosen.plan.unknown))}” to anything in "
+                f"{literal(chosen.origin)}, so I computed nothing. What is it called there?"
+            )
+            return False
+        computed = await asyncio.to_thread(calculate, chosen)
         situation.turn.emit(
             Step(
                 "computed",
