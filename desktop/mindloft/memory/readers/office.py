@@ -1,10 +1,12 @@
-"""Word, Excel and PowerPoint files."""
+"""Excel and PowerPoint files."""
 
 import io
+import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime, time
 from itertools import islice
 from typing import Any
+from zipfile import ZipFile
 
 from mindloft.memory.readers import jobs
 from mindloft.memory.readers.archives import open_archive
@@ -12,7 +14,9 @@ from mindloft.memory.readers.jobs import Parsed, check_count
 from mindloft.memory.tables.grid import build_table
 from mindloft.memory.tables.values import currency
 
-_MOST_COLUMNS = 200
+_SHEETS = "xl/worksheets/"
+_UNSAVED_RESULT = re.compile(rb"</f>(<v ?/>|<v></v>)?</c>")
+_MOST_COLUMNS = 1000
 _LAST_ROW = 1_048_576
 
 
@@ -28,64 +32,54 @@ def add_grid(parsed: Parsed, name: str, grid: Sequence[Sequence[str]], *, maybe_
     parsed.tables += [table] if table else []
 
 
-def read_docx(data: bytes, name: str) -> Parsed:
-    """Word files have no fixed pages. We count the breaks that the author made or that Word last recorded."""
-    import docx
-    from docx.table import Table
-
-    open_archive(data)
-    document = docx.Document(io.BytesIO(data))
-    for span in document.element.xpath("//w:gridSpan/@w:val"):
-        check_count(int(span), _MOST_COLUMNS, "columns in a table")
-    recorded = bool(document.element.xpath("//w:lastRenderedPageBreak"))
-    parsed = Parsed([""])
-    for block in document.iter_inner_content():
-        if isinstance(block, Table):
-            add_grid(
-                parsed,
-                name,
-                [[_docx_cell(cell) for cell in row.cells] for row in block.rows],
-                maybe_pairs=True,
-            )
-            parsed.pages += [""] * len(block._element.xpath(".//w:tr[.//w:lastRenderedPageBreak]"))
-            continue
-        for piece in block._element.xpath(".//w:r/*"):
-            tag = piece.tag.rpartition("}")[2]
-            forced = tag == "br" and "page" in piece.attrib.values()
-            if tag == "lastRenderedPageBreak" or (forced and not recorded):
-                parsed.pages.append("")
-            else:
-                parsed.pages[-1] += (
-                    (piece.text or "") if tag == "t" else {"tab": " ", "br": "\n"}.get(tag, "")
-                )
-        parsed.pages[-1] += "\n"
-    return parsed
-
-
-def _docx_cell(cell: Any) -> str:
-    """With the text of any table nested in it."""
-    return " ".join(paragraph.text for paragraph in cell._tc.xpath(".//w:p"))
-
-
 def read_xlsx(data: bytes, name: str) -> Parsed:
     import openpyxl
 
-    open_archive(data, streamed="xl/worksheets/")
+    archive = open_archive(data, streamed=_SHEETS)
+    book = formulas = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+    if _has_unsaved_results(archive):
+        formulas = openpyxl.load_workbook(io.BytesIO(data), read_only=True)
     parsed = Parsed([])
-    for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
-        sheet.reset_dimensions()  # Some programs record them wrongly.
-        rows = (row for row in _sheet_rows(sheet) if any(cell.value is not None for cell in row))
+    for sheet, written in zip(book.worksheets, formulas.worksheets, strict=True):
+        cells = _sheet_rows(sheet)
+        if written is not sheet:
+            cells = map(_with_formulas, cells, _sheet_rows(written))
+        rows = (row for row in cells if any(cell.value is not None for cell in row))
         grid = [[_cell_text(cell) for cell in row] for row in islice(rows, jobs.MOST_ROWS + 1)]
         check_count(len(grid), jobs.MOST_ROWS, "rows in a sheet")
-        parsed.pages.append(f"{sheet.title}\n" * bool(grid))
+        parsed.pages.append(f"{sheet.title}\n" if grid else "")
         add_grid(parsed, sheet.title, grid)
     return parsed
 
 
+def _has_unsaved_results(archive: ZipFile) -> bool:
+    """Programs that write workbooks often leave the formulas for Excel to work out."""
+    for name in archive.namelist():
+        if name.startswith(_SHEETS):
+            with archive.open(name) as file:
+                seen = b""
+                while block := file.read(1 << 20):
+                    seen = seen[-40:] + block
+                    if _UNSAVED_RESULT.search(seen):
+                        return True
+    return False
+
+
+def _with_formulas(values: Any, written: Any) -> list[Any]:
+    """A formula with no saved result stands as itself, so that it is not taken for an empty cell."""
+    return [
+        formula if value.value is None and value.data_type == "n" else value
+        for value, formula in zip(values, written, strict=True)
+    ]
+
+
 def _sheet_rows(sheet: Any) -> Iterator[Any]:
     """A row's own number says how many empty ones come before it."""
+    sheet.reset_dimensions()  # Some programs record them wrongly.
     for number, row in enumerate(sheet.iter_rows(), 1):
         check_count(number, _LAST_ROW, "rows in a sheet")
+        if any(cell.value is not None for cell in row[_MOST_COLUMNS:]):
+            check_count(len(row), _MOST_COLUMNS, "columns in a sheet")
         yield row[:_MOST_COLUMNS]
 
 
@@ -94,7 +88,7 @@ def _cell_text(cell: Any) -> str:
     if isinstance(value, datetime):
         return value.date().isoformat() if value.time() == time.min else value.isoformat(" ", "minutes")
     if isinstance(value, bool) or not isinstance(value, int | float):
-        return "" if value is None else str(value)
+        return "" if value is None else str(getattr(value, "text", value))  # An array formula has text.
     style = cell.number_format or ""
     if "%" in style:
         return f"{value * 100:.12g}%"

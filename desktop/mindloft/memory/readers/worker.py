@@ -15,13 +15,13 @@ from mindloft.core.media import is_picture
 from mindloft.core.text import clean, format_size
 from mindloft.core.workers.child import Channel, serve
 from mindloft.core.workers.messages import Failure
-from mindloft.memory.readers import formats, jobs, office, plain
+from mindloft.memory.readers import formats, jobs, office, plain, word
 from mindloft.memory.readers.jobs import Parsed, UnreadableError, check_count
 
 _DEEPEST_ATTACHMENT = 2
 _WATCH_EVERY_S = 0.05
 _OFFICE = {
-    ".docx": office.read_docx,
+    ".docx": word.read_docx,
     ".xlsx": office.read_xlsx,
     ".xlsm": office.read_xlsx,
     ".pptx": office.read_pptx,

@@ -52,7 +52,21 @@ def build_table(
     ]
     if not (data := [row for row in body if not is_summary(row)]):
         return None, lines or ["; ".join(names)] * bool(names)
-    return Table(name, *type_columns(names, data, likely_mark), page), lines
+    columns, rows = type_columns(names, data, likely_mark)
+    return _keeping_currencies(Table(name, columns, rows, page), data), lines
+
+
+def _keeping_currencies(table: Table, spelled: list[list[str]]) -> Table:
+    """Numbers lose their signs. Where a column mixes currencies, a new one says which each row is in."""
+    for position, column in enumerate(table.columns):
+        if column.type != "number" or not column.caveat:
+            continue
+        units = [values.currency(row[position]) for row in spelled]
+        if len(set(units) - {""}) > 1:
+            name = _unique([*(other.name for other in table.columns), "Currency"])[-1]
+            rows = [[*row, unit] for row, unit in zip(table.rows, units, strict=True)]
+            return Table(table.name, [*table.columns, Column(name)], rows, table.page)
+    return table
 
 
 def _check_size(grid: Sequence[Sequence[str]]) -> None:
