@@ -9,7 +9,8 @@ _SOURCE_KEYS = ("id", "kind", "method", "slots", "security", "secrets", "type", 
 
 
 def _text_of(data: bytes) -> str | None:
-    return decode(data)
+    text = decode(data)
+    return None if "\0" in text else text
 
 
 def _file_bytes(data: bytes | None, redact: Redact) -> bytes | None:
