@@ -1,11 +1,12 @@
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QTableView
+from PySide6.QtWidgets import QApplication, QListWidget, QTableView
 
+from mindloft.drives.workflows import Step, Workflow
 from mindloft.ui.chat.pane import ChatPane
 from tests.memory.test_tables import STATEMENT
-from tests.support.helpers import files_holding, run, until, write_pdf
+from tests.support.helpers import ask, files_holding, run, until, write_pdf
 from tests.ui.test_chat import choose_file
 
 pytestmark = pytest.mark.usefixtures("encoders")
@@ -37,6 +38,25 @@ async def test_a_proposal_is_accepted_recalled_with_its_score_and_forgotten(
     await person.click("Forget")
     await person.sees("Nothing yet.")
     assert not files_holding(folders.home, "Zanzibar")
+
+
+async def test_forgetting_in_a_chat_offers_what_else_holds_it(person, mind):
+    for fact in ("I live in Leeds", "I live in York now"):
+        await ask(mind, f"Remember that {fact}", fact)
+    await mind.desk.workflows.save(Workflow("Weather", (Step("answer", {"text": "I live in York now"}),)))
+    await person.send("Forget where I live")
+    await person.click("Review and forget…")
+    await person.click("Also erase the 1 message that still holds it")
+    choices = await person.find("Other things that may hold it", QListWidget)
+    workflow, leeds = choices.item(0), choices.item(1)
+    assert ("Workflow “Weather”" in workflow.text(), "I live in Leeds" in leeds.text()) == (True, True)
+    leeds.setCheckState(Qt.CheckState.Checked)
+    version = mind.memories.version
+    await person.click("Forget")
+    await until(lambda: mind.memories.version > version)
+    assert "Leeds" not in str(await run(mind, "chats export"))
+    assert not await run(mind, "memory list")
+    assert len(await mind.desk.workflows.all()) == 1
 
 
 async def test_the_memory_page_adds_searches_edits_pins_and_exports(person, mind, tmp_path):

@@ -1,9 +1,14 @@
-from PySide6.QtWidgets import QApplication, QListWidget, QTableView
+import asyncio
 
+from PySide6.QtWidgets import QApplication, QLabel, QListWidget, QTableView
+
+from mindloft.mind import open_mind
 from mindloft.store.connections import OFFLINE
+from mindloft.store.ownership import Ownership
+from mindloft.ui.app import _Run
 from mindloft.ui.kit import dialogs
 from mindloft.ui.kit.theme import theme
-from tests.support.helpers import refusal, until
+from tests.support.helpers import refusal, run, until
 
 
 async def test_text_grows_and_shrinks_at_once(person):
@@ -43,6 +48,28 @@ async def test_a_backup_is_saved_and_restoring_it_closes_the_window_for_it(perso
     await person.pick("From a file")
     await person.click("Restore")
     assert (await until(lambda: person.window.interlude)).doing == "Restoring the backup"
+
+
+async def test_a_damaged_database_is_shown_until_it_is_deleted(person, folders):
+    (damaged := folders.home / "damaged-20260101-120000.db").write_bytes(b"rubbish")
+    await person.click("Settings")
+    await person.click("Delete…")
+    await person.click("Delete")
+    await until(lambda: not damaged.exists() and "Damaged databases" not in person.text())
+
+
+async def test_a_missing_database_offers_its_backup(folders, monkeypatch):
+    async with open_mind(folders) as mind:
+        await run(mind, "memory add", text="A kite is red")
+    folders.database.unlink()
+    monkeypatch.setattr(QApplication, "platformName", lambda: "xcb")  # With no screen, nobody is asked.
+    opening = asyncio.create_task(_Run(folders, Ownership(folders.home), None, False)._open("", None))
+    (dialog,) = await until(lambda: [shown for shown in QApplication.topLevelWidgets() if shown.isVisible()])
+    assert "Your data is missing" in [text.text() for text in dialog.findChildren(QLabel)]
+    dialog.accept()
+    await (await opening).run(folders)
+    async with open_mind(folders) as mind:
+        assert len(await run(mind, "memory list")) == 1
 
 
 async def test_help_is_searched_offline(person):

@@ -15,6 +15,7 @@ import msgspec
 from mindloft import __version__
 from mindloft.core.errors import DamagedError, InputError, StorageError
 from mindloft.core.folders import Folders, commit_file, make_private_folder, replacing, require_room
+from mindloft.core.limits import LimitError, check_method
 from mindloft.store.backups import back_up_file
 from mindloft.store.database import Database
 from mindloft.store.moving import UNFINISHED_ARCHIVE
@@ -28,6 +29,7 @@ _UNREADABLE = (
     zipfile.BadZipFile,
     zlib.error,
     EOFError,
+    LimitError,
     KeyError,
     RuntimeError,
     ValueError,
@@ -103,6 +105,8 @@ def _unpack(source: Path, partial: Path) -> None:
             return
         try:
             with zipfile.ZipFile(file) as archive:
+                for member in archive.infolist():
+                    check_method(member)
                 with archive.open(_MANIFEST) as entry:
                     manifest = msgspec.json.decode(entry.read(_MOST_MANIFEST_BYTES), type=_Manifest)
                 if manifest.format != _FORMAT:

@@ -4,12 +4,12 @@ import sqlite3
 from pathlib import Path
 
 from mindloft.store.holders import Eraser, Kind, Table, Trail, deleting, plain
-from mindloft.store.moving import DAMAGED_COPIES
+from mindloft.store.moving import damaged_copies
 
 
 def _damaged_copies(db: sqlite3.Connection) -> dict[str, Path]:
     (file,) = db.execute("SELECT file FROM pragma_database_list WHERE name = 'main'").fetchone()
-    return {path.name: path for path in Path(file).parent.glob(DAMAGED_COPIES) if path.stat().st_size}
+    return {path.name: path for path in damaged_copies(Path(file).parent)}
 
 
 def _suspects(db: sqlite3.Connection, trail: Trail) -> dict[str, str]:

@@ -12,10 +12,6 @@ Removal = Callable[[sqlite3.Connection], object]
 """Deletes something. It is run on each backup too, which it sees in the newest format."""
 
 
-def has_table(db: sqlite3.Connection, name: str) -> bool:
-    return bool(db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (name,)).fetchone())
-
-
 class Erasure:
     """Backups go first, and the rest is noted with the deletion, so that a crash cannot half finish one."""
 

@@ -17,9 +17,9 @@ _MOVED_BACK = "moved-back.txt"
 """What the note in the new folder becomes, if the data has been there before. That renaming is the move."""
 UNFINISHED_ARCHIVE = "unfinished-archive.txt"
 """Names the file, outside the data folder, that a backup is being written to."""
-DAMAGED_COPIES = "damaged-*.db"
+_DAMAGED_COPIES = "damaged-*.db"
 PARTIAL_FILES = ("archive.partial*", "restore.partial*", ".damaged-*.db.partial")
-_RECORDS = ("mindloft.db", "backups", DAMAGED_COPIES)
+_RECORDS = ("mindloft.db", "backups", _DAMAGED_COPIES)
 _THE_REST = (
     "lancedb",
     "snapshots",
@@ -45,6 +45,11 @@ _BOOKKEEPING = {
 def our_files(home: Path) -> list[Path]:
     """The user may have named a folder that holds other things too."""
     return [path for pattern in (*_RECORDS, *_THE_REST) for path in home.glob(pattern)]
+
+
+def damaged_copies(home: Path) -> list[Path]:
+    """The databases that a restore set aside. Nothing can be erased from them."""
+    return sorted(path for path in home.glob(_DAMAGED_COPIES) if path.stat().st_size)
 
 
 def size_of(*paths: Path) -> int:

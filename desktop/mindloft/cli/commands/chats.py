@@ -15,6 +15,7 @@ from mindloft.core.errors import InputError
 from mindloft.core.events import Emit, Notice
 from mindloft.core.text import plural
 from mindloft.mind import Mind
+from mindloft.store.moving import damaged_copies
 
 
 class Named(Options):
@@ -161,7 +162,11 @@ async def export(mind: Mind, options: Export, emit: Emit) -> Report:
 async def delete(mind: Mind, options: Named, emit: Emit) -> Report:
     chat = await mind.chats.require(options.name)
     await mind.delete_chat(chat.id)
-    return Report({"deleted": chat.id}, "Deleted.")
+    remaining = [str(path) for path in damaged_copies(mind.folders.home)]
+    lines = [
+        f"The damaged database {path} may still hold it, until you delete that file." for path in remaining
+    ]
+    return Report({"deleted": chat.id, "remaining": remaining}, "\n".join(["Deleted.", *lines]))
 
 
 COMMANDS = (

@@ -14,7 +14,7 @@ from mindloft.core.folders import Folders
 from mindloft.core.text import format_size, plural
 from mindloft.store.archive import SUFFIX
 from mindloft.store.backups import list_backups
-from mindloft.store.moving import check_destination
+from mindloft.store.moving import check_destination, damaged_copies
 from mindloft.ui import interlude
 from mindloft.ui.kit import dialogs
 from mindloft.ui.kit.controls import button, column, fill, frame, label, row, show_menu
@@ -44,6 +44,15 @@ class DataCard(QWidget):
         self._activity = Activity()
         self._storage = column(gap=0.5)
         self._latest = label(kind="small", wrap=True)
+        self._damaged = frame(
+            "",
+            field(
+                "Damaged databases",
+                "Kept from before a restore. They still hold whatever you have deleted since.",
+                button("Delete…", self._doing(self._delete_damaged), "danger"),
+            ),
+        )
+        self._damaged.hide()
         self._restore_button = button("Restore…", self._offer_backups)
         self.setLayout(
             column(
@@ -62,6 +71,7 @@ class DataCard(QWidget):
                         row(button("Back up…", self._doing(self._back_up)), self._restore_button),
                     ),
                     self._latest,
+                    self._damaged,
                 ),
                 card(
                     field(
@@ -99,6 +109,17 @@ class DataCard(QWidget):
             f" {plural(len(backups), 'backup')} so far, the latest from {backups[0].when}." if backups else ""
         )
         self._latest.setText(f"Mindloft also backs up by itself each hour, into the data folder.{kept}")
+        self._damaged.setVisible(bool(damaged_copies(self._folders.home)))
+
+    async def _delete_damaged(self) -> None:
+        copies = damaged_copies(self._folders.home)
+        consequence = "Anything newer than the backup that you restored can then no longer be salvaged."
+        if await dialogs.confirm(
+            self, f"Delete {plural(len(copies), 'damaged database')}?", consequence, "Delete"
+        ):
+            for path in copies:
+                path.unlink(missing_ok=True)
+            await self._measure()
 
     async def _move(self) -> None:
         if chosen := await dialogs.choose_paths(self, "Move your data to", folder=True):
