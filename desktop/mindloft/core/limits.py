@@ -1,7 +1,5 @@
 """Checks that refuse input which would balloon, before a parser is given it."""
 
-import re
-from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from mindloft.core.errors import InputError
@@ -16,8 +14,6 @@ MOST_PACKING = 200
 """Real text and markup shrink 5 to 50 times in a zip file. One repeated phrase shrinks 300 to 1,000."""
 _ANY_PACKING_BYTES = 10_000_000
 _STORED, _DEFLATED = 0, 8
-_STEPS = {"[": 1, "{": 1, "]": -1, "}": -1}
-_BRACKET = re.compile(r"[\[\]{}]")
 
 
 class LimitError(InputError):
@@ -27,6 +23,11 @@ class LimitError(InputError):
 def check_characters(count: int) -> None:
     if count > MOST_CHARACTERS:
         raise LimitError(f"it has more than {MOST_CHARACTERS:,} characters, which is the limit")
+
+
+def check_depth(depth: int, most: int = MOST_DEPTH) -> None:
+    if depth > most:
+        raise LimitError(f"it is nested more than {most:,} deep, which is the limit")
 
 
 def check_method(member: "ZipInfo") -> None:
@@ -41,24 +42,3 @@ def check_packing(unpacked: int, packed: int, any_packing_bytes: int = _ANY_PACK
             f"{format_size(packed)} of it unpack to {format_size(unpacked)}, "
             f"past the limit of {MOST_PACKING} times as much"
         )
-
-
-class JsonGauge:
-    """Follows a JSON text, piece by piece, without building it. No piece may end within an escape."""
-
-    def __init__(self) -> None:
-        self.values = 0
-        """About how many there have been."""
-        self._depth = 0
-        self._in_string = False
-
-    def feed(self, text: str) -> None:
-        pieces = text.replace("\\\\", "").replace('\\"', "").split('"')
-        structure = "".join(pieces[1::2] if self._in_string else pieces[::2])
-        if len(pieces) % 2 == 0:
-            self._in_string = not self._in_string
-        steps = [_STEPS[bracket] for bracket in _BRACKET.findall(structure)]
-        if max(accumulate(steps, initial=self._depth)) > MOST_DEPTH:
-            raise LimitError(f"it is nested more than {MOST_DEPTH} deep, which is the limit")
-        self._depth += sum(steps)
-        self.values += structure.count(",") + steps.count(1)

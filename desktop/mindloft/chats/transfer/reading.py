@@ -9,18 +9,23 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, Any
 
 import ijson
 import msgspec
 
 from mindloft.chats.transfer.chatgpt import read_conversation
 from mindloft.chats.transfer.format import FORMAT, VERSION, PortableChat
+from mindloft.chats.transfer.json_stream import Events, build_items, build_value, walk_fields
 from mindloft.core.encodings import detect_encoding
 from mindloft.core.errors import InputError
+from mindloft.core.limits import LimitError, check_method, check_packing
 from mindloft.core.text import format_size, shorten
 
 MOST_BYTES = 4_000_000_000
+MOST_CHAT_CHARACTERS = 50_000_000
+_PIECE = 1 << 20
+"""The parser starts a long string afresh with each piece that it is given."""
 _CHATGPT_FILE = re.compile(r"conversations(-\d+)?\.json")
 _BLOCK = 1 << 16
 _SAMPLED_BYTES = 1 << 24
@@ -48,10 +53,21 @@ class _Utf8:
 
     def __init__(self, file: IO[bytes], encoding: str) -> None:
         self._text = io.TextIOWrapper(file, encoding, errors="replace")
+        self._since_chat = 0
+
+    def note_chat(self) -> None:
+        self._since_chat = 0
+
+    def _take(self, size: int) -> str:
+        text = self._text.read(size)
+        self._since_chat += len(text)
+        if self._since_chat > MOST_CHAT_CHARACTERS:
+            raise LimitError(f"a conversation is past the limit of {MOST_CHAT_CHARACTERS:,} characters")
+        return text
 
     def read(self, size: int = _BLOCK) -> bytes:
-        text = self._text.read(size)
-        while "\\" in text[-12:] and (more := self._text.read(12)):  # Never cut through an escape.
+        text = self._take(size)
+        while "\\" in text[-12:] and (more := self._take(12)):  # Never cut through an escape.
             text += more
         return _LONE_SURROGATE.sub(lambda match: "\ufffd" if match[1] else match[0], text).encode()
 
@@ -71,6 +87,8 @@ def read_export(path: Path) -> Iterator[tuple[PortableChat | Unreadable, float]]
                 for chat, position in _read_part(part):
                     yield chat, (done + position) / total
                 done += part.size
+    except LimitError as error:
+        raise InputError(f"{path.name} cannot be read: {error}.") from None
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         raise InputError(f"{path.name} is a damaged or unfinished zip file. Download it again.") from error
 
@@ -94,6 +112,9 @@ def _parts(path: Path, stack: ExitStack) -> list[_Part]:
         members = sorted(members, key=lambda each: each.filename) or (found if len(found) == 1 else [])
         if any(each.flag_bits & 1 for each in members):
             raise InputError(f"{path.name} is locked with a password. Unpack it first.")
+        for member in members:
+            check_method(member)
+        check_packing(sum(part.file_size for part in members), sum(part.compress_size for part in members))
         parts = [_Part(each.filename, each.file_size, partial(archive.open, each)) for each in members]
     if not parts:
         raise InputError(f"{path.name} is not a chat export: it holds no conversations.json.")
@@ -105,33 +126,43 @@ def _read_part(part: _Part) -> Iterator[tuple[PortableChat | Unreadable, int]]:
         encoding = detect_encoding(file.read(_SAMPLED_BYTES))
     try:
         with part.open() as file:
-            prefix = _locate_chats(_Utf8(file, encoding), part.name)
-        with part.open() as file:
             text = _Utf8(file, encoding)
-            for number, value in enumerate(ijson.items(text, prefix, use_float=True), 1):
+            events = ijson.basic_parse(text, buf_size=_PIECE, use_float=True)
+            for number, value in enumerate(_conversations(events, part.name), 1):
+                text.note_chat()
                 yield _read_chat(value, number), file.tell()
+            next(events, None)  # Only now does the parser object to anything after the end.
     except ijson.JSONError as error:
         raise InputError(f"{part.name} is not valid JSON, or is cut short.") from error
 
 
-def _locate_chats(text: _Utf8, name: str) -> str:
-    """Where the conversations are: a ChatGPT array, a lone ChatGPT conversation, or our own ``chats``."""
-    fields: dict[str, object] = {}
-    for prefix, event, value in ijson.parse(text, use_float=True):
-        if (prefix, event) == ("", "start_array"):
-            return "item"
-        if prefix == "mapping":
-            return ""
-        if prefix in ("format", "version"):
-            fields[prefix] = value
-        if len(fields) == 2:
-            break
+def _conversations(events: Events, name: str) -> Iterator[object]:
+    """Those of a ChatGPT array, a lone ChatGPT conversation, or our own ``chats``."""
+    opening, _ = next(events)
+    if opening == "start_array":
+        yield from build_items(events)
+        return
+    fields: dict[str, Any] = {}
+    for key, kind, value in walk_fields(events) if opening == "start_map" else ():
+        if (key, kind) == ("chats", "start_array") and {"format", "version"} <= fields.keys():
+            _check_format(fields, name)
+            yield from build_items(events)
+        else:
+            fields[key] = build_value(kind, value, events)
+    if "mapping" in fields:
+        yield fields
+        return
+    _check_format(fields, name)
+    if isinstance(fields.get("chats"), list):  # Another program has put them before the format.
+        yield from fields["chats"]
+
+
+def _check_format(fields: dict[str, Any], name: str) -> None:
     version = fields.get("version")
     if fields.get("format") != FORMAT or not isinstance(version, int):
         raise InputError(f"{name} is not a chat export from Mindloft or ChatGPT.")
     if version > VERSION:
         raise InputError(f"{name} was written by a newer Mindloft. Update Mindloft to import it.")
-    return "chats.item"
 
 
 def _read_chat(value: object, number: int) -> PortableChat | Unreadable:
