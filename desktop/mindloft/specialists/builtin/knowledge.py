@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from mindloft.core.declaring import Parameters, declare
+from mindloft.core.events import Notice
 from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.memory.long_term import LongTerm
 from mindloft.memory.memories import draft
@@ -45,7 +46,7 @@ class Knowledge:
 
     async def recall(self, given: Recall, context: RunContext) -> Result:
         long_term, scopes = self.long_term, seen_by(context.agent_id, context.chat_id or "")
-        await long_term.index.catch_up(long_term.memories, context.emit)
+        await long_term.index.catch_up_for(long_term.memories, given.query, scopes, context.emit)
         found = await long_term.recall.relevant(given.query, scopes, "", context.emit)
         return Result("\n".join(each.memory.text for each in found) or "Nothing in memory bears on that.")
 
@@ -59,6 +60,7 @@ class Knowledge:
         long_term, scopes = self.long_term, seen_by(context.agent_id, context.chat_id or "")
         if not await long_term.documents.all(scopes):
             return Result("There are no documents.")
-        await long_term.index.catch_up(long_term.documents, context.emit)
+        if not await long_term.index.catch_up_for(long_term.documents, given.query, scopes, context.emit):
+            context.emit(Notice("Indexing is unfinished, so not everything was searched."))
         found = await long_term.search.search(given.query, scopes, _MOST_PASSAGES, context.emit)
         return Result("\n\n".join(f"[{each.score.label}]\n{each.passage.text}" for each in found))
