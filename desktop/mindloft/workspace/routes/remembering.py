@@ -109,6 +109,12 @@ class Remembering:
             return situation.answer(
                 ROUTE, "This chat is incognito, so nothing from it is kept. Ask me in an ordinary chat."
             )
+        if situation.manner.superior and situation.read_outside:
+            return situation.answer(
+                ROUTE,
+                "Nothing was kept. Another agent asked for it after reading outside text, "
+                "so it needs your approval: tell me yourself.",
+            )
         return await (
             self._remember(situation, fact) if fact else self._add_files(situation, paths, attached)
         )
