@@ -28,6 +28,7 @@ from mindloft.foundation.scheduler import Caller
 from mindloft.foundation.specs import ModelSpec
 from mindloft.foundation.speed import measure_speed
 from mindloft.memory.memories import Memories
+from mindloft.specialists.stored_keys import move_stored_keys
 from mindloft.store.backups import Backups
 from mindloft.store.connections import OFFLINE, Connections
 from mindloft.store.database import Database
@@ -97,7 +98,7 @@ class Mind:
         self.encoders, self.senses = foundation.encoders, foundation.senses
         self.downloads.on_arrival = lambda target: self.library.on_download(target)
 
-        self.agents = Agents(database)
+        self.agents = Agents(database, self.secrets)
         self.idle = Idle()
         self.memories = Memories(database)
         self.desk = desk = self._desk(database, private=False)
@@ -431,6 +432,7 @@ async def open_mind(
         await mind.workshop.changes.recover()
         try:
             await mind.erasure.finish()
+            await move_stored_keys(database, mind.secrets, mind.erasure)
             with guarded(mind.settings, mind.connections):
                 try:
                     yield mind

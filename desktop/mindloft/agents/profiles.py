@@ -9,15 +9,18 @@ from dataclasses import dataclass
 import msgspec
 
 from mindloft.agents.agent import Agent
+from mindloft.agents.feeds import FeedKeys
 from mindloft.agents.validation import require_valid
 from mindloft.core.changes import Notifier
 from mindloft.core.errors import InputError
 from mindloft.core.folders import RESOURCES
 from mindloft.store import rows
 from mindloft.store.database import Database, Repository, transaction
+from mindloft.store.secrets import Secrets
 
 KEPT_VERSIONS = 50
 STARTERS = ("assistant", "researcher", "chess_coach", "coder", "briefing")
+_NO_KEYRING = "There is no system keyring, so the feed's key is kept only until Mindloft closes."
 
 
 @dataclass(frozen=True)
@@ -33,8 +36,9 @@ def starter(key: str) -> Agent:
 
 
 class Agents(Repository):
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, secrets: Secrets) -> None:
         super().__init__(database)
+        self.feed_keys = FeedKeys(secrets)
         self.changed: Notifier[None] = Notifier()
 
     @transaction
@@ -63,10 +67,15 @@ class Agents(Repository):
         names = (name if number == 1 else f"{name[:54]} {number}" for number in range(1, len(taken) + 2))
         return next(each for each in names if each.casefold() not in taken)
 
-    async def save(self, agent: Agent) -> None:
-        """Add an agent, or change one and keep what it was. Raises InputError for the first thing wrong."""
+    async def save(self, agent: Agent) -> str:
+        """Add an agent, or change one and keep what it was. Raises InputError for the first thing wrong.
+
+        Returns a warning if a feed's key could not be kept.
+        """
         require_valid(agent, await self.all())
-        await self._save(agent)
+        hidden = [await self.feed_keys.hide(feed) for feed in agent.feeds]
+        await self._save(msgspec.structs.replace(agent, feeds=tuple(feed for feed, _ in hidden)))
+        return "" if all(lasting for _, lasting in hidden) else _NO_KEYRING
 
     @transaction
     def history(self, db: sqlite3.Connection, agent_id: str) -> list[Version]:

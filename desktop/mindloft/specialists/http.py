@@ -1,19 +1,19 @@
 """The one way in which tools use HTTP: bounded, and with credentials held to the host that they are for."""
 
 import base64
-import ipaddress
 import json
 import re
-import socket
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote, quote_plus, urljoin, urlsplit
+from urllib.parse import quote, quote_plus, unquote_plus, urljoin, urlsplit
 
+from mindloft.core.address_keys import LOGIN, keys_for
 from mindloft.core.encodings import decode, detect_encoding
 from mindloft.core.errors import ToolError
 from mindloft.core.text import clean
 from mindloft.foundation.network import Purpose, open_client
+from mindloft.specialists.addresses import Sentry, is_private, require_reachable, written_address
 
 if TYPE_CHECKING:
     import httpx2
@@ -34,6 +34,8 @@ class Outgoing:
     body: Mapping[str, Any] = field(default_factory=dict)
     """As httpx takes it: ``json``, ``data``, ``files`` or ``content``."""
     secrets: tuple[str, ...] = ()
+    public_only: bool = False
+    """Whether this computer and its network are out of bounds."""
 
 
 @dataclass(frozen=True)
@@ -45,10 +47,12 @@ class Incoming:
     text: str
     """With any secret that the server echoed taken out."""
     whole: bool
+    peer: str = ""
+    """The IP address that answered; empty behind a proxy."""
 
 
-def checked_url(url: str) -> str:
-    """A web address, with https:// if it named no scheme."""
+def checked_url(url: str, *, with_login: bool = False) -> str:
+    """A web address, with https:// if it named no scheme. ``with_login`` is for one that is being added."""
     url = url.strip()
     if not re.match(r"[a-z][a-z0-9+.-]*:(?!\d)", url, re.IGNORECASE):
         url = f"https://{url}"
@@ -64,10 +68,10 @@ def checked_url(url: str) -> str:
         usable = False
     if not usable:
         raise ToolError(f"“{url}” is not a web address.")
-    if "@" in parts.netloc:
+    if "@" in parts.netloc and not with_login:
         raise ToolError("A web address cannot hold a user name or password. Give the key separately.")
-    if (address := _address(url)) and address.is_link_local:
-        raise ToolError(f"{parts.hostname} is a link-local address, which tools never call.")
+    if address := written_address(url):
+        require_reachable(str(parts.hostname), address, public_only=False)
     return url
 
 
@@ -77,21 +81,23 @@ def host_of(url: str) -> str:
     return f"{parts.hostname}" + (f":{parts.port}" if parts.port not in (None, _PORTS[parts.scheme]) else "")
 
 
-def _address(url: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
-    name = (urlsplit(url).hostname or "").rstrip(".")
-    try:
-        address = ipaddress.ip_address("127.0.0.1" if name.rpartition(".")[2] == "localhost" else name)
-    except ValueError:
-        try:
-            return ipaddress.IPv4Address(socket.inet_aton(name))  # It also reads hexadecimal and short forms.
-        except (OSError, ValueError):
-            return None
-    return getattr(address, "ipv4_mapped", None) or address
+def fetching(url: str, *, doubted: bool) -> Outgoing:
+    """A name that outside text chose must not hide a private host. An IP address shows what it is."""
+    return Outgoing("GET", url, public_only=doubted and not is_private(written_address(url)))
 
 
-def _is_private(url: str) -> bool:
-    address = _address(url)
-    return address is not None and not address.is_global
+def with_keys(request: Outgoing, keys: Mapping[str, str]) -> Outgoing:
+    """Put back what ``split_address`` took from an address at this host."""
+    own = keys_for(request.url, keys)
+    secrets = (*request.secrets, *own.values(), *map(unquote_plus, own.values()))
+    url, headers = request.url, dict(request.headers)
+    if login := own.pop(LOGIN, ""):
+        headers.setdefault("Authorization", f"Basic {base64.b64encode(login.encode()).decode()}")
+    if own:
+        parts = urlsplit(url)
+        pairs = [parts.query, *(f"{name}={key}" for name, key in own.items())]
+        url = parts._replace(query="&".join(filter(None, pairs))).geturl()
+    return replace(request, url=url, headers=headers, secrets=secrets)
 
 
 def redact(text: str, secrets: Iterable[str]) -> str:
@@ -127,9 +133,13 @@ def redirected(request: Outgoing, status: int, location: str) -> Outgoing:
     onward = f"{host_of(request.url)} redirected to {host_of(url)}"
     if request.method not in ("GET", "HEAD") or redact(url, request.secrets) != url:
         raise ToolError(f"{onward}, which is not given your data or key.")
-    if _is_private(url) and not _is_private(request.url):
+    to_private = is_private(written_address(url))
+    same_name = urlsplit(url).hostname == urlsplit(request.url).hostname
+    stays_inside = same_name or (to_private and is_private(written_address(request.url)))
+    public_only = request.public_only or not stays_inside
+    if public_only and to_private:
         raise ToolError(f"{onward}, which is on this computer or its network.")
-    return Outgoing(request.method, url, secrets=request.secrets)
+    return Outgoing(request.method, url, secrets=request.secrets, public_only=public_only)
 
 
 async def send(request: Outgoing) -> Incoming:
@@ -140,11 +150,17 @@ async def send(request: Outgoing) -> Incoming:
             import httpx2
 
             try:
+                url = httpx2.URL(request.url)
+                sentry = Sentry(url.raw_host.decode(), url.port or _PORTS[url.scheme], request.public_only)
                 async with client.stream(
-                    request.method, request.url, headers=request.headers, **request.body
+                    request.method,
+                    url,
+                    headers=request.headers,
+                    extensions={"trace": sentry.trace},
+                    **request.body,
                 ) as response:
                     if not response.has_redirect_location:
-                        return await _receive(request, response)
+                        return replace(await _receive(request, response), peer=str(sentry.peer or ""))
             except (httpx2.ConnectError, httpx2.ConnectTimeout):
                 raise ToolError(f"{host} cannot be reached.") from None
             except (httpx2.InvalidURL, httpx2.LocalProtocolError, UnicodeError):
@@ -153,6 +169,8 @@ async def send(request: Outgoing) -> Incoming:
                 ) from None
             except httpx2.HTTPError:
                 raise ToolError(f"{host} broke off its answer.") from None
+        if sentry.peer and not is_private(sentry.peer):  # Not even its own name may lead inside now.
+            request = replace(request, public_only=True)
         request = redirected(request, response.status_code, response.headers["Location"])
     raise ToolError(f"{host} redirected more than {_MOST_REDIRECTS} times.")
 

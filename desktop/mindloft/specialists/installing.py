@@ -8,16 +8,16 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from mindloft.core.address_keys import split_address
 from mindloft.core.calls import Arguments
 from mindloft.core.errors import InputError
 from mindloft.core.tools import Result, RunContext
-from mindloft.specialists.added.connecting import Connector, secret_name
-from mindloft.specialists.added.mcp_servers import is_url
+from mindloft.specialists.added.connecting import Connector
 from mindloft.specialists.added.openapi import Reader
 from mindloft.specialists.added.openapi_files import MOST_SPEC_BYTES, load_document
 from mindloft.specialists.added.requests import exchange
-from mindloft.specialists.added.sources import KEY, Source
-from mindloft.specialists.http import Outgoing, checked_url, host_of
+from mindloft.specialists.added.sources import KEY, Source, is_url, secret_name, without_keys
+from mindloft.specialists.http import Outgoing, checked_url, host_of, with_keys
 from mindloft.specialists.toolbox import Toolbox, run_tool
 
 _FETCH_S = 60.0
@@ -45,11 +45,11 @@ class Installer:
 
     async def import_openapi(self, place: str, base_url: str, keys: Keys, name: str = "") -> Installed:
         """``place`` is a path or a web address."""
-        base_url = base_url.strip() and checked_url(base_url)
+        base_url = base_url.strip() and checked_url(base_url, with_login=True)
         data = (
             await _fetch(place) if is_url(place) else await asyncio.to_thread(_read, Path(place).expanduser())
         )
-        file = host_of(place) if is_url(place) else Path(place).name
+        file = host_of(split_address(place)[0]) if is_url(place) else Path(place).name
         reader = Reader(await asyncio.to_thread(load_document, data, file), base_url, place * is_url(place))
         operations = tuple(await asyncio.to_thread(reader.operations))
         source = Source(
@@ -74,6 +74,7 @@ class Installer:
         source = Source(
             uuid.uuid4().hex, name.strip(), "mcp", address=address.strip(), key_variable=keys.variable
         )
+        source, keys = _apart(source, keys)
         secrets = await self.connector.secrets_of(source) | dict(keys.secrets)
         return await self.install(
             replace(source, operations=await self.connector.mcp.operations(source, secrets)), keys
@@ -83,12 +84,16 @@ class Installer:
         """It replaces an earlier version of itself, whose keys and approvals last only if it calls the same
         places.
         """
+        source, keys = _apart(source, keys)
         async with self._one_at_a_time:
             sources = await self.toolbox.sources()
             old = next((each for each in sources if _identity(each) == _identity(source)), None)
             if old and _reach(old) == _reach(source):
-                source = replace(source, id=old.id, secrets=old.secrets, key_variable=old.key_variable)
-            elif old:
+                secrets = tuple(dict.fromkeys([*old.secrets, *source.secrets]))
+                source = replace(source, id=old.id, secrets=secrets, key_variable=old.key_variable)
+            keyed = await self._keep_keys(source, keys)  # First, so that a locked keyring changes nothing.
+            source = keyed.source
+            if old and old.id != source.id:
                 await self._remove(old)
             others = [each for each in sources if each is not old]
             if any(each.name == source.name for each in others):
@@ -101,11 +106,18 @@ class Installer:
                 each.tool_name for each in source.operations
             }
             await self.toolbox.save(source, forget_grants=sorted(gone))
-            return await self.set_keys(source, keys)
+            await self.connector.mcp.close(source.id)
+            return Installed(source, keyed.warnings)
 
     async def set_keys(self, source: Source, keys: Keys) -> Installed:
+        keyed = await self._keep_keys(source, keys)
+        await self.toolbox.save(keyed.source)
+        await self.connector.mcp.close(source.id)
+        return keyed
+
+    async def _keep_keys(self, source: Source, keys: Keys) -> Installed:
         given = {name: secret.strip() for name, secret in keys.secrets.items() if secret.strip()}
-        if source.kind != "mcp" and (unknown := set(given) - {KEY, *source.schemes}):
+        if source.kind != "mcp" and (unknown := set(given) - {KEY, *source.schemes, *source.secrets}):
             raise InputError(
                 f"{source.name} has no scheme “{min(unknown)}”. It has: "
                 f"{', '.join(source.schemes) or 'none'}."
@@ -115,16 +127,15 @@ class Installer:
             for name, secret in given.items()
         ]
         if given or keys.variable:
-            variable = keys.variable or source.key_variable * (KEY not in given)
+            variable = keys.variable or ("" if KEY in given else source.key_variable)
             source = replace(
                 source, secrets=tuple(dict.fromkeys([*source.secrets, *given])), key_variable=variable
             )
-            await self.toolbox.save(source)
-            await self.connector.mcp.close(source.id)
-        return Installed(source, [_NO_KEYRING] * (not all(kept)))
+        return Installed(source, [] if all(kept) else [_NO_KEYRING])
 
     async def try_out(self, source: Source, keys: Keys, arguments: Arguments, context: RunContext) -> Result:
         """Run a form's tool without installing it or storing its key."""
+        source, keys = _apart(source, keys)
         source = replace(source, secrets=tuple(keys.secrets))
         with self.connector.secrets.lending(
             {secret_name(source, name): each for name, each in keys.secrets.items()}
@@ -145,10 +156,16 @@ class Installer:
             await self._remove(source)
 
     async def _remove(self, source: Source) -> None:
+        for name in source.secrets:  # First, so that a locked keyring leaves no key without its tool.
+            await self.connector.secrets.delete(secret_name(source, name))
         await self.toolbox.delete(source)
         await self.connector.mcp.close(source.id)
-        for name in source.secrets:
-            await self.connector.secrets.delete(secret_name(source, name))
+
+
+def _apart(source: Source, keys: Keys) -> tuple[Source, Keys]:
+    """Keys that were typed into an address or a command join those that were given separately."""
+    source, typed = without_keys(source)
+    return source, Keys({**typed, **keys.secrets}, keys.variable)
 
 
 def _identity(source: Source) -> tuple[str, str]:
@@ -178,9 +195,10 @@ def _read(path: Path) -> bytes:
         return file.read(MOST_SPEC_BYTES + 1)
 
 
-async def _fetch(url: str) -> bytes:
+async def _fetch(address: str) -> bytes:
+    url, keys = split_address(address)
     try:
         async with asyncio.timeout(_FETCH_S):
-            return (await exchange(Outgoing("GET", checked_url(url)))).data
+            return (await exchange(with_keys(Outgoing("GET", checked_url(url)), keys))).data
     except TimeoutError:
         raise InputError(f"{host_of(url)} did not send the file within a minute.") from None

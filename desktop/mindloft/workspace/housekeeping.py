@@ -6,18 +6,22 @@ from pathlib import Path
 
 import msgspec
 
+from mindloft.agents.feeds import keyring_name
 from mindloft.core.folders import Folders, cache_folder
 from mindloft.drives import login
 from mindloft.foundation.catalogue import catalogue
 from mindloft.foundation.specs import ModelSpec, ServerModel
-from mindloft.specialists.added.connecting import secret_name
-from mindloft.specialists.added.sources import Source
+from mindloft.specialists.added.sources import Source, secret_name
 from mindloft.store.moving import our_files, remove, size_of
 from mindloft.store.opening import backup_folder, connect
 from mindloft.store.secrets import Secrets
 
 _DOWNLOADS = ("hub", "incomplete", "encoders", "senses", "primers", "chess", "trainable", "world")
 _CACHES = ("wheels", "llama-server", "benchmarks")
+_EVERY_FEED = (
+    "SELECT value FROM agents, json_each(feeds) "
+    "UNION SELECT value FROM agent_versions, json_each(body, '$.feeds')"
+)
 
 
 def _downloads(folders: Folders) -> list[Path]:
@@ -50,6 +54,7 @@ async def uninstall(folders: Folders, *, with_data: bool) -> list[str]:
     ]
     keys = [each.secret for each in models if isinstance(each, ServerModel) and each.secret]
     keys += [secret_name(each, name) for each in sources for name in each.secrets]
+    keys += filter(None, map(keyring_name, _rows(folders.database, _EVERY_FEED)))
     deleted = [await Secrets().delete(key) for key in keys]
     removed = ["the keys in the keyring"] if any(deleted) else []
     if login.starts_at_login():

@@ -47,9 +47,12 @@ class Studio:
         allowed = frozenset(await self.permissions.grants(agent.id))
         return Reach(allowed, await self.permissions.folders(agent.id), tuple(map(Path, paths)))
 
-    async def save(self, agent: Agent, was: Reach, now: Reach, lore: Sequence[str] = ()) -> None:
-        """Only what the user changed is applied, so that a grant made meanwhile in a chat stands."""
-        await self.agents.save(agent)
+    async def save(self, agent: Agent, was: Reach, now: Reach, lore: Sequence[str] = ()) -> str:
+        """Only what the user changed is applied, so that a grant made meanwhile in a chat stands.
+
+        Returns the warning of ``Agents.save``.
+        """
+        warning = await self.agents.save(agent)
         for tool in now.allowed ^ was.allowed:
             await (self.permissions.grant if tool in now.allowed else self.permissions.revoke)(agent.id, tool)
         granted = await self.permissions.folders(agent.id)
@@ -64,6 +67,7 @@ class Studio:
             await self.long_term.shelves.remove(own.get(str(path), str(path)))
         for fact in lore:
             await self.long_term.memories.add(draft(fact, "knowledge", of_agent(agent.id)))
+        return warning
 
     async def read(self, path: Path) -> Imported:
         """Under a name that no other agent has."""

@@ -10,19 +10,15 @@ from mindloft.core.errors import ToolError
 from mindloft.core.schemas import properties
 from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.specialists.added.images import generate_image
-from mindloft.specialists.added.mcp_servers import McpServers, is_url
+from mindloft.specialists.added.mcp_servers import McpServers
 from mindloft.specialists.added.openapi_schemas import with_definitions
 from mindloft.specialists.added.requests import call_operation, operation_host, text_result
-from mindloft.specialists.added.sources import KEY, Operation, Source
+from mindloft.specialists.added.sources import KEY, Operation, Source, is_url, secret_name
 from mindloft.specialists.http import host_of
 from mindloft.specialists.sandbox.python import Sandbox
 from mindloft.store.secrets import Secrets
 
 _SECONDS = {"images": 600.0, "mcp": 90.0}
-
-
-def secret_name(source: Source, name: str) -> str:
-    return f"tool {source.id} {name}"
 
 
 def host_called(source: Source, operation: Operation) -> str:
@@ -75,7 +71,7 @@ class Connector:
         if source.kind == "mcp":
             return await self.mcp.call(source, operation.name, arguments, secrets)
         if source.kind == "images":
-            return await generate_image(source, arguments["prompt"], secrets.get(KEY))
+            return await generate_image(source, arguments["prompt"], secrets)
         if source.kind != "script":
             return await call_operation(operation, arguments, secrets)
         inputs = "".join(f"{name} = {arguments.get(name)!r}\n" for name in properties(operation.parameters))

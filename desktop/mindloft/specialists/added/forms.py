@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
+from mindloft.core.address_keys import split_address
 from mindloft.core.calls import Schema
 from mindloft.core.errors import InputError
 from mindloft.specialists.added.openapi import tool_name
@@ -67,10 +68,11 @@ def source_of(form: ToolForm) -> Source:
 
 def _as_request(operation: Operation, form: ToolForm) -> Operation:
     """An input in braces goes there. The rest go in the query, or for a method with a body, in that."""
-    url, method, schema = checked_url(form.url), form.method.upper(), operation.parameters
-    if method not in METHODS or "{" in urlsplit(url).netloc:
+    url, method, schema = checked_url(form.url, with_login=True), form.method.upper(), operation.parameters
+    bare, _ = split_address(url)
+    if method not in METHODS or "{" in urlsplit(bare).netloc:
         raise InputError(f"The method must be one of {', '.join(METHODS)}, and the host cannot be an input.")
-    in_url = re.findall(r"\{([^{}]+)\}", url)
+    in_url = re.findall(r"\{([^{}]+)\}", bare)
     for each in in_url:
         schema["properties"].setdefault(each, {"type": "string"})
     schema["required"] = list(dict.fromkeys([*in_url, *schema["required"]]))
@@ -97,7 +99,7 @@ def _credential(text: str) -> Credential:
 
 def image_source(url: str, model: str) -> Source:
     """Any server with OpenAI's images API."""
-    base = checked_url(url).rstrip("/").removesuffix("/images/generations")
+    base = checked_url(url, with_login=True).rstrip("/").removesuffix("/images/generations")
     address = f"{base}{'/v1' * (not urlsplit(base).path)}/images/generations"
     operation = Operation(
         IMAGE_TOOL, "Draw a picture from a description.", parse_inputs("prompt"), "POST", address

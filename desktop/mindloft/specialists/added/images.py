@@ -2,6 +2,7 @@
 
 import base64
 import json
+from collections.abc import Mapping
 from urllib.parse import urljoin
 
 from mindloft.core.errors import ToolError
@@ -9,16 +10,18 @@ from mindloft.core.text import shorten
 from mindloft.core.tools import Result
 from mindloft.core.widgets import ImageWidget
 from mindloft.specialists.added.requests import exchange
-from mindloft.specialists.added.sources import Source
-from mindloft.specialists.http import Outgoing, host_of, redirected
+from mindloft.specialists.added.sources import KEY, Source
+from mindloft.specialists.http import Outgoing, host_of, redirected, with_keys
 
 
-async def generate_image(source: Source, prompt: str, key: str | None) -> Result:
+async def generate_image(source: Source, prompt: str, secrets: Mapping[str, str]) -> Result:
+    key = secrets.get(KEY)
     body = {"prompt": prompt, "n": 1, "response_format": "b64_json"} | (
         {"model": source.model} if source.model else {}
     )
     headers = {"Authorization": f"Bearer {key}"} if key else {}
     request = Outgoing("POST", source.address, headers, {"json": body}, (key,) if key else ())
+    request = with_keys(request, secrets)
     response = await exchange(request)
     try:
         picture = json.loads(response.data)["data"][0]

@@ -9,6 +9,7 @@ from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from mindloft.core.address_keys import is_placeholder, join_command_line
 from mindloft.core.calls import Arguments, as_json
 from mindloft.core.errors import MindloftError, ToolError
 from mindloft.core.text import shorten
@@ -18,18 +19,14 @@ from mindloft.foundation.network import Purpose, is_forbidden, open_client
 from mindloft.specialists.added.openapi import MOST_OPERATIONS, tool_name
 from mindloft.specialists.added.programs import search_path, split_command
 from mindloft.specialists.added.requests import text_result
-from mindloft.specialists.added.sources import KEY, Operation, Source
-from mindloft.specialists.http import checked_url, redact
+from mindloft.specialists.added.sources import KEY, Operation, Source, is_url
+from mindloft.specialists.http import Outgoing, checked_url, redact, with_keys
 
 if TYPE_CHECKING:
     from mcp import Client
 
 START_S = 60.0
 _READ_S = 300.0
-
-
-def is_url(address: str) -> bool:
-    return address.lower().startswith(("http://", "https://"))
 
 
 class _Connection:
@@ -71,11 +68,20 @@ async def _connect(stack: AsyncExitStack, source: Source, secrets: Mapping[str, 
         http = await stack.enter_async_context(
             await open_client(source.address, Purpose.TOOL, secrets.get(KEY), _READ_S)
         )
-        transport = streamable_http_client(checked_url(source.address), http_client=http)
+        keyed = with_keys(Outgoing("POST", checked_url(source.address)), secrets)
+        http.headers.update(keyed.headers)
+        transport = streamable_http_client(keyed.url, http_client=http)
     else:
-        program, *arguments = split_command(source.address)
+        try:
+            program, *arguments = split_command(join_command_line(source.address, secrets))
+        except KeyError:
+            raise ToolError(
+                f"A key in {source.name}'s command is not in the keyring. Add it again."
+            ) from None
         named = {source.key_variable if name == KEY else name: value for name, value in secrets.items()}
-        environment = {name: value for name, value in named.items() if name} | {"PATH": search_path()}
+        environment = {name: value for name, value in named.items() if name and not is_placeholder(name)} | {
+            "PATH": search_path()
+        }
         silence = stack.enter_context(Path(os.devnull).open("w"))  # noqa: SIM115 - a server may print its secrets
         transport = stdio_client(
             StdioServerParameters(command=program, args=arguments, env=environment), silence

@@ -16,7 +16,7 @@ from mindloft.core.tools import Result
 from mindloft.core.widgets import ImageWidget
 from mindloft.specialists.added.openapi import FORM, MULTIPART
 from mindloft.specialists.added.sources import KEY, Operation, Slot
-from mindloft.specialists.http import Incoming, Outgoing, host_of, redact, send
+from mindloft.specialists.http import Incoming, Outgoing, host_of, redact, send, with_keys
 
 Pairs = list[tuple[str, str]]
 _SEPARATORS = {"spaceDelimited": " ", "pipeDelimited": "|", "tabDelimited": "\t"}
@@ -115,9 +115,8 @@ def build_request(operation: Operation, arguments: Arguments, secrets: Mapping[s
         url += ("&" if "?" in url else "?") + urlencode(listed["query"], quote_via=quote)
     if listed["cookie"]:
         headers["Cookie"] = "; ".join(f"{name}={text}" for name, text in listed["cookie"])
-    return Outgoing(
-        operation.method, url, headers, _body(operation, arguments, headers), tuple(secrets.values())
-    )
+    body = _body(operation, arguments, headers)
+    return with_keys(Outgoing(operation.method, url, headers, body, tuple(secrets.values())), secrets)
 
 
 def operation_host(operation: Operation) -> str:

@@ -3,7 +3,9 @@
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from mindloft.core.address_keys import Keys, split_address, split_command_line
 from mindloft.core.calls import Schema
 
 KEY = "key"
@@ -67,3 +69,29 @@ class Source(Struct, frozen=True, omit_defaults=True):
     def schemes(self) -> list[str]:
         needed = (each for operation in self.operations for way in operation.security for each in way)
         return list(dict.fromkeys(each.scheme for each in needed))
+
+
+def is_url(address: str) -> bool:
+    return address.lower().startswith(("http://", "https://"))
+
+
+def secret_name(source: Source, name: str) -> str:
+    return f"tool {source.id} {name}"
+
+
+def without_keys(source: Source) -> tuple[Source, Keys]:
+    """The source as it may be stored, and the keys that were typed into its addresses or its command."""
+    is_command = source.kind == "mcp" and not is_url(source.address)
+    address, keys = (split_command_line if is_command else split_address)(source.address)
+    operations = []
+    for operation in source.operations:
+        url, found = split_address(operation.url)
+        operations.append(replace(operation, url=url))
+        keys |= found
+    return replace(
+        source,
+        name=source.name.replace(source.address, address),  # A name that is taken gets the address added.
+        address=address,
+        operations=tuple(operations),
+        secrets=tuple(dict.fromkeys([*source.secrets, *keys])),
+    ), keys

@@ -10,6 +10,7 @@ from datetime import date, datetime
 from pathlib import Path
 
 from mindloft.agents.profiles import Agents
+from mindloft.core.address_keys import Keys
 from mindloft.core.declaring import Parameters, declare
 from mindloft.core.errors import MindloftError, ToolError, explain
 from mindloft.core.text import clean, literal, shorten
@@ -18,7 +19,7 @@ from mindloft.specialists.builtin import todos
 from mindloft.specialists.builtin.calendars import appointments
 from mindloft.specialists.builtin.places import Places
 from mindloft.specialists.builtin.web import WEB
-from mindloft.specialists.http import Outgoing, checked_url, host_of, send
+from mindloft.specialists.http import Outgoing, checked_url, host_of, send, with_keys
 from mindloft.store.settings import Settings
 
 _HEADLINES = 3
@@ -86,19 +87,24 @@ class Briefing:
             problems.append("Feeds were left out, because the web is switched off.")
             return []
 
-        async def read(url: str) -> list[str]:
+        async def read(feed: str) -> list[str]:
             try:
-                return await asyncio.wait_for(_headlines(url), _FEED_S)
-            except (ToolError, TimeoutError) as error:
-                problems.append(str(error) or f"{host_of(url)} took too long.")
+                return await _headlines(*await self.agents.feed_keys.reveal(feed))
+            except MindloftError as error:
+                problems.append(str(error))
                 return []
 
         return [line for lines in await asyncio.gather(*map(read, feeds)) for line in lines]
 
 
-async def _headlines(url: str) -> list[str]:
-    page = await send(Outgoing("GET", checked_url(url)))
-    if page.status != 200 or not (titles := await asyncio.to_thread(parse_feed, page.data)):
+async def _headlines(url: str, keys: Keys) -> list[str]:
+    try:
+        async with asyncio.timeout(_FEED_S):
+            page = await send(with_keys(Outgoing("GET", checked_url(url)), keys))
+            titles = await asyncio.to_thread(parse_feed, page.data) if page.status == 200 else []
+    except TimeoutError:
+        raise ToolError(f"{host_of(url)} took too long.") from None
+    if not titles:
         raise ToolError(f"{host_of(url)} gave no feed (status {page.status}).")
     return titles
 

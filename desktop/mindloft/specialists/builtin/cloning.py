@@ -1,7 +1,6 @@
-"""Cloning a Git repository into a granted folder. Run as a module, this is the worker that does it."""
+"""Cloning a Git repository into a granted folder."""
 
 import asyncio
-import io
 import shutil
 import tempfile
 from dataclasses import dataclass
@@ -14,13 +13,13 @@ from mindloft.core.errors import ToolError
 from mindloft.core.text import literal
 from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.core.widgets import FileWidget
-from mindloft.core.workers.child import Channel, serve
 from mindloft.core.workers.parent import Worker
-from mindloft.foundation.network import Purpose, admit, host_and_port
 from mindloft.specialists.builtin.places import Places, lacks_folder, shown
-from mindloft.specialists.http import checked_url, host_of
+from mindloft.specialists.http import checked_url, fetching, host_of, send
 
 _CLONE_S = 300.0
+_REFERENCES = "/info/refs?service=git-upload-pack"
+"""What Git asks for first. It is the only request whose redirects Git follows."""
 
 
 class Clone(Parameters):
@@ -49,12 +48,16 @@ class Cloning:
 
     async def clone(self, given: Clone, context: RunContext) -> Result:
         target = self._target(given, context)
-        await admit(host_and_port(checked_url(given.url)), Purpose.TOOL)
+        url = checked_url(given.url).partition("#")[0].partition("?")[0].rstrip("/")
+        found = await send(fetching(url + _REFERENCES, doubted=context.doubted))
+        url, is_repository, _ = found.url.rpartition("/info/refs")
+        if found.status != 200 or not is_repository:
+            raise ToolError(f"No public Git repository could be fetched from {host_of(found.url)}.")
         target.parent.mkdir(parents=True, exist_ok=True)
         partial = tempfile.mkdtemp(prefix=".mindloft-", dir=target.parent)
-        worker = Worker("mindloft.specialists.builtin.cloning", "Git")
+        worker = Worker("mindloft.specialists.builtin.git_worker", "Git")
         try:
-            await worker.call((checked_url(given.url), partial), bool, silence_s=_CLONE_S)
+            await worker.call((url, partial, found.peer), bool, silence_s=_CLONE_S)
             Path(partial).rename(target)
         finally:
             await worker.close()
@@ -77,19 +80,3 @@ class Cloning:
         if target.exists() or target.is_symlink():
             raise ToolError(f"{shown(target, context)} already exists.")
         return self.places.locate(str(target), context)
-
-
-def _clone(job: tuple[str, str], channel: Channel) -> bool:
-    """The user's Git settings are left out, and with them their credentials, filters and rewrites."""
-    from dulwich import porcelain
-    from dulwich.config import ConfigDict
-
-    try:
-        porcelain.clone(*job, errstream=io.BytesIO(), depth=1, config=ConfigDict()).close()
-    except Exception as error:  # dulwich passes on the errors of its HTTP library too
-        raise ToolError(f"No public Git repository could be fetched from {job[0]}.") from error
-    return True
-
-
-if __name__ == "__main__":
-    serve(tuple[str, str], _clone)

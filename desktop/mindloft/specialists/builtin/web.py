@@ -14,7 +14,7 @@ from mindloft.core.errors import ToolError
 from mindloft.core.text import shorten
 from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.core.widgets import CardWidget
-from mindloft.specialists.http import Incoming, Outgoing, checked_url, host_of, send
+from mindloft.specialists.http import Incoming, Outgoing, checked_url, fetching, host_of, send
 from mindloft.store.settings import Setting, Settings
 
 DUCKDUCKGO = "https://html.duckduckgo.com/html/"
@@ -100,9 +100,8 @@ class Web:
 
     async def search(self, given: Search, context: RunContext) -> Result:
         engine = checked_url(self._settings.get(WEB).engine)
-        page = await self._fetch(
-            f"{engine}{'&' if urlsplit(engine).query else '?'}{urlencode({'q': given.query})}"
-        )
+        url = f"{engine}{'&' if urlsplit(engine).query else '?'}{urlencode({'q': given.query})}"
+        page = await self._fetch(Outgoing("GET", url))
         hits = await asyncio.to_thread(parse_hits, page.text[:_MOST_MARKUP])
         cards = tuple(CardWidget(each["title"], (), each["text"], each["url"]) for each in hits[:_MOST_CARDS])
         text = "\n\n".join(f"{each['title']} ({each['url']})\n{each['text']}" for each in hits)
@@ -111,16 +110,17 @@ class Web:
         )
 
     async def read(self, given: Read, context: RunContext) -> Result:
-        page = await self._fetch(checked_url(given.url))
+        page = await self._fetch(fetching(checked_url(given.url), doubted=context.doubted))
         text = await asyncio.to_thread(_page_text, page)
         if not text.strip():
             raise ToolError("That page has no text. It may need a browser to run it.")
         return Result(text, widgets=(CardWidget(shorten(text.partition("\n")[0], 100), link=page.url),))
 
-    async def _fetch(self, url: str) -> Incoming:
+    async def _fetch(self, request: Outgoing) -> Incoming:
+        url = request.url
         if url in self._cache and time.monotonic() - self._cache[url][0] < _CACHE_S:
             return self._cache[url][1]
-        page = await send(Outgoing("GET", url))
+        page = await send(request)
         if page.status != 200:  # DuckDuckGo turns robots away with 202.
             raise ToolError(f"{host_of(url)} did not give the page (status {page.status}).")
         self._cache[url] = (time.monotonic(), page)

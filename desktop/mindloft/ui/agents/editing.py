@@ -116,9 +116,14 @@ class Editor(QWidget):
             self._area.ensureWidgetVisible(form.fields[next(iter(problems))])
             return
         agent, was, now, lore = form.agent(), self._reach, form.reach(), self._lore
-        await self._studio.save(agent, was, now, lore)
+        warning = await self._studio.save(agent, was, now, lore)
+        if (stored := await self._studio.agents.find(agent.id)).feeds != agent.feeds:
+            agent = stored  # A key has gone from an address to the keyring.
+            await self._present(agent, now)
         self.saved, self._reach, self._lore = agent, now, ()
         self.banner.hide()
+        if warning:
+            self.banner.show_note(warning)
         self._follow_form()
         self.opened.emit(agent)
 
