@@ -137,6 +137,14 @@ async def test_a_replaced_fact_is_current_once_it_is_told_again(mind):
     ]
 
 
+async def test_a_message_that_is_kept_does_not_put_the_fact_in_a_tool_prompt(mind, scripted):
+    await ask(mind, f"Remember that {FACT}")
+    await run(mind, "memory forget", id=(await run(mind, "memory list"))[0]["id"])
+    await ask(mind, "Use add_todo to put that on my list")
+    assert "[forgotten]" in str(scripted.requests[0])
+    assert "marzipan" not in str(scripted.requests)
+
+
 async def test_a_goal_loses_only_what_it_looked_up(mind, folders):
     memory = await remember(mind, FACT)
     task = Task("Look it up", "search_memory", {"query": "gym"}, state="done", result=FACT)

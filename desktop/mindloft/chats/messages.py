@@ -3,10 +3,13 @@
 import sqlite3
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from mindloft.chats.records import MESSAGE_COLUMNS, Chat, Message
 from mindloft.core.changes import Notifier
 from mindloft.core.errors import InputError
 from mindloft.store.database import Database, Repository, transaction
+from mindloft.store.holders import FORGOTTEN
 from mindloft.store.rows import from_row, insert, update
 
 ANCESTRY = """
@@ -96,6 +99,20 @@ class Messages(Repository):
             {"leaf": leaf_id, "limit": -1},
         )
         return found.fetchone() is not None
+
+    async def for_prompts(self, leaf_id: str | None, limit: int) -> list[Message]:
+        """As ``branch``, but without any fact that has been forgotten while its message was kept."""
+        return [await self._without_forgotten(shown.message) for shown in await self.branch(leaf_id, limit)]
+
+    @transaction
+    def _without_forgotten(self, db: sqlite3.Connection, message: Message) -> Message:
+        form = db.execute(
+            "SELECT text FROM message_segments JOIN segments ON segments.id = segment_id "
+            "WHERE message_id = ?1 AND source = 'message:' || ?1 ORDER BY position",
+            (message.id,),
+        )
+        words = "".join(text for (text,) in form)
+        return replace(message, text=words, calls=()) if FORGOTTEN in words else message
 
     @transaction
     def reveal(self, db: sqlite3.Connection, message_id: str) -> int:

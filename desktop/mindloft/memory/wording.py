@@ -10,6 +10,7 @@ from mindloft.store.holders import FORGOTTEN
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 """Scripts written without spaces, in which a word has no edges."""
 _WORD_CHARACTER = rf"[^\W_{_UNSPACED}]"
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _WORDS_IN_A_SENTENCE = 4
 _LONG_FACT_WORDS = 12
 _SHORTEST_NAME, _SHORTEST_CODE = 3, 4
@@ -75,6 +76,8 @@ class FactWording:
 
     def __init__(self, texts: Iterable[str]) -> None:
         self._facts = [_Fact.of(text) for text in set(texts) if text.strip()]
+        self._clear: set[int] = set()
+        """The hashes of texts that hold none of it. Each backup has nearly the same ones."""
 
     def quoted(self, text: str) -> str:
         return self._redact(text, None, any_length=False)
@@ -89,8 +92,13 @@ class FactWording:
         return self._redact(text, _Fact.touched_by, any_length=True)
 
     def may_be_in(self, text: str) -> bool:
+        if hash(text) in self._clear:
+            return False
         folded = _folded(text)
-        return any(fact.may_be_in(folded) for fact in self._facts)
+        if any(fact.may_be_in(folded) for fact in self._facts):
+            return True
+        self._clear.add(hash(text))
+        return False
 
     def _redact(self, text: str, holds: Callable[[_Fact, set[str]], bool] | None, *, any_length: bool) -> str:
         if not self.may_be_in(text):
@@ -124,7 +132,8 @@ def _bare(text: str) -> list[str]:
 
 
 def _folded(text: str) -> str:
-    return text.lower() if text.isascii() else fold(text)
+    """As ``fold``, but quick where most of the text is ASCII."""
+    return _NOT_ASCII.sub(lambda run: fold(run[0]), text.lower())
 
 
 def _has_digit(word: str) -> bool:

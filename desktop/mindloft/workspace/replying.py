@@ -69,7 +69,7 @@ class Replier:
                 tools_off=above.tools_off | situation.context.tools_off,
                 above=(*above.above, above.agent_id),
             )
-        situation.recent = [each.message for each in await self.messages.branch(turn.question.parent_id, 2)]
+        situation.recent = await self.messages.for_prompts(turn.question.parent_id, 2)
         situation.scene = self.scene.segments(situation.asked)
         situation.read_outside = await self._starts_with_outside_text(situation)
 
