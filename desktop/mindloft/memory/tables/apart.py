@@ -20,8 +20,9 @@ def calculate(chosen: Candidate) -> Computed:
     whole = _by_currency(plan, chosen.table, literal(chosen.origin))
     if reason := _reason_to_keep_apart(chosen):
         results = {}
-        for part in chosen.parts:
-            origin = literal(origin_of([part]))
+        origins = [literal(origin_of([part])) for part in chosen.parts]
+        for number, (part, name) in enumerate(zip(chosen.parts, origins, strict=True), 1):
+            origin = name if origins.count(name) == 1 else f"{name} (table {number})"
             results[origin] = _by_currency(plan, part.table, origin)
         found = {origin: result for origin, result in results.items() if result.rows}
         if found:
@@ -31,8 +32,8 @@ def calculate(chosen: Candidate) -> Computed:
 
 def _reason_to_keep_apart(chosen: Candidate) -> str:
     plan, tables = chosen.plan, [part.table for part in chosen.parts]
-    if len(tables) < 2 or len({(part.file, part.table.name) for part in chosen.parts}) < len(tables):
-        return ""  # Nameless tables in one document are one that runs over several pages.
+    if len(tables) < 2:
+        return ""
     if plan.direction and plan.measure is not None:
         leanings = {_leaning(table, plan.measure) for table in tables}
         if {-1, 1} <= leanings:

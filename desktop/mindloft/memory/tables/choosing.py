@@ -74,14 +74,17 @@ def choose_table(
 
 
 def _without_copies(parts: list[StoredTable]) -> list[StoredTable]:
-    """A copy of a file must not count twice. Equal sheets of one file are not copies."""
     kept: list[StoredTable] = []
     for part in parts:
-        if not any(
-            other.document_id != part.document_id and other.table.rows == part.table.rows for other in kept
-        ):
+        if not any(_is_copy(part, other) for other in kept):
             kept.append(part)
     return kept
+
+
+def _is_copy(one: StoredTable, other: StoredTable) -> bool:
+    """Equal sheets of one workbook are not copies: two months can have the same bills."""
+    sheets = one.document_id == other.document_id and one.table.name != other.table.name
+    return not sheets and one.table.rows == other.table.rows
 
 
 def _named(question: str, parts: list[StoredTable], today: date) -> list[StoredTable]:

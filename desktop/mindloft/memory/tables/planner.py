@@ -134,8 +134,8 @@ def _take_side(plan: Plan, table: Table) -> None:
     """Where the table itself says which way the money went, the sign of an amount need not be guessed at."""
     if not plan.direction or plan.measure is None:
         return
-    name = set(stems(table.columns[plan.measure].name))
-    if _side_of(name) == plan.direction:
+    name = table.columns[plan.measure].name.lower()
+    if _side_of(set(stems(name))) == plan.direction or re.fullmatch(_DIRECTIONS[plan.direction], name):
         plan.sided = True
         return
     for position, column in enumerate(table.columns):

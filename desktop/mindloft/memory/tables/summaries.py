@@ -77,6 +77,7 @@ def _total_label(row: Sequence[str]) -> re.Match[str] | None:
         return label
     others = [cell for cell in row if cell and cell != label[0]]
     only_figures = all(
-        parse_number(cell) is not None or parse_number(cell, ",") is not None for cell in others
+        cell.startswith("=") or parse_number(cell) is not None or parse_number(cell, ",") is not None
+        for cell in others
     )
     return label if only_figures else None
