@@ -117,12 +117,11 @@ def chat_pane(mind: Mind, desk: Desk, open_models: Action, *, small: bool = Fals
         composer.submitted.emit()
 
     def open_source(source: Source) -> None:
+        from mindloft.memory.documents.pastes import source_of
         from mindloft.ui.documents.viewer import show_source
 
         place = spell_place(source.file, source.page, "page")
-        desk.scene.show(
-            f"I have opened {place}, at the passage “{source.quote}”", f"document:{source.document}"
-        )
+        desk.scene.show(f"I have opened {place}, at the passage “{source.quote}”", source_of(source.document))
         launch(
             show_source(conversation, mind.long_term.documents, mind.long_term.pictures, source),
             banner.show_error,

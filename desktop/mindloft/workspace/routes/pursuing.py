@@ -143,13 +143,15 @@ class Pursuing:
                 await self.goals.save(goal, asked, situation.text)
             goal.state = "working"
         else:
+            if not said and len(goal.text) + len(situation.text) >= LONGEST_GOAL:
+                raise InputError(f"With what you add, a goal can have at most {LONGEST_GOAL:,} characters.")
             if unsure := telling.cut_off(goal):
                 unsure.state, unsure.checks = (
                     ("waiting", unsure.checks) if said == telling.REDO else ("done", [])
                 )
                 unsure.unchecked = f"“{unsure.text}” was cut off, and not checked." * (said != telling.REDO)
             if not said:
-                goal.text = f"{goal.text}\n{situation.text}"[:LONGEST_GOAL]
+                goal.text = f"{goal.text}\n{situation.text}"
                 goal.plans, goal.doubts, goal.show_plan = [], [], situation.manner.leave.can_ask
                 goal.workflow *= goal.fixed
             goal.state = "working"
