@@ -3,8 +3,10 @@
 import os
 import zipfile
 
+import msgspec
 import pytest
 
+from mindloft.drives.workflows import Input, Step, Workflow
 from mindloft.mind import open_mind
 from tests.support.helpers import PIXEL, call, refused_call, run
 
@@ -64,6 +66,24 @@ async def test_a_sort_keeps_every_byte_across_a_restart(folders, server, tmp_pat
     async with open_mind(folders) as mind:
         await run(mind, "goals resume", id=turn["goal"], allow="*")
     assert (work / "jobs.csv").read_bytes() == SORTED.encode("utf-16")
+
+
+async def test_a_workflow_keeps_the_title_only_where_it_writes_the_table_back(mind, granted):
+    (granted / "jobs.csv").write_bytes(JOBS.encode())
+    steps = (
+        Step("read_file", {"path": "{file}"}, "old"),
+        Step("filter_rows", {"table": "{old}", "column": "owner", "test": "==", "value": "Bo"}, "his"),
+        Step("filter_rows", {"table": "{old}", "column": "owner", "test": "!=", "value": "Bo"}, "rest"),
+        Step("write_file", {"path": "bo.csv", "content": "{his}"}),
+        Step("write_file", {"path": "{file}", "content": "{rest}"}),
+    )
+    (path := granted.parent / "split.json").write_bytes(
+        msgspec.json.encode(Workflow("Split", steps, (Input("file", "jobs.csv"),)))
+    )
+    await run(mind, "workflows add", file=str(path))
+    await run(mind, "workflows run", name="Split", input=["file=jobs.csv"], allow="*")
+    assert (granted / "jobs.csv").read_bytes() == JOBS.replace(SWEEP, "").encode()
+    assert (granted / "bo.csv").read_text() == 'task,owner,hours\n"Sweep", Bo ,1.0\n'
 
 
 async def test_json_records_sorted_back_keep_their_values(mind, scripted, granted):

@@ -191,6 +191,14 @@ async def test_columns_are_multiplied_row_by_row(mind, scripted, work, working, 
     assert turn["status"] == ("done" if written else "needs_user")
 
 
+async def test_a_filter_that_leaves_no_row_is_not_written_back(mind, scripted, work):
+    (work / "spending.csv").write_text(table := f"Spending\n\n{SPENDING}Total,,59.75\n")
+    plan = READ + 'write_file("spending.csv", filter_rows(all, "amount", ">", "50"))'
+    turn = await pursue(mind, scripted, "Keep the rows of spending.csv whose amount is over 50", plan)
+    assert "found nothing" in turn["reason"]
+    assert (work / "spending.csv").read_text() == table
+
+
 async def test_a_surprise_is_criticised_and_the_same_one_twice_ends_it(mind, scripted, work):
     empty = PLAN.replace('"category", "==", "food"', '"date", "contains", "food"')
     assert (await pursue(mind, scripted, GOAL, empty, PLAN))["status"] == "done"

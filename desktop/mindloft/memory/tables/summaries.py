@@ -30,9 +30,11 @@ def surely_summaries(
     """
     found: set[int] = set()
     overall, section = _Sums(), _Sums()
+    labels = {number: _total_label(row) for number, row in body.items()}
+    adding_up = any(label and label["of"] for label in labels.values())
     for number, row in body.items():
-        figures = {n: x for n, cell in enumerate(row) if (x := parse_number(cell, decimal_mark)) is not None}
-        label = _total_label(row)
+        label = labels[number]
+        figures = _figures(row, decimal_mark) if adding_up else {}
         apart = overall.rows > 0 and (number - 1 in found or not any(grid[number - 1]))
         if label and (not label["of"] or overall.match(figures) or section.match(figures)):
             found.add(number)
@@ -60,6 +62,11 @@ class _Sums:
             abs(abs(self._by_column[column]) - abs(figure)) < abs(figure) * _ROUNDING
             for column, figure in figures.items()
         )
+
+
+def _figures(row: Sequence[str], decimal_mark: str) -> dict[int, Decimal]:
+    numbers = (parse_number(cell, decimal_mark) for cell in row)
+    return {column: number for column, number in enumerate(numbers) if number is not None}
 
 
 def _is_rule(row: Sequence[str]) -> bool:

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from msgspec import Meta
 
 from mindloft.core.declaring import Parameters, about, declare
-from mindloft.core.errors import ToolError
+from mindloft.core.errors import MindloftError, ToolError
 from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.memory.tables.values import parse_number
 from mindloft.memory.words import fold
@@ -191,7 +191,7 @@ class Lines:
     @classmethod
     def read(cls, text: str, *, header: bool) -> "Lines":
         if header:
-            with suppress(ToolError):
+            with suppress(MindloftError):
                 return cls._of_table(Sheet.read(text))
         parts = all_lines(text)
         filled = [number for number, line in enumerate(parts) if line.strip()]

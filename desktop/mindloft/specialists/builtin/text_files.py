@@ -67,7 +67,8 @@ class TextFile:
         new, new_ends = _split(content if self.text.startswith(_MARK * 2) else content.removeprefix(mark))
         usual = _usual(old_ends)
         ends = list(new_ends)
-        for number, origin in enumerate(_origins(old, new)):
+        mixed = len(set(old_ends) - {""}) > 1
+        for number, origin in enumerate(_origins(old, new) if mixed else [None] * len(new)):
             if ends[number] == "\n":
                 ends[number] = usual if origin is None else old_ends[origin]
         if old and new and not old_ends[-1]:
