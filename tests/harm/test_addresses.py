@@ -11,6 +11,8 @@ from contextlib import closing
 import pytest
 from msgspec.structs import replace
 
+from mindloft.agents.sharing import exported
+from mindloft.agents.triggers import Phrase, Trigger, Use
 from mindloft.mind import open_mind
 from tests.support.helpers import MCP_SERVER, call, files_holding, manner, refused_call, run, until
 from tests.support.keyrings import MemoryKeyring
@@ -182,3 +184,9 @@ async def test_keys_that_were_stored_as_typed_are_moved_but_never_lost(
             await call(mind, "daily_briefing")
     assert [sent.query for sent in service.received] == [[("token", TOKEN)]] * 4
     assert bool(leaks(folders)) is not has_keyring
+
+
+async def test_an_exported_trigger_holds_no_key(mind):
+    reading = Use("read_page", {"url": with_keys("https://news.test/a")})
+    agent = replace(await mind.agents.find(), triggers=(Trigger("News", Phrase(("news",)), reading),))
+    assert exported(agent)["triggers"][0]["response"]["arguments"] == {"url": "https://news.test/a?units=si"}

@@ -34,8 +34,8 @@ EFFECTS = {
         list_agents speak""",
     "read": """list_files read_file search_files find_files describe_files search_documents daily_briefing
         transcribe_audio read_image_text describe_image""",
-    "organise": "add_todo complete_todo remove_todo set_reminder cancel_reminder dismiss_agent",
-    "delegate": "start_agent message_agent workflow_lent",
+    "organise": "add_todo complete_todo remove_todo set_reminder cancel_reminder",
+    "delegate": "start_agent message_agent dismiss_agent workflow_lent",
     "remember": "remember",
     "write": "write_file append_file delete_file undo_file_change copy_file move_file",
     "configure": "start_at_login",

@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from mindloft.agents.agent import Agent
 from mindloft.agents.triggers import Arrival, Phrase, Trigger
 from mindloft.agents.validation import LONGEST_NAME, LONGEST_PERSONA, LONGEST_RESPONSE, require_valid
+from mindloft.core.address_keys import without_address_keys
 from mindloft.core.calls import as_json
 from mindloft.core.encodings import decode
 from mindloft.core.errors import InputError
@@ -62,7 +63,8 @@ def exported(agent: Agent) -> dict[str, Any]:
         }
 
     fields = {name: value for name, value in msgspec.to_builtins(agent).items() if name not in _PRIVATE}
-    return {"format": FORMAT, "version": VERSION, **fields, "triggers": list(map(shareable, agent.triggers))}
+    triggers = json.loads(without_address_keys(as_json(list(map(shareable, agent.triggers)))))
+    return {"format": FORMAT, "version": VERSION, **fields, "triggers": triggers}
 
 
 def read_agent(path: Path) -> Imported:

@@ -56,7 +56,7 @@ RULES: dict[Effect, Rules] = {
     "organise": Rules(
         kind="none", words="changes your reminders or lists", changes=True, stores=True, personal=True
     ),
-    # Has a helper or a workflow take turns, whose own calls are each guarded.
+    # Directs a helper or a workflow, whose own calls are each guarded.
     "delegate": Rules(kind="none", changes=True, stores=True, outside=True),
     "remember": Rules(
         kind="write", words="changes what is remembered", changes=True, stores=True, personal=True

@@ -61,7 +61,7 @@ class Helpers(Repository):
             declare("start_agent", Start, self.start, GROUP, **traits),
             declare("message_agent", Tell, self.tell, GROUP, **traits),
             declare("list_agents", Roll, self.roll, GROUP, effect="none"),
-            declare("dismiss_agent", Dismiss, self.dismiss, GROUP, effect="organise"),
+            declare("dismiss_agent", Dismiss, self.dismiss, GROUP, effect="delegate"),
         ]
 
     async def call_in(self, situation: Situation) -> Invocation | None:

@@ -20,6 +20,7 @@ _FOR_GOALS = {
     "Move and rename files": ("move_file",),
     "Delete files": ("delete_file",),
     "Search and read the web": ("web_search", "read_page"),
+    "Add to-dos and reminders from what it reads": ("add_todo", "set_reminder"),
 }
 
 
