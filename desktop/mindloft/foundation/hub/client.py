@@ -13,6 +13,7 @@ import msgspec
 
 from mindloft.core.errors import DownloadError
 from mindloft.core.folders import commit_file
+from mindloft.foundation.bodies import read_body
 from mindloft.foundation.network import Purpose, open_client
 
 RETRY_DELAYS_S = (1.0, 3.0, 8.0)
@@ -58,9 +59,9 @@ class Hub:
         files: list[HubFile] = []
         try:
             while url:
-                response = await self._client.get(url)
-                _check(response, repo)
-                files += msgspec.json.decode(response.content, type=list[HubFile])
+                async with self._client.stream("GET", url) as response:
+                    _check(response, repo)
+                    files += msgspec.json.decode(await read_body(response), type=list[HubFile])
                 url = response.links.get("next", {}).get("url")
         except httpx2.HTTPError as error:
             raise DownloadError("Cannot reach the model hub. Check the connection and try again.") from error

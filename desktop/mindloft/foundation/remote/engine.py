@@ -14,6 +14,7 @@ from mindloft.core.errors import ModelError, ModelUnavailableError
 from mindloft.core.events import Emit, Output, Progress, Prompted, Reasoning
 from mindloft.core.text import clean, format_wait
 from mindloft.core.thought import Section, Segment, Span, Thought, alternate
+from mindloft.foundation.bodies import read_body
 from mindloft.foundation.engine import Completion, RawCall, Request
 from mindloft.foundation.network import Purpose, open_client
 from mindloft.foundation.profiles import Profile
@@ -190,7 +191,7 @@ class ServerEngine:
             response = await client.send(request, stream=True)
             if response.is_success:
                 return response
-            words = quote_error(await response.aread(), self._key)
+            words = quote_error(await read_body(response), self._key)
             if response.status_code in (400, 422) and _simplify(body, words):
                 continue
             delay = next(delays, None) if response.status_code in _BUSY else None
@@ -203,7 +204,7 @@ class ServerEngine:
 
     async def _follow(self, response: httpx2.Response, reply: _Reply) -> None:
         if "text/event-stream" not in response.headers.get("Content-Type", ""):
-            self._take(await response.aread(), reply)
+            self._take(await read_body(response), reply)
         else:
             async with asyncio.timeout(SILENCE_S) as deadline:  # Keep-alive comments do not count as life.
                 async for event in httpx2.EventSource(response):

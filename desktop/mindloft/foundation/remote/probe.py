@@ -8,6 +8,7 @@ import httpx2
 import msgspec
 
 from mindloft.core.errors import InputError
+from mindloft.foundation.bodies import read_body
 from mindloft.foundation.network import Purpose, is_loopback, open_client
 from mindloft.foundation.remote.engine import describe_refusal
 from mindloft.foundation.remote.replies import ModelList, ServedModel, quote_error
@@ -47,16 +48,17 @@ async def probe(address: str, key: str | None) -> Offer:
         raise InputError("That key has characters that a key cannot have. Copy it again.")
     try:
         async with await open_client(url, Purpose.MODEL, key, _WAIT_S, local=is_loopback(url)) as client:
-            response = await client.get(f"{url}/models")
+            response = await client.send(client.build_request("GET", f"{url}/models"), stream=True)
+            body = await read_body(response)
     except httpx2.HTTPError as error:
         raise InputError(
             f"Nothing answers at {url}. Check the address, and that the server is running."
         ) from error
     if not response.is_success:
-        refusal = describe_refusal(response.status_code, quote_error(response.content, key), key)
+        refusal = describe_refusal(response.status_code, quote_error(body, key), key)
         raise InputError(f"The server at {url} {refusal}")
     try:
-        models = msgspec.json.decode(response.content, type=ModelList).data
+        models = msgspec.json.decode(body, type=ModelList).data
     except (msgspec.DecodeError, UnicodeDecodeError):
         raise InputError(f"{url} is not an OpenAI-compatible server: it did not list its models.") from None
     if not models:
