@@ -1,21 +1,21 @@
 """Exercises: puzzles from a file in Lichess's format, and positions where the user once went wrong."""
 
+import codecs
 import csv
 import io
 import re
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 import chess
 
 from mindloft.coach.reading.positions import parse_fen
-from mindloft.core.encodings import decode
+from mindloft.core.encodings import detect_encoding
 from mindloft.core.errors import InputError
 
-MOST_PUZZLES = 20_000
-_MOST_BYTES = 6_000_000
+_STRETCH_BYTES = 4_000_000
 _COLUMNS = ("puzzleid", "fen", "moves", "rating", "ratingdeviation", "popularity", "nbplays", "themes")
 
 _FAULTS = {
@@ -49,37 +49,49 @@ class Puzzle:
         return board, solution
 
 
-def read_puzzles(path: Path) -> list[Puzzle]:
-    """The first of a file that may hold millions, plain or as the .zst that Lichess publishes."""
+def read_puzzles(path: Path, fits: Callable[[Puzzle], bool] | None = None) -> list[Puzzle]:
+    """Some of a file that may hold millions, plain or as the .zst that Lichess publishes.
+
+    They are its first, or those of the first stretch in which any ``fits``. Empty if none does.
+    """
     if not path.is_file():
         raise InputError(f"There is no file at {path}.")
-    if path.suffix == ".zst":
-        import pyarrow
+    for number, text in enumerate(_stretches(path)):
+        puzzles = parse_puzzles(text)
+        if not puzzles and number == 0:
+            raise InputError(
+                f"{path.name} holds no puzzles. It needs Lichess's columns: PuzzleId, FEN, Moves and so on."
+            )
+        if fitting := list(filter(fits, puzzles)):
+            return fitting
+    return []
 
-        try:
-            with pyarrow.input_stream(path, compression="zstd") as stream:
-                data = stream.read(_MOST_BYTES)
-        except (OSError, ValueError):
-            raise InputError(f"{path.name} is damaged.") from None
-    else:
-        with path.open("rb") as file:
-            data = file.read(_MOST_BYTES)
-    if not (
-        puzzles := parse_puzzles(decode(data[: data.rfind(b"\n")] if len(data) == _MOST_BYTES else data))
-    ):
-        raise InputError(
-            f"{path.name} holds no puzzles. It needs Lichess's columns: PuzzleId, FEN, Moves and so on."
-        )
-    return puzzles
+
+def _stretches(path: Path) -> Iterator[str]:
+    """Whole lines. The file's first, which may name the columns, starts each stretch."""
+    import pyarrow
+
+    try:
+        with pyarrow.input_stream(path, compression="zstd" if path.suffix == ".zst" else None) as stream:
+            block = stream.read(_STRETCH_BYTES)
+            decoder = codecs.getincrementaldecoder(detect_encoding(block))("replace")
+            text = decoder.decode(block)
+            first_line = text.partition("\n")[0]
+            header = f"{first_line}\n" if "fen" in first_line.lower() else ""
+            while block := stream.read(_STRETCH_BYTES):
+                whole, _, rest = text.rpartition("\n")
+                yield whole
+                text = header + rest[-_STRETCH_BYTES:] + decoder.decode(block)
+            yield text
+    except (OSError, ValueError):
+        raise InputError(f"{path.name} is damaged.") from None
 
 
 def parse_puzzles(text: str) -> list[Puzzle]:
     columns, found = list(_COLUMNS), []
     separator = max(",;\t|", key=text[:5000].count)
     with suppress(csv.Error):
-        for cells in islice(
-            csv.reader(io.StringIO(text, newline=""), delimiter=separator), MOST_PUZZLES + 10
-        ):
+        for cells in csv.reader(io.StringIO(text, newline=""), delimiter=separator):
             if "fen" in (names := [each.strip().lower() for each in cells]):
                 columns = names
             row = dict(zip(columns, map(str.strip, cells), strict=False))
@@ -95,7 +107,7 @@ def parse_puzzles(text: str) -> list[Puzzle]:
                         tuple(row.get("themes", "").split()),
                     )
                 )
-    return found[:MOST_PUZZLES]
+    return found
 
 
 def spell_fault(kind: str) -> str:

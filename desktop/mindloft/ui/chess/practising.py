@@ -182,15 +182,14 @@ class PractiseTab(QWidget):
             raise InputError(
                 "Choose a puzzle file first. Lichess publishes one, free, at database.lichess.org."
             )
-        self._puzzles = self._puzzles or await asyncio.to_thread(
-            read_puzzles, Path(self._coach.preferences.puzzles)
-        )
         theme, (low, high) = self._theme.currentData(), _RATINGS[self._level.currentData()]
-        if not (
-            fitting := [
-                each for each in self._puzzles if low <= each.rating < high and theme in ("", *each.themes)
-            ]
-        ):
+
+        def fits(puzzle: Puzzle) -> bool:
+            return low <= puzzle.rating < high and theme in ("", *puzzle.themes)
+
+        if not any(map(fits, self._puzzles)):
+            self._puzzles = await asyncio.to_thread(read_puzzles, Path(self._coach.preferences.puzzles), fits)
+        if not (fitting := list(filter(fits, self._puzzles))):
             raise InputError("The file has no puzzle of that theme and level.")
         board, solution = (puzzle := random.choice(fitting)).set_up()
         self._next = self._next_puzzle
