@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from mindloft.chats.transfer.markdown import inert, literal
+from mindloft.chats.transfer.markdown import fenced, inert, literal
 
 PIECES = [
     *["\n", "\n\n", "\r", " ", "    ", "\t", "`", "``", "```", "~~~", "\\", "- ", "1. ", "> ", "# ", "a"],
@@ -41,3 +41,9 @@ def test_prose_keeps_its_markdown_and_shows_its_tags():
     html = MarkdownIt().render(inert("**A** <b> \\<i> [link](http://[::1]:80/)\n\n[1]: note"))
     assert "<strong>A</strong> &lt;b&gt; &lt;i&gt; <a " in html
     assert "[1]: note" in html
+
+
+@pytest.mark.parametrize("piece", ["<s", "|\n", " [link", "![", "```\n>", "&"])
+def test_a_reply_that_is_too_much_to_parse_is_fenced_whole(piece):
+    reply = "<img src=x>" + piece * 30_000
+    assert inert(reply) == fenced(reply)

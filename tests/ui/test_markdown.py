@@ -66,3 +66,11 @@ def test_text_has_enough_contrast(name):
     for ink, surface in pairs:
         dark, light = sorted([luminance(colours[ink]), luminance(colours[surface])])
         assert (light + 0.05) / (dark + 0.05) >= 4.5, (ink, surface)
+
+
+@pytest.mark.parametrize("piece", ["word\n", "```\nword\n```\n", "- ```\n  word\n  ```\n"])
+@pytest.mark.parametrize("count", [200, 9000])
+def test_what_is_too_much_to_format_is_still_shown(piece, count):
+    blocks = split_blocks(piece * count)
+    assert len(blocks) < 160
+    assert words(blocks) == count

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from mindloft.core.markdown_effort import affordable_lines, split_lines
+
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
@@ -33,10 +35,13 @@ def fenced(text: str) -> str:
 def inert(reply: str) -> str:
     """A reply's Markdown, with tags and pictures as text, its code untouched, and no fence left open.
 
-    A reply that viewers would still read in different ways is fenced whole.
+    A reply that viewers would still read in different ways, or that is too much to parse, is fenced whole.
     """
     if not _ACTIVE.search(reply) and "```" not in reply and "~~~" not in reply:
         return reply
+    lines = split_lines(reply)
+    if affordable_lines(lines) < len(lines):
+        return fenced(reply)
     in_code = set.intersection(*(_places_in_code(dialect, reply) for dialect in _dialects()))
     text = _ACTIVE.sub(lambda sign: sign[0] if sign.start() in in_code else _ESCAPED[sign[0]], reply)
     last = _dialects()[0].parse(text + _NEXT_MESSAGE)[-1]

@@ -28,7 +28,7 @@ def decode_text(data: bytes) -> str:
 
 def unwrap(text: str) -> str:
     """Join the lines of paragraphs that were wrapped to a width."""
-    return _WRAPPED.sub(" ", re.sub(r"[ \t]+\n", "\n", text))
+    return _WRAPPED.sub(" ", re.sub(r"(?<![ \t])[ \t]+\n", "\n", text))
 
 
 def read_text(data: bytes, *, prose: bool) -> Parsed:

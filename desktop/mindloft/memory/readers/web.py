@@ -3,47 +3,29 @@
 import email
 import email.policy
 import posixpath
-import re
 from collections.abc import Callable
+from contextlib import suppress
 from urllib.parse import unquote
 
 from bs4 import BeautifulSoup
+from bs4.dammit import EncodingDetector
 
 from mindloft.memory.readers.archives import open_archive
 from mindloft.memory.readers.jobs import Parsed, UnreadableError
+from mindloft.memory.readers.page_text import page_text
 from mindloft.memory.readers.plain import decode_text, unwrap
-from mindloft.memory.tables.grid import build_table
 
-_NOT_CONTENT = (
-    "script, style, template, noscript, nav, svg, head > :not(title), [hidden], [role=navigation], "
-    "sup.reference"
-)
-_BLOCKS = re.compile(
-    r"^(p|div|br|li|h[1-6]|tr|title|section|article|blockquote|pre|d[dt]|caption|figcaption|table)$"
-)
-_BREAK = "\ue000"
+_AS_BROWSERS_READ = {"iso-8859-1": "cp1252", "latin1": "cp1252"}
 
 
 def html_text(markup: bytes | str) -> str:
-    if isinstance(markup, bytes) and not re.search(rb"charset\s*=", markup[:2000], re.IGNORECASE):
-        markup = decode_text(markup)
-    soup = BeautifulSoup(markup, "lxml")
-    for element in soup.select(_NOT_CONTENT):
-        element.extract()
-    for table in soup.find_all("table"):
-        first = next((row for row in table.find_all("tr") if len(row.find_all(["th", "td"])) > 1), None)
-        if first and not first.find("td") and not table.find("table"):
-            grid = [
-                [cell.get_text(" ") for cell in row.find_all(["th", "td"])] for row in table.find_all("tr")
-            ]
-            caption = [each.get_text() for each in table.find_all("caption")]
-            table.string = _BREAK.join([*caption, *build_table("", grid)[1]])
-    for element in soup.find_all(_BLOCKS):
-        element.insert(0, _BREAK)
-        element.append(_BREAK)
-    for cell in soup.find_all(["td", "th"]):
-        cell.append(": " if cell.name == "th" and cell.find_next_sibling("td") else " ")
-    return "\n".join(filter(None, (" ".join(line.split()) for line in soup.get_text().split(_BREAK))))
+    if isinstance(markup, str):
+        return page_text(markup)
+    declared = EncodingDetector.find_declared_encoding(markup[:2000], is_html=True)
+    if declared and not declared.startswith("utf-16"):  # A declaration that reads as ASCII cannot be UTF-16.
+        with suppress(LookupError, UnicodeError):
+            return page_text(markup.decode(_AS_BROWSERS_READ.get(declared, declared)).removeprefix("\ufeff"))
+    return page_text(decode_text(markup))
 
 
 def read_epub(data: bytes) -> Parsed:

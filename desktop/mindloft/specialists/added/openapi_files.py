@@ -1,6 +1,7 @@
 """From the bytes of an OpenAPI file, in JSON or YAML, to plain data."""
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 from mindloft.core.calls import Schema
@@ -34,7 +35,7 @@ def _parse(text: str) -> Any:
     except ValueError:
         import yaml
 
-    class Loader(yaml.SafeLoader):
+    class Loader(yaml.CSafeLoader):
         """As YAML 1.2 has it: NO, on, 12:30 and dates are text."""
 
         def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
@@ -47,9 +48,29 @@ def _parse(text: str) -> Any:
             return self.DEFAULT_SCALAR_TAG if text else tag
 
     try:
+        _check_events(yaml.parse(text, Loader))
         return yaml.load(text, Loader)
     except yaml.YAMLError as error:
         raise ValueError(str(error).replace('"<unicode string>", ', "")) from None
+
+
+def _check_events(events: Iterable[Any]) -> None:
+    """Measures the document as its aliases would unfold. The loader itself unfolds those after ``<<``."""
+    import yaml
+
+    sizes: dict[str, int] = {}
+    opened: list[tuple[str, int]] = []
+    count = 0
+    for event in events:
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor or "", count))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, start = opened.pop()
+            sizes[anchor] = count - start
+            continue
+        count += sizes.get(event.anchor or "", 1) if isinstance(event, yaml.AliasEvent) else 1
+        if count > _MOST_NODES or len(opened) > _MOST_DEPTH:
+            raise RecursionError
 
 
 def _plain(document: Any) -> Any:

@@ -1,20 +1,17 @@
 """Cutting Markdown into prose, as HTML that is safe to show, and code."""
 
 import functools
-import re
 from dataclasses import dataclass
 from html import escape
 from typing import TYPE_CHECKING
+
+from mindloft.core.markdown_effort import affordable_lines, split_lines
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
-_MOST_EFFORT = 8000
-"""In lines, table cells, links and the like. A reply of 10,000 words takes a third of it."""
-_CHARACTERS_TO_A_LINE = 30
 _MOST_BLOCKS = 150
-_TABLE_RULE = re.compile(r"[\s|:>-]+")
 
 
 @dataclass(frozen=True)
@@ -42,27 +39,13 @@ def _parser() -> "MarkdownIt":
     return parser
 
 
-def _affordable_lines(lines: list[str]) -> int:
-    """How many can be parsed and laid out without stalling the window."""
-    effort = columns = 0
-    for number, line in enumerate(lines):
-        if not line.strip():
-            columns = 0
-        elif _TABLE_RULE.fullmatch(line):
-            columns = max(columns, line.count("|"))  # Each row is filled out to this many cells.
-        effort += 1 + columns + len(line) // _CHARACTERS_TO_A_LINE + line.count("[") + line.count("*") // 2
-        if effort > _MOST_EFFORT:
-            return number
-    return len(lines)
-
-
 def split_blocks(markdown: str) -> list[Block]:
     """Code inside a list becomes a block of its own too, and the list carries on after it.
 
     What would take too long to format is left as it was written, in one last block.
     """
-    lines = re.split(r"\r\n?|\n", markdown)
-    formatted = _affordable_lines(lines)
+    lines = split_lines(markdown)
+    formatted = affordable_lines(lines)
     parser = _parser()
     blocks: list[Block] = []
     pending: list[Token] = []
@@ -102,7 +85,7 @@ def split_blocks(markdown: str) -> list[Block]:
 def settled_length(markdown: str) -> int:
     """The length of the start of a growing text that more text can no longer change."""
     lines = markdown.split("\n")
-    if len(lines) == 1 or _affordable_lines(lines) < len(lines):
+    if len(lines) == 1 or affordable_lines(lines) < len(lines):
         return 0
     starts = [token.map[0] for token in _parser().parse(markdown) if token.level == 0 and token.map]
     if len(starts) < 2:
