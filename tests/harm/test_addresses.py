@@ -190,3 +190,13 @@ async def test_an_exported_trigger_holds_no_key(mind):
     reading = Use("read_page", {"url": with_keys("https://news.test/a")})
     agent = replace(await mind.agents.find(), triggers=(Trigger("News", Phrase(("news",)), reading),))
     assert exported(agent)["triggers"][0]["response"]["arguments"] == {"url": "https://news.test/a?units=si"}
+
+
+async def test_behind_a_proxy_a_name_is_judged_by_its_look_up(mind, unanswered, service, monkeypatch):
+    monkeypatch.setenv("http_proxy", service.url)
+    await run(mind, "tools web", state="on")
+    service.pages["http://news.test/a"] = "<p>Fete on Sunday"
+    service.pages["http://news.test/b"] = redirect_to("http://router.test/")
+    assert "Fete" in (await call(mind, "read_page", url="http://news.test/a"))["result"]
+    await refused_call(mind, "read_page", url="http://news.test/b")
+    assert [sent.path for sent in service.received] == ["http://news.test/a", "http://news.test/b"]

@@ -17,7 +17,7 @@ from mindloft.core.text import clean, literal, shorten
 from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.specialists.builtin import todos
 from mindloft.specialists.builtin.calendars import appointments
-from mindloft.specialists.builtin.places import Places
+from mindloft.specialists.builtin.places import TOO_MANY, Places
 from mindloft.specialists.builtin.web import WEB
 from mindloft.specialists.http import Outgoing, checked_url, host_of, send, with_keys
 from mindloft.store.settings import Settings
@@ -70,7 +70,12 @@ class Briefing:
     def _calendar(
         self, named: tuple[str, ...], day: date, context: RunContext, problems: list[str]
     ) -> list[str]:
-        granted = self.places.matching("**/*.ics", context) if "files" not in context.tools_off else []
+        folders = () if "files" in context.tools_off else context.folders
+        stops: list[Path] = []
+        files = (path for folder in folders for path in self.places.walk(folder, context, stops))
+        granted = [path for path in files if path.suffix.casefold() == ".ics"]
+        if stops:
+            problems.append(f"A calendar may be missing. {TOO_MANY}")
         found = set()
         for path in dict.fromkeys([*map(Path, named), *granted]):
             try:

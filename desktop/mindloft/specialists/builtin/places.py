@@ -14,6 +14,7 @@ from mindloft.core.tools import RunContext
 
 _MOST_WALKED = 20_000
 _MOST_NAMED = 20
+TOO_MANY = f"Only the first {_MOST_WALKED:,} files of a folder are looked at, and there are more."
 
 
 def lacks_folder(context: RunContext) -> str:
@@ -98,13 +99,19 @@ class Places:
         if head and not (base := self.locate(head, context)).is_dir():
             return [base] * base.is_file()
         rest = pattern.removeprefix(head).casefold() or "*"
+        folders = [base] if head else context.folders
+        stops: list[Path] = []
         found = {
             path: path.relative_to(folder).as_posix().casefold()
-            for folder in ([base] if head else context.folders)
-            for path in self.walk(folder, context)
+            for folder in folders
+            for path in self.walk(folder, context, stops)
         }
         fitting = [path for path, name in found.items() if fnmatchcase(name, rest.replace("**/", "*"))]
         level = [path for path in fitting if "**" in rest or found[path].count("/") == rest.count("/")]
+        # A folder's own files come first, so those are complete unless it stopped among them.
+        at_the_top = level and "/" not in rest and "**" not in rest
+        if stops and (not at_the_top or any(stop in folders for stop in stops)):
+            raise ToolError(f"{TOO_MANY} Name a smaller folder than that of “{pattern}”.")
         return level or fitting or [path for path in found if fnmatchcase(path.name.casefold(), rest)]
 
     def files(self, names: str, context: RunContext) -> list[Path]:
@@ -135,13 +142,18 @@ class Places:
         granted = any(real.is_relative_to(folder) for folder in context.folders)
         return granted and not real.is_relative_to(self.own_data)
 
-    def walk(self, folder: Path, context: RunContext) -> Iterator[Path]:
-        """Ordinary files, leaving out links and whatever is hidden."""
+    def walk(self, folder: Path, context: RunContext, stops: list[Path] | None = None) -> Iterator[Path]:
+        """Ordinary files, leaving out links and whatever is hidden.
+
+        If there are too many, the folder in which it stopped is added to ``stops``.
+        """
         seen = 0
         for parent, folders, names in os.walk(folder):
             folders[:] = sorted(each for each in folders if not each.startswith("."))
             for path in (Path(parent, each) for each in sorted(names) if not each.startswith(".")):
                 if (seen := seen + 1) > _MOST_WALKED:
+                    if stops is not None:
+                        stops.append(Path(parent))
                     return
                 if not path.is_symlink() and path.is_file() and self.allows(path, context):
                     yield path

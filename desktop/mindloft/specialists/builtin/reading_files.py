@@ -26,7 +26,14 @@ from mindloft.memory.readers import jobs
 from mindloft.memory.readers.formats import RICH
 from mindloft.memory.words import fold
 from mindloft.specialists.builtin.lines import joined
-from mindloft.specialists.builtin.places import Places, is_pattern, lacks_folder, shown, skipping_unusable
+from mindloft.specialists.builtin.places import (
+    TOO_MANY,
+    Places,
+    is_pattern,
+    lacks_folder,
+    shown,
+    skipping_unusable,
+)
 from mindloft.specialists.builtin.sheet import as_csv
 from mindloft.specialists.builtin.text_files import is_text
 
@@ -159,17 +166,20 @@ class FileReading:
             ]
 
         rows: list[dict[str, object]] = []
-        files = (path for folder in context.folders for path in self.places.walk(folder, context))
+        stops: list[Path] = []
+        files = (path for folder in context.folders for path in self.places.walk(folder, context, stops))
         while len(rows) < _MOST_MATCHES and (some := await asyncio.to_thread(list, islice(files, 20))):
             rows += await asyncio.to_thread(lambda: [row for path in some for row in matches(path)])
         count = len({each["path"] for each in rows})
-        more = " The search stopped there." * (len(rows) >= _MOST_MATCHES)
+        more = " The search stopped there." if len(rows) >= _MOST_MATCHES else ""
+        if stops:
+            more = f" {TOO_MANY}"
         answer = (
             f"“{literal(given.text)}” is in {plural(count, 'file')}, by name or in plain "
             f"text{_named(each['path'] for each in rows)}.{more}"
         )
         lines = [f"{each['path']}: {each['text']}" for each in rows]
-        return Result("\n".join(lines) or "No file matches.", rows, answer=answer)
+        return Result("\n".join(lines) or f"No file matches.{more}", rows, answer=answer)
 
     async def open(self, given: Open, context: RunContext) -> Result:
         path = self._viewable(given.path, context)
