@@ -4,7 +4,7 @@ import openai
 import pytest
 
 from mindloft.server.hosting import hosting
-from tests.support.helpers import ask, files_holding, run
+from tests.support.helpers import ask, files_holding, refusal, run
 
 FACT = "The spare key to the boathouse is kept under the green watering can."
 QUESTION = "Where is the spare key to the boathouse?"
@@ -66,3 +66,9 @@ async def test_a_tool_is_chosen_from_the_whole_of_a_message_that_fits(mind, read
     await ask(mind, f"Write this to the file log.txt:\n{text}\nSave it in log.txt.")
     assert reader.requests[0]["tools"]
     assert FACT in reader.sent(0)[-1][1]
+
+
+async def test_feedback_that_a_goal_has_no_room_for_is_refused_and_not_cut(mind, reader):
+    waiting = await run(mind, "goal", text="Tidy")
+    refused = await refusal(mind, "goals resume", id=waiting["goal"], text=" ".join(DAYS[:80]))
+    assert "at most 4,000 characters" in refused
