@@ -218,6 +218,9 @@ async def test_the_onnx_embedder_agrees_with_sentence_transformers_and_can_be_sw
     await hits(mind, "pet")
     await run(mind, "memory embedder", name="someone/wide")
     assert len(await mind.encoders.embed("someone/wide", ["x"])) == 768 * 4
+    long_texts = [texts[1] + ending * 80 for ending in ("Cats purr. ", "Tax is due. ")]
+    whole = np.frombuffer(await mind.encoders.embed_whole("someone/wide", long_texts), np.float32)
+    assert whole[:768] @ whole[768:] < 0.99
     assert await hits(mind, "my pet's name") == [
         "My dog is called Biscuit.",
         "The boiler was serviced in May.",
