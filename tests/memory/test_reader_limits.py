@@ -102,6 +102,20 @@ def test_pages_of_any_depth_and_long_runs_of_spaces_are_read_in_linear_time():
     run_capped(setup, work, 8)
 
 
+def test_a_long_word_file_with_no_page_breaks_is_read_in_linear_time():
+    setup = """
+        import copy, io, random, docx
+        from mindloft.memory.readers.word import read_docx
+        document, chance = docx.Document(), random.Random(0)
+        first = document.add_paragraph("a")._p
+        for _ in range(40_000):
+            first.addnext(paragraph := copy.deepcopy(first))
+            paragraph[0][0].text = chance.randbytes(4).hex() + "田" * 400
+        document.save(saved := io.BytesIO())
+    """
+    run_capped(setup, "assert len(read_docx(saved.getvalue(), 'a').pages[0]) > 16_000_000", 10)
+
+
 def test_a_reader_that_takes_too_much_memory_ends_and_says_why():
     setup = """
         import io, threading

@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterator
 from typing import Any
 
+from mindloft.core.limits import check_characters
 from mindloft.memory.readers.archives import open_archive
 from mindloft.memory.readers.jobs import Parsed, check_count
 from mindloft.memory.readers.office import add_grid
@@ -35,17 +36,25 @@ def read_docx(data: bytes, name: str) -> Parsed:
         if _text(note)
     }
     recorded = bool(document.element.xpath("//w:lastRenderedPageBreak"))
-    parsed = Parsed([_margins(document, "header")])
+    pages, tables, characters = [[_margins(document, "header")]], [], 0
     for block in _find(document.element.body, "p", "tbl"):
+        read = Parsed([""])  # Adding each block to one long string would take quadratic time.
         if _tag(block) == "tbl":
-            add_grid(parsed, name, _grid(block), maybe_pairs=True)
-            parsed.pages += ["" for row in _find(block, "tr") if list(_find(row, "lastRenderedPageBreak"))]
+            add_grid(read, name, _grid(block), maybe_pairs=True)
+            read.pages += ["" for row in _find(block, "tr") if list(_find(row, "lastRenderedPageBreak"))]
         else:
-            _add_paragraph(parsed, block, recorded)
+            _add_paragraph(read, block, recorded)
         for reference in _find(block, *(f"{kind}Reference" for kind in _NOTES)):
-            parsed.pages[-1] += notes.pop((_tag(reference), reference.get(f"{_W}id")), "")
-    parsed.pages[0] += "\n" + _margins(document, "footer")
-    return parsed
+            read.pages[-1] += notes.pop((_tag(reference), reference.get(f"{_W}id")), "")
+        characters += sum(map(len, read.pages))
+        check_characters(characters)
+        for table in read.tables:
+            table.page = len(pages)
+            tables.append(table)
+        pages[-1].append(read.pages[0])
+        pages += [[page] for page in read.pages[1:]]
+    pages[0].append("\n" + _margins(document, "footer"))
+    return Parsed(["".join(page) for page in pages], tables)
 
 
 def _tag(element: Element) -> str:

@@ -186,7 +186,7 @@ def _take(tokens: list[str], phrase: list[str]) -> int | None:
 
 
 def _column_phrase(name: str) -> list[str]:
-    return stems(re.sub(r"\(.*?\)|" + CURRENCY, "", name))
+    return stems(re.sub(r"\([^()]*\)|" + CURRENCY, "", name))
 
 
 def _take_group(plan: Plan, tokens: list[str], table: Table) -> None:
