@@ -3,7 +3,8 @@
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
 _LATIN = ("ascii", "cp1252", "cp1254", "iso8859-9", "iso8859-10")
 """The last three also turn close calls on a lone £ or é away from Cyrillic, and then yield to cp1252."""
-_OTHER_SCRIPTS = ("kz1048", "cp1256", "cp932", "euc_jp", "gb18030", "big5", "cp949")
+_EAST_ASIAN = ("cp932", "euc_jp", "iso2022_jp_2", "gb18030", "big5", "cp949")
+_OTHER_SCRIPTS = ("kz1048", "koi8-u", "cp1255", "cp1256", *_EAST_ASIAN)
 """Each page that is left out takes some short Western files for its own, so that £3.50 becomes Ł3.50.
 
 Windows-1251 takes one in twenty. KZ-1048 stands in for it, having the same bytes for Russian and Bulgarian.
