@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 
 from mindloft.core.errors import StorageError
+from mindloft.memory.documents.scanning import stamp_of
 from mindloft.mind import open_mind
 from mindloft.store.migrations import MIGRATIONS
 from mindloft.store.opening import backup_folder, check, open_database
@@ -34,6 +35,22 @@ async def test_an_older_database_is_backed_up_and_migrated(folders):
     backups = sorted(backup_folder(folders.database).iterdir())
     assert [check(backup) for backup in backups] == [len(RELEASED)]
     assert check(folders.database) == len(MIGRATIONS)
+
+
+async def test_what_the_released_readers_read_in_part_is_read_again_if_it_is_still_there(folders, tmp_path):
+    write_released_format(folders.database)
+    with closing(sqlite3.connect(folders.database)) as db, db:
+        for name in ("Lease.DOCX", "notes.txt", "unplugged.xlsx"):
+            (path := tmp_path / name).write_text("As it was.")
+            db.execute(
+                "INSERT INTO documents VALUES (?1, ?2, ?1, '', NULL, NULL, 1, ?3, 'ready', '', 1, 1)",
+                (name, str(path), stamp_of(path)),
+            )
+    path.unlink()
+    async with open_mind(folders) as mind:
+        await mind.long_term.shelves.refresh()
+        states = {document.name: document.state for document in await mind.long_term.documents.all()}
+    assert states == {"Lease.DOCX": "pending", "notes.txt": "ready", "unplugged.xlsx": "ready"}
 
 
 async def test_deleting_a_chat_erases_it_from_the_backups_too(folders):
