@@ -34,10 +34,13 @@ from mindloft.chats.transfer.reading import read_export
 from mindloft.coach.reading import pgn
 from mindloft.coach.reading.messages import find_position
 from mindloft.core.errors import InputError
+from mindloft.core.folders import Folders
 from mindloft.core.workers.child import Channel
 from mindloft.memory.readers import worker
 from mindloft.memory.readers.jobs import UnreadableError
 from mindloft.specialists.added.openapi_files import load_document
+from mindloft.store.archive import restore
+from mindloft.store.opening import open_database
 from mindloft.ui.markdown.blocks import settled_length, split_blocks
 
 MOST_SECONDS, MOST_BYTES = 3.0, 500_000_000
@@ -170,6 +173,20 @@ def read_document(suffix: str, data: bytes) -> None:
     worker.read(data, f"file.{suffix}", Channel(io.BytesIO()))
 
 
+@cache
+def backup_specimen() -> dict[str, bytes]:
+    with tempfile.TemporaryDirectory() as folder:
+        open_database(path := Path(folder, "mindloft.db")).close()
+        manifest = json.dumps({"format": "mindloft-backup", "version": 1}).encode()
+        return {"manifest.json": manifest, "mindloft.db": path.read_bytes()}
+
+
+def restore_backup(data: bytes) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        (source := Path(folder, "all.mindloft")).write_bytes(data)
+        restore(Folders(Path(folder, "data"), Path(folder, "models")), source)
+
+
 def document_target(suffix: str, wanted: str) -> Target:
     return Target(lambda chance: mutate_zip(specimen(suffix), wanted, chance), partial(read_document, suffix))
 
@@ -178,6 +195,7 @@ TARGETS = {
     "pgn": Target(partial(mutate, GAME), read_games),
     "markdown": Target(partial(mutate, REPLY), read_reply),
     "chats": Target(make_export, read_chats),
+    "backup": Target(lambda chance: mutate_zip(backup_specimen(), "", chance), restore_backup),
     "agent": Target(partial(mutate, json.dumps(CARD).encode()), parse_agent),
     "openapi": Target(partial(mutate, SPEC), partial(load_document, name="api.yaml")),
     "html": Target(partial(mutate, PAGE), partial(read_document, "html")),
