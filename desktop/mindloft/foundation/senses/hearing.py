@@ -80,9 +80,9 @@ def _hears_speech(audio: NDArray[np.float32]) -> bool:
 
 @functools.lru_cache(1)
 def _whisper(folder: str) -> Any:
-    from faster_whisper import WhisperModel
+    from mindloft.foundation.senses.whisper import Whisper
 
-    return WhisperModel(
+    return Whisper(
         str(Path(folder, jobs.CONVERTED)), "cpu", compute_type="int8", cpu_threads=hardware.threads()
     )
 

@@ -6,16 +6,14 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-import lancedb
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from lancedb.expr import col
-from lancedb.index import FTS
 
 from mindloft.core.errors import StorageError
 from mindloft.core.workers.child import Channel, serve
 from mindloft.memory.index import jobs
+from mindloft.memory.index.lance import FTS, col, connect
 
 _NAME = "entries"
 _MOST_VERSIONS = 16
@@ -29,7 +27,7 @@ def _table(folder: str) -> Any:
     if not Path(folder).exists():
         _open.pop(folder, None)
     elif folder not in _open:
-        _open[folder] = lancedb.connect(folder).open_table(_NAME)
+        _open[folder] = connect(folder).open_table(_NAME)
     return _open.get(folder)
 
 
@@ -39,7 +37,7 @@ def _delete(folder: str) -> None:
 
 
 def _create(folder: str, rows: Any) -> None:
-    lancedb.connect(folder).create_table(_NAME, rows).create_index("text", config=FTS())
+    connect(folder).create_table(_NAME, rows).create_index("text", config=FTS())
 
 
 def _searchable(text: str) -> str:

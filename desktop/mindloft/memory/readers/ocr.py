@@ -4,6 +4,7 @@ import functools
 from statistics import mean
 from typing import Any
 
+from mindloft.foundation import hardware
 from mindloft.memory.readers.layout import Box, reading_order
 
 PIXELS = 2000
@@ -15,10 +16,13 @@ _LEGIBLE, _READS_WELL = 0.5, 0.85
 def _ocr() -> Any:
     from rapidocr import RapidOCR
 
-    # The classifier for upside-down lines turns good ones over, so whole pages are turned instead.
-    return RapidOCR(
-        params={"Global.log_level": "critical", "Global.use_cls": False, "Global.text_score": 0.0}
-    )
+    settings = {
+        "Global.log_level": "critical",
+        "Global.use_cls": False,  # It turns good lines upside down, so whole pages are turned instead.
+        "Global.text_score": 0.0,
+        "EngineConfig.onnxruntime.intra_op_num_threads": hardware.threads(),
+    }
+    return RapidOCR(params=settings)
 
 
 def recognise(picture: Any) -> str:
