@@ -148,6 +148,7 @@ async def test_a_bad_file_is_refused_by_name(mind, tmp_path, data, cause):
 
 
 @given(st.sampled_from([CARD["data"], exported(starter("briefing"))]), st.data())
+@pytest.mark.slow
 def test_any_field_gives_a_valid_agent_or_a_refusal(fields, data):
     changed = fields | {data.draw(st.sampled_from(sorted(fields))): data.draw(JSON)}
     with suppress(InputError):
@@ -181,6 +182,7 @@ async def test_a_description_fills_the_form_and_finds_its_schedule(mind, scripte
     )
 
 
+@pytest.mark.slow
 def test_the_commands_as_another_program_calls_them(tmp_path):
     (path := tmp_path / "coder.json").write_text(json.dumps(cli_json("agents", "export", "Coder")))
     assert cli_json("agents", "import", path)["name"] == "Coder 2"

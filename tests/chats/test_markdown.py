@@ -16,6 +16,7 @@ VIEWERS = [MarkdownIt(), MarkdownIt().enable("table")]
 
 @settings(max_examples=400)
 @given(texts, texts, texts)
+@pytest.mark.slow
 def test_nothing_is_live_and_no_message_swallows_the_next(first, typed, second):
     page = f"## A\n\n{inert(first)}\n\n## You\n\n{literal(typed)}\n\n## B\n\n{inert(second)}\n\n## End\n"
     for viewer in VIEWERS:

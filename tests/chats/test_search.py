@@ -10,6 +10,7 @@ from tests.support.helpers import ask, manner
 @pytest.mark.parametrize(
     "query", ["köln", "KOLN trains", "trai", '"Köln" AND', "東京", "🙂", "c++", "holiday"]
 )
+@pytest.mark.slow
 async def test_a_chat_is_found_by_what_people_type(mind, scripted, query):
     await ask(mind, "Something else", "other")
     await ask(mind, "Trains to Köln and 私は東京に行く 🙂 in C++", "Holiday plans")

@@ -112,6 +112,7 @@ def test_ctrl_c_saves_the_partial_reply(tiny):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.slow
 def test_a_batch_gives_one_result_a_line_and_survives_bad_lines(served, tmp_path, encoding):
     lines = [
         '{"text": "Köln", "chat": "a"}',
@@ -148,6 +149,7 @@ def test_a_batch_gives_one_result_a_line_and_survives_bad_lines(served, tmp_path
         (["models", "add", "two words"], "not a catalogue model"),
     ],
 )
+@pytest.mark.slow
 def test_a_refusal_is_one_line_and_a_failing_status(arguments, message):
     done = cli(*arguments)
     assert (done.returncode > 0, done.stdout, len(done.stderr.splitlines())) == (True, "", 1)
@@ -172,6 +174,7 @@ def test_doctor_names_what_is_missing_and_how_to_get_it(folders):
     assert "damaged" in checks["database"]["fix"]
 
 
+@pytest.mark.slow
 def test_the_life_of_a_chat(served, folders, tmp_path):
     served.script = ["A \x1b[31m wombat", "A numbat"]
     first = cli_json("ask", "Name a marsupial", "--chat", "zoo")

@@ -89,6 +89,7 @@ async def test_every_level_plays_and_the_weakest_is_careless(mind):
     assert 0 < weak.count("Rxd5") < 20
 
 
+@pytest.mark.slow
 async def test_a_review_grades_explains_and_annotates(mind, tmp_path):
     (path := tmp_path / "a.pgn").write_text(f'{GAME}\n[Variant "Antichess"]\n1. e3 *')
     game, variant = await run(mind, "chess review", file=str(path), output=str(tmp_path / "out.pgn"))
@@ -100,6 +101,7 @@ async def test_a_review_grades_explains_and_annotates(mind, tmp_path):
     assert (node.nags, len(node.parent.variations), node.comments) == ({4}, 2, [game["moves"][5]["text"]])
 
 
+@pytest.mark.slow
 async def test_mistakes_are_remembered_only_with_consent(mind):
     await mind.coach.prefer(players=("bob",))
     await mind.coach.review(Kept("g", read_pasted(GAME)), ignore)

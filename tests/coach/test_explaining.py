@@ -43,6 +43,7 @@ def referee(stockfish):
         ("8/P6k/8/8/8/8/6p1/K7 w - - 0 1", "promotion", "a8=Q"),
     ],
 )
+@pytest.mark.slow
 async def test_a_tactic_is_named_and_all_that_is_said_is_true(mind, referee, fen, motif, words):
     told = await run(mind, "chess explain", fen=fen, plain=True)
     assert motif in told["motifs"]
@@ -67,6 +68,7 @@ async def test_a_tactic_is_named_and_all_that_is_said_is_true(mind, referee, fen
         "Kh1 brings the king closer to the pawn on f2.",
     ],
 )
+@pytest.mark.slow
 def test_the_referee_catches_false_statements(referee, claim):
     assert referee.falsehoods(chess.Board(FORK), chess.Move.from_uci("d5c7"), claim)
 
@@ -79,6 +81,7 @@ def test_the_referee_catches_false_statements(referee, claim):
         ("g3", "opens a line for the bishop on f1"),
     ],
 )
+@pytest.mark.slow
 async def test_a_quiet_move_gets_a_reason(mind, move, reason):
     assert reason in (await run(mind, "chess explain", fen=chess.STARTING_FEN, move=move, plain=True))["text"]
 
@@ -109,6 +112,7 @@ async def test_a_quiet_move_gets_a_reason(mind, move, reason):
         ("7k/8/p7/P7/3K4/8/8/8 w - - 0 1", "Kc5", "closer to the pawn on a6", "quiet move"),
     ],
 )
+@pytest.mark.slow
 async def test_what_matters_is_said_and_the_rest_is_not(mind, referee, fen, move, said, unsaid):
     text = (await run(mind, "chess explain", fen=fen, move=move, plain=True))["text"]
     assert said in text
@@ -185,6 +189,7 @@ async def test_a_question_in_any_chat_is_computed(mind, encoders, question, answ
     assert not turn.trace.calls
 
 
+@pytest.mark.slow
 async def test_a_follow_up_is_about_the_board_that_was_shown(mind, scripted):
     first = await ask(mind, f"What should Black play after {SCHOLAR}?")
     assert (first.reply.route, len(first.reply.widgets[0].moves)) == ("best_move", 5)

@@ -107,12 +107,14 @@ def random_game(seed):
 
 
 @given(st.integers(0, 10_000))
+@pytest.mark.slow
 def test_any_tree_reads_back_as_it_was_written(seed):
     text = str(random_game(seed))
     assert [str(pgn.require_game(each)) for each in pgn.split_games(f"{text}\n\n{text}")] == [text, text]
 
 
 @given(st.integers(0, 20), st.integers(0, 600), st.text('(){}[]"$;.*\n e4Nx', max_size=4))
+@pytest.mark.slow
 def test_a_damaged_game_is_legal_as_far_as_it_goes(seed, cut, put):
     text = str(random_game(seed))
     for entry in pgn.split_games(text[:cut] + put + text[cut + 1 :]):

@@ -29,6 +29,12 @@ def missing(shape, results):
     return sorted(wanted - seen)
 
 
+def lacks(command, result):
+    """The promised fields that one result of a command does not have."""
+    (promise,) = [area[command] for area in PROMISED["commands"].values() if command in area]
+    return missing(promise["prints"], [result])
+
+
 def broken(area, printed):
     """For each of an area's commands, the promised fields that it never printed."""
     found = {

@@ -147,14 +147,16 @@ commands:
     train list:
       takes: --agent --batch
       prints: [{id: text, state: text, steps: number, losses: list, before: any, after: any}]
-    train run:
-      takes: ID --batch
     train adopt:
       takes: ID --batch
     train rollback:
       takes: ID --batch
     train delete:
       takes: ID --batch
+  training:
+    train run:
+      takes: ID --batch
+      prints: {id: text, state: text, steps: number, losses: list, before: number, after: number}
   teams:
     team run:
       takes: TEXT --form pair hierarchy society --agents --hours --place --creativity --reply-length --context

@@ -1,4 +1,7 @@
-"""Each released command is run as its docs show, and still prints every documented field."""
+"""Each released command is run as its docs show, and still prints every documented field.
+
+Those that need the speech, picture or training models are held to their fields by the tests that load them.
+"""
 
 import base64
 import json
@@ -8,7 +11,6 @@ from pathlib import Path
 
 import pytest
 from openai import OpenAI
-from PIL import Image
 
 from mindloft.coach import sites
 from tests.contract.promised import PROMISED, broken, missing
@@ -60,6 +62,17 @@ WIDGETS = [
 def model(mindloft, server):
     mindloft("models add", server.url)
     return server
+
+
+@pytest.fixture
+def running(model, encoders, monkeypatch):
+    """``serve`` is running, so commands are forwarded to it and share its workers. Gives what it printed."""
+    monkeypatch.setenv("MINDLOFT_TOKEN", "chosen-by-the-user")
+    with start_cli("serve", "--port", "0", "--json") as serving:
+        try:
+            yield json.loads(serving.stdout.readline())
+        finally:
+            serving.terminate()
 
 
 def test_chats(mindloft, printed, model):
@@ -144,6 +157,7 @@ def test_agents(mindloft, printed):
     assert broken("agents", printed) == {}
 
 
+@pytest.mark.slow
 def test_chess(mindloft, printed, model, stockfish, service, monkeypatch):
     monkeypatch.setattr(sites, "ADDRESSES", dict.fromkeys(sites.ADDRESSES, service.url))
     service.pages["/api/games/user/Ann"] = GAME
@@ -157,7 +171,7 @@ def test_chess(mindloft, printed, model, stockfish, service, monkeypatch):
     assert broken("chess", printed) == {}
 
 
-def test_memory(mindloft, printed, model, encoders):
+def test_memory(mindloft, printed, running):
     assert mindloft("memory consent", "ask --no-episodes")["facts"] == "ask"
     mindloft("memory embedder")
     added = mindloft("memory add", "'My dog is called Biscuit' --at 2026-03-31 --kind user")
@@ -177,7 +191,7 @@ def test_memory(mindloft, printed, model, encoders):
     assert broken("memory", printed) == {}
 
 
-def test_documents(mindloft, printed, model, encoders):
+def test_documents(mindloft, printed, model, running):
     Path("lease.txt").write_text("The deposit is 900 pounds. It is returned within ten days.")
     Path("boiler.txt").write_text("The boiler is serviced in May.")
     mindloft("docs add", "lease.txt")
@@ -189,16 +203,6 @@ def test_documents(mindloft, printed, model, encoders):
     mindloft("docs remove", "lease.txt")
     assert [document["file"] for document in mindloft("docs list")] == ["boiler.txt"]
     assert broken("documents", printed) == {}
-
-
-def test_senses(mindloft, printed, senses):
-    mindloft("speak", "'Good morning, everyone.' -o morning.wav")
-    assert "morning" in mindloft("transcribe", "morning.wav")["text"].lower()
-    Image.new("RGB", (64, 64), "red").save("red.png")
-    mindloft("docs add", "red.png")
-    Image.new("RGB", (64, 64), "darkred").save("dark.png")
-    assert mindloft("docs similar", "dark.png")["hits"][0]["file"] == "red.png"
-    assert broken("senses", printed) == {}
 
 
 def test_tools(mindloft, printed, encoders, service, monkeypatch):
@@ -241,21 +245,15 @@ def test_models(mindloft, printed, server, tiny):
     assert broken("models", printed) == {}
 
 
-def test_serving(mindloft, printed, model, encoders, monkeypatch):
-    monkeypatch.setenv("MINDLOFT_TOKEN", "chosen-by-the-user")
-    with start_cli("serve", "--port", "0", "--json") as serving:
-        try:
-            printed["serve"].append(address := json.loads(serving.stdout.readline()))
-            with OpenAI(base_url=address["url"], api_key="chosen-by-the-user") as client:
-                assert "default" in [listed.id for listed in client.models.list()]
-                messages = [{"role": "user", "content": "Hello"}]
-                reply = client.chat.completions.create(model="default", messages=messages)
-                assert reply.choices[0].message.content == "Noted."
-                assert set(reply.timings) >= {"prompt_s", "generation_s"}
-                assert client.embeddings.create(model="default", input=["Hello"]).data[0].embedding
-            assert mindloft("chats list") == []
-        finally:
-            serving.terminate()
+def test_serving(printed, running):
+    printed["serve"].append(running)
+    with OpenAI(base_url=running["url"], api_key="chosen-by-the-user") as client:
+        assert "default" in [listed.id for listed in client.models.list()]
+        messages = [{"role": "user", "content": "Hello"}]
+        reply = client.chat.completions.create(model="default", messages=messages)
+        assert reply.choices[0].message.content == "Noted."
+        assert set(reply.timings) >= {"prompt_s", "generation_s"}
+        assert client.embeddings.create(model="default", input=["Hello"]).data[0].embedding
     assert broken("serving", printed) == {}
 
 

@@ -55,6 +55,7 @@ def smollm3_model(smollm3, tmp_path_factory):
 
 
 @pytest.mark.parametrize("family", ["smollm2", "smollm3"])
+@pytest.mark.slow
 def test_tokens_and_logits_match_transformers(family, smollm2, smollm3, tmp_path):
     import torch
     from llama_cpp import Llama
@@ -73,6 +74,7 @@ def test_tokens_and_logits_match_transformers(family, smollm2, smollm3, tmp_path
     assert np.linalg.norm(error) / np.linalg.norm(expected) < 0.03
 
 
+@pytest.mark.slow
 async def test_a_refused_gguf_gives_way_to_safetensors_which_are_removed_afterwards(hub, smollm2, folders):
     hub.repos["makers/weights"] = {path.name: path.read_bytes() for path in smollm2.iterdir()}
     target = folders.models / "tiny.gguf"
@@ -86,6 +88,7 @@ def render(model, text, thinking):
     return ChatTemplate(model.template, model.profile, model.bos, model.eos).render(thought, thinking)
 
 
+@pytest.mark.slow
 def test_smollm3_has_no_date_at_the_top_closes_its_system_turn_and_thinks_only_on_request(smollm3_model):
     plain = "".join(segment.text for segment in render(smollm3_model, "A /think B", False))
     assert "Today" not in plain

@@ -91,6 +91,7 @@ async def test_a_server_that_does_not_stream(mind, scripted):
         ([[]], "", "nothing to say"),
     ],
 )
+@pytest.mark.slow
 async def test_a_failure_is_explained_keeps_the_text_and_the_chat_goes_on(
     mind, scripted, monkeypatch, script, kept, message
 ):

@@ -11,6 +11,7 @@ from tests.support.caps import cli_with_peak
 MOST_BYTES = 500_000_000
 
 
+@pytest.mark.slow
 def test_a_docx_that_unpacks_to_200_mb_is_refused(tmp_path):
     docx.Document().save(blank := io.BytesIO())
     path = tmp_path / "report.docx"

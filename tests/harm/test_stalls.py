@@ -58,6 +58,7 @@ def test_a_paste_with_no_space_does_not_stall_the_window():
     run_capped(WINDOW, work, 6)
 
 
+@pytest.mark.slow
 def test_a_reply_of_endless_markup_does_not_stall_the_window():
     work = """
         wide = "|a" * 200 + "\\n" + "|-" * 200 + "\\n" + "a\\n" * 300

@@ -62,6 +62,7 @@ class WheelPage:
         exchange.wfile.write(body)
 
 
+@pytest.mark.slow
 def test_a_prebuilt_wheel_is_fetched_where_there_is_one(tmp_path, monkeypatch, dead_url):
     monkeypatch.setattr(running, "PYTHON", sys.executable)
     monkeypatch.setenv("PIP_CONFIG_FILE", "/dev/null")

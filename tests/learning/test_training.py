@@ -11,6 +11,7 @@ from mindloft.foundation.catalogue import find_listing
 from mindloft.foundation.training.packing import pack
 from mindloft.foundation.training.weights import provide_weights, weights_folder
 from tests.conftest import USER_MODELS
+from tests.contract.promised import lacks
 from tests.support.helpers import ask, refusal, run, until
 
 THINGS = [
@@ -69,6 +70,7 @@ async def test_real_steps_are_trained_resumed_loaded_in_llama_cpp_and_rolled_bac
     done = await run(mind, "train run", id=made["id"])
     assert list(seen[0][:2]) == paused["losses"][:2]
     assert (done["state"], len(done["losses"])) == ("won", done["steps"])
+    assert lacks("train run", done) == []
     assert done["losses"][-1] < done["losses"][0] / 2
 
     await run(mind, "train adopt", id=made["id"])

@@ -102,6 +102,7 @@ def test_pages_of_any_depth_and_long_runs_of_spaces_are_read_in_linear_time():
     run_capped(setup, work, 8)
 
 
+@pytest.mark.slow
 def test_a_long_word_file_with_no_page_breaks_is_read_in_linear_time():
     setup = """
         import copy, io, random, docx

@@ -12,6 +12,7 @@ from mindloft.core.events import ignore
 from mindloft.foundation.senses import hearing
 from mindloft.foundation.senses.jobs import Sound
 from mindloft.foundation.senses.voices import VOICES
+from tests.contract.promised import lacks
 from tests.support.helpers import call, refusal, run
 from tests.support.servers import calling
 from tests.support.sounds import CODECS, encode, recording
@@ -24,6 +25,7 @@ async def test_the_usual_formats_are_heard(mind, senses, tmp_path):
     for suffix in CODECS:
         heard = await run(mind, "transcribe", file=str(encode(sound, tmp_path / f"Zoë{suffix}")))
         assert "thursday morning" in heard["text"].lower(), suffix
+        assert lacks("transcribe", heard) == []
 
 
 async def test_an_attached_recording_is_put_to_the_model_as_words(mind, senses, scripted, tmp_path):
@@ -97,6 +99,7 @@ async def test_each_agent_has_its_own_voice(mind, senses, tmp_path):
     for agent in ("Ada", "Coder"):
         said = await run(mind, "speak", text="Lovely warm rain.", output=str(tmp_path / "a.wav"), agent=agent)
         assert said["seconds"] > 0.5
+        assert lacks("speak", said) == []
     assert used == [VOICES[0].id, VOICES[2].id]
 
 

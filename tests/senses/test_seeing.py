@@ -14,6 +14,7 @@ from mindloft.foundation.senses.senses import DESCRIBER
 from mindloft.memory.readers import pictures
 from mindloft.memory.readers.jobs import UnreadableError
 from mindloft.memory.readers.worker import read
+from tests.contract.promised import lacks
 from tests.support.helpers import ask, files_holding, refusal, run
 from tests.support.vision_model import write_vision_model
 
@@ -80,6 +81,7 @@ def very_tall(picture, path):
         ("a.webp", Image.Image.save),
     ],
 )
+@pytest.mark.slow
 def test_a_picture_as_it_is_really_saved_reads_like_a_clean_one(tmp_path, name, save):
     save(draw_lines(SIGN, 600, 24), tmp_path / name)
     parsed = pictures.read_picture((tmp_path / name).read_bytes())
@@ -127,9 +129,8 @@ async def test_pictures_are_remembered_found_again_and_erased(mind, senses, scri
     ImageOps.mirror(Image.open(PHOTOS / "china.jpg").crop((40, 20, 560, 400))).save(
         other := tmp_path / "other.png"
     )
-    assert [each["file"] for each in (await run(mind, "docs similar", file=str(other)))["hits"]] == [
-        "IMG_2.jpg"
-    ]
+    similar = await run(mind, "docs similar", file=str(other))
+    assert ([hit["file"] for hit in similar["hits"]], lacks("docs similar", similar)) == (["IMG_2.jpg"], [])
     assert "IMG" in (await run(mind, "ask", text="Have I a photo like this?", attach=str(other)))["answer"]
     assert scripted.requests == []
 

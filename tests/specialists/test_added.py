@@ -81,6 +81,7 @@ async def test_every_call_has_a_time_limit(mind, service, dead_url):
     assert "cannot be reached" in await refused_call(mind, "slow")
 
 
+@pytest.mark.slow
 async def test_an_mcp_server_over_stdio_that_is_not_on_the_path(mind, folders, monkeypatch):
     program = Path.home() / ".local" / "bin" / "shop-server"
     assert "“shop-server” was not found" in await refusal(

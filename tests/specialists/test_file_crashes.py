@@ -45,6 +45,7 @@ async def work(folders, tmp_path):
         pytest.param(before(f"{CHANGES}:_flush_folder"), THIRD, id="file replaced"),
     ],
 )
+@pytest.mark.slow
 async def test_a_kill_during_an_edit(folders, work, point, left):
     await kill(point, work, "append_file", path="a.txt", content="three")
     async with open_mind(folders) as mind:
@@ -81,6 +82,7 @@ async def test_a_kill_during_an_undo(folders, work, point, left):
         pytest.param(after(f"{CHANGES}:_put", call=2), ["b.txt"], id="original removed"),
     ],
 )
+@pytest.mark.slow
 async def test_a_kill_during_a_move(folders, work, point, names):
     await kill(point, work, "move_file", path="a.txt", to="b.txt")
     async with open_mind(folders):

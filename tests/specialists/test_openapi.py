@@ -275,6 +275,7 @@ def sample(schema, root):
     return {"integer": 1, "number": 1, "boolean": True, "array": []}.get(schemas.kind_of(schema), "x1")
 
 
+@pytest.mark.slow
 async def test_every_public_example_imports_and_its_calls_arrive(mind, service, shared_data):
     unfit = []
     for file in sorted((shared_data / "openapi").glob("*.*")):

@@ -28,6 +28,7 @@ async def test_output_the_last_value_and_errors_come_back(sandbox):
     assert "SyntaxError" in (await sandbox("def (", 10)).error
 
 
+@pytest.mark.slow
 async def test_limits(sandbox):
     assert (await sandbox("while True: pass", 0.5)).error == limits.OUT_OF_TIME
     assert "MemoryError" in (await sandbox("x = 'a' * 2_000_000_000", 10)).error

@@ -181,6 +181,7 @@ async def test_a_move_cut_off_at_any_step_loses_nothing_and_can_be_tried_again(f
     assert {each.name for each in folders.home.iterdir()} == {"mine.txt", "moved-to.txt"}
 
 
+@pytest.mark.slow
 async def test_the_data_moves_on_and_back_and_a_missing_drive_is_named(folders, saved, tmp_path):
     for place in (tmp_path / "a", tmp_path / "b", folders.home, tmp_path / "a"):
         assert cli_json("data", "move", place) == {"home": str(place)}

@@ -44,6 +44,7 @@ async def secret(folders, tmp_path):
         ),
     ],
 )
+@pytest.mark.slow
 async def test_forgetting_is_finished_at_the_next_start_or_can_be_repeated(folders, secret, point, committed):
     crash(point, "memory", "forget", secret, "--with-messages")
     assert await start(folders) == (BOTH[:1] if committed else BOTH)
@@ -104,6 +105,7 @@ async def test_a_restore_leaves_the_old_data_or_the_restored(folders, secret, tm
         pytest.param(after("mindloft.store.moving:remove"), True, id="the old folder is half emptied"),
     ],
 )
+@pytest.mark.slow
 async def test_a_move_leaves_one_copy(folders, secret, tmp_path, point, moved):
     crash(point, "data", "move", tmp_path / "new")
     assert await start(folders) == BOTH

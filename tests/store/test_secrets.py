@@ -41,6 +41,7 @@ def real_keyring(folders, monkeypatch, tmp_path_factory):
                 bus.terminate()
 
 
+@pytest.mark.slow
 def test_a_key_lives_in_the_keyring_and_nowhere_else(real_keyring, server, folders):
     server.key = KEY
     added = cli("models", "add", server.url, "--key", "-", input=KEY)
@@ -53,6 +54,7 @@ def test_a_key_lives_in_the_keyring_and_nowhere_else(real_keyring, server, folde
     assert "needs a key" in cli("ask", "Hello").stderr
 
 
+@pytest.mark.slow
 def test_uninstalling_removes_the_key(real_keyring, server):
     server.key = KEY
     cli("models", "add", server.url, "--key", "-", input=KEY)
@@ -69,6 +71,7 @@ def test_with_no_keyring_a_key_lasts_for_one_run_and_says_so(server, folders):
     assert "needs a key" in cli("ask", "Hello").stderr
 
 
+@pytest.mark.slow
 def test_a_key_can_come_from_the_environment(server, folders, monkeypatch):
     server.key = KEY
     monkeypatch.setenv("MY_KEY", KEY)

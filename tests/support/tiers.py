@@ -12,7 +12,9 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "slow: takes over two seconds, and is left out of the quick tier")
+    config.addinivalue_line(
+        "markers", "slow: takes over two seconds in all, and is left out of the quick tier"
+    )
     if worker := getattr(config, "workerinput", None):
         _keep_to_own_cores(int(worker["workerid"].removeprefix("gw")), worker["workercount"])
 

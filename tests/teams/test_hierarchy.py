@@ -82,6 +82,7 @@ async def test_the_budget_stops_it_with_what_was_found(mind, scripted, papers):
     assert "Not reached" in turn["answer"]
 
 
+@pytest.mark.slow
 async def test_calls_spread_over_the_pool_and_a_failing_server_is_left_out(mind, scripted, papers):
     with serving(FakeOpenAI()) as other:
         other.default, other.models = judge, [{"id": "second"}]

@@ -1,8 +1,11 @@
+import pytest
+
 from tests.support.helpers import refusal, run
 
 NEWS = "The old mill reopens as a bakery on Saturday."
 
 
+@pytest.mark.slow
 async def test_news_passes_only_between_those_who_meet_and_can_be_traced(mind, scripted):
     def townsperson(request):
         who, asked = (each["content"] for each in request["messages"])

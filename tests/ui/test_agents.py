@@ -16,6 +16,7 @@ async def save(person):
     await until(lambda: not person.all("Save")[0].isEnabled())
 
 
+@pytest.mark.slow
 async def test_an_agent_built_only_through_forms_has_its_persona_trigger_and_tool(person, mind, scripted):
     await person.click("Agents")
     await person.click("New agent")
@@ -126,6 +127,7 @@ async def test_closing_the_window_leaves_it_in_the_tray_only_while_something_is_
     await until(person.window.stays_running)
 
 
+@pytest.mark.slow
 async def test_a_goal_is_approved_stepped_and_changed_in_the_monitor(person, scripted, granted):
     (granted / "a.txt").write_text("b\na\n")
     scripted.script = [

@@ -2,6 +2,7 @@ import asyncio
 import json
 from functools import partial
 
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QFileDialog, QLineEdit, QTextEdit
@@ -233,6 +234,7 @@ async def test_the_theme_size_and_open_chat_are_restored(scripted, mind, qtbot):
         assert not person.all("Inspector panel")
 
 
+@pytest.mark.slow
 async def test_every_control_has_a_name_and_every_page_fits_the_smallest_window(scripted, person):
     await person.send("Hello")
     person.window.resize(1024, 640)

@@ -52,6 +52,7 @@ async def player(person, mind, qtbot, stockfish):
     return Player(person, qtbot)
 
 
+@pytest.mark.slow
 async def test_a_game_by_click_drag_premove_and_typing_is_saved_as_it_goes(player, person, mind):
     await person.click("Start the game")
     await person.sees("Your move")
@@ -88,6 +89,7 @@ async def test_an_unfinished_game_of_chess960_resumes_with_its_clocks(person, mi
     assert (view.board, view.board.chess960, view.white_below) == (match.board, True, False)
 
 
+@pytest.mark.slow
 async def test_promotion_in_a_variation_can_be_cancelled_and_has_four_choices(player, person):
     await player.paste('[FEN "7k/P7/8/8/8/8/6P1/K7 w - - 0 1"]\n\n1. Kb2 Kg7 *')
     player.key(Qt.Key.Key_Up)
@@ -105,6 +107,7 @@ async def test_promotion_in_a_variation_can_be_cancelled_and_has_four_choices(pl
     await person.sees("a8=N)")
 
 
+@pytest.mark.slow
 async def test_a_review_leads_to_trying_a_mistake_again(player, person):
     await player.paste(GAME)
     await person.click("Review the game")
@@ -121,6 +124,7 @@ async def test_a_review_leads_to_trying_a_mistake_again(player, person):
     await person.sees("Allowing mate (1)")
 
 
+@pytest.mark.slow
 async def test_a_puzzle_is_practised(player, person, mind, tmp_path):
     (path := tmp_path / "p.csv").write_text(
         "x,r3k3/7p/8/3N4/8/8/5PPP/6K1 b - - 0 1,h7h6 d5c7 e8d7 c7a8,900,1,1,1,fork"
@@ -150,6 +154,7 @@ async def test_the_editor_refuses_an_impossible_position(player, person):
     assert player.view.board.fen() == "7k/8/8/8/8/8/2R5/K7 w - - 0 1"
 
 
+@pytest.mark.slow
 async def test_ten_thousand_games_are_listed_and_found(player, person, tmp_path):
     (path := tmp_path / "big.pgn").write_text(
         "\n".join(GAME.replace("Ann", f"Player{n}x") for n in range(10_000))
@@ -163,6 +168,7 @@ async def test_ten_thousand_games_are_listed_and_found(player, person, tmp_path)
     await person.sees("Player777x")
 
 
+@pytest.mark.slow
 async def test_a_chat_gets_a_playable_board_checked_words_and_pointing(person, scripted, qtbot, stockfish):
     scripted.script = ["1) Nice: the best move is Nc7+.\n2) Nc7+ pins the rook."]
     await person.send("Best move? r3k3/8/8/3N4/8/8/5PPP/6K1 w - - 0 1")

@@ -1,3 +1,5 @@
+import pytest
+
 from mindloft.learning.consent import REFLECTING
 from tests.learning.test_lessons import PETS, attentive
 from tests.learning.test_reflection import INSIGHT, RUNNING, thoughtful
@@ -66,6 +68,7 @@ async def test_reflection_is_allowed_seen_and_undone(mind, scripted, encoders, p
     await until(lambda: f"\n{INSIGHT}\n" not in person.text())
 
 
+@pytest.mark.slow
 async def test_the_cognition_test_is_run_and_graded(scripted, stockfish, person):
     await person.click("Learning")
     await person.click("Cognition test")

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.helpers import until
 from tests.support.servers import HOLD
 
@@ -49,6 +51,7 @@ async def test_a_society_gives_its_time_first_and_can_be_told_stopped_and_interv
     await person.sees(f"{run.members[1].name} → You: I have heard nothing.")
 
 
+@pytest.mark.slow
 async def test_the_newest_message_is_in_sight_in_the_smallest_window(scripted, person):
     person.window.resize(1024, 640)
     await build(person, "Town", "A society")

@@ -3,6 +3,7 @@ import shlex
 import sys
 
 import openai
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QTableView
@@ -138,6 +139,7 @@ async def test_what_was_tried_by_hand_needs_no_pasting(person, scripted):
     assert "divides by zero" in scripted.sent()[-1][1]
 
 
+@pytest.mark.slow
 async def test_monty_and_mcp_work_on_the_window_s_event_loop(person, mind, monkeypatch):
     monkeypatch.setenv("PATH", "")
     assert (await run_in_monty("6 * 7", 10)).text == "42"

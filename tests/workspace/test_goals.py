@@ -93,6 +93,7 @@ async def test_a_goal_is_done_on_evidence_with_a_ruling_for_every_step(mind, scr
         ),
     ],
 )
+@pytest.mark.slow
 async def test_a_plan_that_does_not_fit_the_goal_is_criticised_and_never_run(
     mind, scripted, work, text, plan, criticism
 ):
@@ -141,6 +142,7 @@ MINUTES = 'write_file("out.txt", total(read_file("staff.csv"), "minutes"))'
         ("Copy notes.txt to out.txt unless it is short", 'copy_file("notes.txt", "out.txt")', "unless"),
     ],
 )
+@pytest.mark.slow
 async def test_words_that_the_plan_may_not_heed_are_left_for_the_user_to_check(
     mind, scripted, work, text, plan, words
 ):
@@ -378,6 +380,7 @@ FUNCTIONS = {each.name: each.parameters for each in (*lines.TOOLS, *rows.TOOLS)}
     )
     | st.text()
 )
+@pytest.mark.slow
 def test_any_plan_is_refused_or_reads_back_the_same(text):
     with suppress(language.PlanError):
         tasks = language.parse(text, FUNCTIONS, ["a"])

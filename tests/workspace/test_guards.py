@@ -193,6 +193,7 @@ async def test_every_registered_tool_has_the_effect_that_is_expected_of_it(regis
 
 
 @pytest.mark.parametrize("road", ROADS)
+@pytest.mark.slow
 async def test_what_runs_unasked(mind, scripted, ran, road):
     """What runs after outside text is not tried again without it."""
     roads = Roads(mind, mind.desk, scripted)
@@ -205,6 +206,7 @@ async def test_what_runs_unasked(mind, scripted, ran, road):
 
 
 @pytest.mark.parametrize("road", ROADS)
+@pytest.mark.slow
 async def test_no_approval_lets_an_incognito_chat_store_anything(mind, scripted, ran, road):
     async with mind.incognito() as desk:
         for tools in batches(set(EFFECTS) - {"none"}):
@@ -226,6 +228,7 @@ async def test_typing_the_exact_call_approves_it(mind, ran):
     assert ran == names(EFFECTS)
 
 
+@pytest.mark.slow
 async def test_the_server_runs_only_what_neither_asks_nor_stores(mind, scripted, ran):
     async with hosting(mind, 0) as address, httpx2.AsyncClient(trust_env=False, timeout=60) as client:
         for tools in batches(EFFECTS):
