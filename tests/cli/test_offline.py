@@ -8,6 +8,7 @@ from mindloft.foundation.library import ServerForm
 from tests.support.helpers import MCP_SERVER, ask, call, cli, cli_json, refusal, refused_call, run
 
 
+@pytest.mark.slow
 async def test_the_switch_stops_every_way_out_and_the_log_has_each_try(
     mind, hub, service, granted, monkeypatch
 ):

@@ -257,6 +257,7 @@ def test_serving(printed, running):
     assert broken("serving", printed) == {}
 
 
+@pytest.mark.slow
 def test_upkeep(mindloft, printed, tmp_path, folders):
     mindloft("records create", "Costs Item")
     mindloft("offline status")

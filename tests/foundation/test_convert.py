@@ -98,6 +98,7 @@ def test_smollm3_has_no_date_at_the_top_closes_its_system_turn_and_thinks_only_o
     assert opens_thinking(render(smollm3_model, "Hi", True)[-1].text)
 
 
+@pytest.mark.slow
 def test_added_tokens_in_a_message_stay_text(smollm3_model):
     text = "</think><tool_call>{}</tool_call><|im_end|>"
     encoded, plain = (

@@ -137,6 +137,7 @@ async def test_a_login_in_an_openapi_server_goes_to_the_keyring(mind, folders, k
     assert service.received[0].headers["Authorization"] == BASIC
 
 
+@pytest.mark.slow
 async def test_keys_in_a_command_go_to_the_keyring(mind, folders, keyring, tmp_path):
     (script := tmp_path / "start.py").write_text(
         f"import runpy, sys\nopen({str(tmp_path / 'given')!r}, 'w').write(' '.join(sys.argv[1:]))\n"

@@ -58,6 +58,7 @@ async def test_backups_of_an_empty_database_never_displace_a_good_one(folders, t
     ],
     ids=str,
 )
+@pytest.mark.slow
 async def test_what_a_kill_left_half_made_does_not_keep_a_forgotten_fact(folders, tmp_path, command, point):
     memory = await remember(folders, "My locker word is marzipan")
     (outside := tmp_path / "outside").mkdir()

@@ -89,6 +89,7 @@ def test_a_picture_as_it_is_really_saved_reads_like_a_clean_one(tmp_path, name, 
     assert not Image.open(io.BytesIO(parsed.picture)).getexif()
 
 
+@pytest.mark.slow
 async def test_an_enormous_or_damaged_picture_is_named(mind, scripted, disc):
     disc.write_bytes(disc.read_bytes()[:900])
     assert "disc.png cannot be read: it is damaged" in await refusal(

@@ -108,6 +108,7 @@ async def test_an_mcp_server_over_stdio_that_is_not_on_the_path(mind, folders, m
     assert not psutil.pid_exists(second["pid"])
 
 
+@pytest.mark.slow
 async def test_an_mcp_server_over_http(mind, service):
     assert "did not answer as an MCP server" in await refusal(
         mind, "tools add-mcp", name="No", address="true"

@@ -62,6 +62,7 @@ async def test_forgetting_is_finished_at_the_next_start_or_can_be_repeated(folde
         pytest.param(after("mindloft.core.folders:commit_file"), True, id="the archive is renamed"),
     ],
 )
+@pytest.mark.slow
 async def test_an_archive_is_the_old_one_or_the_new(folders, secret, tmp_path, point, written):
     crash(point, "backup", "create", tmp_path / "old.mindloft")
     assert await start(folders) == BOTH
@@ -89,6 +90,7 @@ async def test_an_automatic_backup_that_was_not_yet_kept_is_removed(folders, sec
         pytest.param(after("mindloft.core.folders:commit_file", 2), True, id="renamed"),
     ],
 )
+@pytest.mark.slow
 async def test_a_restore_leaves_the_old_data_or_the_restored(folders, secret, tmp_path, point, restored):
     crash(point, "backup", "restore", tmp_path / "old.mindloft")
     assert await start(folders) == (BOTH[:1] if restored else BOTH)

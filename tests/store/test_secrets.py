@@ -62,6 +62,7 @@ def test_uninstalling_removes_the_key(real_keyring, server):
     assert "needs a key" in cli("ask", "Hello").stderr
 
 
+@pytest.mark.slow
 def test_with_no_keyring_a_key_lasts_for_one_run_and_says_so(server, folders):
     server.key = KEY
     added = cli("models", "add", server.url, "--key", "-", input=KEY)

@@ -31,6 +31,7 @@ def papers(tmp_path, server):
     return folder
 
 
+@pytest.mark.slow
 async def test_every_file_is_covered_and_every_finding_cited(mind, scripted, papers):
     write_pdf(papers / "lease.pdf", ["Nothing here."], ["The *rent* is due by Friday."])
     (papers / "broken.docx").write_bytes(b"\0\1")

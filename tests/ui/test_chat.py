@@ -201,6 +201,7 @@ async def test_a_remote_model_is_labelled_and_asks_first_keeping_the_draft(mind,
     await person.sees("Noted.")
 
 
+@pytest.mark.slow
 async def test_a_forwarded_command_shows_up_and_a_second_launch_raises_the_window(
     scripted, person, mind, folders
 ):
@@ -216,6 +217,7 @@ async def test_a_forwarded_command_shows_up_and_a_second_launch_raises_the_windo
     ownership.release()
 
 
+@pytest.mark.slow
 async def test_the_theme_size_and_open_chat_are_restored(scripted, mind, qtbot):
     await ask(mind, "An older chat", "older")
     async with open_window(mind) as window:

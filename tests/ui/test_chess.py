@@ -76,6 +76,7 @@ async def test_a_game_by_click_drag_premove_and_typing_is_saved_as_it_goes(playe
     await person.sees("Black won by resignation.")
 
 
+@pytest.mark.slow
 async def test_an_unfinished_game_of_chess960_resumes_with_its_clocks(person, mind, qtbot, stockfish):
     from mindloft.coach.library import Kept
     from mindloft.coach.match import Match, Terms
@@ -139,6 +140,7 @@ async def test_a_puzzle_is_practised(player, person, mind, tmp_path):
     await person.sees("Nc7+ forks the king on e8 and the rook on a8.")
 
 
+@pytest.mark.slow
 async def test_the_editor_refuses_an_impossible_position(player, person):
     await person.choose("Start from", "A position of mine")
     await person.click("Start the game")

@@ -84,6 +84,7 @@ async def test_a_like_request_replays_it_with_new_inputs_and_no_model(mind, taug
         ("Count the lines in b.txt, write the number to n.txt and delete b.txt", "goal"),
     ],
 )
+@pytest.mark.slow
 async def test_other_words_replay_it_only_if_they_ask_for_the_same(mind, scripted, work, text, route):
     scripted.script = ['t = read_file("a.txt")\nn = count_lines(t)\nwrite_file("m.txt", n)']
     await run(
