@@ -152,6 +152,21 @@ async def test_words_that_the_plan_may_not_heed_are_left_for_the_user_to_check(
     assert (f"“{words}”" in turn["reason"]) == bool(words)
 
 
+async def test_whole_rows_in_place_of_the_column_asked_for_get_a_hint(mind, scripted, work):
+    text = "List the dates of the food in spending.csv in days.txt"
+    whole = READ + FOOD + 'write_file("days.txt", food)'
+    right = READ + FOOD + 'days = get_columns(food, ["date"])\nwrite_file("days.txt", days)'
+    turn = await pursue(mind, scripted, text, whole, right)
+    assert 'get_columns(rows, ["date"])' in scripted.sent()[-1][1]
+    assert (turn["state"], (work / "days.txt").read_text().split()) == ("done", ["2026-01-03", "2026-02-11"])
+
+
+async def test_a_last_try_that_reaches_for_an_unasked_function_is_left_to_check(mind, scripted, work):
+    rounded = READ + FOOD + 'sum = total(food, "amount")\nwrite_file("food.txt", round_number(sum, 0))'
+    turn = await pursue(mind, scripted, GOAL, "No plan.", "Still no plan.", rounded)
+    assert (turn["state"], "cannot tell that the goal asks" in turn["reason"]) == ("confirming", True)
+
+
 @pytest.mark.parametrize(("asked", "state"), [("pens were ordered", "proposed"), ("pen rows are", "done")])
 async def test_things_are_counted_by_their_quantity(mind, scripted, work, asked, state):
     (work / "staff.csv").write_text(STAFF)

@@ -14,7 +14,16 @@ from mindloft.workspace.goals.critic import Critic
 from mindloft.workspace.goals.flow import Flow
 from mindloft.workspace.goals.language import PlanError
 from mindloft.workspace.goals.leftovers import leftover
-from mindloft.workspace.goals.planning import ASK_MODEL, ASK_USER, CANNOT, Attempt, Planner, is_standard
+from mindloft.workspace.goals.planning import (
+    ANSWER,
+    ASK_MODEL,
+    ASK_USER,
+    CANNOT,
+    Attempt,
+    Planner,
+    is_last,
+    is_standard,
+)
 from mindloft.workspace.goals.reading import Reading, vocabulary
 from mindloft.workspace.goals.surroundings import Surroundings
 from mindloft.workspace.situation import Situation
@@ -63,7 +72,11 @@ class Drafter:
             return Draft(plan, question=tasks[-1].arguments["question"])
         if tasks[-1].tool == CANNOT:
             return Draft(plan, impossible=tasks[-1].arguments["reason"])
-        return await asyncio.to_thread(self._refine, Draft(plan, tasks), done, reading, surroundings, part)
+        draft = await asyncio.to_thread(self._refine, Draft(plan, tasks), done, reading, surroundings, part)
+        for task in draft.tasks if is_last(attempt) else ():
+            if task.tool != ANSWER and not reading.suggests(task.tool):
+                task.unchecked = f"I cannot tell that the goal asks for this: {task.text}."
+        return draft
 
     def _refine(
         self,

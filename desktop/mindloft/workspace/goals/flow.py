@@ -117,6 +117,12 @@ class Flow:
         keeps_shape = task.tool not in ("extract", "ask_model", "to_json", "find_files")
         return "table" if keeps_shape and self.takes_table(task) else "lines"
 
+    def gives_rows_as_text(self, task: Task) -> bool:
+        """Whether a task hands the user a table somewhere other than in a table's own kind of file."""
+        suffix = PurePath(task.arguments.get("path", "")).suffix.lower()
+        gives = task.tool in (*WRITING, "answer")
+        return gives and suffix not in (*TABLES, ".json") and self.takes_table(task)
+
     def takes_table(self, task: Task) -> bool:
         return any(self.kind(each) == "table" for each in self.inputs(task)[:1])
 

@@ -156,7 +156,7 @@ class Omissions:
                     content_words(name) - titles - vocabulary().measures - (vocabulary().openers - {"name"})
                 )
                 if telling and self._reading.mentions(name) and f" {' '.join(stems(name))} " not in used:
-                    yield f"The goal speaks of “{name}”, and the plan does not use it."
+                    yield f"The goal speaks of “{name}”, and the plan does not use it.{self._how(name)}"
             month = self._reading.says("|".join(rf"(?:in|for|from|during) {each}" for each in MONTHS))
             if (
                 month
@@ -170,6 +170,13 @@ class Omissions:
                 f"The goal says “{wants_name}”, so the plan needs highest_rows or lowest_rows, and "
                 "get_columns."
             )
+
+    def _how(self, name: str) -> str:
+        """A column that plays no part, while whole rows go to a plain list, is likely the one wanted."""
+        is_column = any(name in sheet.names for sheet in self._sheets)
+        if is_column and any(map(self._flow.gives_rows_as_text, self._plan)):
+            return f' To give only that column, take get_columns(rows, ["{name}"]).'
+        return ""
 
 
 def _labels(sheet: Sheet) -> set[str]:

@@ -12,6 +12,7 @@ from mindloft.core.folders import RESOURCES
 from mindloft.core.text import shorten
 from mindloft.core.thought import Entry, Section, Segment, Thought
 from mindloft.core.tools import Tool
+from mindloft.drives.monitor import MOST_SETBACKS
 from mindloft.foundation.engine import Request, Shape
 from mindloft.foundation.options import Task as ModelTask
 from mindloft.foundation.scheduler import Assignment, Scheduler
@@ -73,6 +74,10 @@ class Attempt:
     """
 
 
+def is_last(attempt: Attempt | None) -> bool:
+    return attempt is not None and attempt.number >= MOST_SETBACKS
+
+
 class Planner:
     def __init__(
         self,
@@ -111,8 +116,10 @@ class Planner:
         )
         similar = await self._similar(reading, attempt.number if attempt else 0)
         own = [*(entry for each in similar for entry in _exchange(each)), Entry("user", request)]
+        # Offered every function at once, a small model reaches for needless ones, and writes wrong files.
+        offered = [name for name in _primer().functions if is_last(attempt) or reading.suggests(name)]
         return await self._scheduler.run(
-            ModelTask.ACT, self._situation.caller, lambda assignment: self._ask(assignment, own)
+            ModelTask.ACT, self._situation.caller, lambda assignment: self._ask(assignment, own, offered)
         )
 
     async def _similar(self, reading: Reading, tries: int) -> list[dict[str, str]]:
@@ -129,14 +136,14 @@ class Planner:
         best, *rest = (bank[int(each.name)] for each in sorted(ranked, key=fit, reverse=True))
         return [*rest[max(tries * 2 - 1, 0) : tries * 2 + 1], best]
 
-    async def _ask(self, assignment: Assignment, own: list[Entry]) -> str:
+    async def _ask(self, assignment: Assignment, own: list[Entry], standard: list[str]) -> str:
         self._situation.turn.credit(assignment.model)
         engine, opening = assignment.engine, self._opening()
         while await engine.measure((*opening, *own), False) > engine.context - _PLAN_TOKENS // 2:
             if len(opening) == 1:
                 raise ModelError(f"A context of {engine.context:,} tokens is too small to plan this goal in.")
             opening = opening[: max(len(opening) - 8, 1)]
-        offered = [*_primer().functions, *(each.name for each in self._extras)]
+        offered = [*standard, *(each.name for each in self._extras)]
         pattern = language.grammar(
             {name: self.functions[name] for name in offered}, endings=(ASK_USER, CANNOT)
         )

@@ -85,6 +85,11 @@ class Reading:
         """In lower case, with FILE and QUOTE for what it names."""
         self.stems = stems(" ".join([self.prose, *self.quotes]))
 
+    def suggests(self, tool: str) -> bool:
+        """Whether the goal has a word for this tool, or the tool needs none."""
+        words = vocabulary().warrants.get(tool)
+        return words is None or bool(self.says(words))
+
     def mentions(self, words: str) -> bool:
         return bool(stems(words)) and f" {' '.join(stems(words))} " in f" {' '.join(self.stems)} "
 
