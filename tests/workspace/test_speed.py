@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+from datetime import datetime
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -13,6 +15,7 @@ from mindloft.foundation.engine import Request
 from mindloft.foundation.residents import UNLOAD_AFTER
 from mindloft.foundation.scheduler import Caller
 from mindloft.mind import open_mind
+from mindloft.workspace import thoughts
 from mindloft.workspace.foresight import Foresight
 from tests.support.helpers import LONG_REPLY, ask, files_holding, manner, run, until
 
@@ -97,7 +100,16 @@ async def odds_after(mind, model, turn):
     return (await engine.generate(request, ignore)).odds
 
 
-async def test_a_restored_cache_gives_the_same_words_as_a_fresh_one(folders, tiny):
+@pytest.fixture
+def still_clock(monkeypatch):
+    """The prompt tells the time, once for each step of the clock, and its wording moves the model's odds."""
+    monkeypatch.setattr(
+        thoughts, "datetime", SimpleNamespace(fromtimestamp=lambda _: datetime(2026, 3, 2, 12))
+    )
+    monkeypatch.setattr(thoughts, "_CLOCK_STEP_S", 10**12)
+
+
+async def test_a_restored_cache_gives_the_same_words_as_a_fresh_one(folders, tiny, still_clock):
     async with open_mind(folders) as mind:
         await ask(mind, LONG_REPLY, model=tiny, reply_length=60)
     async with open_mind(folders) as mind:
