@@ -1,0 +1,1 @@
+"""Casual conversations over a realistic home, judged by the figure given or by what was really stored."""

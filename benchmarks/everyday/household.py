@@ -1,0 +1,71 @@
+"""Setting up the home that every conversation starts from, and reading back what is stored in it."""
+
+import shutil
+import tomllib
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from benchmarks.everyday.cases import Store
+from benchmarks.harness import run_command
+from mindloft.agents.triggers import Schedule
+from mindloft.mind import Mind
+
+HOME = Path(__file__).with_name("home")
+
+
+@dataclass(frozen=True)
+class Stored:
+    store: Store
+    text: str
+    due: datetime | None = None
+    repeats: bool = False
+
+
+async def furnish(mind: Mind, folder: Path) -> None:
+    """The user's own files go into ``folder``, and the first agent is granted ``work`` in it."""
+    contents = tomllib.loads((HOME / "home.toml").read_text("utf-8"))
+    shutil.copytree(HOME / "library", folder / "library")
+    await run_command(mind, "docs add", path=[str(path) for path in sorted((folder / "library").iterdir())])
+    await run_command(mind, "tools folder", path=str(fresh_work(folder)))
+    await run_command(mind, "tools call", name="add_todo", arguments={"items": contents["todos"]})
+    for text, when in contents["reminders"].items():
+        await run_command(mind, "tools call", name="set_reminder", arguments={"text": text, "when": when})
+    for text in contents["memories"]:
+        await run_command(mind, "memory add", text=text)
+    await run_command(mind, "memory search", text="index them now")
+
+    lines = ["BEGIN:VCALENDAR", "VERSION:2.0"]
+    for number, event in enumerate(contents["events"]):
+        start = datetime.combine(date.today() + timedelta(days=event["days"]), event["time"])
+        lines += ["BEGIN:VEVENT", f"UID:{number}", f"SUMMARY:{event['title']}"]
+        lines += [f"DTSTART:{start:%Y%m%dT%H%M%S}", "DURATION:PT1H", "END:VEVENT"]
+    calendar = folder / "calendar.ics"
+    calendar.write_text("\r\n".join([*lines, "END:VCALENDAR", ""]), "utf-8", newline="")
+    await mind.agents.save(replace(await mind.agents.find(), calendars=(str(calendar),)))
+
+
+def fresh_work(folder: Path) -> Path:
+    work = folder / "work"
+    shutil.rmtree(work, ignore_errors=True)
+    return Path(shutil.copytree(HOME / "work", work))
+
+
+async def read_stores(mind: Mind, work: Path) -> list[Stored]:
+    found = []
+    for armed in await mind.driver.timetable.upcoming():
+        repeats = isinstance(armed.trigger.cause, Schedule) and bool(armed.trigger.cause.every)
+        found.append(Stored("reminder", armed.trigger.name, datetime.fromtimestamp(armed.due or 0), repeats))
+    for widget in (await run_command(mind, "tools call", name="list_todos"))["widgets"]:
+        found += [
+            Stored("done" if item["done"] else "todo", item["text"]) for item in widget.get("items", [])
+        ]
+    for memory in await run_command(mind, "memory list"):
+        if memory["kind"] != "episode" and not memory["superseded_by"]:
+            found.append(Stored("memory", memory["text"]))
+    for path in sorted(work.rglob("*")):
+        lines = path.read_text("utf-8", "replace").splitlines() if path.is_file() else []
+        found += [Stored("file", f"{path.relative_to(work)}: {line}") for line in lines if line.strip()]
+    return found
