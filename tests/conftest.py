@@ -20,6 +20,7 @@ from mindloft.foundation.senses.voices import VOICES
 from mindloft.mind import open_mind
 from mindloft.teams.world import supplies as luanti_supplies
 from mindloft.teams.world.server import open_world
+from tests.support import scripted_engine
 from tests.support.helpers import require_program
 from tests.support.servers import FakeHub, FakeOpenAI, Service, serving
 
@@ -213,3 +214,15 @@ async def real(mind, tiny):
     """The tiny model, as the chat model."""
     await mind.pool.assign("reply", tiny)
     return tiny
+
+
+@pytest.fixture
+def engine(real, tmp_path, monkeypatch):
+    """The tiny model's vocabulary and template, with a script in place of its weights, as the chat model."""
+    (folder := tmp_path / "script").mkdir()
+    monkeypatch.setenv("SCRIPTED_ENGINE", str(folder))
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[1]), prepend=os.pathsep)
+    monkeypatch.setattr("mindloft.foundation.llama.jobs.WORKER", scripted_engine.WORKER)
+    scripted = scripted_engine.ScriptedEngine(folder)
+    scripted.says()
+    return scripted
