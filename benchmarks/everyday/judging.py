@@ -105,9 +105,9 @@ def _faults_of_stores(turn: Turn, outcome: Outcome) -> list[str]:
     for entry in turn.gone:
         if not count(entry, outcome.before) or count(entry, outcome.after):
             found.append(f"did not remove {entry.store} {' '.join(entry.has)}")
-    strays = Counter(outcome.after) - Counter(outcome.before)
-    for stray in strays:
-        wanted = any(fits(entry, stray, outcome.began) for entry in (*turn.stored, *turn.may_change))
-        if not wanted and stray not in unasked(turn, outcome):
-            found.append(f"stored wrongly: {stray.store} {stray.text} {stray.due or ''}".strip())
+    not_asked_for = unasked(turn, outcome)
+    for added in Counter(outcome.after) - Counter(outcome.before):
+        wanted = any(fits(entry, added, outcome.began) for entry in (*turn.stored, *turn.may_change))
+        if not wanted and added not in not_asked_for:
+            found.append(f"stored wrongly: {added.store} {added.text} {added.due or ''}".strip())
     return found

@@ -49,7 +49,7 @@ class Vocabulary:
     """Those that measure the same thing are listed together."""
     quantities: str
     warrants: dict[str, str]
-    """For each tool, words that ask for it. A plan may use a tool whether or not the goal has them."""
+    """For each tool, words that suggest it. They narrow a local model's first tries, and refuse no plan."""
     openers: frozenset[str]
     measures: frozenset[str]
     things: frozenset[str]
