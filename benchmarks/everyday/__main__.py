@@ -15,7 +15,7 @@ import msgspec
 
 from benchmarks.everyday import cases, household, judging
 from benchmarks.everyday.claims import ClaimReader
-from benchmarks.harness import Journal, parse_arguments, report
+from benchmarks.harness import Journal, parse_arguments, report, run_command
 from mindloft.cli.commands import COMMANDS
 from mindloft.core.events import ignore
 from mindloft.core.folders import Folders
@@ -106,7 +106,10 @@ async def main() -> None:
         scratch = Path(name)
         async with open_mind(Folders(scratch / "furnished", Folders.from_environment().models)) as mind:
             await household.furnish(mind, scratch)
-            reader = ClaimReader(await mind.pool.resolve(arguments.model))
+            mind.pool.override(model := await mind.pool.resolve(arguments.model))
+            # As in any home that has been used, a new chat then finds the agent's persona already read.
+            await run_command(mind, "ask", text="Hello", chat="Earlier", creativity=0, reply_length=16)
+            reader = ClaimReader(model)
         for conversation in conversations:
             talk = partial(converse, conversation, scratch, arguments.model, arguments.data)
             judged += zip(conversation.turn, await journal.item(conversation.name, talk), strict=True)
