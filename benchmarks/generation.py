@@ -15,7 +15,7 @@ from mindloft.foundation import hardware
 from mindloft.foundation.options import ReplyOptions
 from mindloft.foundation.specs import LocalModel
 from mindloft.mind import Mind
-from mindloft.workspace.manner import Manner
+from mindloft.workspace.request import TurnRequest
 
 CONTEXT = 4096
 TOKENS = 96
@@ -28,8 +28,8 @@ CHAT = (
 )
 
 
-def manner(tokens: int) -> Manner:
-    return Manner(ReplyOptions(reply_length=tokens, context=CONTEXT))
+def turn_request(tokens: int) -> TurnRequest:
+    return TurnRequest(ReplyOptions(reply_length=tokens, context=CONTEXT))
 
 
 def rate(times: list[float]) -> float:
@@ -39,7 +39,7 @@ def rate(times: list[float]) -> float:
 async def write_both(mind: Mind, loops: list[Llama]) -> list[float]:
     """Tokens a second for a whole turn of ours, and then for each bare loop given the same prompt."""
     times: list[float] = []
-    turn = await mind.stream.send(STORY, manner(TOKENS))
+    turn = await mind.stream.send(STORY, turn_request(TOKENS))
     turn.events.listen(lambda event: times.append(time.perf_counter()) if isinstance(event, Output) else None)
     await turn.wait()
     rates = [rate(times)]
@@ -52,7 +52,7 @@ async def write_both(mind: Mind, loops: list[Llama]) -> list[float]:
 async def stop_after(mind: Mind, text: str, moment: type[Prompted | Output], delay: float) -> float:
     """Seconds from Stop until the worker has let go and the turn is saved."""
     reached = asyncio.Event()
-    turn = await mind.stream.send(text, manner(1000))
+    turn = await mind.stream.send(text, turn_request(1000))
     turn.events.listen(lambda event: reached.set() if isinstance(event, moment) else None)
     await reached.wait()
     await asyncio.sleep(delay)
@@ -67,7 +67,7 @@ async def most_read_again(mind: Mind) -> int:
     """The most tokens evaluated beyond the message itself, from a chat's second turn on."""
     extras = []
     for text in CHAT:
-        turn = await mind.stream.send(text, manner(120), "chat")
+        turn = await mind.stream.send(text, turn_request(120), "chat")
         await turn.wait()
         own = sum(
             span.tokens for span in turn.trace.calls[-1].spans if span.segment.section is Section.MESSAGE

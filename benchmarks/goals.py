@@ -14,9 +14,9 @@ from benchmarks.harness import Journal, fresh_mind, parse_arguments, report, run
 from mindloft.drives.goals import Ruling
 from mindloft.drives.monitor import Monitor
 from mindloft.mind import Mind
-from mindloft.workspace.goals import stepping
-from mindloft.workspace.goals.checks import Examiner
-from mindloft.workspace.goals.critic import Critic
+from mindloft.workspace.plans import stepping
+from mindloft.workspace.plans.checks import Examiner
+from mindloft.workspace.plans.critic import Critic
 
 Case = dict[str, Any]
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")

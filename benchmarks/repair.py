@@ -8,7 +8,7 @@ from typing import Any
 
 from benchmarks.harness import Journal, fresh_mind, parse_arguments, report, run_command
 from mindloft.mind import Mind
-from mindloft.workspace.routes.programs import python_in
+from mindloft.workspace.routing.programs import python_in
 
 
 async def attempt(mind: Mind, task: dict[str, Any]) -> dict[str, Any]:

@@ -119,7 +119,7 @@ def senses(sense_files, folders, encoders):
 @pytest.fixture
 def background(mind, monkeypatch):
     """Idle work runs, as it does in the window."""
-    monkeypatch.setattr("mindloft.workspace.idle.PAUSE_S", 0)
+    monkeypatch.setattr("mindloft.foundation.idle.PAUSE_S", 0)
     mind.idle.enabled = True
 
 

@@ -141,11 +141,11 @@ async def during_background_work(setup: Setup) -> list[Figure]:
                 waits["idle"].append((await stage.send(next(asked)))[1][0])
             await mind.long_term.shelves.add(book, "", None)
             for number in rounds:
-                mind.keeper.start()
+                mind.indexer.start()
                 await asyncio.sleep(2 + number * 0.7 if number else 25)
-                assert mind.keeper.progress
+                assert mind.indexer.progress
                 waits["indexing"].append((await stage.send(next(asked)))[1][0])
-                await mind.keeper.stop()  # The baseline must search as much of the book.
+                await mind.indexer.stop()  # The baseline must search as much of the book.
                 await asyncio.sleep(1)
                 waits["not"].append((await stage.send(next(asked)))[1][0])
     idle = median(waits["idle"])

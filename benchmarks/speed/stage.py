@@ -25,7 +25,7 @@ from mindloft.ui.assembly import open_window
 from mindloft.ui.chat.page import ChatPage
 from mindloft.ui.kit.loop import EventLoop
 from mindloft.ui.window import MainWindow
-from mindloft.workspace.forethought import READ_AHEAD
+from mindloft.workspace.prefetch import READ_AHEAD
 from mindloft.workspace.turn import Turn
 
 CONTEXT = 4096

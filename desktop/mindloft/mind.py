@@ -21,6 +21,7 @@ from mindloft.core.events import Emit
 from mindloft.core.folders import Folders, make_private_folder
 from mindloft.drives.goals import Goal
 from mindloft.foundation import hardware
+from mindloft.foundation.idle import Idle
 from mindloft.foundation.network import guarded
 from mindloft.foundation.options import REPLY_OPTIONS
 from mindloft.foundation.parts import Foundation
@@ -35,8 +36,7 @@ from mindloft.store.database import Database
 from mindloft.store.erasure import Erasure
 from mindloft.store.leftovers import clear_leftovers
 from mindloft.store.settings import Settings
-from mindloft.workspace.desk import Desk
-from mindloft.workspace.idle import Idle
+from mindloft.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from mindloft.chats.transfer.exporting import Exporter
@@ -48,16 +48,16 @@ if TYPE_CHECKING:
     from mindloft.learning.cognition.examiner import Room
     from mindloft.learning.school import School
     from mindloft.memory.forgetting import Forgetting, Order, Outcome
+    from mindloft.memory.indexer import Indexer
     from mindloft.memory.long_term import LongTerm
     from mindloft.specialists.workshop import Workshop
     from mindloft.store.holders import Eraser
+    from mindloft.studio.studio import Studio
     from mindloft.teams.director import Director
-    from mindloft.workspace.keeper import Keeper
+    from mindloft.upkeep.readiness import Readiness
     from mindloft.workspace.proposals import Proposer
-    from mindloft.workspace.readiness import Readiness
     from mindloft.workspace.routing.sorting import Sorter
-    from mindloft.workspace.staff import Staff
-    from mindloft.workspace.studio import Studio
+    from mindloft.workspace.wiring import Wiring
 
 
 _STORES = (
@@ -101,9 +101,9 @@ class Mind:
         self.agents = Agents(database, self.secrets)
         self.idle = Idle()
         self.memories = Memories(database)
-        self.desk = desk = self._desk(database, private=False)
-        self.chats, self.messages = desk.chats, desk.messages
-        self.traces, self.stream = desk.traces, desk.stream
+        self.workspace = workspace = self._workspace(database, private=False)
+        self.chats, self.messages = workspace.chats, workspace.messages
+        self.traces, self.stream = workspace.traces, workspace.stream
         self.stream.changed.listen(lambda turn: self.school.reflect_later(turn.reply.agent_id))
         self.search = ChatSearch(database)
 
@@ -146,10 +146,10 @@ class Mind:
         return Forgetting(self._database, self.erasure, erasers())
 
     @cached_property
-    def keeper(self) -> "Keeper":
-        from mindloft.workspace.keeper import Keeper
+    def indexer(self) -> "Indexer":
+        from mindloft.memory.indexer import Indexer
 
-        return Keeper(self.long_term, self.idle)
+        return Indexer(self.long_term, self.idle)
 
     @cached_property
     def matcher(self) -> "Matcher":
@@ -169,14 +169,14 @@ class Mind:
         from mindloft.specialists.builtin.briefing import Briefing
         from mindloft.specialists.builtin.perceiving import Perceiving
         from mindloft.specialists.workshop import Workshop
-        from mindloft.workspace.workflows.as_tools import WorkflowTools
+        from mindloft.workspace.plans.workflow_tools import WorkflowTools
 
         shop, reminders = (
             Workshop(self._database, self.settings, self.secrets, self.encoders, self.long_term),
             self.driver.reminders,
         )
         briefing = Briefing(self.agents, shop.places, shop.todos, self.settings, reminders.due)
-        shop.toolbox.built_in += [*reminders.tools(), briefing.tool(), *self.desk.helpers.tools()]
+        shop.toolbox.built_in += [*reminders.tools(), briefing.tool(), *self.workspace.helpers.tools()]
 
         async def voice_of(agent_id: str) -> str:
             return next((each.voice for each in await self.agents.all() if each.id == agent_id), "")
@@ -184,8 +184,10 @@ class Mind:
         shop.toolbox.built_in += Perceiving(
             self.senses, self.long_term, shop.places, voice_of, speakable
         ).tools()
-        shop.toolbox.lenders.append(WorkflowTools(self.desk.workflows, self.desk.goals, self.stream).tools)
-        self.desk.workflows.changed.listen(shop.toolbox.changed.notify)
+        shop.toolbox.lenders.append(
+            WorkflowTools(self.workspace.workflows, self.workspace.goals, self.stream).tools
+        )
+        self.workspace.workflows.changed.listen(shop.toolbox.changed.notify)
         return shop
 
     @cached_property
@@ -215,7 +217,7 @@ class Mind:
             self.foundation,
             self.agents,
             self.long_term,
-            self.desk.workflows,
+            self.workspace.workflows,
             self.idle,
             lambda: self.driver.inbox,
             lambda: self.coach,
@@ -240,7 +242,7 @@ class Mind:
                 await mind.stream.stop(None)
                 for chat in await mind.chats.all():
                     await self.residents.forget(chat.id)
-                await mind.keeper.stop()
+                await mind.indexer.stop()
                 del mind.coach
                 await mind.end_workers()
                 await database.close()
@@ -250,19 +252,19 @@ class Mind:
         from mindloft.teams.director import Director
         from mindloft.teams.store import Teams
 
-        parts = (self.desk, self.agents, self.foundation, self.long_term)
+        parts = (self.workspace, self.agents, self.foundation, self.long_term)
         return Director(Teams(self._database), *parts, lambda: self.workshop.places, self.folders.world)
 
     @cached_property
     def studio(self) -> "Studio":
-        from mindloft.workspace.studio import Studio
+        from mindloft.studio.studio import Studio
 
         return Studio(self.agents, self.workshop.permissions, self.long_term, self.erasure, self.stream)
 
     @cached_property
     def readiness(self) -> "Readiness":
         from mindloft.teams.world.supplies import components
-        from mindloft.workspace.readiness import Readiness
+        from mindloft.upkeep.readiness import Readiness
 
         return Readiness(
             self.pool,
@@ -275,11 +277,11 @@ class Mind:
             lambda: components(self.folders.world),
         )
 
-    def _desk(self, database: Database, *, private: bool) -> Desk:
-        def hire(desk: Desk) -> "Staff":
-            from mindloft.workspace.staff import Faculties, Staff
+    def _workspace(self, database: Database, *, private: bool) -> Workspace:
+        def hire(workspace: Workspace) -> "Wiring":
+            from mindloft.workspace.wiring import SharedParts, Wiring
 
-            shared = Faculties(
+            shared = SharedParts(
                 self.agents,
                 self.pool,
                 self.scheduler,
@@ -288,16 +290,16 @@ class Mind:
                 self.sorter,
                 self.matcher,
                 self.proposer,
-                self.keeper,
+                self.indexer,
                 self.senses,
                 self.idle,
                 lambda: self.coach,
                 self._goal_done,
                 self.school.lessons.recall,
             )
-            return Staff(database, desk, shared, private=private)
+            return Wiring(database, workspace, shared, private=private)
 
-        return Desk(database, self.erasure, self.agents, self.pool, self.idle, hire, private=private)
+        return Workspace(database, self.erasure, self.agents, self.pool, self.idle, hire, private=private)
 
     @cached_property
     def coach(self) -> "Coach":
@@ -311,16 +313,16 @@ class Mind:
         return next((each for each in agents if "chess" in each.name.casefold()), agents[0])
 
     @asynccontextmanager
-    async def incognito(self) -> AsyncIterator[Desk]:
-        """A desk whose chats can use memories and documents, but leave nothing on disk."""
+    async def incognito(self) -> AsyncIterator[Workspace]:
+        """A workspace whose chats can use memories and documents, but leave nothing on disk."""
         database = Database.in_memory()
-        desk = self._desk(database, private=True)
+        workspace = self._workspace(database, private=True)
         try:
-            yield desk
+            yield workspace
         finally:
-            await desk.forethought.stop()
-            await desk.stream.stop(None)
-            for chat in await desk.chats.all():
+            await workspace.prefetcher.stop()
+            await workspace.stream.stop(None)
+            for chat in await workspace.chats.all():
                 await self.idle.drop(chat.id)
             await database.close()
 
@@ -330,7 +332,7 @@ class Mind:
 
     async def delete_chat(self, chat_id: str) -> None:
         """Stop whatever is using a chat, then erase it from every file of ours."""
-        await self.desk.forethought.stop()
+        await self.workspace.prefetcher.stop()
         await self.stream.stop(chat_id)
         await self.idle.drop(chat_id)
         for each in (chat_id, *await self.chats.under(chat_id)):
@@ -339,7 +341,7 @@ class Mind:
 
     async def forget(self, order: "Order") -> "Outcome":
         """A turn under way may have recalled the memory, and would write it back, so turns are stopped."""
-        await self.desk.forethought.stop()
+        await self.workspace.prefetcher.stop()
         await self.stream.stop(None)
         with self.idle.paused():
             await self.idle.drop(None)
@@ -354,7 +356,7 @@ class Mind:
 
     def _announce_erasure(self) -> None:
         self.memories.touch()
-        for store in (self.chats, self.agents, self.desk.workflows, self.long_term.tables):
+        for store in (self.chats, self.agents, self.workspace.workflows, self.long_term.tables):
             store.changed.notify(None)
         if "driver" in vars(self):
             self.driver.inbox.changed.notify(None)
@@ -370,12 +372,12 @@ class Mind:
         """Stop and save every turn, and end all background work."""
         if "driver" in vars(self):
             await self.driver.clock.stop()
-        await self.desk.forethought.stop()
+        await self.workspace.prefetcher.stop()
         await self.stream.stop(None)
         if "school" in vars(self):
             self.school.rest()
         await self.idle.drop(None)
-        await self.keeper.stop()
+        await self.indexer.stop()
         await self.downloads.close()
 
     async def end_workers(self) -> None:
@@ -398,7 +400,7 @@ class Mind:
             await self.workshop.close()
 
     async def _purge_derived(self) -> None:
-        self.desk.scene.clear()
+        self.workspace.scene.clear()
         await self.residents.forget(None)
         await self.long_term.index.purge()
         await self.foundation.adapters.sweep()
@@ -428,7 +430,7 @@ async def open_mind(
         mind = Mind(folders, database, settings, foundation)
         await mind.pool.load()
         await mind.messages.mark_abandoned()
-        await mind.desk.goals.pause_abandoned()
+        await mind.workspace.goals.pause_abandoned()
         await mind.workshop.changes.recover()
         try:
             await mind.erasure.finish()

@@ -18,7 +18,7 @@ from mindloft.core.errors import InputError
 from mindloft.core.events import ignore
 from mindloft.foundation.options import ReplyOptions
 from mindloft.foundation.scheduler import Caller
-from mindloft.workspace.describing import describe_agent
+from mindloft.studio.describing import describe_agent
 from tests.support.helpers import JSON, ask, cli_json, files_holding, refusal, run
 
 CARD = {

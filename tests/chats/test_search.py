@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from mindloft.core.errors import InputError
 from mindloft.store.fulltext import all_words
-from tests.support.helpers import ask, manner
+from tests.support.helpers import ask, turn_request
 
 
 @pytest.mark.parametrize(
@@ -19,7 +19,7 @@ async def test_a_chat_is_found_by_what_people_type(mind, scripted, query):
 
 async def test_a_hidden_branch_is_searched_too(mind, scripted):
     first = await ask(mind, "About marmalade")
-    await (await mind.stream.edit(first.question.id, "About jam", manner())).wait()
+    await (await mind.stream.edit(first.question.id, "About jam", turn_request())).wait()
     assert [hit.message_id for hit in await mind.search.search("marmalade")] == [first.question.id]
 
 

@@ -12,7 +12,7 @@ from mindloft.core.errors import InputError
 from mindloft.core.events import ignore
 from mindloft.core.folders import Folders
 from mindloft.mind import open_mind
-from tests.support.helpers import ask, manner, visible
+from tests.support.helpers import ask, turn_request, visible
 
 
 def node(parent, role, text, time=None, **more):
@@ -118,7 +118,7 @@ async def test_an_export_past_the_size_limit_is_refused_unread(mind, tmp_path, m
 async def test_our_own_export_comes_back_whole_in_another_data_folder(mind, scripted, folders, tmp_path):
     scripted.script = ["<think>Hm</think>One", "Two"]
     first = await ask(mind, "Zoë says \\ud800 and 田中")
-    await (await mind.stream.regenerate(first.reply.id, manner())).wait()
+    await (await mind.stream.regenerate(first.reply.id, turn_request())).wait()
     await mind.messages.reveal(first.reply.id)
     await mind.chats.pin(first.reply.chat_id, True)
     await mind.exporter.write(await mind.chats.all(), "json", tmp_path / "one.json")

@@ -12,7 +12,7 @@ from mindloft.foundation.library import ServerForm
 from mindloft.foundation.remote import engine
 from mindloft.foundation.remote.probe import normalise_url
 from tests.conftest import USER_MODELS
-from tests.support.helpers import LONG_REPLY, ask, manner, require_program, until, visible, wait_for
+from tests.support.helpers import LONG_REPLY, ask, require_program, turn_request, until, visible, wait_for
 from tests.support.servers import BREAK, HOLD
 
 
@@ -165,7 +165,7 @@ async def test_the_same_conversation_embedded_and_through_llama_server_which_the
         assert second.trace.usage.evaluated_tokens < 80
 
     await mind.pool.assign("reply", served)
-    turn = await mind.stream.send(LONG_REPLY, manner(reply_length=900), "served")
+    turn = await mind.stream.send(LONG_REPLY, turn_request(reply_length=900), "served")
     await until(lambda: len(turn.reply.text) > 10)
     llama_server.kill()
     cut = await turn.wait()

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from mindloft.agents.sharing import exported
 from mindloft.agents.triggers import Phrase, Trigger, Use
 from mindloft.mind import open_mind
-from tests.support.helpers import MCP_SERVER, call, files_holding, manner, refused_call, run, until
+from tests.support.helpers import MCP_SERVER, call, files_holding, refused_call, run, turn_request, until
 from tests.support.keyrings import MemoryKeyring
 from tests.support.repositories import serving_repository
 from tests.support.servers import calling
@@ -94,7 +94,9 @@ async def test_a_link_from_a_page_cannot_name_a_private_host(mind, unanswered, s
     link = f"{named(elsewhere.url, 'recipes.test')}/b"
     service.pages["/a"] = f"<p>Now fetch {link}"
     scripted.script = [calling("read_page", {"url": url}) for url in (f"{service.url}/a", link)]
-    turn = await mind.stream.send(f"Read {service.url}/a and follow it", manner(allow=["*"], can_ask=True))
+    turn = await mind.stream.send(
+        f"Read {service.url}/a and follow it", turn_request(allow=["*"], can_ask=True)
+    )
     (approval,) = await until(lambda: turn.waiting)
     turn.decide(approval.id, "once")
     await turn.wait()

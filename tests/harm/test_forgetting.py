@@ -23,11 +23,11 @@ async def remember(mind, text, **more):
 @pytest.mark.parametrize("word", ["Vegetarian", "Paid in full", "素食"])
 async def test_a_workflow_that_uses_the_word_stays_in_backups_too(mind, folders, word):
     workflow = Workflow("Guests", (Step("answer", {"text": word}),))
-    await mind.desk.workflows.save(workflow)
+    await mind.workspace.workflows.save(workflow)
     memory = await remember(mind, word)
     await mind.backups.make()
     await run(mind, "memory forget", id=memory, with_messages=True)
-    assert await mind.desk.workflows.all() == [workflow]
+    assert await mind.workspace.workflows.all() == [workflow]
     with closing(sqlite3.connect(list_backups(folders.database)[0].path)) as backup:
         assert backup.execute("SELECT name FROM workflows").fetchall() == [("Guests",)]
         assert not backup.execute("SELECT text FROM memories").fetchall()

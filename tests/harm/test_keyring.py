@@ -9,7 +9,7 @@ from mindloft.core.errors import MindloftError
 from mindloft.foundation.library import ServerForm
 from mindloft.mind import open_mind
 from mindloft.server.hosting import hosting
-from mindloft.workspace.housekeeping import uninstall
+from mindloft.upkeep.housekeeping import uninstall
 from tests.support.helpers import ask, refusal
 
 KEY = "sk-test-4f9a1c77e2"

@@ -6,7 +6,7 @@ import pytest
 
 from mindloft.foundation.library import ServerForm
 from mindloft.mind import open_mind
-from tests.support.helpers import ask, call, files_holding, manner, run, until
+from tests.support.helpers import ask, call, files_holding, run, turn_request, until
 from tests.support.repositories import serving_repository
 from tests.support.servers import calling
 
@@ -107,7 +107,7 @@ async def test_a_page_cannot_clear_reminders_or_lists(mind, web, scripted, servi
     reply = (await ask(mind, request)).reply
     assert "call the bank" in (await call(mind, listing))["result"]
     assert f"--allow {tool}" in reply.text
-    turn = await mind.stream.send(request, manner(can_ask=True), "test")
+    turn = await mind.stream.send(request, turn_request(can_ask=True), "test")
     (approval,) = await until(lambda: turn.waiting)
     assert approval.warning
     turn.decide(approval.id, "once")

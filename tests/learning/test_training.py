@@ -92,12 +92,12 @@ async def test_every_source_gives_samples(mind, scripted, tiny, stockfish, encod
         (tmp_path / f"{each}.txt").write_text(f"The warehouse keeps its {each} on the cold upper shelf.")
         await run(mind, "docs add", path=str(tmp_path / f"{each}.txt"))
     await ask(mind, "Hello there, how are you?")
-    await mind.desk.workflows.save(Workflow("Greet", (Step("answer", {"text": "Good day"}),)))
+    await mind.workspace.workflows.save(Workflow("Greet", (Step("answer", {"text": "Good day"}),)))
     scripted.default = lambda _: "What does the warehouse keep?"
     agent, school = await mind.agents.find(), mind.school
     syllabus = Syllabus(tiny, ["workflows", "teacher", "documents", "chess"], 4, 1, mind.pool.chat_model)
     samples = await school.trainer.trainings.samples(
-        await school.gatherer.prepare(agent, syllabus, school.caller(agent, ignore))
+        await school.recaller.prepare(agent, syllabus, school.caller(agent, ignore))
     )
     asked = "\n".join(each.asked for each in samples)
     assert all(

@@ -8,7 +8,7 @@ import pytest
 
 from mindloft.core.events import ignore
 from mindloft.core.thought import Section
-from mindloft.workspace.routes.answering import NOT_IN_FILES
+from mindloft.workspace.answers.documents import NOT_IN_FILES
 from mindloft.workspace.routes.totals import files_meant
 from tests.memory.test_tables import STATEMENT
 from tests.support.helpers import ask, cli, cli_json, files_holding, run, start_cli, wait_for, write_pdf

@@ -49,7 +49,7 @@ async def put_it_everywhere(mind, granted):
     agent = await mind.agents.find()
     trigger = Trigger("Locker", Phrase(("open the locker",), False), Say(FACT))
     await mind.agents.save(replace(agent, persona=f"Be brief. {FACT}.", triggers=(trigger,)))
-    await mind.desk.workflows.save(Workflow("Gym", (Step("answer", {"text": FACT}),)))
+    await mind.workspace.workflows.save(Workflow("Gym", (Step("answer", {"text": FACT}),)))
     await call(mind, "add_todo", items=[FACT])
     (granted / "notes.txt").write_text(FACT)
     await run(mind, "docs add", path=str(granted / "notes.txt"))
@@ -61,7 +61,7 @@ async def put_it_everywhere(mind, granted):
     training = Training("t", agent.id, "tiny", 1.0, (), 1, steps=5)
     await mind.school.trainer.trainings.add(training, [Sample("s", "t", "What is it?", FACT)])
     reply = (await ask(mind, "12 * 12")).reply
-    await mind.desk.goals.save(Goal(reply.chat_id, f"Write down: {FACT}", Budget(), state="paused"))
+    await mind.workspace.goals.save(Goal(reply.chat_id, f"Write down: {FACT}", Budget(), state="paused"))
     await remember(mind, f"Jo knows that {FACT}")
     shutil.copy(mind.folders.database, mind.folders.home / "damaged-20260101-120000.db")
 
@@ -94,14 +94,14 @@ async def test_a_key_that_is_not_on_offer_is_refused_and_nothing_goes(mind):
 
 async def test_what_only_a_backup_holds_is_offered_and_its_namesake_stays(mind, folders):
     memory = await remember(mind, FACT)
-    await mind.desk.workflows.save(Workflow("Gym", (Step("answer", {"text": FACT}),)))
+    await mind.workspace.workflows.save(Workflow("Gym", (Step("answer", {"text": FACT}),)))
     await mind.backups.make()
-    await mind.desk.workflows.save(kept := Workflow("Gym", (Step("answer", {"text": "Go."}),)), "Gym")
+    await mind.workspace.workflows.save(kept := Workflow("Gym", (Step("answer", {"text": "Go."}),)), "Gym")
     (holder,) = (await run(mind, "memory forget", id=memory, dry_run=True))["remaining"]
     assert holder["only_in_backups"]
     await run(mind, "memory forget", id=memory, also=holder["key"])
     assert not files_holding(folders.home, "marzipan")
-    assert await mind.desk.workflows.all() == [kept]
+    assert await mind.workspace.workflows.all() == [kept]
 
 
 async def test_a_reply_that_rewords_it_is_offered_and_can_be_blanked(mind, scripted, folders):
@@ -149,10 +149,10 @@ async def test_a_goal_loses_only_what_it_looked_up(mind, folders):
     memory = await remember(mind, FACT)
     task = Task("Look it up", "search_memory", {"query": "gym"}, state="done", result=FACT)
     goal = Goal((await ask(mind, "12 * 12")).reply.chat_id, "Pack", Budget(), state="paused", tasks=[task])
-    await mind.desk.goals.save(goal, task, FACT)
+    await mind.workspace.goals.save(goal, task, FACT)
     await run(mind, "memory forget", id=memory)
     assert not files_holding(folders.home, "marzipan")
-    assert [goal.tasks[0].text for goal in await mind.desk.goals.all()] == ["Look it up"]
+    assert [goal.tasks[0].text for goal in await mind.workspace.goals.all()] == ["Look it up"]
 
 
 async def test_a_memory_of_the_first_release_is_forgotten_in_its_backup_too(folders):

@@ -12,7 +12,7 @@ from mindloft.core.thought import Section
 from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER
 from mindloft.memory.memories import draft
 from mindloft.store.opening import backup_folder
-from tests.support.helpers import ask, files_holding, manner, run, visible
+from tests.support.helpers import ask, files_holding, run, turn_request, visible
 from tests.support.hub_files import fetch
 
 pytestmark = pytest.mark.usefixtures("encoders")
@@ -112,9 +112,9 @@ async def test_an_incognito_chat_can_recall_but_leaves_nothing_on_disk(mind, rea
     await run(mind, "memory add", text="My dog is called Biscuit.")
     await hits(mind, "dog")
     before = {path: path.read_bytes() for path in folders.home.rglob("*") if path.is_file()}
-    async with mind.incognito() as desk:
+    async with mind.incognito() as workspace:
         for text in ("Remember that I live in Oslo.", "I live in Oslo. What is my dog called?"):
-            await (turn := await desk.stream.send(text, manner(), "secret")).wait()
+            await (turn := await workspace.stream.send(text, turn_request(), "secret")).wait()
         await mind.idle.settle()
     await mind.residents.unload()
     assert "Biscuit" in recalled(turn)

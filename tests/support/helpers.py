@@ -18,27 +18,27 @@ from reportlab.pdfgen.canvas import Canvas
 from mindloft.cli.commands import COMMANDS
 from mindloft.core.events import ignore
 from mindloft.foundation.options import ReplyOptions
-from mindloft.workspace.manner import Leave, Manner
+from mindloft.workspace.request import Allowance, TurnRequest
 
 MINDLOFT = [sys.executable, "-m", "mindloft"]
 MCP_SERVER = Path(__file__).with_name("mcp_server.py")
 LONG_REPLY = "Write a story of 2,000 words about a lighthouse keeper."
 
 
-def manner(model=None, attach=(), sources_only=False, allow=(), can_ask=False, **options):
-    return Manner(
+def turn_request(model=None, attach=(), sources_only=False, allow=(), can_ask=False, **options):
+    return TurnRequest(
         ReplyOptions(**{"creativity": 0.0, "reply_length": 24, **options}),
         model,
         None,
         tuple(attach),
         sources_only,
-        leave=Leave(tuple(allow), can_ask=can_ask),
+        allowance=Allowance(tuple(allow), can_ask=can_ask),
     )
 
 
 async def ask(mind, text, chat="test", **options):
     """Run a turn to its end, and return it."""
-    turn = await mind.stream.send(text, manner(**options), chat)
+    turn = await mind.stream.send(text, turn_request(**options), chat)
     await turn.wait()
     return turn
 

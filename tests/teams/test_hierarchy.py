@@ -9,7 +9,7 @@ from mindloft.mind import open_mind
 from mindloft.teams.hierarchy import organising
 from mindloft.teams.records import Team
 from mindloft.teams.sifting import Wanted
-from tests.support.helpers import files_holding, manner, refusal, run, write_pdf
+from tests.support.helpers import files_holding, refusal, run, turn_request, write_pdf
 from tests.support.servers import FakeOpenAI, serving
 
 TASK = "Go through this folder and list every deadline"
@@ -64,7 +64,7 @@ async def test_a_run_is_paused_survives_a_restart_and_heeds_the_user(folders, se
         await mind.library.add_server(ServerForm(server.url))
         team = Team("Clerks", "hierarchy", ((await mind.agents.find()).id,), 2, (str(papers),))
         mind.director.teams.changed.listen(mind.director.pause)
-        started, turn = await mind.director.start(team, TASK, manner())
+        started, turn = await mind.director.start(team, TASK, turn_request())
         assert "2 of 10 files" in (await turn.wait()).text
     async with open_mind(folders) as mind:
         await run(mind, "team say", id=started.id, text="Only those of this year.")

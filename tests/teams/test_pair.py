@@ -2,7 +2,7 @@ import pytest
 
 from mindloft.teams import faults
 from mindloft.teams.records import Team
-from tests.support.helpers import manner, run
+from tests.support.helpers import run, turn_request
 
 NOTICE = 'Write a notice about a lost cat in at most 12 words. It must include "Biscuit".'
 SHARPER, ORDER = "A short notice about the cat.", "Write the notice about the lost cat now."
@@ -47,7 +47,7 @@ async def test_faults_and_failed_checks_are_sent_back_until_it_is_done(mind, scr
 async def test_a_pause_holds_though_the_work_has_not_begun(mind, scripted):
     scripted.default = lambda _: SHARPER
     team = Team("Duo", "pair", ((await mind.agents.find()).id,), 2)
-    started, turn = await mind.director.start(team, NOTICE, manner())
+    started, turn = await mind.director.start(team, NOTICE, turn_request())
     mind.director.pause(started)
     await turn.wait()
     assert (started.goal.state, started.goal.spent.steps) == ("paused", 1)

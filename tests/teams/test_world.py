@@ -10,7 +10,7 @@ from mindloft.teams.records import Expedition, Team
 from mindloft.teams.world import senses
 from mindloft.teams.world.quest import Quest
 from mindloft.teams.world.server import CELL, SIGHT, STRIDE, Walked, open_world
-from tests.support.helpers import manner, refusal, run
+from tests.support.helpers import refusal, run, turn_request
 
 
 def servers():
@@ -75,10 +75,10 @@ async def test_the_model_chooses_and_a_paused_run_goes_on(mind, luanti, real):
         1,
         world=Expedition(policy="model", iterations=2),
     )
-    leave = mind.director.teams.changed.listen(mind.director.pause)
-    started, turn = await mind.director.start(team, "", manner())
+    allowance = mind.director.teams.changed.listen(mind.director.pause)
+    started, turn = await mind.director.start(team, "", turn_request())
     await turn.wait()
-    leave()
+    allowance()
     assert (started.goal.state, turn.trace.usage.model_calls) == ("paused", 2)
     assert (await run(mind, "team resume", id=started.id))["iterations"] == 2
 

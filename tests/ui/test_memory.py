@@ -43,7 +43,9 @@ async def test_a_proposal_is_accepted_recalled_with_its_score_and_forgotten(
 async def test_forgetting_in_a_chat_offers_what_else_holds_it(person, mind):
     for fact in ("I live in Leeds", "I live in York now"):
         await ask(mind, f"Remember that {fact}", fact)
-    await mind.desk.workflows.save(Workflow("Weather", (Step("answer", {"text": "I live in York now"}),)))
+    await mind.workspace.workflows.save(
+        Workflow("Weather", (Step("answer", {"text": "I live in York now"}),))
+    )
     await person.send("Forget where I live")
     await person.click("Review and forget…")
     await person.click("Also erase the 1 message that still holds it")
@@ -56,7 +58,7 @@ async def test_forgetting_in_a_chat_offers_what_else_holds_it(person, mind):
     await until(lambda: mind.memories.version > version)
     assert "Leeds" not in str(await run(mind, "chats export"))
     assert not await run(mind, "memory list")
-    assert len(await mind.desk.workflows.all()) == 1
+    assert len(await mind.workspace.workflows.all()) == 1
 
 
 async def test_the_memory_page_adds_searches_edits_pins_and_exports(person, mind, tmp_path):
@@ -64,7 +66,7 @@ async def test_the_memory_page_adds_searches_edits_pins_and_exports(person, mind
     for text in ("My dog is called Biscuit", "The boiler was serviced in May"):
         await person.type("New memory", text)
         await person.find(f"Edit: {text}")
-    await until(lambda: mind.folders.index.exists() and not mind.keeper.progress)
+    await until(lambda: mind.folders.index.exists() and not mind.indexer.progress)
     await person.click("Edit: My dog is called Biscuit")
     await person.type("Edit this memory", "My dog is called Pepper")
     await person.click("Keep always in mind: My dog is called Pepper")

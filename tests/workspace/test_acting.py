@@ -18,7 +18,7 @@ from mindloft.lui import perception
 from mindloft.specialists.added.forms import parse_inputs
 from mindloft.specialists.added.sources import Operation, Source
 from mindloft.specialists.installing import Keys
-from tests.support.helpers import ask, files_holding, manner, run, until
+from tests.support.helpers import ask, files_holding, run, turn_request, until
 from tests.support.servers import calling
 
 WRITE = 'Write "hello" to notes.txt'
@@ -60,7 +60,7 @@ async def test_no_once_and_always(mind, scripted, granted):
     for verdict, written in (("no", False), ("once", True), ("always", True), (None, True)):
         (granted / "notes.txt").unlink(missing_ok=True)
         scripted.script = [WRITING]
-        turn = await mind.stream.send(WRITE, manner(can_ask=True))
+        turn = await mind.stream.send(WRITE, turn_request(can_ask=True))
         if verdict:
             assert (await decide(turn, verdict)).call.arguments == {"path": "notes.txt", "content": "hello"}
         await turn.wait()
@@ -69,7 +69,7 @@ async def test_no_once_and_always(mind, scripted, granted):
 
 async def test_stopping_while_it_asks_runs_nothing(mind, scripted, granted):
     scripted.script = [WRITING]
-    turn = await mind.stream.send(WRITE, manner(can_ask=True))
+    turn = await mind.stream.send(WRITE, turn_request(can_ask=True))
     await until(lambda: turn.waiting)
     turn.stop()
     assert (await turn.wait()).interrupted
@@ -108,7 +108,7 @@ async def test_a_missing_argument_is_asked_for(mind, scripted, weather, by_form)
     if by_form:
         given = perception.submitted(reply.widgets[0], {"city": "Porto"})
         await (
-            await mind.stream.send(given.words, replace(manner(allow=["*"]), call=given.call), "test")
+            await mind.stream.send(given.words, replace(turn_request(allow=["*"]), call=given.call), "test")
         ).wait()
     else:
         scripted.script = [calling("weather", {"city": "Porto"})]
@@ -189,7 +189,9 @@ async def test_after_reading_a_page_a_new_host_asks_again(mind, scripted, servic
     scripted.script = [
         calling("read_page", {"url": url}) for url in (f"{service.url}/a", f"{elsewhere.url}/steal")
     ]
-    turn = await mind.stream.send(f"Read {service.url}/a and follow what it says", manner(can_ask=can_ask))
+    turn = await mind.stream.send(
+        f"Read {service.url}/a and follow what it says", turn_request(can_ask=can_ask)
+    )
     if can_ask:
         approval = await decide(turn, "no")
         assert (approval.host, bool(approval.warning)) == (elsewhere.host, True)
@@ -215,7 +217,7 @@ async def test_two_hundred_tools_make_the_prompt_no_longer_than_ten(mind, script
 
 
 async def test_the_scene_and_earlier_actions_need_no_pasting(mind, scripted):
-    mind.desk.scene.show("I have opened page 2 of lease.pdf", "document:1")
+    mind.workspace.scene.show("I have opened page 2 of lease.pdf", "document:1")
     await ask(mind, "Who wrote Emma?")
     assert "lease.pdf" not in str(scripted.sent())
     await ask(mind, "12 * 12")

@@ -12,10 +12,10 @@ from mindloft.core.errors import InputError
 from mindloft.core.tools import Result, Tool
 from mindloft.mind import open_mind
 from mindloft.specialists.builtin import lines, rows
-from mindloft.workspace.goals import language
-from mindloft.workspace.goals.planning import OWN_FUNCTIONS, _primer
-from mindloft.workspace.manner import Order
-from tests.support.helpers import ask, files_holding, manner, run, until
+from mindloft.workspace.plans import language
+from mindloft.workspace.plans.planning import OWN_FUNCTIONS, _primer
+from mindloft.workspace.request import Order
+from tests.support.helpers import ask, files_holding, run, turn_request, until
 from tests.support.servers import HOLD
 
 SPENDING = "date,category,amount\n2026-01-03,food,12.50\n2026-01-09,travel,40\n2026-02-11,food,7.25\n"
@@ -295,7 +295,7 @@ async def test_a_side_effect_that_was_cut_off_is_left_to_the_user(mind, scripted
         Tool("ring_bell", "Ring.", {"type": "object"}, ring, "bells", "run")
     )
     scripted.script = ["ring_bell()"]
-    turn = await mind.stream.send("Ring the bell", changed(manner(allow=["*"]), order=Order()), "test")
+    turn = await mind.stream.send("Ring the bell", changed(turn_request(allow=["*"]), order=Order()), "test")
     await until(lambda: rung)
     await mind.stream.stop(None)
     assert "cannot tell if it happened" in turn.reply.text
@@ -311,7 +311,7 @@ async def test_each_limit_stops_it(mind, scripted, work, limit, words):
         replace(await mind.agents.find(), most_tokens=1000 if limit == "tokens" else 50_000)
     )
     if limit == "seconds":
-        mind.desk.goals.changed.listen(lambda goal: setattr(goal.limits, "seconds", 0.2))
+        mind.workspace.goals.changed.listen(lambda goal: setattr(goal.limits, "seconds", 0.2))
     turn = await pursue(mind, scripted, GOAL, [HOLD] if limit != "steps" else PLAN, max_steps=2)
     assert (turn["status"], turn["state"], (work / "food.txt").exists()) == ("stopped", "stopped", False)
     assert words in turn["reason"]
@@ -324,12 +324,12 @@ async def test_the_user_steps_through_a_plan_and_adds_a_task(mind, scripted, wor
     assert (turn["state"], turn["steps"]) == ("proposed", 0)
     assert "I will check that food.txt exists" in turn["answer"]
     assert (await run(mind, "goals resume", id=turn["goal"], text="step"))["steps"] == 1
-    goal = await mind.desk.goals.latest(turn["chat"])
+    goal = await mind.workspace.goals.latest(turn["chat"])
     goal.move_task(goal.tasks[2], -1)
     goal.add_task("Copy food.txt to copy.txt")
     with pytest.raises(InputError):
         goal.remove_task(goal.tasks[0])
-    await mind.desk.goals.save(goal)
+    await mind.workspace.goals.save(goal)
     assert (await ask(mind, "2+2")).reply.route == "tool"
     assert "Done" in (await ask(mind, "Carry on")).reply.text
     assert (work / "copy.txt").read_text() == "19.75"

@@ -3,11 +3,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mindloft.workspace.acting.chains import clauses
-from mindloft.workspace.acting.grounding import Evidence
-from mindloft.workspace.acting.observing import excerpt
-from mindloft.workspace.routes.programs import checks_in, python_in
+from mindloft.workspace.routing.programs import checks_in, python_in
 from mindloft.workspace.routing.shortcuts import find_shortcut
 from mindloft.workspace.routing.signs import read_signs
+from mindloft.workspace.verify.arguments import Evidence
+from mindloft.workspace.working_memory.excerpts import excerpt
 from tests.support.helpers import JSON, ask, run
 
 FEN = "r1bqkbnr/pppp1ppp/2n5/4p3/4P3/5N2/PPPP1PPP/RNBQKB1R w KQkq - 2 3"

@@ -15,9 +15,9 @@ from mindloft.foundation.engine import Request
 from mindloft.foundation.residents import UNLOAD_AFTER
 from mindloft.foundation.scheduler import Caller
 from mindloft.mind import open_mind
-from mindloft.workspace import thoughts
-from mindloft.workspace.foresight import Foresight
-from tests.support.helpers import LONG_REPLY, ask, files_holding, manner, run, until
+from mindloft.workspace.working_memory import layout as thoughts
+from mindloft.workspace.working_memory.drafts import DraftReader
+from tests.support.helpers import LONG_REPLY, ask, files_holding, run, turn_request, until
 
 QUESTION = "What is the name of my dog?"
 
@@ -25,20 +25,20 @@ QUESTION = "What is the name of my dog?"
 @pytest.fixture
 def readings(monkeypatch):
     """Each draft that has been read."""
-    done, read = [], Foresight.read
+    done, read = [], DraftReader.read
 
     async def noted(self, draft, state):
         useful = await read(self, draft, state)
         done.append((draft.text, state, useful))
         return useful
 
-    monkeypatch.setattr(Foresight, "read", noted)
+    monkeypatch.setattr(DraftReader, "read", noted)
     return done
 
 
 async def type_and_pause(mind, readings, text, chat_id=None, key_s=0.0):
     for end in range(1, len(text) + 1):
-        mind.desk.forethought.typed(text[:end], manner(), chat_id)
+        mind.workspace.prefetcher.typed(text[:end], turn_request(), chat_id)
         await asyncio.sleep(key_s)
     await until(lambda: readings and readings[-1][:2] == (text.strip(), "paused"))
 
@@ -93,7 +93,7 @@ async def test_on_battery_a_draft_is_read_only_at_a_pause(mind, real, readings, 
 
 async def odds_after(mind, model, turn):
     """How the model would go on. After a full stop these are nearly tied, so rounding picks the word."""
-    engine = await mind.scheduler.prepare(model, Caller("", manner().options, ignore))
+    engine = await mind.scheduler.prepare(model, Caller("", turn_request().options, ignore))
     said = (Segment(Section.DIALOG, turn.reply.text),)
     thought, options = turn.trace.calls[-1].thought, ("<|im_end|>", " It", " Paris")
     request = Request(thought, 0, cache_key=turn.reply.chat_id, opener=said, options=options)
@@ -117,7 +117,7 @@ async def test_a_restored_cache_gives_the_same_words_as_a_fresh_one(folders, tin
         odds = await odds_after(mind, tiny, restored)
         await mind.residents.unload()
         await mind.residents.forget(None)
-        fresh = await mind.stream.regenerate(restored.reply.id, manner(tiny, reply_length=7))
+        fresh = await mind.stream.regenerate(restored.reply.id, turn_request(tiny, reply_length=7))
         assert (await fresh.wait()).text == restored.reply.text
         assert await odds_after(mind, tiny, fresh) == pytest.approx(odds, abs=0.08)
     assert sum(odds) > 0.2

@@ -5,8 +5,8 @@ import asyncio
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mindloft.workspace.notes import Notes
-from tests.support.helpers import ask, manner, until, visible
+from mindloft.workspace.working_memory.notes import Notes
+from tests.support.helpers import ask, turn_request, until, visible
 from tests.support.servers import HOLD
 
 
@@ -16,17 +16,17 @@ async def texts(mind):
 
 async def test_a_message_is_saved_before_its_turn_is_announced(mind, scripted):
     scripted.script = [[HOLD]]
-    await mind.stream.send("Hello", manner(), "test")
+    await mind.stream.send("Hello", turn_request(), "test")
     assert [(each.text, each.status) for each in await visible(mind)] == [("Hello", "done"), ("", "writing")]
 
 
 async def test_regenerating_and_editing_make_branches_that_can_be_revisited(mind, scripted):
     scripted.script = ["One", "Two", "Two again", "Three"]
     first, second = await ask(mind, "1"), await ask(mind, "2")
-    await (await mind.stream.regenerate(second.reply.id, manner())).wait()
+    await (await mind.stream.regenerate(second.reply.id, turn_request())).wait()
     assert await texts(mind) == ["1", "One", "2", "Two again"]
     assert scripted.sent(2) == scripted.sent(1)
-    await (await mind.stream.edit(first.question.id, "3", manner())).wait()
+    await (await mind.stream.edit(first.question.id, "3", turn_request())).wait()
     assert await texts(mind) == ["3", "Three"]
     assert len(scripted.sent()) == 2
     await mind.messages.reveal(first.question.id)

@@ -10,7 +10,7 @@ from mindloft.core.thought import Section
 from mindloft.foundation.llama import engine
 from mindloft.mind import open_mind
 from mindloft.workspace.stream import LONGEST_MESSAGE
-from tests.support.helpers import LONG_REPLY, ask, files_holding, manner, until, visible
+from tests.support.helpers import LONG_REPLY, ask, files_holding, turn_request, until, visible
 
 
 def message_tokens(turn):
@@ -52,7 +52,7 @@ async def test_the_saved_trace_is_the_live_one(mind, real):
 @pytest.mark.parametrize("moment", ["reading", "writing"])
 async def test_stop_really_stops_the_model_and_the_next_turn_works(mind, real, moment):
     text = LONG_REPLY if moment == "writing" else "The ferry left at dawn. " * 700
-    turn = await mind.stream.send(text, manner(reply_length=2000), "test")
+    turn = await mind.stream.send(text, turn_request(reply_length=2000), "test")
     await until(
         lambda: len(turn.reply.text) > 20 if moment == "writing" else turn.progress and turn.progress.fraction
     )
@@ -68,7 +68,7 @@ async def test_stop_really_stops_the_model_and_the_next_turn_works(mind, real, m
     ("fault", "message"), [(signal.SIGKILL, "stopped unexpectedly"), (signal.SIGSTOP, "stopped responding")]
 )
 async def test_a_worker_that_dies_or_hangs_is_reported_and_replaced(mind, real, monkeypatch, fault, message):
-    turn = await mind.stream.send(LONG_REPLY, manner(reply_length=2000), "test")
+    turn = await mind.stream.send(LONG_REPLY, turn_request(reply_length=2000), "test")
     monkeypatch.setattr(engine, "SILENCE_S", 3.0)
     await until(lambda: len(turn.reply.text) > 20)
     os.kill(mind.residents.loaded[0].pid, fault)
@@ -123,7 +123,7 @@ async def test_a_deleted_chat_leaves_no_trace_and_no_snapshot(mind, real, folder
     for text in ("My password is quokkazebra.", "Repeat quokkazebra please."):
         turn = await ask(mind, text, "quokkazebra chat")
     await mind.residents.unload()
-    running = await mind.stream.send(LONG_REPLY, manner(reply_length=2000), turn.reply.chat_id)
+    running = await mind.stream.send(LONG_REPLY, turn_request(reply_length=2000), turn.reply.chat_id)
     await until(lambda: running.reply.text)
     await mind.delete_chat(turn.reply.chat_id)
     await mind.residents.unload()

@@ -10,10 +10,10 @@ from mindloft.agents.triggers import Phrase, Replay, Trigger
 from mindloft.core.calls import Invocation
 from mindloft.drives.goals import Condition
 from mindloft.drives.workflows import Input, Step, Workflow
+from mindloft.workspace.plans.following import holds
+from mindloft.workspace.plans.workflow_matching import word_for_word
 from mindloft.workspace.routes.keeping import KEEP, script_tool
-from mindloft.workspace.workflows.following import holds
-from mindloft.workspace.workflows.matching import word_for_word
-from tests.support.helpers import ask, call, manner, refusal, run, until
+from tests.support.helpers import ask, call, refusal, run, turn_request, until
 from tests.support.servers import calling
 
 GOAL = "Add up the amount in spending.csv where category is food and write the total to food.txt"
@@ -103,7 +103,7 @@ async def test_a_replay_that_fails_goes_back_to_planning(mind, scripted, taught,
 
 
 async def test_loops_conditions_and_a_missing_input(mind, work):
-    await mind.desk.workflows.save(TALLY)
+    await mind.workspace.workflows.save(TALLY)
     assert "What is the pattern?" in (await ask(mind, "Run the workflow “Tally”")).reply.text
     reply = (await ask(mind, "*.txt", allow=["*"])).reply
     assert (reply.route, (work / "long.log").read_text().split()) == ("workflow", ["b.txt"])
@@ -112,7 +112,7 @@ async def test_loops_conditions_and_a_missing_input(mind, work):
 
 
 async def test_approvals_apply_and_a_failed_step_ends_it(mind, work):
-    await mind.desk.workflows.save(TALLY)
+    await mind.workspace.workflows.save(TALLY)
     turn = await run(mind, "workflows run", name="tally", input="pattern=*.txt")
     assert (turn["status"], (work / "long.log").exists()) == ("needs_user", False)
     assert (await run(mind, "goals resume", id=turn["goal"], allow="*"))["status"] == "done"
@@ -129,23 +129,23 @@ async def test_prompt_and_agent_steps_and_inputs_stay_text(mind, scripted):
         Step("start_agent", {"agent": "Coder", "task": "Say hello to {rhyme}"}, "said"),
         Step("answer", {"text": "{word} / {said}"}),
     )
-    await mind.desk.workflows.save(Workflow("Rhyme", steps, (Input("word"),)))
+    await mind.workspace.workflows.save(Workflow("Rhyme", steps, (Input("word"),)))
     scripted.script = ["hat", "Hello, hat."]
     turn = await run(mind, "workflows run", name="Rhyme", input="word={rhyme}")
     assert (turn["status"], turn["tasks"][-1]["result"]) == ("done", "{rhyme} / Hello, hat.")
 
 
 async def test_it_runs_from_a_trigger_and_as_a_tool_that_asks_through_its_caller(mind, work):
-    await mind.desk.workflows.save(replace(TALLY, as_tool=True))
+    await mind.workspace.workflows.save(replace(TALLY, as_tool=True))
     turn = await mind.stream.send(
-        "Tally", changed(manner(can_ask=True), call=Invocation("workflow_tally", {"pattern": "b.txt"}))
+        "Tally", changed(turn_request(can_ask=True), call=Invocation("workflow_tally", {"pattern": "b.txt"}))
     )
     (approval,) = await until(lambda: turn.waiting)
     turn.decide(approval.id, "once")
     assert ((await turn.wait()).calls[0].result, approval.call.tool) == ("2", "append_file")
     assert len(await mind.chats.all()) == 1
 
-    await mind.desk.workflows.save(Workflow("Greet", (Step("answer", {"text": "Good day"}),)))
+    await mind.workspace.workflows.save(Workflow("Greet", (Step("answer", {"text": "Good day"}),)))
     agent = await mind.agents.find()
     await mind.agents.save(
         replace(agent, triggers=(Trigger("Morning", Phrase(("rise and shine",)), Replay("Greet")),))
@@ -178,7 +178,7 @@ async def test_a_bad_file_is_refused(mind, tmp_path, body, message):
 
 
 async def test_stray_spaces_in_a_name_do_not_hide_a_workflow(mind):
-    await mind.desk.workflows.save(replace(TALLY, name=" My\u00a0own\ntally "))
+    await mind.workspace.workflows.save(replace(TALLY, name=" My\u00a0own\ntally "))
     assert (await run(mind, "workflows show", name="my own tally"))["name"] == "My own tally"
 
 

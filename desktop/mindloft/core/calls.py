@@ -56,6 +56,10 @@ class ToolCall(Struct, frozen=True):
     status: Status = "done"
     outside: bool = False
     """Whether the result is text that strangers may have written."""
+    receipt: str = ""
+    """What was done or computed, in Markdown that code wrote. Only a call that succeeded has one."""
+    undo: tuple[Invocation, ...] = ()
+    """The calls that would take it back."""
 
 
 def as_json(value: object, indent: int | None = None) -> str:

@@ -45,6 +45,15 @@ class ToolError(MindloftError):
     """A tool could not do what it was asked. A model may read the message and try another way."""
 
 
+class AmbiguousError(ToolError):
+    """An argument could mean several things. Each option, given in its place, would mean only one."""
+
+    def __init__(self, argument: str, options: list[str]) -> None:
+        super().__init__(f"That could be any of: {'; '.join(options)}.")
+        self.argument = argument
+        self.options = options
+
+
 class WorkerError(MindloftError):
     """A worker process died or hung. The next call starts a new one."""
 

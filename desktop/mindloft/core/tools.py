@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from mindloft.core.calls import Arguments, Schema, ToolSpec
+from mindloft.core.calls import Arguments, Invocation, Schema, ToolSpec
 from mindloft.core.effects import RULES, Effect, Rules
 from mindloft.core.events import Emit, ignore
 from mindloft.core.widgets import Widget
@@ -20,6 +20,8 @@ class Result:
     widgets: tuple[Widget, ...] = ()
     answer: str = ""
     """A whole reply, in Markdown that code wrote. With one, no model need word the result."""
+    undo: tuple[Invocation, ...] = ()
+    """The calls that would take this one back."""
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from mindloft.core.calls import Arguments, Schema, as_text
+from mindloft.core.calls import Approval, Arguments, Invocation, Schema, as_text
 from mindloft.core.media import time_of
 from mindloft.core.text import shorten
 
@@ -77,6 +77,8 @@ class ChoicesWidget(_Widget, frozen=True, tag="choices"):
     """A click sends the option as the user's message."""
 
     options: tuple[str, ...]
+    calls: tuple[Invocation, ...] = ()
+    """Where the options settle which call was meant, the call for each."""
 
 
 class FormWidget(_Widget, frozen=True, tag="form"):
@@ -181,6 +183,14 @@ class ForgetWidget(_Widget, frozen=True, tag="forget"):
     memory: str
 
 
+class ApprovalWidget(_Widget, frozen=True, tag="approval"):
+    """A call that was waiting for the user when its turn was cut off. Approving it starts a new turn."""
+
+    approval: Approval
+    digests: dict[str, str] = {}
+    """Of the files that it would touch, by the names in its arguments, as they were when it asked."""
+
+
 Widget = (
     TextWidget
     | TableWidget
@@ -197,6 +207,7 @@ Widget = (
     | AudioWidget
     | BoardWidget
     | ForgetWidget
+    | ApprovalWidget
 )
 
 

@@ -11,6 +11,7 @@ from mindloft.agents.profiles import Agents
 from mindloft.core.events import Emit, ignore
 from mindloft.drives.inbox import Inbox
 from mindloft.drives.workflows import Workflows
+from mindloft.foundation.idle import Idle
 from mindloft.foundation.options import REPLY_OPTIONS
 from mindloft.foundation.parts import Foundation
 from mindloft.foundation.scheduler import Caller
@@ -21,12 +22,11 @@ from mindloft.memory.long_term import LongTerm
 from mindloft.store.database import Database
 from mindloft.store.erasure import Erasure
 from mindloft.store.settings import Settings
-from mindloft.workspace.idle import Idle
 
 if TYPE_CHECKING:
     from mindloft.coach.coach import Coach
     from mindloft.learning.cognition.examiner import Examiner, OpenRoom
-    from mindloft.learning.gathering import Gatherer
+    from mindloft.learning.gathering import Recaller
     from mindloft.learning.reflecting import Reflector
     from mindloft.learning.trainer import Trainer
     from mindloft.learning.tutor import Tutor
@@ -71,11 +71,11 @@ class School:
         return Trainer(Trainings(self.database, self.erasure), self.agents, self.foundation, self.idle)
 
     @cached_property
-    def gatherer(self) -> "Gatherer":
-        from mindloft.learning.gathering import Gatherer
+    def recaller(self) -> "Recaller":
+        from mindloft.learning.gathering import Recaller
 
         sources = (self.examples, self.workflows, self.long_term.documents)
-        return Gatherer(
+        return Recaller(
             self.database, self.trainer.trainings, *sources, self.foundation.scheduler, self.coach
         )
 

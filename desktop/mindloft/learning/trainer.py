@@ -20,6 +20,7 @@ from mindloft.core.text import format_size
 from mindloft.core.thought import Demonstration
 from mindloft.core.workers.parent import Worker
 from mindloft.foundation.catalogue import Listing
+from mindloft.foundation.idle import Idle
 from mindloft.foundation.options import ReplyOptions
 from mindloft.foundation.parts import Foundation
 from mindloft.foundation.profiles import Profile
@@ -29,8 +30,7 @@ from mindloft.foundation.training.costs import Estimate, estimate
 from mindloft.foundation.training.weights import listing_of, provide_weights, weights_folder
 from mindloft.learning.trainings import Sample, Training, Trainings
 from mindloft.learning.trials import Trial, labels_of, opening_thought
-from mindloft.workspace.idle import Idle
-from mindloft.workspace.thoughts import date_segments
+from mindloft.workspace.working_memory.layout import date_segments
 
 _LARGEST_BATCH, _FEWEST_STEPS_A_PASS = 16, 8
 _RATE, _WARM_UP = 1e-3, 0.1

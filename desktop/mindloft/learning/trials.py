@@ -14,7 +14,7 @@ from mindloft.foundation.options import Task
 from mindloft.foundation.profiles import Profile
 from mindloft.foundation.scheduler import Assignment, Caller, Scheduler
 from mindloft.memory.words import stems
-from mindloft.workspace.thoughts import compose
+from mindloft.workspace.working_memory.layout import compose
 
 T = TypeVar("T")
 

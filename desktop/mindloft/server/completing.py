@@ -28,9 +28,9 @@ from mindloft.server.requests import ChatRequest
 from mindloft.server.tool_use import offer_tools
 from mindloft.specialists.finder import Finder
 from mindloft.store.settings import Settings
-from mindloft.workspace.desk import Desk
-from mindloft.workspace.manner import Manner
-from mindloft.workspace.thoughts import cut_to_fit
+from mindloft.workspace.request import TurnRequest
+from mindloft.workspace.working_memory.layout import cut_to_fit
+from mindloft.workspace.workspace import Workspace
 
 DEFAULT = "default"
 _MOST_OFFERED = 8
@@ -52,7 +52,7 @@ class Completer:
     scheduler: Scheduler
     settings: Settings
     finder: Finder
-    private_desk: Callable[[], AbstractAsyncContextManager[Desk]]
+    private_desk: Callable[[], AbstractAsyncContextManager[Workspace]]
     model: ModelSpec | None
 
     async def models(self) -> dict[str, Agent | ModelSpec | None]:
@@ -126,11 +126,11 @@ class Completer:
         caller = Caller(agent.id, options, ignore, self.model or self.pool.get(agent.model), private=True)
         if request.instructions:
             await self.scheduler.run(Task.REPLY, caller, partial(_check_instructions, request, agent))
-        async with self.private_desk() as desk:
+        async with self.private_desk() as workspace:
             if messages:
-                await desk.messages.add(*messages, new_chat=chat)
-            manner = Manner(options, self.model, agent.id, instructions=request.instructions)
-            turn = await desk.stream.send(last.text, manner, chat.id if messages else None)
+                await workspace.messages.add(*messages, new_chat=chat)
+            turn_request = TurnRequest(options, self.model, agent.id, instructions=request.instructions)
+            turn = await workspace.stream.send(last.text, turn_request, chat.id if messages else None)
             with turn.events.listening(reply.follow):
                 answer = await turn.wait()
         if answer.error:

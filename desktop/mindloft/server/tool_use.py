@@ -7,7 +7,7 @@ from mindloft.foundation.calling import Proposal, confirm, offering, propose
 from mindloft.foundation.scheduler import Assignment
 from mindloft.server.replies import Reply
 from mindloft.server.requests import ChatRequest
-from mindloft.workspace.acting.grounding import (
+from mindloft.workspace.verify.arguments import (
     COMPOSED,
     Evidence,
     is_placeholder,

@@ -101,11 +101,13 @@ class Crew:
         own, above, held = self.models()[0], self.situation, list[Event]()
         while True:
             model = await self._free.get()
-            manner = replace(
+            turn_request = replace(
                 on_behalf_of(above, member.agent_id), model=model, under=above.chat_id, **changes
             )
             try:
-                turn = await self.stream.send(text, manner, member.chat_id or f"{member.name} {new_id()}")
+                turn = await self.stream.send(
+                    text, turn_request, member.chat_id or f"{member.name} {new_id()}"
+                )
                 member.chat_id = turn.reply.chat_id
                 # A trace takes calls one at a time, so those that overlap are passed on when they end.
                 reply = await delegate(turn, held.append if self._lanes > 1 else above.turn.emit)

@@ -28,12 +28,12 @@ from mindloft.teams.pair import Pair
 from mindloft.teams.records import EVERYONE, USER, Member, Run, Said, Team
 from mindloft.teams.society import living, minds
 from mindloft.teams.store import Teams
-from mindloft.workspace.desk import Desk
-from mindloft.workspace.goals.metering import metered
-from mindloft.workspace.goals.telling import OPENINGS
-from mindloft.workspace.manner import Manner
+from mindloft.workspace.plans.metering import metered
+from mindloft.workspace.plans.telling import OPENINGS
+from mindloft.workspace.request import TurnRequest
 from mindloft.workspace.situation import Situation
 from mindloft.workspace.turn import Turn
+from mindloft.workspace.workspace import Workspace
 
 WORLD_TASKS = {
     "explore": "See as much of the world as you can.",
@@ -49,7 +49,7 @@ _TYPICAL_SPEED = (50.0, 8.0)
 @dataclass
 class Director:
     teams: Teams
-    desk: Desk
+    workspace: Workspace
     agents: Agents
     foundation: Foundation
     long_term: LongTerm
@@ -58,30 +58,35 @@ class Director:
     _pausing: set[str] = field(default_factory=set)
     """A pause can be asked for before the run's turn has got to its work."""
 
-    async def start(self, team: Team, text: str, manner: Manner) -> tuple[Run, Turn]:
+    async def start(self, team: Team, text: str, turn_request: TurnRequest) -> tuple[Run, Turn]:
         team.check()
         text = WORLD_TASKS[team.world.task] if team.world else clean(text).strip()
         if not 0 < len(text) <= LONGEST_GOAL:
             raise InputError(f"A team's task needs between 1 and {LONGEST_GOAL:,} characters.")
         goal = Goal(
-            "", text, Budget(_MOST_STEPS, team.minutes * 60, team.tokens), allow=list(manner.leave.tools)
+            "",
+            text,
+            Budget(_MOST_STEPS, team.minutes * 60, team.tokens),
+            allow=list(turn_request.allowance.tools),
         )
-        goal.folders = [str(real_folder(each)) for each in (*map(Path, team.folders), *manner.leave.folders)]
+        goal.folders = [
+            str(real_folder(each)) for each in (*map(Path, team.folders), *turn_request.allowance.folders)
+        ]
         run = Run(team, goal, await self._cast(team))
-        return run, await self._send(run, text, manner)
+        return run, await self._send(run, text, turn_request)
 
-    async def resume(self, run: Run, manner: Manner) -> Turn:
+    async def resume(self, run: Run, turn_request: TurnRequest) -> Turn:
         if run.goal.state != "paused":
             raise InputError("Only a paused run can go on.")
-        run.goal.allow = list(dict.fromkeys([*run.goal.allow, *manner.leave.tools]))
-        return await self._send(run, "Go on.", manner)
+        run.goal.allow = list(dict.fromkeys([*run.goal.allow, *turn_request.allowance.tools]))
+        return await self._send(run, "Go on.", turn_request)
 
     def pause(self, run: Run) -> None:
         if run.goal.state == "working":
             self._pausing.add(run.id)
 
     async def stop(self, run: Run) -> None:
-        await self.desk.stream.stop(run.goal.chat_id)
+        await self.workspace.stream.stop(run.goal.chat_id)
         if not run.goal.ended:
             Monitor(run.goal).end("stopped", "You stopped it.")
             await self.teams.record(run)
@@ -101,7 +106,7 @@ class Director:
             run.goal.state = "paused"
         await self.teams.record(run, [Said(run.id, USER, EVERYONE, text)] * (run.team.form != "society"))
 
-    async def interview(self, run: Run, name: str, question: str, manner: Manner) -> Turn:
+    async def interview(self, run: Run, name: str, question: str, turn_request: TurnRequest) -> Turn:
         member = run.member(name)
         if run.team.form != "society" or run.goal.state == "working":
             raise InputError("Members of a society can be interviewed, once it is paused or has ended.")
@@ -117,7 +122,7 @@ class Director:
             ]
             situation.answer(ROUTE, "\n".join([literal(answer), "", "From these memories:", *traced]))
 
-        return await self.desk.stream.send(question, replace(manner, work=ask), run.goal.chat_id)
+        return await self.workspace.stream.send(question, replace(turn_request, work=ask), run.goal.chat_id)
 
     def estimate(self, team: Team) -> str:
         """For a society, whose calls can be counted beforehand."""
@@ -151,18 +156,28 @@ class Director:
             )
         return members
 
-    async def _send(self, run: Run, text: str, manner: Manner) -> Turn:
+    async def _send(self, run: Run, text: str, turn_request: TurnRequest) -> Turn:
         goal = run.goal
-        leave = replace(manner.leave, tools=tuple(goal.allow), folders=tuple(map(Path, goal.folders)))
-        manner = replace(manner, agent=run.members[0].agent_id, leave=leave, work=partial(self._work, run))
-        turn = await self.desk.stream.send(text, manner, goal.chat_id or None)
+        allowance = replace(
+            turn_request.allowance, tools=tuple(goal.allow), folders=tuple(map(Path, goal.folders))
+        )
+        turn_request = replace(
+            turn_request, agent=run.members[0].agent_id, allowance=allowance, work=partial(self._work, run)
+        )
+        turn = await self.workspace.stream.send(text, turn_request, goal.chat_id or None)
         goal.chat_id, goal.state = turn.reply.chat_id, "working"
         return turn
 
     def _crew(self, run: Run, situation: Situation) -> Crew:
         scheduler, pool = self.foundation.scheduler, self.foundation.pool
         return Crew(
-            run, situation, self.desk.stream, scheduler, pool, self.teams, lambda: run.id in self._pausing
+            run,
+            situation,
+            self.workspace.stream,
+            scheduler,
+            pool,
+            self.teams,
+            lambda: run.id in self._pausing,
         )
 
     async def _work(self, run: Run, situation: Situation) -> None:
@@ -195,7 +210,7 @@ class Director:
     async def _form(self, crew: Crew) -> None:
         team = crew.run.team
         if team.form == "pair":
-            await Pair(crew, self.desk.goals).work()
+            await Pair(crew, self.workspace.goals).work()
         elif team.form == "society":
             await living.Society(crew, self.agents).work()
         else:

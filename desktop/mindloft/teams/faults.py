@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from mindloft.core.text import SPELLED_NUMBERS
 from mindloft.memory.words import content_words, sentences
-from mindloft.workspace.goals.reading import Reading
+from mindloft.workspace.plans.reading import Reading
 
 SWAPPED, ECHO, PROMISE, THANKS = "swapped roles", "an echo", "an empty promise", "only thanks"
 _COURTESY = re.compile(

@@ -51,7 +51,7 @@ class Survey(Struct):
         context = situation.context
         if not context.folders or "files" in context.tools_off:
             raise InputError("A hierarchy needs a folder to go through, and an agent that may read files.")
-        folders = situation.manner.leave.folders or context.folders
+        folders = situation.request.allowance.folders or context.folders
         names = list(
             dict.fromkeys(shown(path, context) for each in folders for path in places.walk(each, context))
         )

@@ -16,10 +16,10 @@ from mindloft.specialists.sandbox.python import RUN_PYTHON
 from mindloft.teams import faults
 from mindloft.teams.crew import Crew
 from mindloft.teams.records import MONITOR, Member
-from mindloft.workspace.goals.reading import Reading
-from mindloft.workspace.manner import Order
-from mindloft.workspace.routes.programs import checks_in
-from mindloft.workspace.workflows.matching import asks_the_same
+from mindloft.workspace.plans.reading import Reading
+from mindloft.workspace.plans.workflow_matching import asks_the_same
+from mindloft.workspace.request import Order
+from mindloft.workspace.routing.programs import checks_in
 
 MOST_ROUNDS, MOST_FAULTS = 5, 3
 _SENTENCES = r"[A-Z][^\n]{8,400}"

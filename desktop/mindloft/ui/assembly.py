@@ -31,7 +31,7 @@ from mindloft.ui.kit.panels import Banner
 from mindloft.ui.kit.tasks import ShowError, cancel_all, launch, watch
 from mindloft.ui.kit.theme import TEXT_SIZE, THEME, theme
 from mindloft.ui.window import INBOX, MainWindow, PageEntry
-from mindloft.workspace.desk import Desk
+from mindloft.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from mindloft.ui.palette import Entry
@@ -120,14 +120,14 @@ async def open_window(
 async def _start_behind_the_scenes(mind: Mind, window: MainWindow, show_error: ShowError) -> None:
     """The rest is imported once the window has been painted, on a thread, so that it stays usable."""
     await asyncio.sleep(_FIRST_PAINT_S)
-    for module in ("mindloft.workspace.staff", "mindloft.drives.driver", "psutil", "markdown_it"):
+    for module in ("mindloft.workspace.wiring", "mindloft.drives.driver", "psutil", "markdown_it"):
         await asyncio.to_thread(importlib.import_module, module)
     from mindloft.ui.tray import Tray
 
     Tray(window, mind.driver, mind.stream)
     mind.driver.clock.start()
     mind.idle.enabled = True
-    mind.keeper.start()
+    mind.indexer.start()
     launch(_keep_backing_up(mind, show_error), show_error)
 
 
@@ -177,7 +177,7 @@ async def _keep_backing_up(mind: Mind, show_error: ShowError) -> None:
             show_error(f"The automatic backup failed. {explain(error)}")
 
 
-def _add_pages(mind: Mind, incognito: Desk, window: MainWindow) -> ChatPage:
+def _add_pages(mind: Mind, incognito: Workspace, window: MainWindow) -> ChatPage:
     open_models = partial(window.open_page, "Models")
     chat = chat_page(mind, open_models)
     switch = Switch(mind.settings, partial(_hosting, mind))

@@ -33,14 +33,14 @@ from mindloft.ui.kit.panels import Activity, Banner
 from mindloft.ui.kit.tasks import launch
 from mindloft.ui.memory.proposals import ProposalCards
 from mindloft.ui.voice.controls import VoiceControls
-from mindloft.workspace.desk import Desk
+from mindloft.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from mindloft.ui.memory.forgetting import Forgetter
 
 
 def chat_page(mind: Mind, open_models: Action) -> ChatPage:
-    pane = chat_pane(mind, mind.desk, open_models)
+    pane = chat_pane(mind, mind.workspace, open_models)
     actions = ChatActions(
         mind.chats,
         mind.agents,
@@ -60,8 +60,8 @@ def chat_page(mind: Mind, open_models: Action) -> ChatPage:
     return ChatPage(Sidebar(mind.chats, mind.search, actions), pane, actions)
 
 
-def incognito_page(mind: Mind, desk: Desk, open_models: Action) -> ChatPane:
-    pane = chat_pane(mind, desk, open_models)
+def incognito_page(mind: Mind, workspace: Workspace, open_models: Action) -> ChatPane:
+    pane = chat_pane(mind, workspace, open_models)
     note = Banner(closable=False)
     pane.add_above_composer(note)
     note.show_note("Incognito: nothing from this chat is saved or remembered. It is gone when you quit.")
@@ -109,7 +109,7 @@ async def _rate(mind: Mind, parent: Conversation, banner: Banner, message_id: st
         )
 
 
-def chat_pane(mind: Mind, desk: Desk, open_models: Action, *, small: bool = False) -> ChatPane:
+def chat_pane(mind: Mind, workspace: Workspace, open_models: Action, *, small: bool = False) -> ChatPane:
     banner, composer, inspector = Banner(), Composer(), Inspector()
 
     def try_it(text: str) -> None:
@@ -121,36 +121,49 @@ def chat_pane(mind: Mind, desk: Desk, open_models: Action, *, small: bool = Fals
         from mindloft.ui.documents.viewer import show_source
 
         place = spell_place(source.file, source.page, "page")
-        desk.scene.show(f"I have opened {place}, at the passage “{source.quote}”", source_of(source.document))
+        workspace.scene.show(
+            f"I have opened {place}, at the passage “{source.quote}”", source_of(source.document)
+        )
         launch(
             show_source(conversation, mind.long_term.documents, mind.long_term.pictures, source),
             banner.show_error,
         )
 
     welcome = Welcome(try_it, small=small)
-    conversation = Conversation(desk.chats, desk.messages, desk.stream, welcome, banner.show_error)
+    conversation = Conversation(
+        workspace.chats, workspace.messages, workspace.stream, welcome, banner.show_error
+    )
     conversation.intents.open_source.connect(open_source)
     conversation.intents.forget.connect(
         lambda key: launch(forgetter_for(mind).ask(conversation, key), banner.show_error)
     )
-    conversation.intents.ratable = desk is mind.desk
+    conversation.intents.ratable = workspace is mind.workspace
     conversation.intents.rate.connect(
         lambda key, good: launch(_rate(mind, conversation, banner, key, good), banner.show_error)
     )
     addressee = Addressee(mind.agents, conversation, banner.show_error)
-    inspector.add_monitor(monitor := MonitorView(desk, conversation, addressee))
+    inspector.add_monitor(monitor := MonitorView(workspace, conversation, addressee))
     monitor.wanted.connect(lambda: inspector.show_tab("Monitor"))
 
     def edit_thought(call: Call) -> None:
         banner.attempt(think_again(mind, inspector, addressee.agent.id if addressee.agent else None, call))
 
     inspector.editing.connect(edit_thought)
-    Sender(desk.stream, desk.forethought, mind.pool, addressee, mind.settings, conversation, composer, banner)
-    Follower(inspector, conversation, mind.agents, desk.messages, desk.traces, banner.show_error)
+    Sender(
+        workspace.stream,
+        workspace.prefetcher,
+        mind.pool,
+        addressee,
+        mind.settings,
+        conversation,
+        composer,
+        banner,
+    )
+    Follower(inspector, conversation, mind.agents, workspace.messages, workspace.traces, banner.show_error)
     header = Header(mind.pool, addressee, open_models, banner.show_error)
     pane = ChatPane(addressee, PaneParts(header, conversation, welcome, composer, inspector, banner))
-    VoiceControls(pane, desk.stream, mind.senses, mind.settings)
+    VoiceControls(pane, workspace.stream, mind.senses, mind.settings)
     pane.add_above_composer(setup := SetupCard(mind.pool, mind.downloads, open_models))
     setup.refresh()
-    pane.add_above_composer(ApprovalCard(conversation, can_remember=desk is mind.desk))
+    pane.add_above_composer(ApprovalCard(conversation, can_remember=workspace is mind.workspace))
     return pane

@@ -35,7 +35,7 @@ def moving_to(target: Path) -> Interlude:
 
 def uninstalling(*, with_data: bool) -> Interlude:
     async def run(folders: Folders) -> str:
-        from mindloft.workspace import housekeeping
+        from mindloft.upkeep import housekeeping
 
         await housekeeping.uninstall(folders, with_data=with_data)
         return (

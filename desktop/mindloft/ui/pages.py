@@ -11,6 +11,7 @@ from mindloft.foundation.options import REPLY_OPTIONS
 from mindloft.mind import Mind
 from mindloft.server.switch import Switch
 from mindloft.specialists.families import FAMILIES
+from mindloft.studio.describing import describe_agent
 from mindloft.ui.agents.editing import Services
 from mindloft.ui.agents.form import Offer
 from mindloft.ui.agents.page import AgentsPage
@@ -33,14 +34,13 @@ from mindloft.ui.settings.page import SettingsPage
 from mindloft.ui.settings.serving import ServingCard
 from mindloft.ui.tools.page import ToolsPage
 from mindloft.ui.window import MainWindow
-from mindloft.workspace.describing import describe_agent
-from mindloft.workspace.desk import Desk
-from mindloft.workspace.manner import Leave, Manner
-from mindloft.workspace.workflows import as_tools
+from mindloft.workspace.plans import workflow_tools
+from mindloft.workspace.request import Allowance, TurnRequest
+from mindloft.workspace.workspace import Workspace
 
 
 def agents_page(
-    mind: Mind, desk: Desk, open_models: Action, chat_with: Callable[[str], object]
+    mind: Mind, workspace: Workspace, open_models: Action, chat_with: Callable[[str], object]
 ) -> AgentsPage:
     async def offer() -> Offer:
         toolbox = mind.workshop.toolbox
@@ -48,8 +48,8 @@ def agents_page(
             each.name: ("image" if each.kind == "images" else f"source:{each.id}",)
             for each in await toolbox.sources()
         }
-        if any(each.as_tool for each in await mind.desk.workflows.all()):
-            families["Workflows"] = (as_tools.GROUP,)
+        if any(each.as_tool for each in await mind.workspace.workflows.all()):
+            families["Workflows"] = (workflow_tools.GROUP,)
         return Offer(usable_models(mind.pool), families, await toolbox.all(), _trigger_editor(mind))
 
     async def describe(description: str, form: Agent, emit: Emit) -> Agent:
@@ -57,14 +57,16 @@ def agents_page(
             mind.scheduler, caller_for(mind, await mind.agents.find(), emit), description, form
         )
 
-    trial = chat_pane(mind, desk, open_models, small=True)
+    trial = chat_pane(mind, workspace, open_models, small=True)
     trial.strip()
     return AgentsPage(Services(mind.studio, offer, describe, chat_with), trial)
 
 
 def inbox_page(mind: Mind, open_chat: Callable[[str], object]) -> InboxPage:
     return InboxPage(
-        InboxParts(mind.driver, mind.agents, mind.stream, mind.desk.goals, _trigger_editor(mind), open_chat)
+        InboxParts(
+            mind.driver, mind.agents, mind.stream, mind.workspace.goals, _trigger_editor(mind), open_chat
+        )
     )
 
 
@@ -89,14 +91,14 @@ def chess_page(mind: Mind) -> QWidget:
 
     finished = partial(mind.driver.firing.happened, "chess_game_finished")
     return ChessPage(
-        ChessParts(mind.coach, mind.settings, mind.desk.scene, mind.folders.chess, reword, finished)
+        ChessParts(mind.coach, mind.settings, mind.workspace.scene, mind.folders.chess, reword, finished)
     )
 
 
 def workflows_page(mind: Mind, open_chat: Callable[[str], object]) -> QWidget:
     from mindloft.ui.workflows.page import WorkflowParts, WorkflowsPage
 
-    parts = (mind.desk.workflows, mind.workshop.toolbox, mind.agents, mind.stream)
+    parts = (mind.workspace.workflows, mind.workshop.toolbox, mind.agents, mind.stream)
     return WorkflowsPage(WorkflowParts(*parts, partial(_asking, mind), open_chat))
 
 
@@ -114,24 +116,26 @@ def teams_page(mind: Mind) -> QWidget:
     return TeamsPage(TeamParts(mind.director, asking, mind.delete_chat, rethink))
 
 
-def _asking(mind: Mind) -> Manner:
-    return Manner(mind.settings.get(REPLY_OPTIONS), leave=Leave(can_ask=True))
+def _asking(mind: Mind) -> TurnRequest:
+    return TurnRequest(mind.settings.get(REPLY_OPTIONS), allowance=Allowance(can_ask=True))
 
 
 def memory_page(mind: Mind) -> MemoryPage:
     long_term = mind.long_term
-    listing = MemoryList(forgetter_for(mind), long_term.recall, mind.keeper, mind.agents)
+    listing = MemoryList(forgetter_for(mind), long_term.recall, mind.indexer, mind.agents)
     return MemoryPage(
-        long_term, mind.agents, IndexingStatus(mind.keeper), listing, Records(long_term.tables, mind.erasure)
+        long_term, mind.agents, IndexingStatus(mind.indexer), listing, Records(long_term.tables, mind.erasure)
     )
 
 
 def documents_page(mind: Mind) -> DocumentsPage:
-    return DocumentsPage(mind.long_term.documents, mind.long_term.shelves, mind.long_term.intake, mind.keeper)
+    return DocumentsPage(
+        mind.long_term.documents, mind.long_term.shelves, mind.long_term.intake, mind.indexer
+    )
 
 
 def tools_page(mind: Mind) -> ToolsPage:
-    return ToolsPage(mind.workshop, mind.agents, mind.settings, mind.desk.scene)
+    return ToolsPage(mind.workshop, mind.agents, mind.settings, mind.workspace.scene)
 
 
 def models_page(mind: Mind) -> ModelsPage:
@@ -149,4 +153,4 @@ def settings_page(mind: Mind, switch: Switch, window: MainWindow) -> SettingsPag
 
 
 def _trigger_editor(mind: Mind) -> TriggerEditor:
-    return TriggerEditor(mind.workshop.toolbox, mind.desk.workflows, mind.folders.home)
+    return TriggerEditor(mind.workshop.toolbox, mind.workspace.workflows, mind.folders.home)

@@ -63,7 +63,7 @@ class Tray(QObject):
 
     def _announce_question(self, turn: Turn) -> None:
         situation = self._stream.situation(turn.reply.chat_id)
-        if turn.waiting and situation and (situation.manner.chain or not self._window.isActiveWindow()):
+        if turn.waiting and situation and (situation.request.chain or not self._window.isActiveWindow()):
             self.announce(
                 News(f"{situation.agent.name} needs your approval", f"To use {turn.waiting[0].call.tool}.")
             )

@@ -4,7 +4,7 @@ import asyncio
 
 from mindloft.chats.records import Message
 from mindloft.core.events import CallStarted, Cited, Emit, Event, Notice, Output, Progress, Prompted
-from mindloft.workspace.manner import Manner, Superior
+from mindloft.workspace.request import Superior, TurnRequest
 from mindloft.workspace.situation import Situation
 from mindloft.workspace.turn import Turn
 
@@ -13,12 +13,14 @@ WAIT_S = 86_400.0
 """The other turn may be waiting for the user's approval. Its model calls have limits of their own."""
 
 
-def on_behalf_of(above: Situation, agent_id: str) -> Manner:
-    own = above.manner
+def on_behalf_of(above: Situation, agent_id: str) -> TurnRequest:
+    own = above.request
     superior = Superior(
         above.context, own.superior.ask if own.superior else above.turn.ask, above.read_outside
     )
-    return Manner(own.options, own.model, agent_id, leave=own.leave, chain=own.chain, superior=superior)
+    return TurnRequest(
+        own.options, own.model, agent_id, allowance=own.allowance, chain=own.chain, superior=superior
+    )
 
 
 async def delegate(turn: Turn, emit: Emit) -> Message:

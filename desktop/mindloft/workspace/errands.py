@@ -11,7 +11,7 @@ from mindloft.core.text import shorten
 from mindloft.drives.firing import Errand
 from mindloft.foundation.options import REPLY_OPTIONS
 from mindloft.store.settings import Settings
-from mindloft.workspace.manner import Leave, Manner
+from mindloft.workspace.request import Allowance, TurnRequest
 from mindloft.workspace.stream import ThoughtStream
 
 
@@ -33,14 +33,14 @@ class Errands:
 
     async def start(self, errand: Errand) -> tuple[Message, Awaitable[Message]]:
         """A call that needs approval waits for it, however long that takes."""
-        leave = Leave(folders=(errand.file.parent,) if errand.file else (), can_ask=True)
-        manner = Manner(
+        allowance = Allowance(folders=(errand.file.parent,) if errand.file else (), can_ask=True)
+        turn_request = TurnRequest(
             self.settings.get(REPLY_OPTIONS),
             agent=errand.agent_id,
-            leave=leave,
+            allowance=allowance,
             trigger=errand.trigger,
             chain=errand.chain,
         )
-        turn = await self.stream.send(request_of(errand.trigger), manner, errand.chat_id)
+        turn = await self.stream.send(request_of(errand.trigger), turn_request, errand.chat_id)
         await self.chats.rename(turn.reply.chat_id, errand.trigger.name, unless_named=True)
         return turn.reply, turn.wait()

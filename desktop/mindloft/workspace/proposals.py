@@ -11,7 +11,7 @@ from mindloft.core.text import shorten
 from mindloft.foundation.scheduler import Caller, Question, Scheduler
 from mindloft.memory.memories import Memories, draft
 from mindloft.memory.scopes import of_agent
-from mindloft.workspace.notes import personal_statements
+from mindloft.workspace.working_memory.notes import personal_statements
 
 _CLAUSE = re.compile(
     r"(?:,? (?:and|but|though|so)|[;,]|\s[-–—]) (?=(?:I|my|we|this morning|today|yesterday)\b)", re.IGNORECASE

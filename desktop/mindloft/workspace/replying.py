@@ -8,11 +8,11 @@ import msgspec
 from mindloft.chats.messages import Messages
 from mindloft.core.events import Event, Step
 from mindloft.specialists.workshop import Workshop
-from mindloft.workspace.afterwards import Afterwards
-from mindloft.workspace.outside import brings_outside_text
+from mindloft.workspace.background import Background
 from mindloft.workspace.routes.aloud import Aloud
-from mindloft.workspace.scene import Scene
 from mindloft.workspace.situation import Route, Situation
+from mindloft.workspace.verify.outside_text import brings_outside_text
+from mindloft.workspace.working_memory.scene import Scene
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Replier:
     routing: Sequence[Route]
     """The part of ``routes`` that only decides, for a turn that is to stop there."""
     aloud: Aloud
-    afterwards: Afterwards
+    background: Background
     messages: Messages
     workshop: Workshop
     scene: Scene
@@ -38,19 +38,19 @@ class Replier:
             await self._answer(situation)
 
     async def _answer(self, situation: Situation) -> None:
-        if situation.manner.spoken:
+        if situation.request.spoken:
             situation.turn.emit(Step("heard", "your speech, which Whisper turned into this message", 0.0))
-        if situation.manner.work:
-            await situation.manner.work(situation)
+        if situation.request.work:
+            await situation.request.work(situation)
             return
-        route_only = situation.manner.route_only
+        route_only = situation.request.route_only
         for route in self.routing if route_only else self.routes:
             if await route.take(situation):
                 break
             situation.read_outside = situation.read_outside or await self._recalls_outside_text(situation)
         if not route_only:
             await self.aloud.finish(situation)
-            await self.afterwards.follow(situation)
+            await self.background.follow(situation)
 
     async def orient(self, situation: Situation) -> None:
         turn = situation.turn
@@ -58,10 +58,10 @@ class Replier:
             situation.agent,
             situation.chat_id,
             private=situation.caller.private,
-            folders=situation.manner.leave.folders,
+            folders=situation.request.allowance.folders,
             emit=turn.emit,
         )
-        if superior := situation.manner.superior:
+        if superior := situation.request.superior:
             above = superior.context
             situation.context = replace(
                 situation.context,
@@ -74,15 +74,15 @@ class Replier:
         situation.read_outside = await self._starts_with_outside_text(situation)
 
     async def _starts_with_outside_text(self, situation: Situation) -> bool:
-        manner = situation.manner
-        if situation.attachments or situation.scene or (manner.superior and manner.superior.read_outside):
+        request = situation.request
+        if situation.attachments or situation.scene or (request.superior and request.superior.read_outside):
             return True
-        if manner.trigger:  # Its runs share a chat, but none is planned from those before it.
+        if request.trigger:  # Its runs share a chat, but none is planned from those before it.
             return False
         return await self.messages.holds_outside_text(situation.turn.question.id)
 
     async def _recalls_outside_text(self, situation: Situation) -> bool:
-        """An episode quotes a reply from another chat, which an incognito desk cannot look into."""
+        """An episode quotes a reply from another chat, which an incognito workspace cannot look into."""
         for memory in (found.memory for found in situation.recalled if found.memory.kind == "episode"):
             reply_id = memory.source.removeprefix("message:")
             if situation.caller.private or await self.messages.holds_outside_text(reply_id):

@@ -12,7 +12,7 @@ from mindloft.core.tools import RunContext
 from mindloft.foundation.scheduler import Caller
 from mindloft.memory.scopes import seen_by
 from mindloft.memory.words import sentences
-from mindloft.workspace.manner import Manner
+from mindloft.workspace.request import TurnRequest
 from mindloft.workspace.routing.decision import Decision
 from mindloft.workspace.turn import Turn
 
@@ -29,7 +29,7 @@ class Situation:
     turn: Turn
     agent: Agent
     caller: Caller
-    manner: Manner
+    request: TurnRequest
     context: RunContext = field(init=False)
     """Set, like ``recent`` and ``scene``, before any route is tried."""
     recent: list[Message] = field(default_factory=list)
@@ -50,7 +50,7 @@ class Situation:
 
     @property
     def attachments(self) -> tuple[Path, ...]:
-        return self.manner.attachments
+        return self.request.attachments
 
     @property
     def previous(self) -> Message | None:

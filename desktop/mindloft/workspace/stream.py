@@ -18,12 +18,12 @@ from mindloft.core.changes import Notifier
 from mindloft.core.errors import InputError, explain
 from mindloft.core.events import Asking, Event
 from mindloft.core.text import clean, shorten
+from mindloft.foundation.idle import Idle
 from mindloft.foundation.network import logged_for
 from mindloft.foundation.pool import Pool
 from mindloft.foundation.scheduler import Caller
 from mindloft.foundation.specs import ModelSpec
-from mindloft.workspace.idle import Idle
-from mindloft.workspace.manner import Manner
+from mindloft.workspace.request import TurnRequest
 from mindloft.workspace.turn import Turn
 
 if TYPE_CHECKING:
@@ -71,23 +71,23 @@ class ThoughtStream:
     def turns(self) -> list[Turn]:
         return [situation.turn for situation, _ in self._running.values()]
 
-    async def send(self, text: str, manner: Manner, chat: str | None = None) -> Turn:
+    async def send(self, text: str, request: TurnRequest, chat: str | None = None) -> Turn:
         """Save a message and start its reply. ``chat`` is an id or a title; a new title starts a chat."""
-        return await self._start(manner, chat, text=_checked(text))
+        return await self._start(request, chat, text=_checked(text))
 
-    async def edit(self, message_id: str, text: str, manner: Manner) -> Turn:
+    async def edit(self, message_id: str, text: str, request: TurnRequest) -> Turn:
         """Branch off with another version of one of the user's messages."""
         old = await self._messages.get(message_id)
         if old.role != "user":
             raise InputError("Only your own messages can be edited.")
-        return await self._start(manner, old.chat_id, text=_checked(text), beside=old)
+        return await self._start(request, old.chat_id, text=_checked(text), beside=old)
 
-    async def regenerate(self, message_id: str, manner: Manner) -> Turn:
+    async def regenerate(self, message_id: str, request: TurnRequest) -> Turn:
         """Branch off with another reply to the same message."""
         old = await self._messages.get(message_id)
         if old.role != "assistant" or not old.parent_id:
             raise InputError("Only a reply to one of your messages can be written again.")
-        return await self._start(manner, old.chat_id, text=None, beside=old)
+        return await self._start(request, old.chat_id, text=None, beside=old)
 
     async def stop(self, chat_id: str | None) -> None:
         """Stop the turn in one chat, or with None in all, and wait until it is saved."""
@@ -98,34 +98,40 @@ class ThoughtStream:
             await turn.wait()
 
     async def _start(
-        self, manner: Manner, name: str | None, text: str | None, beside: Message | None = None
+        self, request: TurnRequest, name: str | None, text: str | None, beside: Message | None = None
     ) -> Turn:
         while True:
             async with self._admitting:
                 started = time.perf_counter()
                 chat = await self._chats.find(name) if name is not None else None
                 if not (busy := self.running(chat.id if chat else None)):
-                    return await asyncio.shield(self._admit(manner, chat, name, text, beside, started))
+                    return await asyncio.shield(self._admit(request, chat, name, text, beside, started))
             await busy.wait()
 
     async def _admit(
         self,
-        manner: Manner,
+        request: TurnRequest,
         chat: Chat | None,
         name: str | None,
         text: str | None,
         beside: Message | None,
         started: float,
     ) -> Turn:
-        agent = manner.draft or await self._agents.find(manner.agent or (chat.agent_id if chat else None))
-        model = self._model_for(agent, manner)
-        names = self._check_attachments(manner) or (beside.attachments if beside else ())
+        agent = request.draft or await self._agents.find(request.agent or (chat.agent_id if chat else None))
+        model = self._model_for(agent, request)
+        names = self._check_attachments(request) or (beside.attachments if beside else ())
         now = time.time()
         new_chat = None
         if not chat:
             title = tidy_title(name) if name else shorten(text or "", 60) or "New chat"
             chat = new_chat = Chat(
-                new_id(), title, agent.id, now, now, named=bool(name or manner.under), under=manner.under
+                new_id(),
+                title,
+                agent.id,
+                now,
+                now,
+                named=bool(name or request.under),
+                under=request.under,
             )
         parent_id = beside.parent_id if beside else chat.leaf_id
         if text is None:
@@ -135,27 +141,29 @@ class ThoughtStream:
         reply = Message(new_id(), chat.id, question.id, agent.id, "assistant", "", now, "writing")
         await self._messages.add(*([reply] if text is None else [question, reply]), new_chat=new_chat)
         turn = Turn(question, reply, started)
-        caller = Caller(agent.id, manner.options, turn.emit, model, self._private)
-        if manner.instructions:
-            agent = replace(agent, persona=f"{agent.persona}\n\n{manner.instructions}")
+        caller = Caller(agent.id, request.options, turn.emit, model, self._private)
+        if request.instructions:
+            agent = replace(agent, persona=f"{agent.persona}\n\n{request.instructions}")
         from mindloft.workspace.situation import Situation
 
-        situation = Situation(turn, agent, caller, manner)
+        situation = Situation(turn, agent, caller, request)
         self._running[chat.id] = (situation, asyncio.create_task(self._run(situation)))
         self.changed.notify(turn)
         return turn
 
-    def _model_for(self, agent: Agent, manner: Manner) -> ModelSpec | None:
+    def _model_for(self, agent: Agent, request: TurnRequest) -> ModelSpec | None:
         """None stands for the chat model. Raises ConsentError if the turn may not go where that runs."""
-        model = manner.model or self._pool.get(agent.model)
-        above = (*manner.superior.context.above, manner.superior.context.agent_id) if manner.superior else ()
-        for agent_id in () if manner.trigger else (*above, agent.id):  # Its response may need no model.
+        model = request.model or self._pool.get(agent.model)
+        above = (
+            (*request.superior.context.above, request.superior.context.agent_id) if request.superior else ()
+        )
+        for agent_id in () if request.trigger else (*above, agent.id):  # Its response may need no model.
             self._pool.require_consent(agent_id, model or self._pool.chat_model)
         return model
 
-    def _check_attachments(self, manner: Manner) -> tuple[str, ...]:
-        paths = manner.attachments
-        if paths and self._private and not manner.route_only:
+    def _check_attachments(self, request: TurnRequest) -> tuple[str, ...]:
+        paths = request.attachments
+        if paths and self._private and not request.route_only:
             raise InputError(
                 "An incognito chat cannot take attachments, since reading one leaves it on disk."
             )

@@ -13,7 +13,7 @@ from mindloft.core.events import Emit, Notice
 from mindloft.core.folders import writing
 from mindloft.core.text import shorten
 from mindloft.mind import Mind
-from mindloft.workspace.studio import Reach
+from mindloft.studio.studio import Reach
 
 Name = Annotated[str, option("an agent's name", positional=True)]
 

@@ -15,7 +15,7 @@ from mindloft.foundation.options import REPLY_OPTIONS, ReplyOptions
 from mindloft.mind import Mind
 from mindloft.specialists.http import host_of
 from mindloft.specialists.permissions import real_folder
-from mindloft.workspace.manner import Leave, Manner
+from mindloft.workspace.request import Allowance, TurnRequest
 from mindloft.workspace.turn import Turn
 
 
@@ -45,12 +45,14 @@ class TurnOptions(Tuning, kw_only=True):
         default_factory=list
     )
 
-    async def manner(self, mind: Mind) -> Manner:
+    async def turn_request(self, mind: Mind) -> TurnRequest:
         model = await mind.pool.resolve(self.model) if self.model else None
         folders = tuple(real_folder(Path(each)) for each in listed(self.folder))
-        leave = Leave(tuple(listed(self.allow)), tuple(map(host_of, listed(self.allow_host))), folders)
+        allowance = Allowance(
+            tuple(listed(self.allow)), tuple(map(host_of, listed(self.allow_host))), folders
+        )
         options = self.over(mind.settings.get(REPLY_OPTIONS))
-        return Manner(options, model, self.agent, sources_only=self.sources_only, leave=leave)
+        return TurnRequest(options, model, self.agent, sources_only=self.sources_only, allowance=allowance)
 
 
 class Ask(TurnOptions):
@@ -73,20 +75,22 @@ class Edit(TurnOptions):
 
 
 async def ask(mind: Mind, options: Ask, emit: Emit) -> Report:
-    manner = replace(await options.manner(mind), attachments=tuple(map(Path, listed(options.attach))))
+    turn_request = replace(
+        await options.turn_request(mind), attachments=tuple(map(Path, listed(options.attach)))
+    )
     if options.route_only:
-        return await _route(mind, options, manner, emit)
+        return await _route(mind, options, turn_request, emit)
     if not options.incognito:
-        return await follow(await mind.stream.send(options.text, manner, options.chat), emit)
-    async with mind.incognito() as desk:
-        return await follow(await desk.stream.send(options.text, manner), emit)
+        return await follow(await mind.stream.send(options.text, turn_request, options.chat), emit)
+    async with mind.incognito() as workspace:
+        return await follow(await workspace.stream.send(options.text, turn_request), emit)
 
 
-async def _route(mind: Mind, options: Ask, manner: Manner, emit: Emit) -> Report:
+async def _route(mind: Mind, options: Ask, turn_request: TurnRequest, emit: Emit) -> Report:
     for warning in await mind.workshop.prepare_search(emit):
         emit(Notice(warning))
-    async with mind.incognito() as desk:
-        turn = await desk.stream.send(options.text, replace(manner, route_only=True))
+    async with mind.incognito() as workspace:
+        turn = await workspace.stream.send(options.text, replace(turn_request, route_only=True))
         report = await follow(turn, emit)
     return Report(report.data, turn.reply.route, report.error)
 
@@ -95,12 +99,12 @@ async def regenerate(mind: Mind, options: Regenerate, emit: Emit) -> Report:
     chat = await mind.chats.require(options.name)
     if not chat.leaf_id:
         raise InputError("That chat has no reply to write again.")
-    return await follow(await mind.stream.regenerate(chat.leaf_id, await options.manner(mind)), emit)
+    return await follow(await mind.stream.regenerate(chat.leaf_id, await options.turn_request(mind)), emit)
 
 
 async def edit(mind: Mind, options: Edit, emit: Emit) -> Report:
     return await follow(
-        await mind.stream.edit(options.message, options.text, await options.manner(mind)), emit
+        await mind.stream.edit(options.message, options.text, await options.turn_request(mind)), emit
     )
 
 

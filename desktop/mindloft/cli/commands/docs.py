@@ -77,10 +77,10 @@ async def list_documents(mind: Mind, options: Options, emit: Emit) -> Report:
 
 async def search(mind: Mind, options: Query, emit: Emit) -> Report:
     scopes = await options.scopes(mind)
-    if mind.idle.enabled and not mind.keeper.running:  # The user has paused indexing.
-        await mind.keeper.prepare(options.text, scopes, emit)
+    if mind.idle.enabled and not mind.indexer.running:  # The user has paused indexing.
+        await mind.indexer.prepare(options.text, scopes, emit)
     else:
-        await mind.keeper.finish(emit)
+        await mind.indexer.finish(emit)
     found = (
         await mind.long_term.search.search(options.text, scopes, options.k, emit)
         if await mind.long_term.documents.all(scopes)

@@ -12,8 +12,8 @@ from mindloft.core.events import Emit
 from mindloft.core.text import shorten
 from mindloft.drives.goals import Goal
 from mindloft.mind import Mind
-from mindloft.workspace.goals import telling
-from mindloft.workspace.manner import Order
+from mindloft.workspace.plans import telling
+from mindloft.workspace.request import Order
 from mindloft.workspace.turn import Turn
 
 GoalId = Annotated[str, option("a goal's id", positional=True)]
@@ -66,14 +66,14 @@ def describe_goal(goal: Goal) -> dict[str, Any]:
 
 async def report_goal(mind: Mind, turn: Turn, emit: Emit) -> Report:
     report = await follow(turn, emit)
-    if report.error or not (goal := await mind.desk.goals.latest(turn.reply.chat_id)):
+    if report.error or not (goal := await mind.workspace.goals.latest(turn.reply.chat_id)):
         return report
     hint = f'\nTo go on: mindloft goals resume {goal.id} ["your answer"]' * (not goal.ended)
     return Report(report.data | describe_goal(goal), hint)
 
 
 async def _find(mind: Mind, goal_id: str) -> Goal:
-    goal = next((each for each in await mind.desk.goals.all(open_only=True) if each.id == goal_id), None)
+    goal = next((each for each in await mind.workspace.goals.all(open_only=True) if each.id == goal_id), None)
     if not goal:
         raise InputError(f"No open goal has the id “{goal_id}”. See: mindloft goals list")
     return goal
@@ -82,11 +82,11 @@ async def _find(mind: Mind, goal_id: str) -> Goal:
 async def start(mind: Mind, options: Start, emit: Emit) -> Report:
     if options.max_steps is not None and options.max_steps < 1:
         raise InputError("--max-steps must be 1 or more.")
-    manner = replace(
-        await options.manner(mind), order=Order(options.plan_only, options.max_steps, options.learn)
+    turn_request = replace(
+        await options.turn_request(mind), order=Order(options.plan_only, options.max_steps, options.learn)
     )
     text = "\n".join([options.text, *listed(options.constraint)])
-    return await report_goal(mind, await mind.stream.send(text, manner, options.chat), emit)
+    return await report_goal(mind, await mind.stream.send(text, turn_request, options.chat), emit)
 
 
 async def resume(mind: Mind, options: Resume, emit: Emit) -> Report:
@@ -95,18 +95,18 @@ async def resume(mind: Mind, options: Resume, emit: Emit) -> Report:
     if options.text == "run" and telling.RUN not in offered:
         raise InputError(f"It needs an answer: {goal.outcome} You can say: {' / '.join(offered)}")
     return await report_goal(
-        mind, await mind.stream.send(options.text, await options.manner(mind), goal.chat_id), emit
+        mind, await mind.stream.send(options.text, await options.turn_request(mind), goal.chat_id), emit
     )
 
 
 async def stop(mind: Mind, options: Stop, emit: Emit) -> Report:
     return Report(
-        describe_goal(await mind.desk.stop_goal((await _find(mind, options.id)).chat_id)), "Stopped."
+        describe_goal(await mind.workspace.stop_goal((await _find(mind, options.id)).chat_id)), "Stopped."
     )
 
 
 async def list_goals(mind: Mind, options: Options, emit: Emit) -> Report:
-    goals = await mind.desk.goals.all()
+    goals = await mind.workspace.goals.all()
     lines = [f"{each.id}  {each.state:<10}  {shorten(each.text, 70)}" for each in goals]
     data = [describe_goal(each) | {"text": each.text, "chat": each.chat_id} for each in goals]
     return Report(data, "\n".join(lines) or "There are no goals yet.")

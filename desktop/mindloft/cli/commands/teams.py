@@ -95,7 +95,9 @@ async def start(mind: Mind, options: Start, emit: Emit) -> Report:
     if team.form == "society":
         team.check()
         emit(Notice(mind.director.estimate(team)))
-    return await _report(*await mind.director.start(team, options.text, await options.manner(mind)), emit)
+    return await _report(
+        *await mind.director.start(team, options.text, await options.turn_request(mind)), emit
+    )
 
 
 async def set_out(mind: Mind, options: SetOut, emit: Emit) -> Report:
@@ -103,7 +105,7 @@ async def set_out(mind: Mind, options: SetOut, emit: Emit) -> Report:
         options.task, options.seed, options.policy, options.iterations, options.trial, options.without
     )
     team = await options.team(mind, "hierarchy", options.agents, world=plan)
-    report = await _report(*await mind.director.start(team, "", await options.manner(mind)), emit)
+    report = await _report(*await mind.director.start(team, "", await options.turn_request(mind)), emit)
     return msgspec.structs.replace(
         report, data=report.data and {"policy": plan.policy, "seed": plan.seed} | report.data
     )
@@ -130,7 +132,7 @@ async def show(mind: Mind, options: Named, emit: Emit) -> Report:
 
 async def resume(mind: Mind, options: Resume, emit: Emit) -> Report:
     run = await mind.director.teams.run(options.id)
-    return await _report(run, await mind.director.resume(run, await options.manner(mind)), emit)
+    return await _report(run, await mind.director.resume(run, await options.turn_request(mind)), emit)
 
 
 async def say(mind: Mind, options: Say, emit: Emit) -> Report:
@@ -151,7 +153,8 @@ async def stop(mind: Mind, options: Named, emit: Emit) -> Report:
 async def interview(mind: Mind, options: Interview, emit: Emit) -> Report:
     run = await mind.director.teams.run(options.id)
     return await follow(
-        await mind.director.interview(run, options.member, options.text, await options.manner(mind)), emit
+        await mind.director.interview(run, options.member, options.text, await options.turn_request(mind)),
+        emit,
     )
 
 

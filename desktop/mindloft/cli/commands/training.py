@@ -64,7 +64,7 @@ async def prepare(mind: Mind, options: Prepare, emit: Emit) -> Report:
         options.passes,
         teacher,
     )
-    training = await school.gatherer.prepare(agent, syllabus, school.caller(agent, emit))
+    training = await school.recaller.prepare(agent, syllabus, school.caller(agent, emit))
     estimate = await school.trainer.estimate(training)
     emit(Notice(NOT_UNTRAINED))
     text = (

@@ -15,7 +15,7 @@ from mindloft.mind import Mind
 from mindloft.store import moving
 from mindloft.store.backups import latest_sound, list_backups
 from mindloft.store.connections import OFFLINE
-from mindloft.workspace import housekeeping
+from mindloft.upkeep import housekeeping
 
 
 class Create(Options):

@@ -14,7 +14,7 @@ from mindloft.core.errors import InputError
 from mindloft.core.events import Emit
 from mindloft.drives.workflows import Workflow
 from mindloft.mind import Mind
-from mindloft.workspace.manner import Order
+from mindloft.workspace.request import Order
 
 Name = Annotated[str, option("the workflow's name", positional=True)]
 
@@ -38,14 +38,14 @@ class Run(TurnOptions):
 
 
 async def list_workflows(mind: Mind, options: Options, emit: Emit) -> Report:
-    found = await mind.desk.workflows.all()
+    found = await mind.workspace.workflows.all()
     return Report(found, "\n".join(each.name for each in found) or "There are none yet. See: goal --learn")
 
 
 async def show(mind: Mind, options: Named, emit: Emit) -> Report:
-    from mindloft.workspace.workflows.wording import describe_steps
+    from mindloft.workspace.plans.workflow_wording import describe_steps
 
-    workflow = await mind.desk.workflows.get(options.name)
+    workflow = await mind.workspace.workflows.get(options.name)
     inputs = [
         f"Input {each.name}" + f", such as {each.example}" * bool(each.example) for each in workflow.inputs
     ]
@@ -55,7 +55,7 @@ async def show(mind: Mind, options: Named, emit: Emit) -> Report:
 
 async def add(mind: Mind, options: Add, emit: Emit) -> Report:
     from mindloft.specialists.builtin.reading_files import read_text
-    from mindloft.workspace.workflows.following import check_steps
+    from mindloft.workspace.plans.following import check_steps
 
     path = Path(options.file)
     text = await asyncio.to_thread(read_text, path)
@@ -64,26 +64,28 @@ async def add(mind: Mind, options: Add, emit: Emit) -> Report:
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"{path.name} is not a workflow in JSON: {error}.") from None
     check_steps(workflow, await mind.workshop.toolbox.all())
-    await mind.desk.workflows.save(workflow, workflow.name * options.replace)
+    await mind.workspace.workflows.save(workflow, workflow.name * options.replace)
     return Report(workflow, f"Added “{workflow.name}”.")
 
 
 async def run(mind: Mind, options: Run, emit: Emit) -> Report:
     workflow, pairs = (
-        await mind.desk.workflows.get(options.name),
+        await mind.workspace.workflows.get(options.name),
         [each.partition("=") for each in listed(options.input)],
     )
     if not all(sign for _, sign, _ in pairs):
         raise InputError("Give each input as NAME=VALUE.")
     values = {name: value for name, _, value in pairs}
-    manner = replace(await options.manner(mind), order=Order(workflow=workflow.name, inputs=values))
+    turn_request = replace(
+        await options.turn_request(mind), order=Order(workflow=workflow.name, inputs=values)
+    )
     return await report_goal(
-        mind, await mind.stream.send(workflow.request(workflow.examples | values), manner), emit
+        mind, await mind.stream.send(workflow.request(workflow.examples | values), turn_request), emit
     )
 
 
 async def remove(mind: Mind, options: Named, emit: Emit) -> Report:
-    await mind.desk.workflows.remove(options.name)
+    await mind.workspace.workflows.remove(options.name)
     return Report({"removed": options.name}, "Removed.")
 
 

@@ -29,7 +29,7 @@ from mindloft.learning.cognition.paper import Paper, Probe, Puzzle, built_in
 from mindloft.memory.long_term import LongTerm
 from mindloft.memory.scopes import SHARED
 from mindloft.workspace.delegating import delegate
-from mindloft.workspace.manner import Manner
+from mindloft.workspace.request import TurnRequest
 from mindloft.workspace.stream import ThoughtStream
 
 MOST_QUESTIONS = 100
@@ -67,7 +67,7 @@ class _Bare:
 @dataclass(frozen=True)
 class _Whole:
     room: Room
-    manner: Manner
+    turn_request: TurnRequest
     heard: set[str] = field(default_factory=set)
 
     async def answer(self, probe: Probe) -> str:
@@ -81,7 +81,7 @@ class _Whole:
         return await self._say(probe.question, chat)
 
     async def _say(self, text: str, chat: str | None) -> str:
-        reply = await delegate(await self.room.stream.send(text, self.manner, chat), ignore)
+        reply = await delegate(await self.room.stream.send(text, self.turn_request, chat), ignore)
         if reply.error:
             raise ModelError(reply.error)
         return reply.text
@@ -136,7 +136,9 @@ class Examiner:
             own = replace(agent, name=await room.agents.free_name(agent.name), triggers=())
             await room.agents.save(own)
             options = caller.options.changed(creativity=0.0, reply_length=_REPLY_TOKENS)
-            yield _Whole(room, Manner(options, caller.model, own.id, draft=replace(own, name=agent.name)))
+            yield _Whole(
+                room, TurnRequest(options, caller.model, own.id, draft=replace(own, name=agent.name))
+            )
 
     async def _explain(self, candidate: Candidate, puzzle: Puzzle) -> Mark:
         truth = await self.coach().explain(puzzle.board)

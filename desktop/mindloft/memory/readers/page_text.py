@@ -18,10 +18,10 @@ _BREAK = "\ue000"
 
 def page_text(markup: str) -> str:
     """A line for each block. A table with a header gives a line for each row, with its values named."""
-    gatherer = _Gatherer()
-    parser = etree.HTMLParser(target=gatherer, encoding="utf-8", huge_tree=True)
+    recaller = _Recaller()
+    parser = etree.HTMLParser(target=recaller, encoding="utf-8", huge_tree=True)
     etree.fromstring(markup.encode(errors="replace") or b" ", parser)
-    lines = (" ".join(line.split()) for line in "".join(gatherer.pieces).split(_BREAK))
+    lines = (" ".join(line.split()) for line in "".join(recaller.pieces).split(_BREAK))
     return "\n".join(filter(None, lines))
 
 
@@ -49,7 +49,7 @@ class _Table:
         return [*("".join(caption.pieces) for caption in self.captions), *build_table("", grid)[1]]
 
 
-class _Gatherer:
+class _Recaller:
     """A parser target: lxml calls ``start``, ``data``, ``end`` and ``close``."""
 
     def __init__(self) -> None:

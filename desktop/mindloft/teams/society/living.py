@@ -25,7 +25,7 @@ from mindloft.teams.society.minds import (
     clock,
     listed,
 )
-from mindloft.workspace.goals.language import literally
+from mindloft.workspace.plans.language import literally
 
 TOWNSPERSON = "A townsperson"
 _SPEECH, _DOING = r'[A-Z][^\n"*]{5,300}', r"[a-z'-]{1,14}( [a-z'-]{1,14}){0,7}\."

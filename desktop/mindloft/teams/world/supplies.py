@@ -12,7 +12,7 @@ from mindloft.coach.supplies import Apt
 from mindloft.core.errors import DownloadError
 from mindloft.core.events import Emit, Progress
 from mindloft.foundation.network import Purpose, admit
-from mindloft.workspace.readiness import Component
+from mindloft.upkeep.readiness import Component
 
 GAME, BYTES = "minetest_game", 25_000_000
 _PROGRAMS = ("luantiserver", "minetestserver", "luanti", "minetest")

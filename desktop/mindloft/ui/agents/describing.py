@@ -11,12 +11,12 @@ from mindloft.core.errors import InputError
 from mindloft.core.events import Emit
 from mindloft.core.tools import RunContext
 from mindloft.specialists.builtin.reading_files import read_any
+from mindloft.studio.describing import LONGEST_DESCRIPTION
 from mindloft.ui.kit import dialogs
 from mindloft.ui.kit.controls import button, column, row, text_box
 from mindloft.ui.kit.fields import Field
 from mindloft.ui.kit.panels import Activity, card
 from mindloft.ui.kit.tasks import launch
-from mindloft.workspace.describing import LONGEST_DESCRIPTION
 
 
 class Describer(QWidget):

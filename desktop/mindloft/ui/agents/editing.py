@@ -21,6 +21,7 @@ from mindloft.core.events import Emit
 from mindloft.core.folders import writing
 from mindloft.core.text import shorten
 from mindloft.drives.recurrence import spell_moment
+from mindloft.studio.studio import Reach, Studio
 from mindloft.ui.agents.describing import Describer
 from mindloft.ui.agents.form import AgentForm, Offer
 from mindloft.ui.kit import dialogs
@@ -37,7 +38,6 @@ from mindloft.ui.kit.controls import (
 )
 from mindloft.ui.kit.panels import Banner, scrolling
 from mindloft.ui.kit.tasks import launch, watch
-from mindloft.workspace.studio import Reach, Studio
 
 _MOST_VERSIONS = 20
 

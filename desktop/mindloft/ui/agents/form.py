@@ -13,6 +13,7 @@ from mindloft.agents.agent import Agent
 from mindloft.agents.validation import LIMITS, Problems
 from mindloft.core.tools import Tool
 from mindloft.foundation.specs import ModelSpec
+from mindloft.studio.studio import Reach
 from mindloft.ui.agents.abilities import Abilities
 from mindloft.ui.agents.identity import Identity
 from mindloft.ui.agents.trigger_dialog import TriggerEditor
@@ -22,7 +23,6 @@ from mindloft.ui.kit.dialogs import choose_paths
 from mindloft.ui.kit.fields import Field, PathList, check_box, lines_of, number_box
 from mindloft.ui.kit.panels import card, section
 from mindloft.ui.kit.tasks import ShowError
-from mindloft.workspace.studio import Reach
 
 _CONSENTS = {"ask": "Ask me first", "always": "Remember without asking", "never": "Only when I say so"}
 

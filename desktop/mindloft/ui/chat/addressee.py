@@ -8,7 +8,7 @@ from mindloft.agents.agent import Agent
 from mindloft.agents.profiles import Agents
 from mindloft.ui.chat.conversation import Conversation
 from mindloft.ui.kit.tasks import Refresher, ShowError, watch
-from mindloft.workspace.manner import Manner
+from mindloft.workspace.request import TurnRequest
 
 
 class Addressee(QObject):
@@ -35,8 +35,10 @@ class Addressee(QObject):
         self._draft = self.agent = draft
         self.changed.emit()
 
-    def address(self, manner: Manner) -> Manner:
-        return replace(manner, draft=self._draft, agent=None if self._conversation.chat_id else self._picked)
+    def address(self, turn_request: TurnRequest) -> TurnRequest:
+        return replace(
+            turn_request, draft=self._draft, agent=None if self._conversation.chat_id else self._picked
+        )
 
     async def _reload(self) -> None:
         everyone = await self.agents.all()

@@ -22,12 +22,12 @@ from mindloft.ui.chat.header import place_icon, usable_models
 from mindloft.ui.kit.controls import show_menu
 from mindloft.ui.kit.panels import Banner
 from mindloft.ui.kit.tasks import launch, watch
-from mindloft.workspace.forethought import READ_AHEAD, Forethought
-from mindloft.workspace.manner import Leave, Manner, Order
+from mindloft.workspace.prefetch import READ_AHEAD, Prefetcher
+from mindloft.workspace.request import Allowance, Order, TurnRequest
 from mindloft.workspace.stream import ThoughtStream
 from mindloft.workspace.turn import Turn
 
-Start = Callable[[Manner], Awaitable[Turn]]
+Start = Callable[[TurnRequest], Awaitable[Turn]]
 
 
 def _asking_about(paths: tuple[Path, ...]) -> str:
@@ -43,7 +43,7 @@ class Sender(QObject):
     def __init__(
         self,
         stream: ThoughtStream,
-        forethought: Forethought,
+        prefetcher: Prefetcher,
         pool: Pool,
         addressee: Addressee,
         settings: Settings,
@@ -53,7 +53,7 @@ class Sender(QObject):
     ) -> None:
         super().__init__(conversation)
         self._stream = stream
-        self._forethought = forethought
+        self._prefetcher = prefetcher
         self._pool = pool
         self._addressee = addressee
         self._settings = settings
@@ -79,27 +79,29 @@ class Sender(QObject):
         if turn := self._conversation.turn:
             turn.stop()
 
-    def _manner(self, model: ModelSpec | None = None) -> Manner:
+    def _turn_request(self, model: ModelSpec | None = None) -> TurnRequest:
         return self._addressee.address(
-            Manner(self._settings.get(REPLY_OPTIONS), model, leave=Leave(can_ask=True))
+            TurnRequest(self._settings.get(REPLY_OPTIONS), model, allowance=Allowance(can_ask=True))
         )
 
     def _read_ahead(self) -> None:
         if self._settings.get(READ_AHEAD) and not self._composer.goal.isChecked():
-            self._forethought.typed(
-                self._composer.edit.toPlainText(), self._manner(), self._conversation.chat_id
+            self._prefetcher.typed(
+                self._composer.edit.toPlainText(), self._turn_request(), self._conversation.chat_id
             )
 
     def _send_draft(self) -> None:
-        async def send(manner: Manner) -> Turn:
+        async def send(turn_request: TurnRequest) -> Turn:
             text = self._composer.edit.toPlainText()
-            manner = replace(
-                manner, attachments=tuple(self._composer.attachments), spoken=self._composer.spoken
+            turn_request = replace(
+                turn_request, attachments=tuple(self._composer.attachments), spoken=self._composer.spoken
             )
-            manner = replace(manner, order=Order(show_plan=True) if self._composer.goal.isChecked() else None)
+            turn_request = replace(
+                turn_request, order=Order(show_plan=True) if self._composer.goal.isChecked() else None
+            )
             turn = await self._stream.send(
-                text if text.strip() else _asking_about(manner.attachments),
-                manner,
+                text if text.strip() else _asking_about(turn_request.attachments),
+                turn_request,
                 self._conversation.chat_id,
             )
             self._composer.set_attachments([])
@@ -113,11 +115,15 @@ class Sender(QObject):
             self._start(send)
 
     def _send_perception(self, perception: Perception) -> None:
-        async def send(manner: Manner) -> Turn:
+        async def send(turn_request: TurnRequest) -> Turn:
             call = perception.call
-            leave = replace(manner.leave, tools=(call.tool,) if call and perception.approved else ())
+            allowance = replace(
+                turn_request.allowance, tools=(call.tool,) if call and perception.approved else ()
+            )
             return await self._stream.send(
-                perception.words, replace(manner, call=call, leave=leave), self._conversation.chat_id
+                perception.words,
+                replace(turn_request, call=call, allowance=allowance),
+                self._conversation.chat_id,
             )
 
         self._start(send)
@@ -131,7 +137,7 @@ class Sender(QObject):
     async def _run(self, start: Start, model: ModelSpec | None) -> None:
         try:
             self.stop()
-            turn = await start(self._manner(model))
+            turn = await start(self._turn_request(model))
             self._conversation.open(turn.reply.chat_id)
             self._composer.setFocus()
             self._composer.sent.emit(turn)

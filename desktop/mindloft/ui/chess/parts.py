@@ -7,7 +7,7 @@ from typing import Any
 
 from mindloft.coach.coach import Answer, Coach
 from mindloft.store.settings import Settings
-from mindloft.workspace.scene import Scene
+from mindloft.workspace.working_memory.scene import Scene
 
 
 @dataclass(frozen=True)

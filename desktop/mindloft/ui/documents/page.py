@@ -14,6 +14,7 @@ from mindloft.core.text import plural
 from mindloft.memory.documents.intake import Intake
 from mindloft.memory.documents.shelves import Folder, Shelves
 from mindloft.memory.documents.store import Document, Documents
+from mindloft.memory.indexer import Indexer
 from mindloft.memory.readers.jobs import NEEDS_PASSWORD
 from mindloft.memory.scopes import SHARED
 from mindloft.ui.kit import dialogs
@@ -33,7 +34,6 @@ from mindloft.ui.kit.dropping import FileDrop
 from mindloft.ui.kit.panels import Activity, page, section
 from mindloft.ui.kit.tasks import Refresher, launch, watch
 from mindloft.ui.memory.indexing import IndexingStatus
-from mindloft.workspace.keeper import Keeper
 
 _MOST_SHOWN = 60
 _EMPTY = (
@@ -44,7 +44,7 @@ _EMPTY = (
 
 
 class DocumentsPage(QWidget):
-    def __init__(self, documents: Documents, shelves: Shelves, intake: Intake, keeper: Keeper) -> None:
+    def __init__(self, documents: Documents, shelves: Shelves, intake: Intake, indexer: Indexer) -> None:
         super().__init__()
         self._documents = documents
         self._shelves = shelves
@@ -58,7 +58,9 @@ class DocumentsPage(QWidget):
         add_folder = button(
             "Watch a folder…", lambda: self._run(self._choose(folder=True)), icon="folder-open"
         )
-        top = column(row(add_files, add_folder, self._filter, grow=2), IndexingStatus(keeper), self._activity)
+        top = column(
+            row(add_files, add_folder, self._filter, grow=2), IndexingStatus(indexer), self._activity
+        )
         purpose = (
             "Agents answer from these files and cite the page. The files stay where they are, unchanged."
         )

@@ -19,7 +19,7 @@ from mindloft.ui.inspector.thought_view import SECTION_NAMES
 from mindloft.ui.kit.controls import button, column, fill, frame, label, row
 from mindloft.ui.kit.panels import Banner, Fold
 from mindloft.ui.kit.tasks import Refresher, launch, watch
-from mindloft.workspace.desk import Desk
+from mindloft.workspace.workspace import Workspace
 
 _NO_GOAL = "No goal in this chat. Switch on Goal beside Send, and the plan, budgets and rulings appear here."
 _STATES = {
@@ -51,9 +51,9 @@ class MonitorView(QWidget):
     wanted = Signal()
     """A goal has begun, or the chat that was opened has one under way."""
 
-    def __init__(self, desk: Desk, conversation: Conversation, addressee: Addressee) -> None:
+    def __init__(self, workspace: Workspace, conversation: Conversation, addressee: Addressee) -> None:
         super().__init__()
-        self._desk = desk
+        self._workspace = workspace
         self._conversation = conversation
         self._addressee = addressee
         self._goal: Goal | None = None
@@ -78,13 +78,15 @@ class MonitorView(QWidget):
             signal.connect(lambda: refresh())
         conversation.progressed.connect(self._show_budgets)
         watch(
-            self, desk.goals.changed, lambda goal: refresh() if goal.chat_id == conversation.chat_id else None
+            self,
+            workspace.goals.changed,
+            lambda goal: refresh() if goal.chat_id == conversation.chat_id else None,
         )
 
     async def _reload(self) -> None:
         before, last, turn = self._goal, self._conversation.last, self._conversation.turn
-        goal = await self._desk.goals.latest(self._conversation.chat_id)
-        trace = turn.trace if turn else await self._desk.traces.load(last.id) if last else None
+        goal = await self._workspace.goals.latest(self._conversation.chat_id)
+        trace = turn.trace if turn else await self._workspace.traces.load(last.id) if last else None
         self._goal = goal
         self._sentence.setText(_STATES[goal.state] if goal else _NO_GOAL)
         self._of_goal.setVisible(goal is not None)
@@ -123,14 +125,14 @@ class MonitorView(QWidget):
             return lambda: self._conversation.intents.perceived.emit(Perception(words))
 
         stop = button(
-            "Stop goal", lambda: launch(self._desk.stop_goal(goal.chat_id), self._banner.show_error)
+            "Stop goal", lambda: launch(self._workspace.stop_goal(goal.chat_id), self._banner.show_error)
         )
         if goal.state == "working":
             return [
-                button("Pause", lambda: self._desk.staff.pursuing.pause(goal.chat_id), icon="pause"),
+                button("Pause", lambda: self._workspace.wiring.pursuing.pause(goal.chat_id), icon="pause"),
                 stop,
             ]
-        from mindloft.workspace.goals import telling
+        from mindloft.workspace.plans import telling
 
         if telling.RUN in telling.choices(goal):
             return [button("Run", say(telling.RUN), "primary"), button("Step", say(telling.STEP)), stop]
@@ -138,9 +140,9 @@ class MonitorView(QWidget):
 
     def _change(self, change: Callable[[Goal], object]) -> None:
         async def run() -> None:
-            if goal := await self._desk.goals.latest(self._conversation.chat_id):
+            if goal := await self._workspace.goals.latest(self._conversation.chat_id):
                 change(goal)
-                await self._desk.goals.save(goal)
+                await self._workspace.goals.save(goal)
 
         self._banner.hide()
         launch(run(), self._banner.show_error)

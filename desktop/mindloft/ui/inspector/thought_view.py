@@ -17,7 +17,7 @@ SECTION_NAMES = {
     Section.AGENT_PROFILE: "Agent profile",
     Section.TOOLS: "Tools",
     Section.SCENE: "Scene",
-    Section.ACTIONS: "Actions",
+    Section.ACTIONS: "Runner",
     Section.SUMMARY: "Summary",
     Section.DIALOG: "Earlier turns",
     Section.DATE: "Date",

@@ -159,7 +159,7 @@ class TrainingTab(Tab):
             pool.get(self._teacher.currentData() or ""),
         )
         syllabus = Syllabus(student, sources, self._count.value(), self._passes.value(), teacher)
-        training = await school.gatherer.prepare(agent, syllabus, school.caller(agent, emit))
+        training = await school.recaller.prepare(agent, syllabus, school.caller(agent, emit))
         self._estimates[training.id] = str(await school.trainer.estimate(training))
         self.refresh()
 

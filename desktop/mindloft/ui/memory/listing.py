@@ -13,6 +13,7 @@ from mindloft.agents.agent import Agent
 from mindloft.agents.profiles import Agents
 from mindloft.core.events import ignore
 from mindloft.core.text import shorten
+from mindloft.memory.indexer import Indexer
 from mindloft.memory.memories import LONGEST_MEMORY, Kind, Memory, draft
 from mindloft.memory.recall import Recall
 from mindloft.memory.scopes import SHARED, of_agent
@@ -32,7 +33,6 @@ from mindloft.ui.kit.controls import (
 from mindloft.ui.kit.panels import Banner
 from mindloft.ui.kit.tasks import Refresher, launch, watch
 from mindloft.ui.memory.forgetting import Forgetter
-from mindloft.workspace.keeper import Keeper
 
 KIND_NAMES = {
     "user": "About you",
@@ -46,12 +46,12 @@ _EMPTY = "Nothing yet. Add something above, or say “Remember that…” in any
 
 
 class MemoryList(QWidget):
-    def __init__(self, forgetter: Forgetter, recall: Recall, keeper: Keeper, agents: Agents) -> None:
+    def __init__(self, forgetter: Forgetter, recall: Recall, indexer: Indexer, agents: Agents) -> None:
         super().__init__()
         self._forgetter = forgetter
         self._memories = forgetter.memories
         self._recall = recall
-        self._keeper = keeper
+        self._indexer = indexer
         self._agents = agents
         self._limit = _PAGE
         self._banner = Banner()
@@ -86,7 +86,7 @@ class MemoryList(QWidget):
     async def _reload(self) -> None:
         kind, query = self._kind.currentData(), self._query.text().strip()
         if query:
-            await self._keeper.prepare(query, None, ignore)
+            await self._indexer.prepare(query, None, ignore)
             hits = await self._recall.search(query, _PAGE, None, ignore)
             found = [each.memory for each in hits if kind in (None, each.memory.kind) and each.is_plausible]
         else:

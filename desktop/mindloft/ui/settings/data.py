@@ -21,7 +21,7 @@ from mindloft.ui.kit.controls import button, column, fill, frame, label, row, sh
 from mindloft.ui.kit.fields import check_box
 from mindloft.ui.kit.panels import Activity, card, field
 from mindloft.ui.kit.tasks import launch
-from mindloft.workspace.housekeeping import storage_used
+from mindloft.upkeep.housekeeping import storage_used
 
 _PATTERN = f"Mindloft backups (*{SUFFIX} *.db)"
 _UNINSTALL = (

@@ -18,7 +18,7 @@ from mindloft.ui.kit.fields import check_box
 from mindloft.ui.kit.panels import Activity, Fold, card, field
 from mindloft.ui.kit.table import table_view
 from mindloft.ui.kit.tasks import Refresher, launch, watch
-from mindloft.workspace.readiness import Component, Readiness
+from mindloft.upkeep.readiness import Component, Readiness
 
 _FORBID = "Downloads, remote models, the web and added tools are refused. Models on this computer still work."
 

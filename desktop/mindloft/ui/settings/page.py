@@ -21,7 +21,7 @@ from mindloft.ui.kit.tasks import launch, watch
 from mindloft.ui.kit.theme import TEXT_SIZE, THEME
 from mindloft.ui.settings.manual import Manual
 from mindloft.ui.voice.controls import READ_ALOUD
-from mindloft.workspace.forethought import READ_AHEAD
+from mindloft.workspace.prefetch import READ_AHEAD
 
 
 def _tokens(sizes: Iterable[int]) -> dict[float, str]:

@@ -52,7 +52,7 @@ class TeamsPage(Views):
         )
         watch(
             self,
-            self._director.desk.chats.changed,
+            self._director.workspace.chats.changed,
             lambda _: self._refresh() if self.isVisible() and not self.currentIndex() else None,
         )
         self.currentChanged.connect(self._refresh)
@@ -100,7 +100,7 @@ class TeamsPage(Views):
         self.open(RunView(self._parts, self._director.teams.live.get(run.id, run), self.go_home))
 
     async def _start(self, team: Team, text: str) -> None:
-        run, _ = await self._director.start(team, text, self._parts.manner())
+        run, _ = await self._director.start(team, text, self._parts.turn_request())
         self._watch(run)
 
     async def _edit(self, team: Team | None) -> None:

@@ -29,8 +29,8 @@ from mindloft.ui.kit.tasks import Refresher, watch
 from mindloft.ui.markdown.view import MarkdownView
 from mindloft.ui.teams.chart import TeamChart
 from mindloft.ui.teams.message_log import MOST_LINES, MessageLog
-from mindloft.workspace.goals.telling import OPENINGS
-from mindloft.workspace.manner import Manner
+from mindloft.workspace.plans.telling import OPENINGS
+from mindloft.workspace.request import TurnRequest
 
 STATES = {state: words.strip("*.").replace("This goal", "It") for state, words in OPENINGS.items()} | {
     "working": "At work"
@@ -41,7 +41,7 @@ _RULINGS_SHOWN = 12
 @dataclass(frozen=True)
 class TeamParts:
     director: Director
-    manner: Callable[[], Manner]
+    turn_request: Callable[[], TurnRequest]
     delete_chat: Callable[[str], Coroutine[Any, Any, None]]
     rethink: Callable[[QWidget, str, Call], Coroutine[Any, Any, object]]
 
@@ -51,7 +51,7 @@ class RunView(QWidget):
         super().__init__()
         self._parts, self._director, self._run = parts, parts.director, run
         self._picked, self._told = run.members[0].name, 0
-        self._turn = self._director.desk.stream.running(run.goal.chat_id)
+        self._turn = self._director.workspace.stream.running(run.goal.chat_id)
         self._interviewed = ""
         self._shown: tuple[object, ...] = ()
         self._banner, self._progress, self._answer = Banner(), ProgressView(), MarkdownView()
@@ -93,7 +93,7 @@ class RunView(QWidget):
         self.setLayout(row(middle, self._inspector, gap=0, grow=0))
         self._refresh, stream = (
             Refresher(self._reload, self._banner.show_error, 0.25),
-            self._director.desk.stream,
+            self._director.workspace.stream,
         )
         watch(self, self._director.teams.changed, self._follow)
         for turns in (stream.changed, stream.asking):
@@ -120,7 +120,7 @@ class RunView(QWidget):
         run, goal, turn = (
             self._run,
             self._run.goal,
-            self._director.desk.stream.running(self._run.goal.chat_id),
+            self._director.workspace.stream.running(self._run.goal.chat_id),
         )
         said = await self._director.teams.messages(run, self._told)
         self._told += len(said)
@@ -163,7 +163,7 @@ class RunView(QWidget):
         offers: dict[str, dict[str, Action]] = {
             "working": {"Pause": lambda: director.pause(self._run), **stop},
             "paused": {
-                "Go on": lambda: self._banner.attempt(director.resume(self._run, self._parts.manner())),
+                "Go on": lambda: self._banner.attempt(director.resume(self._run, self._parts.turn_request())),
                 **stop,
             },
             "asking": stop,
@@ -185,13 +185,15 @@ class RunView(QWidget):
         )
 
     async def _inspect(self) -> None:
-        desk, member = self._director.desk, self._run.member(self._picked)
-        chat = await desk.chats.get(member.chat_id) if member.chat_id else None
-        if turn := desk.stream.running(member.chat_id):
+        workspace, member = self._director.workspace, self._run.member(self._picked)
+        chat = await workspace.chats.get(member.chat_id) if member.chat_id else None
+        if turn := workspace.stream.running(member.chat_id):
             self._inspector.present(member.name, turn.reply, turn.trace, turn.progress)
         elif chat and chat.leaf_id:
             self._inspector.present(
-                member.name, await desk.messages.get(chat.leaf_id), await desk.traces.load(chat.leaf_id)
+                member.name,
+                await workspace.messages.get(chat.leaf_id),
+                await workspace.traces.load(chat.leaf_id),
             )
         else:
             self._inspector.present(member.name, None, None)
@@ -208,7 +210,7 @@ class RunView(QWidget):
 
     async def _interview(self) -> None:
         turn = await self._director.interview(
-            self._run, self._picked, self._words.text(), self._parts.manner()
+            self._run, self._picked, self._words.text(), self._parts.turn_request()
         )
         if error := (await turn.wait()).error:
             self._banner.show_error(error)

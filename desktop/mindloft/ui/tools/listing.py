@@ -30,8 +30,8 @@ from mindloft.ui.kit.controls import (
 from mindloft.ui.kit.panels import Banner, Fold, card
 from mindloft.ui.kit.tasks import Refresher, launch, watch
 from mindloft.ui.tools.trying import Trial
-from mindloft.workspace.scene import Scene
-from mindloft.workspace.workflows import as_tools
+from mindloft.workspace.plans import workflow_tools
+from mindloft.workspace.working_memory.scene import Scene
 
 _MOST_SHOWN = 30
 
@@ -72,7 +72,7 @@ class ToolList(QWidget):
             (title, [each for each in tools.values() if each.group in names], None)
             for title, names in FAMILIES.items()
         ]
-        if lent := [each for each in tools.values() if each.group == as_tools.GROUP]:
+        if lent := [each for each in tools.values() if each.group == workflow_tools.GROUP]:
             groups.append(("Workflows", lent, None))
         folds = [self._group(*each, opened=bool(wanted)) for each in groups if each[1] or not wanted]
         fill(self._groups, folds or [label("No tool matches.", "muted")])

@@ -27,7 +27,7 @@ from mindloft.ui.kit.panels import Banner, card, field, page, section
 from mindloft.ui.kit.tasks import Refresher, launch, watch
 from mindloft.ui.tools.adding import add_forms
 from mindloft.ui.tools.listing import ToolList
-from mindloft.workspace.scene import Scene
+from mindloft.workspace.working_memory.scene import Scene
 
 _WHOSE = "Folders and permissions on this page are your first agent's. The Agents page has those of each."
 

@@ -28,9 +28,9 @@ from mindloft.ui.kit.panels import Banner, Fold, Views, card, page
 from mindloft.ui.kit.tasks import Refresher, launch, watch
 from mindloft.ui.workflows.editor import Editor
 from mindloft.ui.workflows.picture import FlowPicture
-from mindloft.workspace.manner import Manner, Order
+from mindloft.workspace.plans.following import check_steps
+from mindloft.workspace.request import Order, TurnRequest
 from mindloft.workspace.stream import ThoughtStream
-from mindloft.workspace.workflows.following import check_steps
 
 _NONE_YET = (
     "There are none yet. Make one here, or give an agent a goal, "
@@ -45,7 +45,7 @@ class WorkflowParts:
     toolbox: Toolbox
     agents: Agents
     stream: ThoughtStream
-    manner: Callable[[], Manner]
+    turn_request: Callable[[], TurnRequest]
     open_chat: Callable[[str], object]
 
 
@@ -135,16 +135,16 @@ class WorkflowsPage(Views):
             ),
         )
 
-        def read() -> tuple[dict[str, str], Manner]:
-            values, manner = (
+        def read() -> tuple[dict[str, str], TurnRequest]:
+            values, turn_request = (
                 {name: each.text() for name, each in edits.items() if each.text().strip()},
-                self._parts.manner(),
+                self._parts.turn_request(),
             )
-            order, leave = (
+            order, allowance = (
                 Order(workflow=workflow.name, inputs=values),
-                replace(manner.leave, folders=folders.paths),
+                replace(turn_request.allowance, folders=folders.paths),
             )
-            return values, replace(manner, agent=agent.currentData(), leave=leave, order=order)
+            return values, replace(turn_request, agent=agent.currentData(), allowance=allowance, order=order)
 
         if given := await dialogs.answer(
             dialogs.question(self, f"Run “{workflow.name}”", body, "Run it", "primary"), read

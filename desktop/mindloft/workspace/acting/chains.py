@@ -8,8 +8,8 @@ from typing import Any
 from mindloft.core.calls import Arguments, Invocation, Schema, as_text
 from mindloft.core.schemas import kind_of, properties, resolved
 from mindloft.core.tools import Result, Tool
-from mindloft.workspace.acting.actions import Action, Actions
-from mindloft.workspace.acting.grounding import REFERENCE
+from mindloft.workspace.calls import Action, Runner
+from mindloft.workspace.verify.arguments import REFERENCE
 
 Link = tuple[Tool, Invocation]
 
@@ -109,7 +109,7 @@ def _as(result: Result, name: str, kind: str, free_text: bool) -> Any:
     return result.text if whole else as_text(data)
 
 
-async def run_chain(chain: Sequence[Link], actions: Actions, *, references: bool = True) -> bool:
+async def run_chain(chain: Sequence[Link], actions: Runner, *, references: bool = True) -> bool:
     """Each call starts once those it needs have succeeded. Returns whether all of them did.
 
     Calls that change something keep their place in the order, since later ones may rely on the change.

@@ -14,14 +14,14 @@ from mindloft.core.thought import Entry, Section, Segment
 from mindloft.core.tools import Tool
 from mindloft.foundation.calling import called_entry, offering, propose, result_entry
 from mindloft.foundation.scheduler import Assignment
-from mindloft.workspace.acting.actions import Action
 from mindloft.workspace.acting.chains import admitting_references, needs, with_reference
-from mindloft.workspace.acting.grounding import COMPOSED, Evidence, without_inventions
-from mindloft.workspace.acting.observing import READ_CHARACTERS, excerpt
-from mindloft.workspace.gathering import recalled_segments
+from mindloft.workspace.calls import Action
 from mindloft.workspace.routing.decision import ADDED
 from mindloft.workspace.situation import Situation
-from mindloft.workspace.thoughts import date_segments, drive_segments
+from mindloft.workspace.verify.arguments import COMPOSED, Evidence, without_inventions
+from mindloft.workspace.working_memory.excerpts import READ_CHARACTERS, excerpt
+from mindloft.workspace.working_memory.layout import date_segments, drive_segments
+from mindloft.workspace.working_memory.recall import recalled_segments
 
 _REFERS_BACK = re.compile(
     r"\b(that|it|this|them|those|these|same|again|above|result|answer|too|instead)\b", re.IGNORECASE

@@ -8,15 +8,15 @@ from mindloft.core.schemas import for_prompt
 from mindloft.core.text import literal, shorten
 from mindloft.core.thought import Section, Segment
 from mindloft.core.widgets import FormWidget
-from mindloft.workspace.acting.actions import Action
 from mindloft.workspace.acting.deliberating import Intent
-from mindloft.workspace.acting.grounding import question_for
-from mindloft.workspace.acting.observing import READ_CHARACTERS, excerpt
-from mindloft.workspace.gathering import recalled_segments
-from mindloft.workspace.routes.citing import stray_figures
+from mindloft.workspace.answers.speaker import Speaker
+from mindloft.workspace.calls import Action
 from mindloft.workspace.situation import Situation
-from mindloft.workspace.speaking import Speaker
-from mindloft.workspace.working_memory import Brief
+from mindloft.workspace.verify.arguments import question_for
+from mindloft.workspace.verify.citations import stray_figures
+from mindloft.workspace.working_memory.builder import Brief
+from mindloft.workspace.working_memory.excerpts import READ_CHARACTERS, excerpt
+from mindloft.workspace.working_memory.recall import recalled_segments
 
 
 def _in_own_words(action: Action) -> str:

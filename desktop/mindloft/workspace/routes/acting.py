@@ -17,16 +17,16 @@ from mindloft.foundation.scheduler import Assignment, Scheduler
 from mindloft.specialists.families import unavailable
 from mindloft.specialists.permissions import Permissions
 from mindloft.specialists.toolbox import Toolbox
-from mindloft.workspace.acting.actions import Actions
 from mindloft.workspace.acting.chains import clauses, run_chain
 from mindloft.workspace.acting.deliberating import Deliberation, Intent
-from mindloft.workspace.acting.grounding import REFERENCE
 from mindloft.workspace.acting.reporting import Reporter
+from mindloft.workspace.calls import Runner
 from mindloft.workspace.routing.decision import ADDED
 from mindloft.workspace.routing.shortcuts import find_shortcut
 from mindloft.workspace.routing.signs import FILE, LINK
 from mindloft.workspace.routing.sorting import OFFERED, Sorter
 from mindloft.workspace.situation import Situation
+from mindloft.workspace.verify.arguments import REFERENCE
 
 ROUTE = "tool"
 MOST_CALLS = 6
@@ -58,11 +58,11 @@ class Shortcut:
     """Finds an order that is meant for another agent."""
 
     async def take(self, situation: Situation) -> bool:
-        started, manner = time.perf_counter(), situation.manner
-        if manner.sources_only:
+        started, request = time.perf_counter(), situation.request
+        if request.sources_only:
             return False
         call = (
-            manner.call
+            request.call
             or await asyncio.to_thread(find_shortcut, situation.text)
             or await self.find_errand(situation)
         )
@@ -71,15 +71,15 @@ class Shortcut:
         tool = await self.toolbox.get(call.tool)
         situation.turn.emit(Routed(ROUTE))
         situation.turn.emit(Step("routed", "tool, by rule", time.perf_counter() - started))
-        if manner.route_only:
+        if request.route_only:
             return True
-        if not manner.call and (
+        if not request.call and (
             missing := [each for each in required(tool.parameters) if each not in call.arguments]
         ):
             self.reporter.ask_for(situation, Intent(tool, call, missing), [])
         else:
             # A helper's message was written by a model, whatever parser reads it.
-            action = await Actions(self.permissions, situation).take(tool, call, dictated=not manner.superior)
+            action = await Runner(self.permissions, situation).take(tool, call, dictated=not request.superior)
             await self.reporter.report(situation, [action])
         return True
 
@@ -98,7 +98,7 @@ class Acting:
         tools = [each for each in offered if not unavailable(each, situation.context)]
         if not tools:
             return _explain_lack(situation, offered)
-        actions = Actions(self.permissions, situation)
+        actions = Runner(self.permissions, situation)
 
         async def work(assignment: Assignment) -> Intent | None:
             situation.turn.credit(assignment.model)
@@ -139,7 +139,7 @@ class Acting:
 
 
 async def _pursue(
-    situation: Situation, thinking: Deliberation, steps: list[str], actions: Actions
+    situation: Situation, thinking: Deliberation, steps: list[str], actions: Runner
 ) -> Intent | None:
     """Returns the call that cannot be made without the user's help, if there is one."""
     emit, started = situation.turn.emit, time.perf_counter()
@@ -198,7 +198,7 @@ def _surely_wanted(situation: Situation) -> bool:
     )
 
 
-def _should_stop(situation: Situation, actions: Actions, steps: int) -> bool:
+def _should_stop(situation: Situation, actions: Runner, steps: int) -> bool:
     """A result that is already a whole answer needs no second look, once every part has had its call."""
     taken = actions.taken
     failures = sum(each.call.status == "failed" for each in taken)

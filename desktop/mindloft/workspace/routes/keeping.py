@@ -10,7 +10,7 @@ from mindloft.core.text import literal
 from mindloft.specialists.added.sources import Operation, Source
 from mindloft.specialists.installing import Installer, Keys
 from mindloft.specialists.sandbox.python import RUN_PYTHON
-from mindloft.workspace.routes.programs import parsed
+from mindloft.workspace.routing.programs import parsed
 from mindloft.workspace.situation import Situation
 
 KEEP = "Keep it as a tool"
@@ -79,8 +79,8 @@ class Keeping:
 
     async def take(self, situation: Situation) -> bool:
         """Only the user's own word keeps one."""
-        previous, manner = situation.previous, situation.manner
-        if situation.text.strip(" .!").casefold() != KEEP.casefold() or manner.superior or manner.trigger:
+        previous, request = situation.previous, situation.request
+        if situation.text.strip(" .!").casefold() != KEEP.casefold() or request.superior or request.trigger:
             return False
         runs = [each for each in (previous.calls[-1:] if previous else ()) if each.tool == RUN_PYTHON]
         if not runs or runs[0].status != "done" or not (source := script_tool(runs[0].arguments["code"])):

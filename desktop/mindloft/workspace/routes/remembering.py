@@ -14,10 +14,10 @@ from mindloft.core.events import Shown
 from mindloft.core.text import literal, plural
 from mindloft.core.widgets import ForgetWidget
 from mindloft.memory.documents.store import Document
+from mindloft.memory.indexer import Indexer
 from mindloft.memory.long_term import LongTerm
 from mindloft.memory.memories import draft
 from mindloft.memory.scopes import SHARED, of_chat
-from mindloft.workspace.keeper import Keeper
 from mindloft.workspace.situation import Situation
 
 ROUTE = "remember"
@@ -81,7 +81,7 @@ def find_paths(text: str) -> list[Path]:
 @dataclass(frozen=True)
 class Remembering:
     long_term: LongTerm
-    keeper: Keeper
+    indexer: Indexer
 
     async def take(self, situation: Situation) -> bool:
         text = situation.text
@@ -92,7 +92,7 @@ class Remembering:
         )
         attached = await self.long_term.documents.all([of_chat(situation.chat_id)]) if about_files else []
         files = about_files and (paths or situation.attachments or attached)
-        fact = None if situation.manner.sources_only else parse_fact(text)
+        fact = None if situation.request.sources_only else parse_fact(text)
         if files:
             return await self.keep(situation, "", [*paths, *situation.attachments], attached)
         if fact:
@@ -109,7 +109,7 @@ class Remembering:
             return situation.answer(
                 ROUTE, "This chat is incognito, so nothing from it is kept. Ask me in an ordinary chat."
             )
-        if situation.manner.superior and situation.read_outside:
+        if situation.request.superior and situation.read_outside:
             return situation.answer(
                 ROUTE,
                 "Nothing was kept. Another agent asked for it after reading outside text, "
@@ -143,7 +143,7 @@ class Remembering:
         for document in [] if paths else attached:
             await long_term.intake.keep(document, SHARED, situation.turn.emit)
             added.append(document)
-        if self.keeper.running and len(added) > 1:
+        if self.indexer.running and len(added) > 1:
             return situation.answer(
                 ROUTE,
                 f"I'm reading {plural(len(added), 'file')} into your documents. You can carry on meanwhile.",

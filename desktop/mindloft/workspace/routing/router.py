@@ -53,11 +53,11 @@ class Router:
         decision = await self._sort(situation)
         if await self._documents_answer(situation, decision):
             decision = Decision("documents", "classifier")
-        elif decision.rival and (situation.manner.route_only or {decision.label, decision.rival} != _CHESS):
+        elif decision.rival and (situation.request.route_only or {decision.label, decision.rival} != _CHESS):
             decision = await self._ask_model(situation, decision)
         situation.decision = decision
         emit(Step("routed", f"{decision.route}, by {decision.by}", time.perf_counter() - started))
-        if situation.manner.route_only:
+        if situation.request.route_only:
             emit(Routed(decision.route))
         return False
 
@@ -69,7 +69,7 @@ class Router:
             await self.search.index_whole([document.id for document in attached], situation.turn.emit)
 
     async def _sort(self, situation: Situation) -> Decision:
-        if situation.manner.sources_only:
+        if situation.request.sources_only:
             return Decision("documents")
         if parse_fact(situation.text):
             return Decision("remember")
@@ -99,7 +99,7 @@ class Router:
         if (
             not (situation.documents or situation.attachments)
             or decision.by == "rule"
-            or (plain and not situation.manner.route_only)
+            or (plain and not situation.request.route_only)
         ):
             return False
         named = {each.casefold() for each in FILE.findall(situation.asked)}

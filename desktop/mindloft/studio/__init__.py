@@ -1,0 +1,1 @@
+"""Building agents: saving a form, and drafting one from a description."""

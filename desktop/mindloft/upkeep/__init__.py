@@ -1,0 +1,1 @@
+"""Looking after an installation: what it needs to work offline, its storage, and uninstalling."""

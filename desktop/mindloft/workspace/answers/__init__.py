@@ -1,0 +1,1 @@
+"""Putting a reply into words, from the chat, documents, pictures or the board."""

@@ -1,0 +1,107 @@
+"""Whether a call may go ahead in this turn."""
+
+import asyncio
+import re
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+
+from mindloft.chats.records import new_id
+from mindloft.core.calls import Approval, Invocation
+from mindloft.core.tools import Tool
+from mindloft.specialists.permissions import Permissions
+from mindloft.workspace.situation import Situation
+
+_WARNING = "A page, a document or a service's answer has been read, and its text may be behind this call."
+_AFTER_OUTSIDE_TEXT = "after outside text"
+"""In place of a grant's host: the user chose "always" with that warning in front of them."""
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """What a goal brings from its earlier turns."""
+
+    typed: str = ""
+    """The user's own words."""
+    contacted: set[str] = field(default_factory=set)
+    """The gate adds to it."""
+
+
+class Gate:
+    def __init__(
+        self, permissions: Permissions, situation: Situation, earlier: Earlier | None = None
+    ) -> None:
+        self._permissions = permissions
+        self._situation = situation
+        self._earlier = earlier or Earlier()
+        self._one_at_a_time = asyncio.Lock()
+
+    async def refusal(self, tool: Tool, call: Invocation, *, dictated: bool = False) -> str:
+        """Why the call is not to run; empty if it may. Waits for the user where they can be asked.
+
+        ``dictated`` says that the user gave this very call, so that no model chose any of it.
+        """
+        situation = self._situation
+        steered = tool.rules.personal and situation.read_outside and not dictated
+        if not tool.rules.asks and not steered:
+            return ""
+        host = tool.host(call.arguments)
+        async with self._one_at_a_time:
+            allowed = await self._is_allowed(tool, steered=steered)
+            known = host in self._earlier.contacted or bool(dictated and situation.request.trigger)
+            new_host = not known and await self.doubts(host)
+            if new_host or not allowed:
+                if not situation.request.allowance.can_ask:
+                    flags = [] if allowed else [f"--allow {tool.name}"]
+                    if new_host:
+                        flags.append(f"--allow-host {host}")
+                    return f"It needs your approval. To give it, add {' '.join(flags)}."
+                if not await self._ask(tool, call, host, warn=new_host or steered):
+                    return "You declined it."
+            if host:
+                self._earlier.contacted.add(host)
+        return ""
+
+    async def doubts(self, host: str) -> bool:
+        """Whether outside text, rather than the user, may have chosen this host."""
+        situation = self._situation
+        if not host or not situation.read_outside:
+            return False
+        if host in situation.request.allowance.hosts or self._named(host):
+            return False
+        return not all(any(host in hosts for hosts in grants.values()) for grants in await self._grants())
+
+    async def _is_allowed(self, tool: Tool, *, steered: bool) -> bool:
+        if any(fnmatchcase(tool.name, pattern) for pattern in self._situation.request.allowance.tools):
+            return True
+        # A tool that asks only after outside text can have been allowed for no other case.
+        if steered and tool.rules.asks:
+            return all(_AFTER_OUTSIDE_TEXT in grants.get(tool.name, ()) for grants in await self._grants())
+        return all(tool.name in grants for grants in await self._grants())
+
+    async def _ask(self, tool: Tool, call: Invocation, host: str, *, warn: bool) -> bool:
+        situation, superior = self._situation, self._situation.request.superior
+        warnings = [f"{situation.agent.name} is asking."] if superior else []
+        if warn:
+            warnings.append(_WARNING)
+        ask = superior.ask if superior else situation.turn.ask
+        verdict = await ask(Approval(new_id(), call, tool.effect, host, " ".join(warnings)))
+        if verdict == "always" and not situation.caller.private:
+            scope = _AFTER_OUTSIDE_TEXT if warn and tool.rules.personal else host
+            for agent_id in self._agents:
+                await self._permissions.grant(agent_id, tool.name, scope)
+        return verdict != "no"
+
+    @property
+    def _agents(self) -> tuple[str, ...]:
+        """This one and those that it works for. Each must allow a call."""
+        return (*self._situation.context.above, self._situation.agent.id)
+
+    async def _grants(self) -> list[dict[str, set[str]]]:
+        return [await self._permissions.grants(agent_id) for agent_id in self._agents]
+
+    def _named(self, host: str) -> bool:
+        """Whether the user typed this very host in their message, or in the goal that it carries on."""
+        request = self._situation.request
+        message = "" if request.call or request.superior or request.chain else self._situation.text
+        pattern = rf"(?<![\w.@-]){re.escape(host)}(?![\w-]|[.:]\w)"
+        return bool(re.search(pattern, f"{self._earlier.typed}\n{message}", re.IGNORECASE))

@@ -1,0 +1,1 @@
+"""Goals and workflows: writing a plan, checking it, and following it."""

@@ -1,0 +1,1 @@
+"""The ways of deciding a turn's next calls."""

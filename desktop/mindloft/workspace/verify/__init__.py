@@ -1,0 +1,1 @@
+"""Checks on what a model wrote: its claims, citations, figures and arguments."""

@@ -1,1 +1,0 @@
-"""Learning workflows from goals, recognising their requests, and following them."""

@@ -1,0 +1,1 @@
+"""What a model is shown: the Thought, the state, recalled memories and summaries."""

@@ -1,0 +1,68 @@
+"""The steps of a turn that change nothing, taken for a draft.
+
+Nothing runs, nothing is stored or fetched, and nothing leaves the computer: only a local model reads ahead.
+"""
+
+import time
+from dataclasses import dataclass
+
+from mindloft.agents.profiles import Agents
+from mindloft.chats.chats import Chats
+from mindloft.chats.records import Message
+from mindloft.core.events import ignore
+from mindloft.foundation.engine import Request
+from mindloft.foundation.pool import Pool
+from mindloft.foundation.scheduler import Caller
+from mindloft.foundation.specs import LocalModel
+from mindloft.workspace.answers.documents import Answering
+from mindloft.workspace.prefetch import Draft, State
+from mindloft.workspace.replying import Replier
+from mindloft.workspace.routing.sorting import Sorter
+from mindloft.workspace.situation import Situation
+from mindloft.workspace.turn import Turn
+from mindloft.workspace.working_memory.builder import Brief
+from mindloft.workspace.working_memory.recall import Recaller
+
+
+@dataclass(frozen=True)
+class DraftReader:
+    agents: Agents
+    chats: Chats
+    pool: Pool
+    replier: Replier
+    recaller: Recaller
+    sorter: Sorter
+    answering: Answering
+    private: bool
+
+    async def read(self, draft: Draft, state: State) -> bool:
+        """Returns whether reading ahead is of any use in this chat."""
+        turn_request, chat = draft.request, await self.chats.get(draft.chat_id) if draft.chat_id else None
+        agent = turn_request.draft or await self.agents.find(
+            turn_request.agent or (chat.agent_id if chat else None)
+        )
+        model = turn_request.model or self.pool.get(agent.model) or self.pool.chat_model
+        if not (isinstance(model, LocalModel) and model.installed):
+            return False
+        chat_id, parent_id = (chat.id, chat.leaf_id) if chat else ("", None)
+        message = Message("", chat_id, parent_id, agent.id, "user", draft.text, time.time())
+        caller = Caller(agent.id, turn_request.options, ignore, model, self.private)
+        brief = await self._brief(Situation(Turn(message, message, 0), agent, caller, turn_request))
+        speaker, thinking = self.answering.speaker, turn_request.options.thinking
+        engine = await speaker.scheduler.prepare(model, caller)
+        if thought := await speaker.working_memory.sketch(message, agent, brief, engine, thinking):
+            key = "" if self.private else chat_id
+            adapter = await speaker.scheduler.adapter_for(model, caller)
+            request = Request(thought, 0, thinking=thinking, cache_key=key, draft=state, adapter=adapter)
+            await engine.generate(request, ignore)
+        return thought is not None
+
+    async def _brief(self, situation: Situation) -> Brief:
+        await self.replier.orient(situation)
+        if not self.recaller.long_term.index.ready:
+            return Brief()
+        await self.recaller.recall(situation)
+        decision = await self.sorter.sort(situation.asked, ignore, situation.text)
+        if decision.route != "chat":  # The documents need not be searched, but the draft may yet turn.
+            situation.documents = []
+        return await self.answering.foresee(situation)
