@@ -9,6 +9,7 @@ import msgspec
 from mindloft.core.changes import Notifier
 from mindloft.core.errors import ConsentError, InputError
 from mindloft.foundation import catalogue
+from mindloft.foundation.abilities import Abilities
 from mindloft.foundation.options import Task
 from mindloft.foundation.specs import LocalModel, ModelSpec
 from mindloft.store.database import Database
@@ -29,6 +30,7 @@ class Pool:
         self._consents: set[tuple[str, str]] = set()
         self._override: ModelSpec | None = None
         self.changed: Notifier[None] = Notifier()
+        self.abilities = Abilities(settings, self.changed)
 
     async def load(self) -> None:
         rows = await self._database.run(lambda db: db.execute("SELECT id, body FROM models").fetchall())
@@ -81,7 +83,7 @@ class Pool:
         self.changed.notify(None)
 
     async def drop(self, model: ModelSpec) -> None:
-        """Forget a model, along with its tasks, consents and measured speed."""
+        """Forget a model, along with its tasks, consents, abilities and measured speed."""
         await self._database.run(
             lambda db: db.execute("DELETE FROM models WHERE id = ?", (model.id,)).close()
         )
@@ -93,6 +95,7 @@ class Pool:
         await self._settings.put(
             _SPEEDS, {k: v for k, v in self._settings.get(_SPEEDS).items() if k != model.id}
         )
+        await self.abilities.drop(model)
         if self._override and self._override.id == model.id:
             self._override = None
         self.changed.notify(None)

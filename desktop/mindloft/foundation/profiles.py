@@ -12,6 +12,10 @@ class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     architectures: tuple[str, ...] = ()
     template_contains: str = ""
+    name_contains: str = ""
+    """In lower case. It tells the family of a model that is not loaded, or is on a server."""
+    guided: bool = False
+    """Whether the family is known to need our own notation for tools, whatever a probe might find."""
     system_flag: str = ""
     """Given to the template inside the system message, for the template to act on and remove."""
     system_header: str = ""
@@ -32,11 +36,23 @@ class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def match_profile(architecture: str, template: str) -> Profile:
-    for path in sorted((MODEL_FACTS / "profiles").glob("*.toml")):
-        profile = msgspec.toml.decode(path.read_bytes(), type=Profile)
+    for profile in _profiles():
         if architecture in profile.architectures and profile.template_contains in template:
             return profile
     return Profile()
+
+
+def named_profile(model_name: str) -> Profile:
+    for profile in _profiles():
+        if profile.name_contains and profile.name_contains in model_name.casefold():
+            return profile
+    return Profile()
+
+
+@functools.cache
+def _profiles() -> tuple[Profile, ...]:
+    paths = sorted((MODEL_FACTS / "profiles").glob("*.toml"))
+    return tuple(msgspec.toml.decode(path.read_bytes(), type=Profile) for path in paths)
 
 
 @functools.cache
