@@ -41,6 +41,10 @@ class ModelUnavailableError(ModelError):
     """A model failed before it said anything, so another may take its place."""
 
 
+class ToolsRefusedError(ModelUnavailableError):
+    """A server rejected a request because it offered tools. It may take one that offers none."""
+
+
 class ToolError(MindloftError):
     """A tool could not do what it was asked. A model may read the message and try another way."""
 

@@ -47,19 +47,40 @@ def _markup(text: str) -> Segment:
     return Segment(Section.TEMPLATE, text)
 
 
+_CALL_START, _CALL_END = _markup(f"{OPEN}\n"), _markup(f"\n{CLOSE}")
+_NEXT_CALL = _markup(f"\n{OPEN}\n")
+_RESULT_START, _RESULT_END = _markup("<tool_response>\n"), _markup("\n</tool_response>")
+
+
 def called_entry(calls: Sequence[Invocation], source: str = "") -> Entry:
+    """Follow it with one ``result_entry`` for each call, in order."""
     segments: list[Segment] = []
     for call in calls:
         written = Segment(Section.ACTIONS, as_json({"name": call.tool, "arguments": call.arguments}), source)
-        segments += [_markup("\n" * bool(segments) + f"{OPEN}\n"), written, _markup(f"\n{CLOSE}")]
+        segments += [_NEXT_CALL if segments else _CALL_START, written, _CALL_END]
     return Entry("assistant", tuple(segments))
 
 
 def result_entry(text: str, source: str = "") -> Entry:
-    return Entry(
-        "user",
-        (_markup("<tool_response>\n"), Segment(Section.ACTIONS, text, source), _markup("\n</tool_response>")),
-    )
+    return Entry("user", (_RESULT_START, Segment(Section.ACTIONS, text, source), _RESULT_END))
+
+
+def calls_in(entry: Entry) -> list[Invocation]:
+    """The calls of a ``called_entry``, and none for any other. It is known by markup that nobody can type."""
+    if entry.segments[:1] != (_CALL_START,) or entry.segments[-1] != _CALL_END:
+        return []
+    try:
+        written = [json.loads(segment.text) for segment in entry.segments[1::3]]
+        return [Invocation(call["name"], call["arguments"]) for call in written]
+    except (ValueError, LookupError, TypeError):  # Its text has been edited.
+        return []
+
+
+def result_in(entry: Entry) -> str | None:
+    """The text of a ``result_entry``, and None for any other."""
+    if entry.segments[::2] != (_RESULT_START, _RESULT_END) or len(entry.segments) != 3:
+        return None
+    return entry.segments[1].text
 
 
 def offering(assignment: Assignment, thought: Thought, specs: Sequence[ToolSpec]) -> Thought:
@@ -118,7 +139,8 @@ async def propose(
             if calls
             else Entry.of("assistant", Section.ACTIONS, shorten(f"{raw[0].name} {raw[0].arguments}", 300))
         )
-        thought = (*thought, attempt, result_entry(f"Error: {problem}. Nothing was run. Correct the call."))
+        error = result_entry(f"Error: {problem}. Nothing was run. Correct the call.")
+        thought = (*thought, attempt, *[error] * max(len(calls), 1))
     return Proposal(problem=problem, unfit=calls if assignment.embedded else [])
 
 
@@ -146,14 +168,14 @@ async def _write_calls(
     written: tuple[Segment, ...] = ()
     calls: list[RawCall] = []
     while len(calls) < _MOST_AT_ONCE:
-        written += (_markup(f"{OPEN}\n"),)
+        written += (_CALL_START,)
         text = (await assignment.generate(Request(thought, most_tokens, opener=written, shape=shape))).text
         if (call := _read_call(text)) in calls:
             break
         calls.append(call)
         if not several or not _leaves_something_out(thought[-1].text, calls):
             break
-        written += (Segment(Section.ACTIONS, text.rstrip(), "message:"), _markup(f"\n{CLOSE}"))
+        written += (Segment(Section.ACTIONS, text.rstrip(), "message:"), _CALL_END)
         line_break, at_once = (
             await assignment.generate(Request(thought, 0, opener=written, options=("\n", OPEN)))
         ).odds

@@ -1,7 +1,7 @@
 """Streaming a reply from a server, through its time-outs, rate limits and errors."""
 
 import asyncio
-import base64
+import contextlib
 import re
 import time
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ import httpx2
 import msgspec
 
 from mindloft.core.calls import as_text
-from mindloft.core.errors import ModelError, ModelUnavailableError
+from mindloft.core.errors import ModelError, ModelUnavailableError, ToolsRefusedError
 from mindloft.core.events import Emit, Output, Progress, Prompted, Reasoning
 from mindloft.core.text import clean, format_wait
 from mindloft.core.thought import Section, Segment, Span, Thought, alternate
@@ -18,6 +18,14 @@ from mindloft.foundation.bodies import read_body
 from mindloft.foundation.engine import Completion, RawCall, Request
 from mindloft.foundation.network import Purpose, open_client
 from mindloft.foundation.profiles import Profile
+from mindloft.foundation.remote.messages import (
+    Message,
+    defuse,
+    text_messages,
+    tool_messages,
+    wire_name,
+    with_pictures,
+)
 from mindloft.foundation.remote.replies import Chunk, Function, PromptDetails, TokenUsage, quote_error
 from mindloft.foundation.specs import ServerModel
 from mindloft.foundation.thinking import ThinkingSplitter
@@ -29,37 +37,15 @@ _LONGEST_RETRY_S = 30.0
 _BUSY = (408, 429, 500, 502, 503, 504)
 _EXTRAS = ("chat_template_kwargs", "stream_options")
 _ENTRY_TOKENS = 12
-_MARKER = re.compile(
-    r"([<\[])(?=[|｜][^<>\s]{1,40}[|｜]>|/?(?:think|tool_call|tool_response|s|(?:start|end)_of_turn)>|/?INST\])"
-)
+_ABOUT_TOOLS = re.compile(r"(?<![a-z])(tools?|functions|function[ _-]call\w*)(?![a-z])", re.IGNORECASE)
+_ABOUT_THIS_REQUEST = re.compile(r"context|too (long|large)|pars(e|ing)\b|failed to call", re.IGNORECASE)
+"""Servers also name tools when a prompt overflows, or when the model garbles one call."""
 
 
 def estimate(text: str) -> int:
     """More tokens than common tokenizers make: three letters to a token, and one for any other sign."""
     letters = len(re.sub(r"[^A-Za-z ]+", "", text))
     return -(-letters // 3) + len(text) - letters
-
-
-def defuse(text: str) -> str:
-    """Break role markers with an invisible character, or the server would make control tokens of them."""
-    return _MARKER.sub("\\1\u2060", text)
-
-
-def _messages(thought: Thought, pictures: Sequence[bytes]) -> list[dict[str, object]]:
-    messages: list[dict[str, object]] = [
-        {"role": each.role, "content": defuse(each.text)} for each in thought
-    ]
-    if pictures:
-        urls = (f"data:image/jpeg;base64,{base64.b64encode(each).decode()}" for each in pictures)
-        parts = [{"type": "image_url", "image_url": {"url": each}} for each in urls]
-        messages[-1]["content"] = [*parts, {"type": "text", "text": messages[-1]["content"]}]
-    return messages
-
-
-def _wire_name(name: str, number: int) -> str:
-    """Strict servers take only these characters in a tool's name."""
-    plain = re.sub(r"[^\w-]", "_", name, flags=re.ASCII)
-    return name if plain == name and len(name) <= 64 else f"{plain[:58]}_{number}"
 
 
 class _Reply:
@@ -126,23 +112,26 @@ class ServerEngine:
         emit(Prompted(_spans(thought, TokenUsage()), estimated=True))
         body: dict[str, object] = {
             "model": self._model.served_as,
-            "messages": _messages(thought, request.pictures),
             "max_tokens": request.max_tokens,
             "temperature": request.temperature,
             "stream": True,
             "stream_options": {"include_usage": True},
             "chat_template_kwargs": {"enable_thinking": request.thinking},
         }
-        names = {_wire_name(tool.name, number): tool for number, tool in enumerate(request.tools)}
+        names = {wire_name(tool.name, number): tool for number, tool in enumerate(request.tools)}
+        forms = [text_messages(thought)]
         if names:
             body["tools"] = [
                 {"type": "function", "function": msgspec.structs.asdict(tool) | {"name": name}}
                 for name, tool in names.items()
             ]
             body["tool_choice"] = "required" if request.must_call else "auto"
+            native = tool_messages(request.thought, {tool.name: name for name, tool in names.items()})
+            if native not in forms:
+                forms.insert(0, native)
         reply = _Reply(emit)
         try:
-            await self._exchange(body, reply, emit)
+            await self._send(body, [with_pictures(form, request.pictures) for form in forms], reply, emit)
         except _FailedError as failure:
             reply.splitter.finish()
             kind = ModelError if reply.pieces else ModelUnavailableError
@@ -164,6 +153,15 @@ class ServerEngine:
                 for each in reply.calls.values()
             ),
         )
+
+    async def _send(
+        self, body: dict[str, object], forms: list[list[Message]], reply: _Reply, emit: Emit
+    ) -> None:
+        """Some servers take tools, but not past calls in every order. Those get the next form: text."""
+        for messages in forms[:-1]:
+            with contextlib.suppress(ToolsRefusedError):
+                return await self._exchange(body | {"messages": messages}, reply, emit)
+        return await self._exchange(body | {"messages": forms[-1]}, reply, emit)
 
     async def _exchange(self, body: dict[str, object], reply: _Reply, emit: Emit) -> None:
         try:
@@ -192,6 +190,11 @@ class ServerEngine:
             if response.is_success:
                 return response
             words = quote_error(await read_body(response), self._key)
+            if "tools" in body and self._refuses_tools(response.status_code, words):
+                if body["tool_choice"] == "auto":
+                    raise ToolsRefusedError(f"The server at {self._model.host} does not take tools: {words}")
+                body["tool_choice"] = "auto"  # It may only be unable to insist on a call.
+                continue
             if response.status_code in (400, 422) and _simplify(body, words):
                 continue
             delay = next(delays, None) if response.status_code in _BUSY else None
@@ -201,6 +204,12 @@ class ServerEngine:
                 raise _FailedError(describe_refusal(response.status_code, words, self._key))
             emit(Progress(f"{self._model.name} is busy; trying again in {format_wait(delay)}"))
             await asyncio.sleep(delay)
+
+    def _refuses_tools(self, status: int, complaint: str) -> bool:
+        if status not in (400, 422) and status < 500:
+            return False
+        complaint = complaint.replace(self._model.served_as, "")
+        return bool(_ABOUT_TOOLS.search(complaint)) and not _ABOUT_THIS_REQUEST.search(complaint)
 
     async def _follow(self, response: httpx2.Response, reply: _Reply) -> None:
         if "text/event-stream" not in response.headers.get("Content-Type", ""):

@@ -52,9 +52,17 @@ class Chunk(Struct):
     usage: TokenUsage | None = None
     error: Problem | str | None = None
 
+
+class Refusal(Struct):
+    error: Problem | str | None = None
+    message: str | None = None
+    detail: str | None = None
+
     @property
     def complaint(self) -> str:
-        return self.error.message if isinstance(self.error, Problem) else self.error or ""
+        if isinstance(self.error, Problem):
+            return self.error.message
+        return self.error or self.message or self.detail or ""
 
 
 class Meta(Struct):
@@ -79,7 +87,7 @@ class ModelList(Struct):
 def quote_error(body: bytes, key: str | None) -> str:
     """The server's own words about a failure, short, and without the key that some of them echo."""
     try:
-        text = msgspec.json.decode(body, type=Chunk).complaint
+        text = msgspec.json.decode(body, type=Refusal).complaint
     except (msgspec.DecodeError, UnicodeDecodeError):
         text = "" if body.lstrip().startswith(b"<") else body.decode(errors="replace")
     return shorten(text.replace(key, "[key]") if key else text, 200)
