@@ -6,6 +6,7 @@ import logging
 import os
 import sys
 from asyncio.subprocess import DEVNULL, PIPE, Process
+from collections.abc import Mapping
 from typing import Any, TypeVar
 
 import msgspec
@@ -31,8 +32,13 @@ _NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_TELEMETRY": "1", 
 class Worker:
     """Runs ``module`` in a child process. ``name`` is what error messages call it."""
 
-    def __init__(self, module: str, name: str, *, rests: bool = False) -> None:
-        """One that ``rests`` is ended when unused for a while."""
+    def __init__(
+        self, module: str, name: str, *, rests: bool = False, defaults: Mapping[str, str] | None = None
+    ) -> None:
+        """One that ``rests`` is ended when unused for a while. ``defaults`` are environment variables that
+        it gets unless the user has set them.
+        """
+        self._defaults = defaults or {}
         self._rests = rests
         self._alarm: asyncio.TimerHandle | None = None
         self._module = module
@@ -98,7 +104,7 @@ class Worker:
             stdin=PIPE,
             stdout=PIPE,
             stderr=DEVNULL,  # Native libraries may print what they were given.
-            env=os.environ | _NO_TELEMETRY,
+            env={**self._defaults, **os.environ, **_NO_TELEMETRY},
             **_APART,
         )
         assert self._process.stdout

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import sys
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -33,6 +34,9 @@ T = TypeVar("T")
 SILENCE_S = 30.0
 _LOAD_SILENCE_S = 120.0
 _OPENING = (Section.INSTRUCTIONS, Section.AGENT_PROFILE)
+_HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"} if sys.platform == "linux" else {}
+"""Has glibc ask for transparent huge pages, which speeds up sweeping the weights. Other C libraries
+ignore it."""
 LOADED = "loaded"
 """The name of the step that reports a load."""
 
@@ -48,7 +52,7 @@ class LlamaEngine:
         self._primers = primers
         self._primed: Thought = ()
         """The fixed opening with which the live sequence starts."""
-        self._worker = Worker(jobs.WORKER, model.name)
+        self._worker = Worker(jobs.WORKER, model.name, defaults=_HUGE_PAGES)
         self._loaded_in: int | None = None
         self._build = ""
         self._adapter = ""
