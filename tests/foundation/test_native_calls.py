@@ -1,6 +1,7 @@
 import json
 import re
 
+import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -14,6 +15,7 @@ from mindloft.foundation.engine import Request
 from mindloft.foundation.remote.engine import ServerEngine
 from mindloft.foundation.remote.messages import tool_messages
 from mindloft.foundation.specs import ServerModel
+from mindloft.server.requests import ChatRequest
 
 PAINT = ToolSpec("paint.wall", "Paint a wall.", {"type": "object", "properties": {}})
 RED, BLUE = Invocation(PAINT.name, {"colour": "red"}), Invocation(PAINT.name, {"colour": "blue"})
@@ -129,3 +131,11 @@ async def test_a_server_that_refuses_only_the_past_calls_or_the_insisting_keeps_
     server.default = fussy
     assert (await send(server, tools=(PAINT,), must_call=True)).text == "Fine."
     assert server.requests[-1]["tools"]
+
+
+def test_a_clients_results_stay_with_their_calls_in_whatever_order_it_sends_them():
+    calls = [{"id": name, "function": {"name": name}} for name in ("first", "second")]
+    results = [{"role": "tool", "tool_call_id": call["id"], "content": call["id"]} for call in calls]
+    sent = [{"role": "user", "content": "Go"}, {"role": "assistant", "tool_calls": calls}, *results[::-1]]
+    thought = msgspec.convert({"messages": sent}, ChatRequest).thought()
+    assert [message["content"] for message in tool_messages(thought, {})[-2:]] == ["first", "second"]

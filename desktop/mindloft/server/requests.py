@@ -1,6 +1,6 @@
 """What clients send, and how it becomes a Thought. Fields that we do not know are ignored."""
 
-from itertools import takewhile
+from itertools import groupby, takewhile
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -33,12 +33,14 @@ class Wrapped(Struct):
     """A tool, a call of one, or the choice of one."""
 
     function: Function
+    id: str | None = None
 
 
 class ChatMessage(Struct):
     role: Literal["system", "developer", "user", "assistant", "tool", "function"]
     content: str | list[Part] | None = None
     tool_calls: list[Wrapped] | None = None
+    tool_call_id: str | None = None
 
     @property
     def text(self) -> str:
@@ -136,7 +138,7 @@ class ChatRequest(Struct):
     def thought(self, persona: str = "") -> Thought:
         system = "\n\n".join(filter(None, [persona, self.instructions]))
         entries = [Entry.of("system", Section.INSTRUCTIONS, system)]
-        for each in self.messages:
+        for each in _results_in_order(self.messages):
             if each.role in ("tool", "function"):
                 entries.append(result_entry(each.text))
             elif each.role == "user":
@@ -152,6 +154,18 @@ class ChatRequest(Struct):
         if entries[-1].role != "user":
             raise InputError("The last message must be the user's, or a tool's result.")
         return tuple(entries)
+
+
+def _results_in_order(messages: list[ChatMessage]) -> list[ChatMessage]:
+    """A client may answer calls in any order, but a Thought pairs them with their results by position."""
+    ordered: list[ChatMessage] = []
+    for role, group in groupby(messages, lambda message: message.role):
+        run = list(group)
+        if role == "tool" and ordered:
+            places = {call.id: place for place, call in enumerate(ordered[-1].tool_calls or [])}
+            run.sort(key=lambda result: places.get(result.tool_call_id, len(places)))
+        ordered += run
+    return ordered
 
 
 def _invocation(function: Function) -> Invocation:
