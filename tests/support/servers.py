@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote
 
+from mindloft.foundation import probing
+
 
 class Exchange(BaseHTTPRequestHandler):
     def do_GET(self):
@@ -142,9 +144,14 @@ BREAK = object()
 
 
 class FakeOpenAI:
-    """Each entry of ``script`` is a reply's text, a list of its pieces, or a function given the exchange."""
+    """Each entry of ``script`` is a reply's text, a list of its pieces, or a function given the exchange.
+
+    The probe's requests are kept apart, in ``probes``, and are answered from ``probe_script``.
+    """
 
     def __init__(self):
+        self.probe_script = []
+        self.probes = []
         self.script = []
         self.default = lambda request: "Noted."
         self.requests = []
@@ -161,12 +168,18 @@ class FakeOpenAI:
             exchange.send_json({"data": self.models})
         else:
             request = json.loads(exchange.rfile.read(int(exchange.headers["Content-Length"])))
-            self.requests.append(request)
-            reply = self.script.pop(0) if self.script else self.default(request)
+            reply = self._reply_to(request)
             if callable(reply):
                 reply(exchange)
             else:
                 self._stream(exchange, [reply] if isinstance(reply, str) else reply)
+
+    def _reply_to(self, request):
+        if request["messages"][0]["content"] == probing.INSTRUCTIONS:
+            self.probes.append(request)
+            return self.probe_script.pop(0) if self.probe_script else "Noted."
+        self.requests.append(request)
+        return self.script.pop(0) if self.script else self.default(request)
 
     def _stream(self, exchange, pieces):
         exchange.begin(200, {"Content-Type": "text/event-stream"})

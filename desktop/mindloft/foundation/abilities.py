@@ -11,6 +11,11 @@ Lead = Literal["guided", "native", "capable"]
 """guided: our own notation, taught by examples. native: the model's own tool calls, with few tools and short
 limits. capable: its own calls, with the whole conversation, every everyday tool, more steps and longer
 results."""
+MEANINGS: dict[Lead, str] = {
+    "guided": "It is shown examples of how to ask for a tool, which suits small models.",
+    "native": "It calls tools in its own way, with few tools and short limits.",
+    "capable": "It gets the whole chat, all the everyday tools, more steps and longer results.",
+}
 
 _CHOSEN: Setting[dict[str, Lead]] = Setting("chosen_leads", dict[str, Lead], {})
 _FOUND: Setting[dict[str, Lead]] = Setting("found_leads", dict[str, Lead], {})

@@ -126,7 +126,7 @@ async def propose(
         else:
             request = Request(thought, most_tokens, tools=tuple(specs), must_call=insist)
             words = await assignment.generate(request, show)
-            raw = [*words.calls, *map(_read_call, _WRITTEN_CALL.findall(words.text))]
+            raw = raw_calls(words)
         calls, problem = await asyncio.to_thread(check_calls, raw, schemas)
         if odds < _SURE_ODDS and (problem or not await confirm(assignment, thought, calls)):
             return Proposal()
@@ -183,6 +183,11 @@ async def _write_calls(
             break
         written += (_markup("\n"),)
     return calls
+
+
+def raw_calls(words: Completion) -> list[RawCall]:
+    """The calls in a server's answer, with any that it left in the text."""
+    return [*words.calls, *map(_read_call, _WRITTEN_CALL.findall(words.text))]
 
 
 def _read_call(text: str) -> RawCall:

@@ -6,6 +6,7 @@ from mindloft.foundation.downloads import Downloads
 from mindloft.foundation.encoders.encoders import Encoders
 from mindloft.foundation.llama.snapshots import Snapshots
 from mindloft.foundation.pool import Pool
+from mindloft.foundation.probing import Prober
 from mindloft.foundation.residents import UNLOAD_AFTER, Residents
 from mindloft.foundation.scheduler import Scheduler
 from mindloft.foundation.senses.senses import Senses
@@ -23,6 +24,7 @@ class Foundation:
         settings.changed.listen(lambda key: self.residents.rest_later() if key == UNLOAD_AFTER.key else None)
         self.adapters = Adapters(database, folders.adapters)
         self.scheduler = Scheduler(self.pool, self.residents, self.downloads, self.secrets, self.adapters)
+        self.prober = Prober(self.pool, self.scheduler, settings)
         self.encoders = Encoders(folders.models)
         self.senses = Senses(folders.models)
 

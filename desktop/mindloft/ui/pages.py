@@ -139,7 +139,8 @@ def tools_page(mind: Mind) -> ToolsPage:
 
 
 def models_page(mind: Mind) -> ModelsPage:
-    return ModelsPage(Cards(mind.pool, mind.library, mind.downloads, mind.measure, Activity()), mind.agents)
+    cards = Cards(mind.pool, mind.library, mind.downloads, mind.measure, mind.foundation.prober, Activity())
+    return ModelsPage(cards, mind.agents)
 
 
 def settings_page(mind: Mind, switch: Switch, window: MainWindow) -> SettingsPage:

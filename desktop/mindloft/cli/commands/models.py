@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 
 from mindloft.cli.command import Command, Options, Report, option
 from mindloft.cli.commands.ask import Tuning
-from mindloft.core.errors import InputError
+from mindloft.core.errors import InputError, ModelError
 from mindloft.core.events import Emit, Notice
 from mindloft.core.text import format_size
+from mindloft.foundation.abilities import MEANINGS
 from mindloft.foundation.catalogue import find_listing
 from mindloft.foundation.hub.places import parse_address
 from mindloft.foundation.library import ServerForm
@@ -27,6 +28,12 @@ class Use(Named):
     task: Annotated[
         Literal["reply", "code", "act", "choose", "summarise", "fallback"], option("what to use it for")
     ] = "reply"
+
+
+class ToolUse(Named):
+    level: Annotated[
+        Literal["auto", "guided", "native", "capable"], option("how it is to use tools", positional=True)
+    ]
 
 
 class Consent(Named):
@@ -63,6 +70,8 @@ def _describe(pool: Pool, model: ModelSpec) -> dict[str, object]:
         "remote": model.remote,
         "tasks": [role for role in (*Task, FALLBACK) if pool.assigned(role) == model],
         "speed": {"read": speed[0], "write": speed[1]} if speed else None,
+        "tools": pool.abilities.of(model),
+        "tools_setting": pool.abilities.chosen(model) or "auto",
     }
     if isinstance(model, LocalModel):
         facts = {"path": model.file, "size": model.size, "licence": listing.licence if listing else None}
@@ -115,6 +124,11 @@ async def add(mind: Mind, options: Add, emit: Emit) -> Report:
         model, warning = await mind.library.add_server(form)
         if warning:
             emit(Notice(warning))
+        try:
+            await mind.foundation.prober.probe(model, emit)
+        except ModelError as error:
+            retry = f"To test it later: mindloft models probe {model.id}"
+            emit(Notice(f"Its use of tools could not be tested. {error} {retry}"))
     else:
         model = await mind.library.add(source, emit)
     use = (
@@ -158,6 +172,24 @@ async def measure(mind: Mind, options: Named, emit: Emit) -> Report:
     )
 
 
+async def probe(mind: Mind, options: Named, emit: Emit) -> Report:
+    model = await mind.pool.resolve(options.name)
+    found = await mind.foundation.prober.probe(model, emit)
+    text = f"{model.name} is “{found}”. {MEANINGS[found]}"
+    if (chosen := mind.pool.abilities.chosen(model)) not in (None, found):
+        text += f" Your choice, “{chosen}”, still holds. To undo it: mindloft models tools {model.id} auto"
+    return Report(_describe(mind.pool, model) | {"probed": found}, text)
+
+
+async def set_tool_use(mind: Mind, options: ToolUse, emit: Emit) -> Report:
+    model = await mind.pool.resolve(options.name)
+    if model not in mind.pool.models():
+        raise InputError(f"{model.name} is not in the pool. Add it first.")
+    await mind.pool.abilities.choose(model, None if options.level == "auto" else options.level)
+    lead = mind.pool.abilities.of(model)
+    return Report(_describe(mind.pool, model), f"{model.name} is now “{lead}”. {MEANINGS[lead]}")
+
+
 async def set_options(mind: Mind, options: Tuning, emit: Emit) -> Report:
     changed = options.over(mind.settings.get(REPLY_OPTIONS))
     await mind.settings.put(REPLY_OPTIONS, changed)
@@ -183,6 +215,8 @@ COMMANDS = (
         "models remove", "remove a model; only files that Mindloft downloaded are deleted", Named, remove
     ),
     Command("models measure", "measure a model's speed on this computer", Named, measure),
+    Command("models probe", "test how well a model uses tools", Named, probe),
+    Command("models tools", "choose how a model uses tools ('auto' undoes it)", ToolUse, set_tool_use),
     Command("models set", "show or change how replies are written", Tuning, set_options),
     Command("models allow", "let an agent use a remote model", Consent, lambda m, o, _: _consent(m, o, True)),
     Command("models deny", "take that consent back", Consent, lambda m, o, _: _consent(m, o, False)),

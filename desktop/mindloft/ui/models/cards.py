@@ -8,20 +8,34 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QLayout, QWidget
 from mindloft.agents.agent import Agent
 from mindloft.core.events import Emit
 from mindloft.core.text import format_size, shorten
+from mindloft.foundation.abilities import MEANINGS, Lead
 from mindloft.foundation.catalogue import Listing, find_listing
 from mindloft.foundation.downloads import Downloads
 from mindloft.foundation.hub.places import work_folder
 from mindloft.foundation.library import Library
 from mindloft.foundation.options import Task
 from mindloft.foundation.pool import Pool
+from mindloft.foundation.probing import Prober
+from mindloft.foundation.profiles import named_profile
 from mindloft.foundation.specs import LocalModel, ModelSpec
 from mindloft.ui.kit import dialogs
-from mindloft.ui.kit.controls import ElidedLabel, button, caption, column, frame, icon_button, label, row
-from mindloft.ui.kit.panels import Activity
+from mindloft.ui.kit.controls import (
+    Choice,
+    ElidedLabel,
+    button,
+    caption,
+    column,
+    frame,
+    icon_button,
+    label,
+    row,
+)
+from mindloft.ui.kit.panels import Activity, field
 from mindloft.ui.kit.tasks import launch
 from mindloft.ui.models.download import DownloadControl
 
 _ORIGINS = {"hub": "from the hub", "file": "your file, used in place"}
+_LEADS: dict[Lead, str] = {"guided": "With guidance", "native": "Within limits", "capable": "Freely"}
 
 
 @dataclass(frozen=True)
@@ -30,6 +44,7 @@ class Cards:
     library: Library
     downloads: Downloads
     measure: Callable[[ModelSpec, Emit], Awaitable[object]]
+    prober: Prober
     activity: Activity
 
     def owned(self, model: ModelSpec, agents: list[Agent]) -> QFrame:
@@ -39,8 +54,9 @@ class Cards:
         measure = icon_button("gauge", f"Measure the speed of {model.name}", lambda: self._measure(model))
         usable = [measure] if active else [use, measure]
         buttons = [*(usable if model.installed else []), self._remove_button(model)]
+        tool_use = [self._tool_use(model)] if model.installed else []
         consents = [self._consent(agent, model) for agent in agents if model.remote]
-        return self._card(model, "Chat model" if active else "", buttons, *consents)
+        return self._card(model, "Chat model" if active else "", buttons, *consents, *tool_use)
 
     def offered(self, listing: Listing, model: LocalModel) -> QFrame:
         suggested = model == self.pool.suggested
@@ -88,6 +104,28 @@ class Cards:
         if speed := self.pool.speed(model):
             facts.append(f"reads {speed[0]:.0f} and writes {speed[1]:.0f} tokens a second")
         return facts
+
+    def _tool_use(self, model: ModelSpec) -> QLayout:
+        abilities = self.pool.abilities
+
+        def choose(value: object) -> None:
+            lead = next((lead for lead in _LEADS if lead == value), None)
+            launch(abilities.choose(model, lead), self._show_error)
+
+        async def probe(emit: Emit) -> str:
+            return f"{model.name} suits “{_LEADS[await self.prober.probe(model, emit)]}”."
+
+        choice = Choice(f"How {model.name} uses tools", choose)
+        automatic = f"Automatic: {_LEADS[abilities.automatic(model)].lower()}"
+        options = [(automatic, ""), *((words, lead) for lead, words in _LEADS.items())]
+        choice.offer(options, abilities.chosen(model) or "")
+        test = button("Test", lambda: self.activity.start(f"Testing {model.name}", probe))
+        test.setAccessibleName(f"Test how {model.name} uses tools")
+        about = MEANINGS[abilities.of(model)]
+        if not abilities.known(model):
+            about += " Not tested yet."
+        controls = [choice] if named_profile(model.name).guided else [test, choice]
+        return field("Uses tools", about, row(*controls))
 
     def _consent(self, agent: Agent, model: ModelSpec) -> QCheckBox:
         box = QCheckBox(caption(f"{agent.name} may send chats to this server"))
