@@ -12,7 +12,7 @@ from mindloft.core.events import ignore
 from mindloft.core.folders import Folders
 from mindloft.foundation import discovery
 from mindloft.foundation.catalogue import find_listing
-from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, RERANKER, Encoders
+from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, MULTILINGUAL, RERANKER, Encoders
 from mindloft.foundation.hub.install import install
 from mindloft.foundation.library import ServerForm
 from mindloft.foundation.senses.senses import COMPARER, DESCRIBER, WHISPER, Senses, speaker
@@ -91,15 +91,16 @@ def tiny(tiny_file, folders, monkeypatch):
 
 @pytest.fixture(scope="session")
 def encoder_files():
-    """The real embedder and reranker, fetched once into the user's own models folder."""
+    """The real embedders and reranker, fetched once into the user's own models folder."""
     asyncio.run(Encoders(USER_MODELS).provide(DEFAULT_EMBEDDER, ignore))
+    asyncio.run(Encoders(USER_MODELS).provide_multilingual(ignore))
     return USER_MODELS / "encoders"
 
 
 @pytest.fixture
 def encoders(encoder_files, folders):
     (folders.models / "encoders").mkdir(parents=True)
-    for name in (DEFAULT_EMBEDDER, RERANKER):
+    for name in (DEFAULT_EMBEDDER, MULTILINGUAL, RERANKER):
         Encoders(folders.models).folder(name).symlink_to(Encoders(USER_MODELS).folder(name))
 
 

@@ -82,12 +82,11 @@ class Workshop:
         )
 
     async def prepare_search(self, emit: Emit) -> list[str]:
-        """Fetch the embedder that routes messages and finds tools. Returns a warning if it is not
-        to be had.
-        """
+        """Fetch the embedders that find tools and route messages. Returns a warning if that fails."""
         try:
             if not self.encoders.ready:
                 await self.encoders.provide(DEFAULT_EMBEDDER, emit)
+            await self.encoders.provide_multilingual(emit)
         except MindloftError as error:
             return [f"For now, messages are matched to tools by their words alone. {error}"]
         return []

@@ -137,9 +137,13 @@ def prepare_models(mind: Mind, window: MainWindow, *, load: bool = True) -> None
     Whoever downloads a chat model means to work offline, so the search models follow it.
     """
 
+    async def fetch_search_models() -> None:
+        await mind.encoders.provide(mind.long_term.index.embedder, ignore)
+        await mind.encoders.provide_multilingual(ignore)
+
     def follow_download(target: Path) -> None:
         if target.exists():
-            launch(mind.encoders.provide(mind.long_term.index.embedder, ignore), lambda _: None)
+            launch(fetch_search_models(), lambda _: None)
 
     watch(window, mind.downloads.changed, follow_download)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from mindloft.agents.profiles import Agents
 from mindloft.core.errors import MindloftError
 from mindloft.core.events import Emit
-from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, Encoders
+from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, MULTILINGUAL, Encoders
 from mindloft.foundation.library import Library
 from mindloft.foundation.options import Task
 from mindloft.foundation.pool import Pool
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from mindloft.coach.coach import Coach
 
 _SEARCH_BYTES, _ENGINE_BYTES, _OPENINGS_BYTES = 180_000_000, 80_000_000, 400_000
+_ROUTING_BYTES = 480_000_000
+"""The download. Once quantized it takes 135 MB."""
 
 
 @dataclass(frozen=True)
@@ -66,13 +68,22 @@ class Readiness:
         found += [
             Component(
                 name.rpartition("/")[2],
-                "Memory, documents and routing",
+                "Memory, documents and tools",
                 _SEARCH_BYTES,
                 self.encoders.has(name),
                 partial(self.encoders.provide, name),
             )
             for name in dict.fromkeys([DEFAULT_EMBEDDER, self.index.embedder])
         ]
+        found.append(
+            Component(
+                MULTILINGUAL,
+                "Routing",
+                _ROUTING_BYTES,
+                self.encoders.multilingual_ready,
+                self.encoders.provide_multilingual,
+            )
+        )
         voices = dict.fromkeys(speaker(each.voice) for each in await self.agents.all())
         found += [
             Component(

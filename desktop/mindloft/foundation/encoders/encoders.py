@@ -1,10 +1,11 @@
-"""The embedder and the reranker, seen from the main process. Each downloads on first use."""
+"""The embedders and the reranker, seen from the main process. Each downloads on first use."""
 
 import hashlib
 import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -21,8 +22,12 @@ T = TypeVar("T")
 DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 _DEFAULT_AS_ONNX = "Xenova/all-MiniLM-L6-v2"
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+MULTILINGUAL = "multilingual-MiniLM-L12-int8"
+"""Routing's embedder. It is not named for its source, which a user may have chosen for memory."""
+_MULTILINGUAL_SOURCE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_RUN_AS_ONNX = (DEFAULT_EMBEDDER, MULTILINGUAL)
 _MOST_RECENT = 32
-_SILENCE_S = 180.0
+_SILENCE_S, _EXPORT_SILENCE_S = 180.0, 900.0
 _MOST_CHARACTERS = 2000
 
 
@@ -53,8 +58,12 @@ class Encoders:
 
     @property
     def ready(self) -> bool:
-        """Whether the default embedder is here. Routing and tools use it whichever one memory does."""
+        """Whether the default embedder is here. Tools use it whichever one memory does."""
         return self.folder(DEFAULT_EMBEDDER).exists()
+
+    @property
+    def multilingual_ready(self) -> bool:
+        return self.folder(MULTILINGUAL).exists()
 
     def has(self, embedder: str) -> bool:
         """Whether a search would need no download."""
@@ -68,9 +77,9 @@ class Encoders:
             return path.read_bytes()
         vectors = await self.embed(DEFAULT_EMBEDDER, texts)
         with suppress(OSError):  # The models may be on a read-only disk.
-            partial = path.with_suffix(f".{os.getpid()}")
-            partial.write_bytes(vectors)
-            commit_file(partial, path)
+            unfinished = path.with_suffix(f".{os.getpid()}")
+            unfinished.write_bytes(vectors)
+            commit_file(unfinished, path)
         return vectors
 
     async def provide(self, embedder: str, emit: Emit) -> None:
@@ -79,30 +88,32 @@ class Encoders:
             return
         from mindloft.foundation.encoders.fetching import fetch, sentence_transformer_files
 
-        async def export(folder: Path) -> None:
-            emit(Progress("Preparing the reranker, once"))
-            exporter = Worker(jobs.WORKER, "The exporter")
-            try:
-                await exporter.call(jobs.Export(str(folder)), bool, silence_s=_SILENCE_S)
-            finally:
-                await exporter.close()
-            (folder / "model.safetensors").unlink()
-
         if embedder == DEFAULT_EMBEDDER:
             await fetch(
                 _DEFAULT_AS_ONNX, lambda _: [jobs.ONNX_FILE, "tokenizer.json"], self.folder(embedder), emit
             )
         elif not Path(embedder).is_absolute():
             await fetch(embedder, sentence_transformer_files, self.folder(embedder), emit)
+        export = partial(_export, emit=emit, embedder=False)
         await fetch(RERANKER, sentence_transformer_files, self.folder(RERANKER), emit, export)
 
+    async def provide_multilingual(self, emit: Emit) -> None:
+        """Download routing's embedder, if it is not here yet. No search needs it."""
+        if self.multilingual_ready:
+            return
+        from mindloft.foundation.encoders.fetching import fetch
+
+        files = ["model.safetensors", "config.json", "tokenizer.json"]
+        export = partial(_export, emit=emit, embedder=True)
+        await fetch(_MULTILINGUAL_SOURCE, lambda _: files, self.folder(MULTILINGUAL), emit, export)
+
     async def embed(self, embedder: str, texts: Sequence[str], *, queries: bool = False) -> bytes:
-        job = jobs.Embed(str(self.folder(embedder)), embedder == DEFAULT_EMBEDDER, _clipped(texts), queries)
+        job = jobs.Embed(str(self.folder(embedder)), embedder in _RUN_AS_ONNX, _clipped(texts), queries)
         return await self._call(job, bytes)
 
     async def embed_whole(self, embedder: str, texts: Sequence[str]) -> bytes:
         """For texts of any length. A long one gets the mean of its pieces' vectors, weighted by length."""
-        job = jobs.Embed(str(self.folder(embedder)), embedder == DEFAULT_EMBEDDER, list(texts), False, True)
+        job = jobs.Embed(str(self.folder(embedder)), embedder in _RUN_AS_ONNX, list(texts), False, True)
         return await self._call(job, bytes)
 
     async def rerank(self, query: str, texts: Sequence[str]) -> list[float]:
@@ -120,6 +131,16 @@ class Encoders:
 
     async def close(self) -> None:
         await self._worker.close()
+
+
+async def _export(folder: Path, *, emit: Emit, embedder: bool) -> None:
+    emit(Progress("Preparing the routing model, once" if embedder else "Preparing the reranker, once"))
+    exporter = Worker(jobs.WORKER, "The exporter")
+    try:
+        await exporter.call(jobs.Export(str(folder), embedder), bool, silence_s=_EXPORT_SILENCE_S)
+    finally:
+        await exporter.close()
+    (folder / "model.safetensors").unlink()
 
 
 def _clipped(texts: Sequence[str]) -> list[str]:

@@ -26,9 +26,11 @@ class Rerank(Struct, tag=True):
 
 
 class Export(Struct, tag=True):
-    """Write the reranker in ``folder`` as ONNX, so that using it never needs torch."""
+    """Write the model in ``folder`` as ONNX, so that using it never needs torch."""
 
     folder: str
+    embedder: bool = False
+    """An embedder is also quantized to 8 bits. Otherwise it is the reranker."""
 
 
 Job = Embed | Rerank | Export

@@ -1,6 +1,6 @@
 """The process that embeds and reranks.
 
-Only an embedder of the user's own, and the one export, import torch.
+Only an embedder of the user's own, and the exports, import torch.
 """
 
 import functools
@@ -16,7 +16,7 @@ from mindloft.core.errors import InputError
 from mindloft.core.folders import commit_file
 from mindloft.core.workers.child import Channel, serve
 from mindloft.foundation import hardware
-from mindloft.foundation.encoders import jobs
+from mindloft.foundation.encoders import jobs, vocabulary
 
 if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
@@ -44,6 +44,10 @@ class OnnxBert:
         self._tokenizer = Tokenizer.from_file(str(Path(folder, "tokenizer.json")))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MOST_TOKENS)
+        self._folder = Path(folder)
+        self._pieces_on_disk = (self._folder / vocabulary.PIECES_FILE).exists()
+        if not self._pieces_on_disk and self._tokenizer.get_vocab_size() <= len(vocabulary.SPECIAL):
+            raise InputError(f"{self._folder.name} lacks its vocabulary.")
 
     def fits(self, text: str) -> bool:
         return not self._tokenizer.encode(text).overflowing
@@ -55,6 +59,9 @@ class OnnxBert:
         channel: Channel,
     ) -> Floats:
         """Texts of like length are batched together, so that little time goes on padding."""
+        model_ids = None
+        if self._pieces_on_disk:
+            model_ids = vocabulary.load_pieces(self._tokenizer, self._folder, [str(text) for text in inputs])
         encoded = self._tokenizer.encode_batch(list(inputs))
         order = np.argsort([len(each.ids) for each in encoded], kind="stable")
         outputs = []
@@ -65,6 +72,8 @@ class OnnxBert:
             arrays = np.zeros((3, len(batch), len(batch[-1].ids)), np.int64)
             for row, each in enumerate(batch):
                 arrays[:, row, : len(each.ids)] = each.ids, each.attention_mask, each.type_ids
+            if model_ids is not None:
+                arrays[0] = model_ids[arrays[0]]
             outputs.append(
                 reduce(self._session.run(None, dict(zip(_INPUTS, arrays, strict=True)))[0], arrays[1])
             )
@@ -133,31 +142,41 @@ def _embed(job: jobs.Embed, channel: Channel) -> bytes:
     return np.asarray(embedded, np.float32).tobytes()
 
 
-def _export(folder: Path) -> None:
+def _export(job: jobs.Export) -> None:
     import torch
-    from sentence_transformers import CrossEncoder
+    from transformers import BertForSequenceClassification, BertModel
 
-    class Scorer(torch.nn.Module):
+    class FirstOutput(torch.nn.Module):
+        """An embedder's states of the tokens, or a reranker's logits."""
+
         def __init__(self) -> None:
             super().__init__()
-            self.model = CrossEncoder(
-                str(folder), device="cpu", model_kwargs={"attn_implementation": "eager"}
-            ).model
+            kind = BertModel if job.embedder else BertForSequenceClassification
+            self.model = kind.from_pretrained(job.folder, attn_implementation="eager")
 
         def forward(self, *inputs: torch.Tensor) -> Any:
-            assert self.model
-            return self.model(**dict(zip(_INPUTS, inputs, strict=True))).logits
+            return self.model(**dict(zip(_INPUTS, inputs, strict=True)))[0]
 
-    target = folder / jobs.ONNX_FILE
+    target = Path(job.folder, jobs.ONNX_FILE)
     target.parent.mkdir(exist_ok=True)
     partial = target.with_suffix(".partial")
     mask = torch.tensor([[1, 1, 1, 1], [1, 1, 1, 0]])
     axes = {name: {0: "batch", 1: "tokens"} for name in _INPUTS}
     example = (mask * 100, mask, mask * 0)
     torch.onnx.export(
-        Scorer().eval(), example, partial, input_names=list(_INPUTS), dynamic_axes=axes, dynamo=False
+        FirstOutput().eval(), example, partial, input_names=list(_INPUTS), dynamic_axes=axes, dynamo=False
     )
+    if job.embedder:
+        _quantize(partial)
+        vocabulary.move_pieces_out(Path(job.folder))
     commit_file(partial, target)
+
+
+def _quantize(path: Path) -> None:
+    """The reduced range keeps sums from overflowing on processors without VNNI, so all compute alike."""
+    from onnxruntime.quantization import quantize_dynamic
+
+    quantize_dynamic(path, path, per_channel=True, reduce_range=True)
 
 
 def _handle(job: jobs.Job, channel: Channel) -> object:
@@ -168,7 +187,7 @@ def _handle(job: jobs.Job, channel: Channel) -> object:
             pairs = [(job.query, text) for text in job.texts]
             return _onnx(job.folder).run(pairs, lambda logits, _: logits[:, 0], channel).tolist()
         case jobs.Export():
-            _export(Path(job.folder))
+            _export(job)
             return True
 
 

@@ -1,0 +1,132 @@
+"""Fit the weights in resources/routing, and print how they do on rows that they were not fitted to.
+
+It takes a few minutes, most of them for embeddings, which are kept in the user's cache.
+"""
+
+import argparse
+import zlib
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import platformdirs
+
+from benchmarks import fitting_public
+from benchmarks.fitting_joined import after_small_talk, joined, long_messages, with_languages
+from benchmarks.fitting_models import Example, best_sharpness, fit_intents, fit_sentences
+from benchmarks.fitting_public import Row, as_read
+from benchmarks.fitting_replies import composed_sentences
+from benchmarks.fitting_vectors import embeddings
+from mindloft.core.folders import RESOURCES, Folders
+from mindloft.foundation.encoders.linear import Linear
+from mindloft.workspace.routing import intents
+from mindloft.workspace.routing.intents import LABELS, Reading, reading_of
+from mindloft.workspace.verify import sentences
+
+_OWN_WEIGHT, _PUBLIC_WEIGHT = 4.0, 0.7
+_JOINED_TO_FIT, _JOINED_HELD, _LONG, _AFTER_SMALL_TALK = 2000, 240, 160, 400
+_PLAIN_CHAT = ("chat", "follow_up", "yes", "no", "documents", "code")
+_THRESHOLDS = (0.5, 0.7, 0.8, 0.9)
+
+Vectors = dict[str, bytes] | None
+
+
+def _own_rows(folder: str, labels: Sequence[str]) -> list[Row]:
+    rows = []
+    for label in labels:
+        lines = (RESOURCES / "routing" / folder / f"{label}.txt").read_text("utf-8").splitlines()
+        rows += [Row(label, line.replace("\\n", "\n")) for line in lines if line.strip()]
+    return rows
+
+
+def _is_held(row: Row) -> bool:
+    """A sixth of the project's own rows, chosen by their text, so that new rows move none of the old."""
+    return zlib.crc32(row.text.encode()) % 6 == 0
+
+
+def _examples(rows: Sequence[Row], weight: float) -> list[Example]:
+    return [Example(row.text, (row.label,), weight) for row in rows]
+
+
+def _readings(model: Linear, rows: Sequence[Row | Example], vectors: Vectors) -> list[Reading]:
+    return [reading_of(model, row.text, vectors[row.text] if vectors else b"") for row in rows]
+
+
+def _print_passing(name: str, readings: Sequence[Reading]) -> None:
+    counts = [sum(reading.share(*_PLAIN_CHAT) >= least for reading in readings) for least in _THRESHOLDS]
+    several = sum(reading.several >= 0.5 for reading in readings)
+    print(f"  {name}, of {len(readings)}: plain chat at {_THRESHOLDS} {counts}; several {several}")
+
+
+def _print_figures(model: Linear, sets: dict[str, list[Row]], vectors: Vectors) -> None:
+    for name, rows in sets.items():
+        pairs = list(zip(rows, _readings(model, rows, vectors), strict=True))
+        right = sum(row.label == reading.label for row, reading in pairs)
+        print(f"  {name}: accuracy {right / len(rows):.1%} of {len(rows)}")
+        commands = [reading for row, reading in pairs if row.label not in _PLAIN_CHAT]
+        talk = [reading for row, reading in pairs if row.label in _PLAIN_CHAT]
+        for kind, readings in (("commands", commands), ("talk", talk)):
+            if readings:
+                _print_passing(f"  {kind}", readings)
+
+
+def _fit_routing(data: Path, cache: Path) -> None:
+    """A first fit leaves out some of the project's own rows, to calibrate on. The second takes them all."""
+    own = with_languages([Row(row.label, as_read(row.text)) for row in _own_rows("intents", LABELS)])
+    held, kept = [row for row in own if _is_held(row)], [row for row in own if not _is_held(row)]
+    public = fitting_public.rows_to_fit(data)
+    measured = fitting_public.rows_to_measure(data) | fitting_public.requests_for_no_tool(data)
+    fitted = [
+        *_examples(kept, _OWN_WEIGHT),
+        *_examples(public, _PUBLIC_WEIGHT),
+        *joined([*kept, *public[::8]], _JOINED_TO_FIT),
+        *long_messages(kept, _LONG),
+        *after_small_talk([*kept, *public[::8]], _AFTER_SMALL_TALK),
+    ]
+    held_singly, held_joined = _examples(held, _OWN_WEIGHT), joined(held, _JOINED_HELD)
+    texts = [example.text for example in (*fitted, *held_singly, *held_joined)]
+    texts += [row.text for rows in measured.values() for row in rows]
+    embedded = embeddings(texts, Folders.from_environment().models, cache)
+    for path, vectors in ((intents.WEIGHTS, embedded), (intents.WORDS_ONLY_WEIGHTS, None)):
+        trial = fit_intents(fitted, vectors)
+        sharpness = best_sharpness(trial, held_singly, vectors)
+        print(f"{path.name}, before calibration (a factor of {sharpness:.2f}) and without the held rows")
+        _print_figures(trial, {"own rows, held": held}, vectors)
+        for name, several in (("two requests", True), ("a command beside talk", None)):
+            chosen = [example for example in held_joined if example.several is several]
+            chosen = [example for example in chosen if set(example.labels) - set(_PLAIN_CHAT)]
+            _print_passing(name, _readings(trial, chosen, vectors))
+        fit_intents([*fitted, *held_singly, *held_joined], vectors, sharpness).save(path)
+        print(f"{path.name}, as saved")
+        _print_figures(Linear.load(path), measured, vectors)
+
+
+def _fit_sentences(data: Path) -> None:
+    own = _own_rows("sentences", sentences.KINDS)
+    more = [*_examples(fitting_public.sentences_to_fit(data), _PUBLIC_WEIGHT), *composed_sentences()]
+    more += [Example(row.text, ("other",), 1) for row in _own_rows("intents", ["chat"])]  # Everyday words.
+    model, guesses = fit_sentences(_examples(own, _OWN_WEIGHT), more)
+    model.save(sentences.WEIGHTS)
+    print(f"{sentences.WEIGHTS.name}, cross-validated")
+    for kind in sentences.KINDS:
+        counts = Counter(guess for row, guess in zip(own, guesses, strict=True) if row.label == kind)
+        print(f"  {kind}, of {counts.total()}, read as: {dict(counts.most_common())}")
+    ordinary = Counter(map(sentences.kind_of_sentence, fitting_public.ordinary_sentences(data)))
+    print(f"  sentences of mtrag's answers, read as: {dict(ordinary.most_common())}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, help="the public data")
+    parser.add_argument("--only", choices=["intents", "sentences"], help="fit only these weights")
+    cache = platformdirs.user_cache_path("mindloft", False) / "benchmarks" / "fitting.sqlite"
+    parser.add_argument("--cache", type=Path, default=cache, help="where embeddings are kept")
+    arguments = parser.parse_args()
+    if arguments.only != "sentences":
+        _fit_routing(arguments.data, arguments.cache)
+    if arguments.only != "intents":
+        _fit_sentences(arguments.data)
+
+
+if __name__ == "__main__":
+    main()

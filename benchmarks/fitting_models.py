@@ -1,0 +1,120 @@
+"""Fitting the logistic regressions of routing and of the reader of replies."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import optimize, sparse
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedKFold
+
+from mindloft.foundation.encoders.linear import BUCKETS, Floats, Linear, features, softmax
+from mindloft.workspace.routing.intents import LABELS
+from mindloft.workspace.verify.sentences import KINDS
+
+_MEANING_SCALE = 2.5
+_MOST_FALSE_ALARMS = {"claim": 0.06, "no_access": 0.02}
+"""Of the project's harmless sentences, most of which were written to be near misses."""
+
+
+@dataclass(frozen=True)
+class Example:
+    text: str
+    labels: tuple[str, ...]
+    """A joined message has those of its parts, which share its weight."""
+    weight: float
+    several: bool | None = False
+    """None where it could be argued either way."""
+
+
+def _matrix(examples: Sequence[Example], vectors: dict[str, bytes] | None = None) -> Any:
+    found = [features(example.text) for example in examples]
+    values = np.array([value for row in found for value in row.values()], np.float32)
+    columns = np.array([bucket for row in found for bucket in row], np.int32)
+    starts = np.cumsum([0, *map(len, found)])
+    words = sparse.csr_matrix((values, columns, starts), (len(found), BUCKETS))
+    if vectors is None:
+        return words
+    meaning = np.array([np.frombuffer(vectors[example.text], np.float32) for example in examples])
+    return sparse.hstack([words, meaning * _MEANING_SCALE], "csr", np.float32)
+
+
+def _regression(strength: float) -> Any:
+    return LogisticRegression(C=strength, max_iter=300, tol=2e-4)
+
+
+def _packed(outputs: Sequence[str], weights: Floats, bias: Floats) -> Linear:
+    """``weights`` has a column for each output. Those of the words are rounded to 8 bits."""
+    step = np.abs(weights[:BUCKETS]).max(axis=0) / 127
+    words = np.round(weights[:BUCKETS] / step).astype(np.int8)
+    meaning = weights[BUCKETS:] * _MEANING_SCALE
+    return Linear(list(outputs), words, *(array.astype(np.float32) for array in (step, meaning, bias)))
+
+
+def _fit_labels(examples: Sequence[Example], matrix: Any) -> tuple[Floats, Floats]:
+    rows = [number for number, example in enumerate(examples) for _ in example.labels]
+    targets = [LABELS.index(label) for example in examples for label in example.labels]
+    weights = [examples[number].weight / len(examples[number].labels) for number in rows]
+    fitted = _regression(3).fit(matrix[rows], targets, sample_weight=weights)
+    return fitted.coef_.T, fitted.intercept_
+
+
+def _fit_several(examples: Sequence[Example], matrix: Any) -> tuple[Floats, Floats]:
+    rows = [number for number, example in enumerate(examples) if example.several is not None]
+    targets = [examples[number].several for number in rows]
+    weights = [examples[number].weight for number in rows]
+    fitted = _regression(3).fit(matrix[rows], targets, sample_weight=weights)
+    return fitted.coef_.T, fitted.intercept_
+
+
+def fit_intents(
+    examples: Sequence[Example], vectors: dict[str, bytes] | None, sharpness: float = 1.0
+) -> Linear:
+    """``sharpness`` multiplies the scores of the labels."""
+    matrix = _matrix(examples, vectors)
+    label_weights, label_bias = _fit_labels(examples, matrix)
+    several_weights, several_bias = _fit_several(examples, matrix)
+    weights = np.hstack([label_weights * sharpness, several_weights])
+    return _packed([*LABELS, "several"], weights, np.hstack([label_bias * sharpness, several_bias]))
+
+
+def best_sharpness(model: Linear, held: Sequence[Example], vectors: dict[str, bytes] | None) -> float:
+    """Temperature scaling: the factor that makes the labels of unseen examples likeliest."""
+    scores = np.array(
+        [model.scores(example.text, vectors[example.text] if vectors else b"")[:-1] for example in held]
+    )
+    targets = np.zeros(scores.shape)
+    for number, example in enumerate(held):
+        for label in example.labels:
+            targets[number, LABELS.index(label)] += example.weight / len(example.labels)
+
+    def loss(factor: float) -> float:
+        return -float((targets * np.log(softmax(scores * factor) + 1e-12)).sum())
+
+    return float(optimize.minimize_scalar(loss, bounds=(0.3, 3), method="bounded").x)
+
+
+def fit_sentences(own: Sequence[Example], more: Sequence[Example]) -> tuple[Linear, list[str]]:
+    """Returns the model, and the kind that cross-validation gave each of ``own``.
+
+    The bias of each alarm is lowered until it is raised by few of the harmless sentences among ``own``.
+    """
+    examples = [*own, *more]
+    matrix = _matrix(examples)
+    targets = np.array([KINDS.index(example.labels[0]) for example in examples])
+    weights = np.array([example.weight for example in examples])
+    scores = np.zeros((len(own), len(KINDS)))
+    for _, held in StratifiedKFold(10, shuffle=True, random_state=0).split(scores, targets[: len(own)]):
+        kept = np.setdiff1d(np.arange(len(examples)), held)
+        trial = _regression(5).fit(matrix[kept], targets[kept], sample_weight=weights[kept])
+        scores[held] = trial.decision_function(matrix[held])
+    other = KINDS.index("other")
+    harmless = scores[targets[: len(own)] == other]
+    caution = np.zeros(len(KINDS))
+    for number, kind in enumerate(KINDS[:other]):
+        margins = harmless[:, number] - harmless[:, other]
+        caution[number] = max(0, np.quantile(margins, 1 - _MOST_FALSE_ALARMS[kind]))
+    fitted = _regression(5).fit(matrix, targets, sample_weight=weights)
+    guesses: list[str] = [KINDS[number] for number in (scores - caution).argmax(axis=1)]
+    return _packed(KINDS, fitted.coef_.T, fitted.intercept_ - caution), guesses

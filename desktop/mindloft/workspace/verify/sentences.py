@@ -1,0 +1,28 @@
+"""What a sentence of a reply says of the agent, by its words. benchmarks/fitting.py writes the weights."""
+
+import functools
+from typing import TYPE_CHECKING, Literal
+
+from mindloft.core.folders import RESOURCES
+
+if TYPE_CHECKING:
+    from mindloft.foundation.encoders.linear import Linear
+
+Kind = Literal["claim", "no_access", "other"]
+
+KINDS: tuple[Kind, ...] = ("claim", "no_access", "other")
+WEIGHTS = RESOURCES / "routing" / "sentences.npz"
+"""The thresholds that keep false alarms few are part of the biases, so the highest score wins."""
+_MOST_CHARACTERS = 300
+
+
+@functools.cache
+def _model() -> "Linear":
+    from mindloft.foundation.encoders.linear import Linear
+
+    return Linear.load(WEIGHTS)
+
+
+def kind_of_sentence(sentence: str) -> Kind:
+    """A "claim" says that the agent has acted, or will; "no_access", that it cannot reach something."""
+    return KINDS[int(_model().scores(sentence.strip()[:_MOST_CHARACTERS]).argmax())]
