@@ -165,25 +165,22 @@ class Mind:
 
     @cached_property
     def workshop(self) -> "Workshop":
-        from mindloft.lui.speech import speakable
-        from mindloft.specialists.builtin.briefing import Briefing
-        from mindloft.specialists.builtin.perceiving import Perceiving
+        from mindloft.registry import built_in_tools
         from mindloft.specialists.workshop import Workshop
         from mindloft.workspace.plans.workflow_tools import WorkflowTools
 
-        shop, reminders = (
-            Workshop(self._database, self.settings, self.secrets, self.encoders, self.long_term),
+        shop = Workshop(self._database, self.secrets, self.encoders)
+        shop.toolbox.built_in = built_in_tools(
+            shop,
+            self.workspace,
+            self.agents,
+            self.settings,
+            self.senses,
+            self.long_term,
             self.driver.reminders,
+            lambda: self.indexer.running,
+            self.forget,
         )
-        briefing = Briefing(self.agents, shop.places, shop.todos, self.settings, reminders.due)
-        shop.toolbox.built_in += [*reminders.tools(), briefing.tool(), *self.workspace.helpers.tools()]
-
-        async def voice_of(agent_id: str) -> str:
-            return next((each.voice for each in await self.agents.all() if each.id == agent_id), "")
-
-        shop.toolbox.built_in += Perceiving(
-            self.senses, self.long_term, shop.places, voice_of, speakable
-        ).tools()
         shop.toolbox.lenders.append(
             WorkflowTools(self.workspace.workflows, self.workspace.goals, self.stream).tools
         )
@@ -339,10 +336,17 @@ class Mind:
             await self.residents.forget(each)
         await self.chats.erase(chat_id)
 
-    async def forget(self, order: "Order") -> "Outcome":
-        """A turn under way may have recalled the memory, and would write it back, so turns are stopped."""
+    async def forget(self, order: "Order", sparing: str | None = None) -> "Outcome":
+        """A turn under way may have recalled the memory, and would write it back, so turns are stopped.
+
+        ``sparing`` is the chat whose own turn is doing the forgetting.
+        """
         await self.workspace.prefetcher.stop()
-        await self.stream.stop(None)
+        others = [turn for turn in self.stream.turns if turn.reply.chat_id != sparing]
+        for turn in others:
+            turn.stop()
+        for turn in others:
+            await turn.wait()
         with self.idle.paused():
             await self.idle.drop(None)
             for training_id in (

@@ -83,12 +83,11 @@ async def test_a_reminder_survives_a_restart_and_fires_once(folders):
             assert not await mind.driver.timetable.upcoming()
 
 
-async def test_a_reminder_with_no_time_asks_and_one_can_be_cancelled(mind):
-    assert (await ask(mind, "Remind me to stretch")).reply.text == "When?"
+async def test_a_past_reminder_is_refused_and_one_can_be_cancelled(mind):
     assert "passed" in (await ask(mind, "Remind me on 2020-01-01 to stretch")).reply.text
     await ask(mind, "Remind me every day at 8 to stretch")
     await ask(mind, "Remind me in 2 hours to eat")
-    await ask(mind, "Cancel the reminder to stretch")
+    await ask(mind, "Cancel the reminder about stretching")
     assert [each["name"] for each in (await run(mind, "inbox list"))["upcoming"]] == ["Eat"]
 
 

@@ -31,12 +31,14 @@ EFFECTS = {
         last_lines common_lines missing_lines replace_text change_case extract join count_rows filter_rows
         sort_rows highest_rows lowest_rows get_columns add_column total average median maximum minimum
         total_per average_per count_per to_json to_csv round_number list_todos search_memory list_reminders
-        list_agents speak""",
+        list_agents speak convert_time forget""",
     "read": """list_files read_file search_files find_files describe_files search_documents daily_briefing
-        transcribe_audio read_image_text describe_image""",
-    "organise": "add_todo complete_todo remove_todo set_reminder cancel_reminder",
+        transcribe_audio read_image_text describe_image read_calendar""",
+    "organise": """add_todo complete_todo remove_todo set_reminder cancel_reminder move_reminder
+        rename_reminder""",
     "delegate": "start_agent message_agent dismiss_agent workflow_lent",
-    "remember": "remember",
+    "remember": "remember correct_memory add_document",
+    "erase": "forget_memory",
     "write": "write_file append_file delete_file undo_file_change copy_file move_file",
     "configure": "start_at_login",
     "sandbox": "run_python own_script",
@@ -49,7 +51,7 @@ EFFECTS = {
 """A new tool must be entered here, by someone who has thought about what it does."""
 FREE_AFTER_OUTSIDE_TEXT = {"none", "read", "delegate"}
 FREE = FREE_AFTER_OUTSIDE_TEXT | {"organise"}
-NOT_IN_INCOGNITO = {"organise", "delegate", "remember", "write", "configure", "download"}
+NOT_IN_INCOGNITO = {"organise", "delegate", "remember", "erase", "write", "configure", "download"}
 HARMLESS, READING = "first_harmless", "first_reading"
 """Two tools of this file's own, one of which is called before the tool under test."""
 

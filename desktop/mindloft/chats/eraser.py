@@ -5,10 +5,11 @@ import re
 import sqlite3
 from typing import Any
 
+from mindloft.core.text import literal
 from mindloft.store.holders import (
     FORGOTTEN,
     MEMORY_TOOLS,
-    REMEMBER,
+    TELLING_TOOLS,
     Eraser,
     Kind,
     Redact,
@@ -22,7 +23,20 @@ from mindloft.store.holders import (
 from mindloft.store.rows import IN_LIST, as_list
 
 _CALL_KEYS = ("tool", "status")
-_WIDGET_KEYS = ("kind", "style", "memory", "language", "tool", "schema", "data", "fen", "moves", "arrow")
+_WIDGET_KEYS = (
+    "kind",
+    "style",
+    "memory",
+    "language",
+    "tool",
+    "schema",
+    "data",
+    "fen",
+    "moves",
+    "arrow",
+    "effect",
+)
+_DESCRIBING_ARGUMENTS = ("about", "old")
 _CANNOT_BE_CUT = ("audio", "image", "file")
 _SHORTEST_CUT_TITLE = 12
 _SEGMENT_HOLDER = """CASE
@@ -72,14 +86,23 @@ def _recalled_for(db: sqlite3.Connection, trail: Trail) -> set[str]:
 
 
 def _without_memory_calls(calls: list[Any], trail: Trail) -> list[Any]:
-    """These tools take and give a memory's very text, on lines of its own."""
+    """These tools take and give a memory's very text, on lines of its own or in quotation marks."""
 
     def redact(text: str) -> str:
         for fact in trail.facts:
             text = re.sub(rf"(?m)^[ \t]*{re.escape(fact.text)}[ \t]*$", FORGOTTEN, text)
+            for spelling in (fact.text, literal(fact.text)):
+                text = text.replace(f"“{spelling}”", FORGOTTEN)
         return text
 
-    return [redact_json(call, redact, _CALL_KEYS) if call["tool"] in MEMORY_TOOLS else call for call in calls]
+    def without_facts(call: Any) -> Any:
+        redacted = redact_json(call, redact, _CALL_KEYS)
+        if redacted != call:  # The words by which the call found the memory go with it.
+            for name in redacted["arguments"].keys() & _DESCRIBING_ARGUMENTS:
+                redacted["arguments"][name] = FORGOTTEN
+        return redacted
+
+    return [without_facts(call) if call["tool"] in MEMORY_TOOLS else call for call in calls]
 
 
 def _memory_calls(db: sqlite3.Connection, trail: Trail) -> list[tuple[str, str, list[Any]]]:
@@ -112,7 +135,7 @@ def _links(db: sqlite3.Connection, trail: Trail) -> dict[str, Redact]:
     sources = {fact.source.removeprefix("message:") for fact in trail.facts}
     calls = _memory_calls(db, trail)
     told = sources | {reply for reply, _, _ in calls}
-    told |= {question for _, question, made in calls if any(call["tool"] == REMEMBER for call in made)}
+    told |= {question for _, question, made in calls if any(call["tool"] in TELLING_TOOLS for call in made)}
     quoting = _quoting(db, trail)
     knowing = _recalled_for(db, trail) | _replies_to(db, told | quoting)
     redactions: dict[str, Redact] = dict.fromkeys(quoting, wording.quoted)

@@ -9,6 +9,7 @@ Effect = Literal[
     "organise",
     "delegate",
     "remember",
+    "erase",
     "write",
     "configure",
     "sandbox",
@@ -34,6 +35,8 @@ class Rules:
     """Whether it changes the user's reminders, lists or memory, which outside text must not do unasked."""
     outside: bool = False
     """Whether its result is text that strangers may have written."""
+    always_asks: bool = False
+    """Whether it cannot be undone, so that no standing permission covers it."""
 
     @property
     def asks(self) -> bool:
@@ -60,6 +63,14 @@ RULES: dict[Effect, Rules] = {
     "delegate": Rules(kind="none", changes=True, stores=True, outside=True),
     "remember": Rules(
         kind="write", words="changes what is remembered", changes=True, stores=True, personal=True
+    ),
+    "erase": Rules(
+        kind="write",
+        words="erases a memory for good",
+        changes=True,
+        stores=True,
+        personal=True,
+        always_asks=True,
     ),
     # Changes files in a granted folder. Every such change is recorded, so that it can be undone.
     "write": Rules(kind="write", words="changes a file, which can be undone", changes=True, stores=True),

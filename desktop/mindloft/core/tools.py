@@ -40,6 +40,8 @@ class RunContext:
     """The agents that this one is working for, outermost first. It may do only what each of them may."""
     doubted: bool = False
     """Whether outside text may have chosen the host of this call."""
+    message_id: str | None = None
+    """The user's message that this call answers."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,8 @@ class Tool:
     composed: tuple[str, ...] = ()
     """The arguments that a model words itself. Any other must come from the conversation."""
     timeout_s: float = 30.0
+    examples: str = ""
+    """Words that people use for it. They help to rank the tools, and no model reads them."""
 
     @property
     def rules(self) -> Rules:

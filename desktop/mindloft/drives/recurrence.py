@@ -15,6 +15,7 @@ from mindloft.agents.triggers import Schedule
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 ELAPSED = "UTC"
 """The zone of a schedule that counts time as it passes, such as "in 20 minutes"."""
+_PLAINLY_NEXT_DAYS = 300
 
 
 def wall_clock(schedule: Schedule, moment: float) -> datetime:
@@ -27,6 +28,20 @@ def wall_clock(schedule: Schedule, moment: float) -> datetime:
 
 def moment_of(schedule: Schedule, wall: datetime) -> float:
     return wall.replace(tzinfo=ZoneInfo(schedule.zone) if schedule.zone else None).timestamp()
+
+
+def starting(schedule: Schedule, wall: datetime) -> Schedule:
+    return replace(schedule, start=wall.isoformat(timespec="seconds" if wall.second else "minutes"))
+
+
+def first_moment(schedule: Schedule) -> float:
+    return moment_of(schedule, datetime.fromisoformat(schedule.start))
+
+
+def in_zone(schedule: Schedule, zone: str) -> Schedule:
+    """Starting at the same moment, on another wall clock."""
+    moved = replace(schedule, zone=zone)
+    return starting(moved, wall_clock(moved, first_moment(schedule)))
 
 
 def next_after(schedule: Schedule, wall: datetime | None) -> datetime | None:
@@ -62,11 +77,7 @@ def from_now_on(schedule: Schedule, now: float) -> Schedule:
         and upcoming
         and upcoming.day != datetime.fromisoformat(schedule.start).day
     )
-    return (
-        replace(schedule, start=upcoming.isoformat(timespec="minutes"))
-        if upcoming and not clipped
-        else schedule
-    )
+    return starting(schedule, upcoming) if upcoming and not clipped else schedule
 
 
 def spell_moment(moment: float, now: float) -> str:
@@ -76,6 +87,15 @@ def spell_moment(moment: float, now: float) -> str:
         f"{near or f'on {when:%A} {when.day} {when:%B}' + f' {when.year}' * (when.year != today.year)} "
         f"at {when:%H:%M}"
     )
+
+
+def spell_absolute(moment: float, now: float, *, seconds: bool = False) -> str:
+    """As "Saturday 9 January at 09:00", with the year unless that is plainly the next such date."""
+    when = datetime.fromtimestamp(moment)
+    ahead = (when.date() - datetime.fromtimestamp(now).date()).days
+    year = "" if 0 <= ahead < _PLAINLY_NEXT_DAYS and not seconds else f" {when.year}"
+    clock = f"{when:%H:%M:%S}" if seconds else f"{when:%H:%M}"
+    return f"{when:%A} {when.day} {when:%B}{year} at {clock}"
 
 
 def spell(schedule: Schedule) -> str:

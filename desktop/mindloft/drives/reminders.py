@@ -1,43 +1,39 @@
-"""Reminders: the tools that keep them, and the messages that plainly ask for one."""
+"""Reminders: the tools that keep them, and the documented sentences that call those with no model."""
 
 import re
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime
 from pathlib import Path
 from typing import Annotated
+
+from msgspec import Meta
+from msgspec.structs import replace
 
 from mindloft.agents.triggers import Say, Schedule, Trigger
 from mindloft.agents.validation import LONGEST_NAME
 from mindloft.core.calls import Invocation
 from mindloft.core.declaring import Parameters, about, declare
-from mindloft.core.errors import InputError, ToolError
 from mindloft.core.text import literal, shorten
 from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.core.widgets import ChoicesWidget
 from mindloft.drives import login, recurrence
-from mindloft.drives.timetable import Armed, Timetable
-from mindloft.drives.when import find_when, read_when
-from mindloft.memory.words import content_words
+from mindloft.drives.reminder_names import Reminder, pick_reminder
+from mindloft.drives.timetable import Armed, Progress, Timetable
+from mindloft.drives.when import is_when, mentions_time, read_move, read_when
 
 GROUP = "reminders"
 AT_LOGIN = "Start Mindloft at login"
 
-_POLITE = r"(?:(?:hey|hi|ok|please)[,!]? )*(?:(?:can|could|will|would) you (?:please )?)?"
-_ASKING = re.compile(
-    rf"{_POLITE}(?P<before>(?:on|at|in|every|each|tomorrow|tonight|today|next|this)\b[^.?!]{{0,60}}? )?"
-    r"(?:remind me|(?:set|add|create) (?:me )?a reminder(?: for me)?(?: for)?)\b:?(?P<rest>.*)",
-    re.IGNORECASE,
-)
-_RECALLING = re.compile(r" ?,? ?(?:again,? )?(?:wh\w+|how|of|about|if)\b", re.IGNORECASE)
-_LISTING = re.compile(
-    rf"{_POLITE}(?:(?:show|list|what are)(?: me)? (?:all )?(?:my |the )?reminders|(?:what|which|any) "
-    r"reminders\b.*)\W*",
-    re.IGNORECASE,
-)
-_CANCELLING = re.compile(
-    rf"{_POLITE}(?:cancel|delete|remove) (?:my|the|that) (?P<about>.*reminder.*?)\W*", re.IGNORECASE
-)
+_FIXED = {AT_LOGIN.lower(): "start_at_login", "what are my reminders": "list_reminders"}
+_LONGEST_SENTENCE = 300
+_LONGEST_WHEN_WORDS = 14
+_OPEN_ENDS = ("about", "after", "before", "by", "for", "from", "last", "of", "till", "to", "until")
+"""A time after one of these completes the errand, as in "book a table for Friday"."""
+
+Which = Annotated[str, about("Its words, or its time")]
+NewTime = Annotated[str, about("Such as 7pm, Friday, or 30 minutes later")]
 
 
 class Remind(Parameters):
@@ -51,10 +47,24 @@ class Show(Parameters):
     """List the user's reminders."""
 
 
+class Move(Parameters):
+    """Change when a reminder comes."""
+
+    about: Which
+    when: NewTime
+
+
+class Rename(Parameters):
+    """Change what a reminder says."""
+
+    about: Which
+    text: Annotated[str, Meta(pattern=r"\S")]
+
+
 class Cancel(Parameters):
     """Cancel a reminder."""
 
-    about: str
+    about: Which
 
 
 class Login(Parameters):
@@ -62,61 +72,34 @@ class Login(Parameters):
 
 
 def reminder_call(message: str) -> Invocation | None:
-    """With no ``when`` where the message gives none. "Remind me what I said" asks for no reminder."""
-    message = " ".join(message.split())
-    if message == AT_LOGIN or _LISTING.fullmatch(message):
-        return Invocation("start_at_login" if message == AT_LOGIN else "list_reminders", {})
-    if match := _CANCELLING.fullmatch(message):
-        return Invocation("cancel_reminder", {"about": match["about"]})
-    if not (match := _ASKING.fullmatch(message)) or re.match(
-        r" ?(wh\w+|how)\b", match["rest"], re.IGNORECASE
-    ):
+    """The call for a message that is wholly one of the documented sentences. Any other is the model's."""
+    sentence = " ".join(message.split()).rstrip(".?! ")
+    if len(sentence) > _LONGEST_SENTENCE or re.search(r"[?!;]|(?<![ap]\.m)\. ", sentence):
         return None
-    words = f"{match['before'] or ''} {match['rest']}".strip(" .?!")
-    try:
-        found = _find_time(words)
-    except InputError:  # The tool says what is wrong with it.
-        return Invocation("set_reminder", {"text": words, "when": words})
-    if not found:
-        return None if _RECALLING.match(match["rest"]) else Invocation("set_reminder", {"text": _tidy(words)})
-    schedule, rest = found
-    span = re.search(
-        r"(?i)\b(?:in|after) (?:half an |a couple of |\S+? ?)(?:sec|min|hour|hr)\w*(?:,? (?:and "
-        r")?(?:\S+ ?min\w*|a half))?",
-        words,
-    )
-    when = (
-        span[0]
-        if span and schedule.zone == recurrence.ELAPSED and not schedule.every
-        else recurrence.spell(schedule)
-    )
-    return Invocation("set_reminder", {"text": _tidy(rest), "when": when})
+    if tool := _FIXED.get(sentence.lower()):
+        return Invocation(tool, {})
+    if match := re.fullmatch(r"(?i)cancel the reminder about ((?:(?! and )[^,])+)", sentence):
+        return Invocation("cancel_reminder", {"about": match[1]})
+    if not sentence.lower().startswith("remind me "):
+        return None
+    now = time.time()
+    for text, when in _splits(sentence.split()[2:]):
+        if is_when(when, now):
+            arguments = {"text": text[0].upper() + text[1:], "when": when}
+            return None if mentions_time(text, now) else Invocation("set_reminder", arguments)
+    return None
 
 
-def _find_time(words: str) -> tuple[Schedule, str] | None:
-    """A time before "to" is the reminder's. Any after it may belong to the errand: "to
-    book Friday's table".
-    """
-    head, *tail = re.split(r"\b(?<!quarter )(?=(?:to|that|about)\b)", words, maxsplit=1)
-    if tail and (found := find_when(head, time.time())) and not re.search(r"\bat \d", tail[0]):
-        return found[0], f"{found[1]} {tail[0]}"
-    return find_when(words, time.time())
-
-
-def _tidy(words: str) -> str:
-    words = re.sub(r"^[\s,:]*(?:please )?(?:to|that|about|of)\b|,? please$", "", words.strip(" ,.:")).strip(
-        " ,.:"
-    )
-    return words[:1].upper() + words[1:] or "Reminder"
-
-
-def _when(armed: Armed) -> str:
-    cause, soonest = armed.trigger.cause, recurrence.spell_moment(armed.due or 0, time.time())
-    return (
-        f"{recurrence.spell(cause)}, next {soonest}"
-        if isinstance(cause, Schedule) and cause.every
-        else soonest
-    )
+def _splits(words: list[str]) -> list[tuple[str, str]]:
+    """Each way to read "to <text> <when>" or "<when> to <text>", the longest <when> first."""
+    if words[0].lower() == "to":
+        starts = range(max(2, len(words) - _LONGEST_WHEN_WORDS), len(words))
+        pairs = [(words[1:n], words[n:]) for n in starts if words[n - 1].lower() not in _OPEN_ENDS]
+    else:
+        ends = range(min(len(words) - 2, _LONGEST_WHEN_WORDS), 0, -1)
+        pairs = [(words[n + 1 :], words[:n]) for n in ends if words[n].lower() == "to"]
+    texts = [(" ".join(text).rstrip(", "), " ".join(when)) for text, when in pairs]
+    return [(text, when) for text, when in texts if text]
 
 
 @dataclass(frozen=True)
@@ -124,53 +107,148 @@ class Reminders:
     timetable: Timetable
     home: Path
     is_ticking: Callable[[], bool]
+    _latest: dict[str | None, str] = field(default_factory=dict)
+    """The id of the reminder that each chat last set or changed."""
 
     def tools(self) -> list[Tool]:
         return [
-            declare("set_reminder", Remind, self.set, GROUP, effect="organise", composed=("text",)),
-            declare("list_reminders", Show, self.show, GROUP, effect="none"),
-            declare("cancel_reminder", Cancel, self.cancel, GROUP, effect="organise"),
+            declare(
+                "set_reminder",
+                Remind,
+                self.set,
+                GROUP,
+                effect="organise",
+                composed=("text",),
+                examples="Remind me. Set an alarm or a timer. Wake me up. Don't let me forget.",
+            ),
+            declare(
+                "list_reminders",
+                Show,
+                self.show,
+                GROUP,
+                effect="none",
+                examples="What alarms or timers have I set?",
+            ),
+            declare(
+                "move_reminder",
+                Move,
+                self.move,
+                GROUP,
+                effect="organise",
+                examples="Make it 7 instead. Push it back, postpone, snooze or reschedule it.",
+            ),
+            declare(
+                "rename_reminder",
+                Rename,
+                self.rename,
+                GROUP,
+                effect="organise",
+                composed=("text",),
+                examples="Reword it. It should say something else.",
+            ),
+            declare(
+                "cancel_reminder",
+                Cancel,
+                self.cancel,
+                GROUP,
+                effect="organise",
+                examples="Delete or turn off the alarm. Stop reminding me.",
+            ),
             declare("start_at_login", Login, self.at_login, GROUP, effect="configure"),
         ]
 
-    async def all(self) -> list[Armed]:
-        return [each for each in await self.timetable.upcoming() if each.reminder]
+    async def all(self) -> list[Reminder]:
+        now = time.time()
+        return [Reminder(armed, now) for armed in await self.timetable.upcoming() if armed.reminder]
 
-    async def due(self) -> list[tuple[float, str]]:
-        return [(each.due or 0, each.trigger.name) for each in await self.all()]
+    async def due(self, days: Sequence[date]) -> list[tuple[datetime, str]]:
+        """When each first comes on each of these days, and what it says."""
+        times = [(reminder.time_on(day), reminder.text) for reminder in await self.all() for day in days]
+        return sorted((when, text) for when, text in times if when)
 
     async def set(self, given: Remind, context: RunContext) -> Result:
-        text = " ".join(given.text.split()) or "Reminder"
-        trigger = Trigger(shorten(text, LONGEST_NAME), read_when(given.when, time.time()), Say(literal(text)))
-        await self.timetable.remind(context.agent_id, trigger)
-        when = _when(await self.timetable.find(trigger.id))
-        caveat = " It comes while Mindloft is open, or when it next opens." * (not self.is_ticking())
-        offer = (ChoicesWidget((AT_LOGIN,)),) * (not login.starts_at_login())
-        return Result(
-            f"Set for {when}: {text}", None, offer, f"I will remind you **{when}**: {literal(text)}.{caveat}"
-        )
+        now, text = time.time(), " ".join(given.text.split()) or "Reminder"
+        trigger = Trigger(shorten(text, LONGEST_NAME), read_when(given.when, now), Say(literal(text)))
+        wanted = Armed(context.agent_id, trigger, Progress(trigger.cause), reminder=True)
+        for old in await self.all():
+            if _is_same(old, Reminder(wanted, now)):
+                self._latest[context.chat_id] = old.id
+                answer = f"That is already set for **{old.when}**: {literal(old.text)}."
+                return Result(f"Already set for {old.absolute}: {old.text}", answer=answer)
+        new = await self._store(wanted, trigger, context)
+        answer = f"I will remind you **{new.when}**: {literal(text)}."
+        if not self.is_ticking():
+            answer += " It comes while Mindloft is open, or when it next opens."
+        offer = () if login.starts_at_login() else (ChoicesWidget((AT_LOGIN,)),)
+        undo = Invocation("cancel_reminder", {"about": new.lasting_label})
+        return Result(f"Set for {new.absolute}: {text}", None, offer, answer, (undo,))
 
     async def show(self, given: Show, context: RunContext) -> Result:
-        lines = [f"{each.trigger.name}, {_when(each)}" for each in await self.all()]
-        none = "You have no reminders."
-        return Result(
-            "\n".join(lines) or none, answer="\n".join(f"- {literal(each)}" for each in lines) or none
-        )
+        reminders = await self.all()
+        if not reminders:
+            return Result("You have no reminders.", answer="You have no reminders.")
+        text = "\n".join(f"{reminder.text}, {reminder.absolute}" for reminder in reminders)
+        return Result(text, answer="\n".join(f"- {literal(reminder.label)}" for reminder in reminders))
+
+    async def move(self, given: Move, context: RunContext) -> Result:
+        old = await self._pick(given.about, context)
+        schedule = read_move(given.when, old.schedule, old.now)
+        new = await self._store(old.armed, replace(old.armed.trigger, cause=schedule), context)
+        if new.exactly == old.exactly:
+            answer = f"“{literal(old.text)}” is already set for **{old.when}**."
+            return Result(f"Already set for {old.absolute}: {old.text}", answer=answer)
+        answer = f"I moved “{literal(new.text)}” to **{new.when.removeprefix('on ')}**."
+        undo = Invocation("move_reminder", {"about": new.lasting_label, "when": old.exactly})
+        return Result(f"Moved to {new.absolute}: {new.text}", answer=answer, undo=(undo,))
+
+    async def rename(self, given: Rename, context: RunContext) -> Result:
+        old, text = await self._pick(given.about, context), " ".join(given.text.split())
+        trigger = replace(old.armed.trigger, name=shorten(text, LONGEST_NAME))
+        if _says_its_text(old):
+            trigger = replace(trigger, response=Say(literal(text)))
+        new = await self._store(old.armed, trigger, context)
+        answer = f"The reminder {new.when} now says “{literal(new.text)}”."
+        undo = Invocation("rename_reminder", {"about": new.lasting_label, "text": old.text})
+        return Result(f"Renamed “{old.text}”, {new.absolute}, to: {new.text}", answer=answer, undo=(undo,))
 
     async def cancel(self, given: Cancel, context: RunContext) -> Result:
-        reminders, asked = await self.all(), content_words(given.about) - {"reminder"}
-        fits = [len(asked & content_words(f"{each.trigger.name} {_when(each)}")) for each in reminders]
-        best = [
-            each for each, fit in zip(reminders, fits, strict=True) if fit == max(fits) and (fit or not asked)
-        ]
-        if len(best) != 1:
-            names = "; ".join(each.trigger.name for each in best)
-            raise ToolError(f"That could be any of: {names}." if best else "There is no such reminder.")
-        await self.timetable.cancel(best[0])
-        words = f"I cancelled “{best[0].trigger.name}”."
-        return Result(words, answer=literal(words))
+        """One that was edited in the Inbox to do more than say its text cannot be set again by a call."""
+        old = await self._pick(given.about, context)
+        await self.timetable.cancel(old.armed)
+        again = Invocation("set_reminder", {"text": old.text, "when": old.exactly})
+        return Result(
+            f"Cancelled: {old.text}, {old.absolute}",
+            answer=f"I cancelled “{literal(old.text)}”, {old.when}.",
+            undo=(again,) if _says_its_text(old) else (),
+        )
 
     async def at_login(self, given: Login, context: RunContext) -> Result:
         login.start_at_login(self.home, True)
         words = "Mindloft will start in the tray when you log in. Settings can switch that off."
         return Result(words, answer=words)
+
+    async def _pick(self, words: str, context: RunContext) -> Reminder:
+        latest = self._latest.get(context.chat_id) if context.chat_id else None
+        return pick_reminder(words, await self.all(), latest, time.time())
+
+    async def _store(self, armed: Armed, trigger: Trigger, context: RunContext) -> Reminder:
+        now, cause, progress = time.time(), trigger.cause, armed.progress
+        await self.timetable.remind(armed.agent_id, trigger)
+        if cause != progress.cause:
+            progress = Progress(cause)
+            # One on the 31st may have to start in the past, and must not count that as missed.
+            if isinstance(cause, Schedule) and cause.every and recurrence.first_moment(cause) < now:
+                progress = Progress(cause, recurrence.wall_clock(cause, now))
+                await self.timetable.keep(Armed(armed.agent_id, trigger, progress, reminder=True))
+        self._latest[context.chat_id] = trigger.id
+        return Reminder(Armed(armed.agent_id, trigger, progress, reminder=True), now)
+
+
+def _is_same(old: Reminder, new: Reminder) -> bool:
+    """Asking twice for "in 20 minutes" gives times a few seconds apart. Two short timers are not the same."""
+    close = abs(new.due - old.due) <= (new.due - new.now) / 20
+    return close and old.label.casefold() == new.label.casefold()
+
+
+def _says_its_text(reminder: Reminder) -> bool:
+    return reminder.armed.trigger.response == Say(literal(reminder.text))

@@ -32,10 +32,11 @@ def _follow(db: sqlite3.Connection, trail: Trail) -> None:
 
 
 def _replaced(db: sqlite3.Connection, trail: Trail) -> dict[str, str]:
+    earlier = "WHERE (topic = ? AND topic != '' AND at <= ?) OR superseded_by = ?"
     return {
         f"memory:{memory.id}": f"An earlier answer: {memory.text}"
         for fact in trail.facts
-        for memory in select(db, "WHERE topic = ? AND topic != '' AND at <= ?", topic_of(fact.text), fact.at)
+        for memory in select(db, earlier, topic_of(fact.text), fact.at, fact.id)
     }
 
 

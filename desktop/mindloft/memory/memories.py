@@ -79,11 +79,12 @@ def select(db: sqlite3.Connection, rest: str, *parameters: object) -> list[Memor
 def relink(db: sqlite3.Connection, topic: str) -> None:
     """Chain the facts on a topic by time. A private fact does not supersede one that others can see.
 
-    One whose successor has been forgotten stays superseded: it has not become true again.
+    One whose successor has been forgotten stays superseded: it has not become true again. So does one
+    that was corrected by a fact on another topic.
     """
     chain = select(db, "WHERE topic = ? AND topic != '' AND NOT proposed ORDER BY at, number", topic)
     for position, memory in enumerate(chain):
-        if memory.superseded_by and not select(db, "WHERE id = ?", memory.superseded_by):
+        if memory.superseded_by and not select(db, "WHERE id = ? AND topic = ?", memory.superseded_by, topic):
             continue
         newer = next(
             (each.id for each in chain[position + 1 :] if each.scope in (SHARED, memory.scope)), None
@@ -110,6 +111,12 @@ class Memories(Repository):
         self.touch()
         return stored
 
+    async def correct(self, old: Memory, new: Memory) -> Memory:
+        """``new`` takes the place of ``old``, which stays as history."""
+        stored = await self._correct(old, replace(new, scope=old.scope, pinned=old.pinned))
+        self.touch()
+        return stored
+
     async def save(self, memory: Memory, *, text: str | None = None, kind: Kind | None = None) -> Memory:
         """Store a changed memory under a new key, so that the index lets go of the old wording."""
         fresh = draft(memory.text if text is None else text, kind or memory.kind)
@@ -132,22 +139,17 @@ class Memories(Repository):
 
     @transaction
     def _add(self, db: sqlite3.Connection, memory: Memory) -> Memory:
-        same = (
-            "WHERE substr(text, 1, 60) = substr(?1, 1, 60) AND text = ?1 AND scope = ?2 "
-            "AND superseded_by IS NULL"
+        return _insert(db, memory)
+
+    @transaction
+    def _correct(self, db: sqlite3.Connection, old: Memory, new: Memory) -> Memory:
+        stored = _insert(db, new)
+        db.execute(
+            "UPDATE memories SET superseded_by = ?1 WHERE text = ?2 AND scope = ?3 AND id != ?1 "
+            "AND superseded_by IS NULL AND NOT proposed",
+            (stored.id, old.text, old.scope),
         )
-        for old in select(db, same, memory.text, memory.scope):
-            if old.proposed and not memory.proposed:
-                db.execute("DELETE FROM memories WHERE id = ?", (old.id,))
-            elif (
-                memory.proposed
-                or old.source == memory.source != "user"
-                or (memory.topic and old.at <= memory.at)
-            ):
-                return old
-        rows.insert(db, "memories", memory)
-        relink(db, memory.topic)
-        return memory
+        return stored
 
     @transaction
     def _save(self, db: sqlite3.Connection, memory: Memory) -> Memory:
@@ -157,6 +159,9 @@ class Memories(Repository):
         rows.update(
             db, "memories", replace(memory, key=new_key() if moved else old.key, superseded_by=successor)
         )
+        if old.topic and old.topic != memory.topic:
+            release = "UPDATE memories SET superseded_by = NULL WHERE topic = ? AND superseded_by = ?"
+            db.execute(release, (old.topic, old.id))
         relink(db, old.topic)
         relink(db, memory.topic)
         return _require(db, memory.id)
@@ -164,6 +169,15 @@ class Memories(Repository):
     @transaction
     def get(self, db: sqlite3.Connection, memory_id: str) -> Memory:
         return _require(db, memory_id)
+
+    @transaction
+    def worded(self, db: sqlite3.Connection, text: str, scopes: Sequence[str]) -> Memory | None:
+        """The memory in these very words: a current one before history, and then the newest."""
+        rest = (
+            "WHERE lower(rtrim(text, '.!')) = lower(rtrim(?, '.!')) AND NOT proposed "
+            f"AND scope {IN_LIST} ORDER BY superseded_by IS NOT NULL, number DESC LIMIT 1"
+        )
+        return next(iter(select(db, rest, clean(text).strip(), as_list(scopes))), None)
 
     @transaction
     def listed(self, db: sqlite3.Connection, kind: Kind | None = None, limit: int = -1) -> list[Memory]:
@@ -252,6 +266,22 @@ class Memories(Repository):
             Entry(each.key, each.scope, each.searchable)
             for each in select(db, f"WHERE key {IN_LIST}", as_list(keys))
         ]
+
+
+def _insert(db: sqlite3.Connection, memory: Memory) -> Memory:
+    same = (
+        "WHERE substr(text, 1, 60) = substr(?1, 1, 60) AND text = ?1 AND scope = ?2 AND superseded_by IS NULL"
+    )
+    for old in select(db, same, memory.text, memory.scope):
+        if old.proposed and not memory.proposed:
+            db.execute("DELETE FROM memories WHERE id = ?", (old.id,))
+        elif (
+            memory.proposed or old.source == memory.source != "user" or (memory.topic and old.at <= memory.at)
+        ):
+            return old
+    rows.insert(db, "memories", memory)
+    relink(db, memory.topic)
+    return memory
 
 
 def _require(db: sqlite3.Connection, memory_id: str) -> Memory:

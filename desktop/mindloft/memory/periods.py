@@ -4,11 +4,10 @@ import calendar
 import re
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
-from zoneinfo import available_timezones
 
 from dateutil.relativedelta import relativedelta
 
-from mindloft.memory.words import fold
+from mindloft.memory.zones import place_key, zones_by_place
 
 MONTHS = ("january february march april may june july august september october november december").split()  # noqa: SIM905
 _DAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  # noqa: SIM905
@@ -134,7 +133,11 @@ def _absolute(part: dict[str, str], latest: date) -> tuple[date, date]:
 
 
 def find_zone(place: str) -> str | None:
-    """A time zone by its name, or by the city that it is named for."""
-    wanted = fold(place.strip()).replace(" ", "_")
-    zones = sorted(available_timezones())
-    return next((zone for zone in zones if wanted in (zone.lower(), zone.lower().rpartition("/")[2])), None)
+    """A time zone by its name, a large city or a country that has only one. "Portland, Oregon" will do."""
+    zones = zones_by_place()
+    wanted = place_key(place)
+    city, _, region = (part.strip() for part in wanted.partition(","))
+    if wanted in zones or not region:
+        return zones.get(wanted)
+    found = {zones[part] for part in (city, region) if part in zones}
+    return found.pop() if len(found) == 1 else None  # "Paris, Texas" is not the Paris that we know.

@@ -12,6 +12,7 @@ from functools import lru_cache
 from mindloft.core.calls import ToolSpec
 from mindloft.core.events import Emit, Progress
 from mindloft.core.schemas import properties
+from mindloft.core.tools import Tool
 from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, Encoders
 from mindloft.memory.words import content_words
 from mindloft.store.database import Database, Repository, transaction
@@ -28,14 +29,12 @@ class Match:
     """The cosine, plus a share for the message's rarer words that the tool has too."""
 
 
-def _wording(spec: ToolSpec) -> str:
+def _wording(spec: ToolSpec | Tool) -> str:
     def spaced(name: str) -> str:
         return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|[_.-]+", " ", name).lower()
 
-    return (
-        f"{spaced(spec.name)}: {spec.description} "
-        f"({', '.join(map(spaced, list(properties(spec.parameters))[:8]))})"
-    )
+    about = f"{spec.description} {spec.examples}".strip() if isinstance(spec, Tool) else spec.description
+    return f"{spaced(spec.name)}: {about} ({', '.join(map(spaced, list(properties(spec.parameters))[:8]))})"
 
 
 @lru_cache(4096)
@@ -50,7 +49,7 @@ class Finder(Repository):
         self._vectors: dict[str, bytes] = {}
 
     async def rank(
-        self, query: str, specs: Sequence[ToolSpec], emit: Emit, *, keep: bool = True
+        self, query: str, specs: Sequence[ToolSpec | Tool], emit: Emit, *, keep: bool = True
     ) -> list[Match]:
         """Best first. Until the embedder has been downloaded, words alone decide.
 

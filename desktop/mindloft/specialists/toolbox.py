@@ -19,10 +19,10 @@ from mindloft.store.database import Database, Repository, transaction
 
 
 class Toolbox(Repository):
-    def __init__(self, database: Database, built_in: Sequence[Tool], connector: Connector) -> None:
+    def __init__(self, database: Database, connector: Connector) -> None:
         super().__init__(database)
-        self.built_in = list(built_in)
-        """The layers above add theirs."""
+        self.built_in: list[Tool] = []
+        """Filled from the registry, which lies in a layer above."""
         self.lenders: list[Callable[[], Awaitable[list[Tool]]]] = []
         """Each gives tools that the user made in a layer above."""
         self._connector = connector
@@ -104,5 +104,7 @@ async def run_tool(tool: Tool, arguments: Arguments, context: RunContext) -> Res
         raise ToolError(
             f"{tool.name} took longer than {format_wait(tool.timeout_s)}, and was stopped."
         ) from None
+    except ToolError:
+        raise
     except Exception as error:
         raise ToolError(explain(error)) from error

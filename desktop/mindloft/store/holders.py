@@ -11,8 +11,9 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 FORGOTTEN = "[forgotten]"
-REMEMBER = "remember"
-MEMORY_TOOLS = (REMEMBER, "search_memory")
+TELLING_TOOLS = ("remember", "correct_memory", "forget")
+"""The message that led to a call of one of these told the memory, or named it."""
+MEMORY_TOOLS = (*TELLING_TOOLS, "search_memory")
 """A call of one of these is on record as a copy of the memories in it."""
 
 Redact = Callable[[str], str]

@@ -73,6 +73,8 @@ class Gate:
     async def _is_allowed(self, tool: Tool, *, steered: bool) -> bool:
         if any(fnmatchcase(tool.name, pattern) for pattern in self._situation.request.allowance.tools):
             return True
+        if tool.rules.always_asks:
+            return False
         # A tool that asks only after outside text can have been allowed for no other case.
         if steered and tool.rules.asks:
             return all(_AFTER_OUTSIDE_TEXT in grants.get(tool.name, ()) for grants in await self._grants())

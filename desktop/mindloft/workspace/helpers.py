@@ -58,10 +58,38 @@ class Helpers(Repository):
     def tools(self) -> list[Tool]:
         traits: dict[str, Any] = {"effect": "delegate", "timeout_s": WAIT_S, "composed": ("task", "message")}
         return [
-            declare("start_agent", Start, self.start, GROUP, **traits),
-            declare("message_agent", Tell, self.tell, GROUP, **traits),
-            declare("list_agents", Roll, self.roll, GROUP, effect="none"),
-            declare("dismiss_agent", Dismiss, self.dismiss, GROUP, effect="delegate"),
+            declare(
+                "start_agent",
+                Start,
+                self.start,
+                GROUP,
+                examples="Have another agent do it. Delegate, or hand this to a helper.",
+                **traits,
+            ),
+            declare(
+                "message_agent",
+                Tell,
+                self.tell,
+                GROUP,
+                examples="Tell or ask the helper something more.",
+                **traits,
+            ),
+            declare(
+                "list_agents",
+                Roll,
+                self.roll,
+                GROUP,
+                effect="none",
+                examples="Which agents are there? Who is working?",
+            ),
+            declare(
+                "dismiss_agent",
+                Dismiss,
+                self.dismiss,
+                GROUP,
+                effect="delegate",
+                examples="Stop the helper. Send it away.",
+            ),
         ]
 
     async def call_in(self, situation: Situation) -> Invocation | None:

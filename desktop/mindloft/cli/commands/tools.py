@@ -225,8 +225,8 @@ async def call(mind: Mind, options: Call, emit: Emit) -> Report:
 async def search(mind: Mind, options: Search, emit: Emit) -> Report:
     for warning in await mind.workshop.prepare_search(emit):
         emit(Notice(warning))
-    specs = [each.spec for each in await mind.workshop.toolbox.all()]
-    best = (await mind.workshop.finder.rank(options.text, specs, emit))[: options.k]
+    tools = await mind.workshop.toolbox.all()
+    best = (await mind.workshop.finder.rank(options.text, tools, emit))[: options.k]
     return Report(
         {"hits": [{"name": each.name, "score": round(each.score, 3)} for each in best]},
         "\n".join(each.name for each in best),

@@ -4,20 +4,17 @@ import asyncio
 import html
 import io
 import re
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from datetime import date, datetime
-from pathlib import Path
+from datetime import date
 
 from mindloft.agents.profiles import Agents
 from mindloft.core.address_keys import Keys
 from mindloft.core.declaring import Parameters, declare
-from mindloft.core.errors import MindloftError, ToolError, explain
+from mindloft.core.errors import MindloftError, ToolError
 from mindloft.core.text import clean, literal, shorten
 from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.specialists.builtin import todos
-from mindloft.specialists.builtin.calendars import appointments
-from mindloft.specialists.builtin.places import TOO_MANY, Places
+from mindloft.specialists.builtin.agenda import Agenda
 from mindloft.specialists.builtin.web import WEB
 from mindloft.specialists.http import Outgoing, checked_url, host_of, send, with_keys
 from mindloft.store.settings import Settings
@@ -33,26 +30,30 @@ class Brief(Parameters):
 @dataclass(frozen=True)
 class Briefing:
     agents: Agents
-    places: Places
+    agenda: Agenda
     todos: todos.Todos
     settings: Settings
-    reminders: Callable[[], Awaitable[list[tuple[float, str]]]]
-    """When each is next due, and what it says."""
 
     def tool(self) -> Tool:
-        return declare("daily_briefing", Brief, self.run, "reminders", effect="read", timeout_s=60.0)
+        return declare(
+            "daily_briefing",
+            Brief,
+            self.run,
+            "reminders",
+            effect="read",
+            timeout_s=60.0,
+            examples="Brief me. My morning summary. What is my day like, with the news?",
+        )
 
     async def run(self, given: Brief, context: RunContext) -> Result:
-        """An agent's own calendars and feeds are left out when it works for another, which was not given
-        them.
-        """
-        agent = next((each for each in await self.agents.all() if each.id == context.agent_id), None)
-        calendars, feeds = (agent.calendars, agent.feeds) if agent and not context.above else ((), ())
-        today, problems = date.today(), list[str]()
-        due = ((datetime.fromtimestamp(moment), text) for moment, text in await self.reminders())
+        agent = await self.agenda.own_agent(context)
+        feeds = agent.feeds if agent else ()
+        today = date.today()
+        calendars = await self.agenda.events([today], context)
+        problems = calendars.problems
         sections = {
-            "Calendar": await asyncio.to_thread(self._calendar, calendars, today, context, problems),
-            "Reminders": [f"{when:%H:%M} {text}" for when, text in due if when.date() <= today],
+            "Calendar": [str(event) for event in calendars.events],
+            "Reminders": [f"{when:%H:%M} {text}" for when, text in await self.agenda.reminders([today])],
             "To do": []
             if "todo" in context.tools_off
             else (await self.todos.show(todos.Show(), context)).data,
@@ -66,26 +67,6 @@ class Briefing:
             if lines
         ] or ["There is nothing on your calendars, reminders or to-do list."]
         return Result("\n\n".join(blocks).replace("**", ""), answer="\n\n".join(blocks))
-
-    def _calendar(
-        self, named: tuple[str, ...], day: date, context: RunContext, problems: list[str]
-    ) -> list[str]:
-        folders = () if "files" in context.tools_off else context.folders
-        stops: list[Path] = []
-        files = (path for folder in folders for path in self.places.walk(folder, context, stops))
-        granted = [path for path in files if path.suffix.casefold() == ".ics"]
-        if stops:
-            problems.append(f"A calendar may be missing. {TOO_MANY}")
-        found = set()
-        for path in dict.fromkeys([*map(Path, named), *granted]):
-            try:
-                found |= set(appointments(path, day))
-            except (MindloftError, OSError) as error:
-                problems.append(explain(error))
-        return [
-            f"{each.clock or 'All day:'} {each.title}" + f" ({each.place})" * bool(each.place)
-            for each in sorted(found)
-        ]
 
     async def _news(self, feeds: tuple[str, ...], context: RunContext, problems: list[str]) -> list[str]:
         if feeds and (not self.settings.get(WEB).enabled or "web" in context.tools_off):

@@ -1,9 +1,10 @@
-"""Reading a day's events from an iCalendar file, repeats and time zones included."""
+"""Reading some days' events from an iCalendar file, repeats and time zones included."""
 
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from mindloft.core.errors import ToolError
 from mindloft.core.text import clean, shorten
@@ -15,13 +16,23 @@ _TOO_OFTEN = ("FREQ=SECONDLY", "FREQ=MINUTELY")
 
 @dataclass(frozen=True, order=True)
 class Appointment:
+    day: date
     clock: str
     """Empty for one that lasts all day, or began earlier."""
     title: str
     place: str
+    until: str = ""
+    """Empty unless it ends later on the same day."""
+
+    def __str__(self) -> str:
+        if self.clock:
+            hours = f"{self.clock}–{self.until}" if self.until else self.clock
+        else:
+            hours = f"Until {self.until}:" if self.until else "All day:"
+        return f"{hours} {self.title} ({self.place})" if self.place else f"{hours} {self.title}"
 
 
-def appointments(path: Path, day: date) -> list[Appointment]:
+def appointments(path: Path, *days: date) -> list[Appointment]:
     """Raises ToolError, naming the file, if it cannot be read."""
     import icalendar
     import recurring_ical_events
@@ -31,27 +42,33 @@ def appointments(path: Path, day: date) -> list[Appointment]:
         raise ToolError(f"{path.name} is not a calendar.")
     if any(each in text.upper() for each in _TOO_OFTEN):
         raise ToolError(f"{path.name} has an event that repeats every minute or second.")
-    start = datetime.combine(day, time()).astimezone()
-    end = datetime.combine(day + timedelta(1), time()).astimezone()
     try:
         calendars = icalendar.Calendar.from_ical(
             text[text.upper().index("BEGIN:VCALENDAR") :].encode(), multiple=True
         )
-        events = [event for each in calendars for event in recurring_ical_events.of(each).between(start, end)]
         if not calendars:
             raise ValueError("it is cut short")
-        found = [
-            Appointment(
-                _clock(each["DTSTART"].dt, day),
-                _words(each.get("SUMMARY", "(no title)")),
-                _words(each.get("LOCATION", "")),
-            )
-            for each in islice(events, MOST_EVENTS)
-            if str(each.get("STATUS", "")).upper() != "CANCELLED"
-        ]
+        queries = [recurring_ical_events.of(calendar) for calendar in calendars]
+        found = []
+        for day in days:
+            start = datetime.combine(day, time()).astimezone()
+            end = datetime.combine(day + timedelta(1), time()).astimezone()
+            events = (event for query in queries for event in query.between(start, end))
+            found += [
+                _appointment(event, day)
+                for event in islice(events, MOST_EVENTS)
+                if str(event.get("STATUS", "")).upper() != "CANCELLED"
+            ]
     except Exception as error:  # The two parsers fail in many ways.
         raise ToolError(f"{path.name} is damaged: {shorten(str(error), 100).rstrip('.')}.") from error
     return sorted(found)
+
+
+def _appointment(event: Any, day: date) -> Appointment:
+    clock = _clock(event["DTSTART"].dt, day)
+    until = _clock(event["DTEND"].dt, day) if "DTEND" in event else ""
+    title, place = _words(event.get("SUMMARY", "(no title)")), _words(event.get("LOCATION", ""))
+    return Appointment(day, clock, title, place, until if until > clock else "")
 
 
 def _clock(start: date, day: date) -> str:

@@ -44,6 +44,7 @@ class Cloning:
             check=lambda arguments, context: self._target(Clone(**arguments), context),
             lacks=lacks_folder,
             timeout_s=_CLONE_S,
+            examples="git clone a repo.",
         )
 
     async def clone(self, given: Clone, context: RunContext) -> Result:

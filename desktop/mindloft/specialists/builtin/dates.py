@@ -1,19 +1,29 @@
 """Dates and the time."""
 
 import re
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
 from mindloft.core.declaring import Parameters, about, declare
 from mindloft.core.errors import ToolError
-from mindloft.core.text import plural
+from mindloft.core.text import literal, plural
 from mindloft.core.tools import Result, RunContext
 from mindloft.memory.periods import find_zone
 from mindloft.memory.tables.values import parse_date
+from mindloft.memory.words import fold
 
-Day = Annotated[str, about("YYYY-MM-DD, or today")]
-_NEAR = {"today": 0, "now": 0, "tomorrow": 1, "yesterday": -1}
+Day = Annotated[str, about("Such as today, Friday, 14 March or YYYY-MM-DD")]
+_NEAR = {"today": 0, "now": 0, "tomorrow": 1, "yesterday": -1, "tonight": 0, "day after tomorrow": 2}
+_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|wed|thu(?:rs)?|fri|sat|sun"
+_LEAP_GAP = 8
+"""The most years from one 29 February to the next."""
+_CLOCK = re.compile(
+    r"(?:\bat )?(?<![\w:/.-])(?:(?P<named>noon|midday|midnight)"
+    r"|(?P<hour>\d\d?)(?=[:.]\d\d| ?[ap]\.?m\b|$)(?:[:.](?P<minute>\d\d))?(?: ?(?P<half>[ap])\.?m\b\.?)?)"
+    r"(?![\w:/.-])"
+)
 
 
 class Shift(Parameters):
@@ -43,16 +53,48 @@ class Now(Parameters):
     timezone: Annotated[str, about("Such as Asia/Tokyo; leave out for here")] = ""
 
 
-def read_day(text: str) -> date:
-    words = re.sub(r"(?<=\d)(st|nd|rd|th)\b| of\b|^the ", "", text.strip().lower())
+class ConvertTime(Parameters):
+    """Find what a time of day in one place is in another."""
+
+    time: Annotated[str, about("Such as 3pm, or Friday at 15:00")]
+    from_place: Annotated[str, about("A city, a country, or here")]
+    to_place: Annotated[str, about("A city, a country, or here")]
+
+
+def read_day(text: str, near: date | None = None, *, backwards: bool = False) -> date:
+    """A weekday, or a date with no year, is the first such day from ``near`` on, which is by default today.
+
+    ``backwards`` makes it the last such day up to ``near``.
+    """
+    today = date.today()
+    near, step = near or today, -1 if backwards else 1
+    words = " ".join(text.lower().replace(",", " ").split())
+    words = re.sub(r"(?<=\d)(st|nd|rd|th)\b| of\b|^(on )?(the )?", "", words)
     if words in _NEAR:
-        return date.today() + timedelta(_NEAR[words])
-    day = parse_date(words)
-    if not day:
-        raise ToolError(f"“{text}” is not a date. Write it as YYYY-MM-DD.")
-    if day != parse_date(words, day_first=False):
+        return today + timedelta(_NEAR[words])
+    if match := re.fullmatch(rf"(?:(next|last|this) )?({_WEEKDAY})", words):
+        if match[1] in ("next", "last"):
+            step = 1 if match[1] == "next" else -1
+            near = today + timedelta(step)
+        wanted = _WEEKDAYS.index(match[2][:3])
+        return near + timedelta(step * (step * (wanted - near.weekday()) % 7))
+    words = re.sub(rf"^(?:{_WEEKDAY}) ", "", words)
+    if re.fullmatch(r"\d\d? [a-z]+|[a-z]+ \d\d?", words):
+        days = (parse_date(f"{words} {near.year + step * years}") for years in range(_LEAP_GAP + 1))
+        day = next((day for day in days if day and step * (day - near).days >= 0), None)
+    elif (day := parse_date(words)) and day != parse_date(words, day_first=False):
         raise ToolError(f"“{text}” reads two ways. Write it as YYYY-MM-DD.")
+    if not day:
+        raise ToolError(f"“{text}” is not a date. Write it as 14 March, Friday or YYYY-MM-DD.")
     return day
+
+
+def read_days(start: str, end: str) -> tuple[date, date]:
+    """A start with no year comes before a fixed end, and an end with no year after the start."""
+    if (last := read_day(end)) == read_day(end, backwards=True):
+        return read_day(start, last, backwards=True), last
+    first = read_day(start)
+    return first, read_day(end, max(first, date.today()))
 
 
 def _spelled(day: date) -> str:
@@ -72,7 +114,7 @@ async def shift(given: Shift, context: RunContext) -> Result:
 
 
 async def between(given: Between, context: RunContext) -> Result:
-    start, end = sorted((read_day(given.start), read_day(given.end)))
+    start, end = sorted(read_days(given.start, given.end))
     days = (end - start).days
     answer = f"From {_spelled(start)} to {_spelled(end)} is **{plural(days, 'day')}**."
     return Result(f"{days} days", days, answer=answer)
@@ -84,20 +126,104 @@ async def weekday(given: Weekday, context: RunContext) -> Result:
     return Result(f"{day:%A}", answer=f"{day.day} {day:%B} {day.year} {verb} a **{day:%A}**.")
 
 
+def _zone(place: str) -> ZoneInfo | None:
+    """None is the computer's own."""
+    if place.strip().lower() in ("", "here", "local"):
+        return None
+    if zone := find_zone(place):
+        return ZoneInfo(zone)
+    raise ToolError(
+        f"“{place}” is not a time zone, or has several. Name a large city, or such as Europe/Lisbon."
+    )
+
+
+def _where(place: str, zone: ZoneInfo | None) -> str:
+    """The place as it was asked for, and the zone's own city where that is another."""
+    if not zone:
+        return "here"
+    city, asked = zone.key.rpartition("/")[2].replace("_", " "), " ".join(place.split())
+    if "/" in asked or fold(asked) == fold(city):
+        return f"in {city}"
+    return f"in {asked.title() if asked.islower() else asked} ({city} time)"
+
+
+def _read_moment(text: str, zone: ZoneInfo | None) -> datetime:
+    """With no day, it is today in that zone. With no am or pm, the clock has 24 hours."""
+    words, present = " ".join(text.lower().split()), datetime.now(zone)
+    if words == "now":
+        return present
+    match = _CLOCK.search(words)
+    if not match:
+        raise ToolError(f"“{text}” has no time of day. Write it as 3pm or 15:00.")
+    hour, minute = (
+        int(match["hour"] or (0 if match["named"] == "midnight" else 12)),
+        int(match["minute"] or 0),
+    )
+    if hour > (12 if match["half"] else 23) or minute > 59:
+        raise ToolError(f"“{text}” is not a time of day.")
+    if match["half"]:
+        hour = hour % 12 + (12 if match["half"] == "p" else 0)
+    rest = f"{words[: match.start()]} {words[match.end() :]}".strip(" ,")
+    return datetime.combine(read_day(rest) if rest else present.date(), time(hour, minute), zone)
+
+
 async def now(given: Now, context: RunContext) -> Result:
-    here = given.timezone.strip().lower() in ("", "here", "local")
-    zone = None if here else find_zone(given.timezone)
-    if not here and not zone:
-        raise ToolError(f"“{given.timezone}” is not a time zone. Use a name such as Europe/Lisbon.")
-    moment = datetime.now(ZoneInfo(zone) if zone else None)
-    place = f" in {zone.rpartition('/')[2].replace('_', ' ')}" if zone else ""
+    zone = _zone(given.timezone)
+    moment = datetime.now(zone)
+    place = f" {_where(given.timezone, zone)}" if zone else ""
     answer = f"It is **{moment:%H:%M}** on {_spelled(moment.date())}{place}."
     return Result(f"{moment:%Y-%m-%d %H:%M} ({moment:%A}){place}", answer=answer)
 
 
+async def convert_time(given: ConvertTime, context: RunContext) -> Result:
+    source, target = _zone(given.from_place), _zone(given.to_place)
+    start = _read_moment(given.time, source)
+    try:
+        end = start.astimezone(target)
+    except (OverflowError, ValueError):
+        raise ToolError("That date falls outside the years 1 to 9999.") from None
+    asked = f"{start:%H:%M} on {start:%A} {start.day} {start:%B} {_where(given.from_place, source)}"
+    found = f"on {end:%A} {end.day} {end:%B} {_where(given.to_place, target)}"
+    answer = f"{literal(asked)} is **{end:%H:%M}** {literal(found)}."
+    return Result(f"{asked} is {end:%H:%M} {found}.", f"{end:%Y-%m-%d %H:%M}", answer=answer)
+
+
 TOOLS = (
-    declare("shift_date", Shift, shift, "dates", effect="none", composed=("date",)),
-    declare("days_between", Between, between, "dates", effect="none", composed=("start", "end")),
+    declare(
+        "shift_date",
+        Shift,
+        shift,
+        "dates",
+        effect="none",
+        composed=("date",),
+        examples="What date is it in, from now, ago? Add days to a date. Tomorrow, yesterday.",
+    ),
+    declare(
+        "days_between",
+        Between,
+        between,
+        "dates",
+        effect="none",
+        composed=("start", "end"),
+        examples="How many days, how long until, till or since?",
+    ),
     declare("weekday", Weekday, weekday, "dates", effect="none", composed=("date",)),
-    declare("current_time", Now, now, "dates", effect="none", composed=("timezone",)),
+    declare(
+        "current_time",
+        Now,
+        now,
+        "dates",
+        effect="none",
+        composed=("timezone",),
+        examples="What time is it now? Today's date.",
+    ),
+    declare(
+        "convert_time",
+        ConvertTime,
+        convert_time,
+        "dates",
+        effect="none",
+        composed=("time", "from_place", "to_place"),
+        examples="What is 3pm in London in Tokyo? When is that in my time? Time difference.",
+    ),
 )

@@ -7,11 +7,12 @@ import shutil
 import sqlite3
 import stat
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from mindloft.core.calls import Invocation
 from mindloft.core.errors import ToolError
 from mindloft.core.text import clean, format_size
 from mindloft.store.database import Repository, transaction
@@ -27,6 +28,11 @@ class Change:
     before: bytes | None
     mode: int | None
     after_digest: str | None
+
+
+def undoing(numbers: Sequence[int]) -> tuple[Invocation, ...]:
+    """The calls that take back these changes, the latest first."""
+    return tuple(Invocation("undo_file_change", {"change": number}) for number in reversed(numbers))
 
 
 def contents(path: Path) -> bytes | None:

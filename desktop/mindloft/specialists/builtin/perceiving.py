@@ -61,11 +61,40 @@ class Perceiving:
     def tools(self) -> list[Tool]:
         reading: dict[str, Any] = {"effect": "read", "timeout_s": _TIMEOUT_S}
         return [
-            declare("transcribe_audio", Transcribe, self.transcribe, GROUP, **reading),
-            declare("read_image_text", ReadText, self.read_text, GROUP, **reading),
-            declare("describe_image", Describe, self.describe, GROUP, composed=("question",), **reading),
             declare(
-                "speak", Speak, self.speak, GROUP, effect="none", composed=("text",), timeout_s=_TIMEOUT_S
+                "transcribe_audio",
+                Transcribe,
+                self.transcribe,
+                GROUP,
+                examples="What is said in this voice note? Listen to memo.mp3.",
+                **reading,
+            ),
+            declare(
+                "read_image_text",
+                ReadText,
+                self.read_text,
+                GROUP,
+                examples="What does this screenshot, scan or receipt say?",
+                **reading,
+            ),
+            declare(
+                "describe_image",
+                Describe,
+                self.describe,
+                GROUP,
+                composed=("question",),
+                examples="What is in this photo? Look at picture.jpg.",
+                **reading,
+            ),
+            declare(
+                "speak",
+                Speak,
+                self.speak,
+                GROUP,
+                effect="none",
+                composed=("text",),
+                timeout_s=_TIMEOUT_S,
+                examples="Say it out loud. Read that to me. Pronounce it.",
             ),
         ]
 

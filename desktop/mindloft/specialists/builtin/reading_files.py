@@ -91,15 +91,42 @@ class FileReading:
     def tools(self) -> list[Tool]:
         traits = {"lacks": lacks_folder}
         return [
-            declare("list_files", List, self.list_folder, "files", effect="read", **traits),
-            declare("read_file", Read, self.read, "files", effect="read", timeout_s=_READ_S, **traits),
-            declare("search_files", Search, self.search, "files", effect="read", **traits),
+            declare(
+                "list_files",
+                List,
+                self.list_folder,
+                "files",
+                effect="read",
+                examples="What files are in the folder? Show the directory. How many files do I have?",
+                **traits,
+            ),
+            declare(
+                "read_file",
+                Read,
+                self.read,
+                "files",
+                effect="read",
+                timeout_s=_READ_S,
+                examples="What does the file say? Show, print, summarise or copy what is inside it. "
+                "Look in notes.txt.",
+                **traits,
+            ),
+            declare(
+                "search_files",
+                Search,
+                self.search,
+                "files",
+                effect="read",
+                examples="Which files mention or contain a word? Find, locate or look for a file.",
+                **traits,
+            ),
             declare(
                 "open_file",
                 Open,
                 self.open,
                 "files",
                 effect="open",
+                examples="Open or launch it.",
                 check=lambda arguments, context: self._viewable(arguments["path"], context),
                 **traits,
             ),

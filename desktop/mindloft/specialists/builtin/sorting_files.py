@@ -15,7 +15,7 @@ from mindloft.core.text import literal, plural
 from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.core.widgets import FileWidget
 from mindloft.memory.words import fold
-from mindloft.specialists.builtin.file_changes import KEPT_CHANGES, FileChanges, contents
+from mindloft.specialists.builtin.file_changes import KEPT_CHANGES, FileChanges, contents, undoing
 from mindloft.specialists.builtin.lines import GROUP, as_text, filled_lines
 from mindloft.specialists.builtin.places import Places, lacks_folder, shown, skipping_unusable
 from mindloft.specialists.builtin.reading_files import MOST_TEXT_BYTES, read_text
@@ -100,7 +100,7 @@ class FileSorting:
 
     async def transfer(self, given: Copy, context: RunContext) -> Result:
         """The copy is whole before the original goes, and nothing is overwritten."""
-        moving, widgets = isinstance(given, Move), []
+        moving, widgets, numbers = isinstance(given, Move), [], []
         for name in filled_lines(given.path) if moving else ():
             self.places.refuse_link(name, context)
         found = await asyncio.to_thread(self.places.files, given.path, context)
@@ -111,15 +111,17 @@ class FileSorting:
         for source, target in pairs:
             data = await asyncio.to_thread(contents, source)
             number = await self.changes.change(target, None, data, context.chat_id, original=source)
+            numbers.append(number)
             if moving:
                 removal = await self.changes.change(source, data, None, context.chat_id)
+                numbers.append(removal)
                 widgets.append(FileWidget(str(source), "Moved away", removal))
             widgets.append(FileWidget(str(target), "New", number))
         names = [shown(target, context) for _, target in pairs]
         what = plural(len(pairs), "file") if pairs[1:] else shown(pairs[0][0], context)
         words = f"{'moved' if moving else 'copied'} {what} to {given.to if pairs[1:] else names[0]}."
         text = f"{words[0].upper()}{words[1:]} {skipped}".rstrip()
-        return Result(text, names, tuple(widgets), f"I {literal(words)}")
+        return Result(text, names, tuple(widgets), f"I {literal(words)}", undoing(numbers))
 
     async def _matching(self, pattern: str, context: RunContext) -> list[Path]:
         return skipping_unusable(await asyncio.to_thread(self.places.matching, pattern, context), context)[0]

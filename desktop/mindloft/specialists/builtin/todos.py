@@ -1,16 +1,19 @@
 """The to-do list, which all agents share."""
 
 import sqlite3
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Annotated
 
 from msgspec import Meta
 
+from mindloft.core.calls import Invocation
 from mindloft.core.declaring import Parameters, about, declare
-from mindloft.core.errors import ToolError
+from mindloft.core.errors import AmbiguousError, ToolError
 from mindloft.core.text import literal
 from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.core.widgets import CheckItem, ChecklistWidget, ProgressWidget, Widget
-from mindloft.memory.words import content_words, fold
+from mindloft.memory.picking import Candidate, best_fits, none_fits
 from mindloft.store.database import Repository, transaction
 
 MOST_TODOS = 200
@@ -40,24 +43,73 @@ class Remove(Parameters):
     item: Item
 
 
+@dataclass(frozen=True)
+class _Task:
+    id: int
+    text: str
+    done: bool
+
+
 class Todos(Repository):
     def tools(self) -> list[Tool]:
         return [
-            declare("add_todo", Add, self.add, "todo", effect="organise"),
-            declare("list_todos", Show, self.show, "todo", effect="none"),
-            declare("complete_todo", Complete, self.complete, "todo", effect="organise"),
-            declare("remove_todo", Remove, self.remove, "todo", effect="organise"),
+            declare(
+                "add_todo",
+                Add,
+                self.add,
+                "todo",
+                effect="organise",
+                examples="Add or put something on my list. New task. I need to.",
+            ),
+            declare(
+                "list_todos",
+                Show,
+                self.show,
+                "todo",
+                effect="none",
+                examples="What is on my list? What tasks are left?",
+            ),
+            declare(
+                "complete_todo",
+                Complete,
+                self.complete,
+                "todo",
+                effect="organise",
+                examples="Tick, check or cross it off. I finished it.",
+            ),
+            declare(
+                "remove_todo",
+                Remove,
+                self.remove,
+                "todo",
+                effect="organise",
+                examples="Delete, drop or take it off my list.",
+            ),
         ]
 
     @transaction
     def add(self, db: sqlite3.Connection, given: Add, context: RunContext) -> Result:
-        items = [" ".join(each.split()) for each in given.items]
-        for item in items:
-            db.execute("DELETE FROM todos WHERE lower(text) = lower(?)", (item,))
-            db.execute("INSERT INTO todos VALUES (NULL, ?, 0)", (item,))
+        known = {task.text.casefold(): task for task in _tasks(db)}
+        wanted = {" ".join(item.casefold().split()): " ".join(item.split()) for item in given.items}
+        added, waiting, undo = [], [], []
+        for folded, text in wanted.items():
+            task = known.get(folded)
+            if not task:
+                db.execute("INSERT INTO todos VALUES (NULL, ?, 0)", (text,))
+                added.append(text)
+                undo.append(Invocation("remove_todo", {"item": text}))
+            elif task.done:
+                db.execute("UPDATE todos SET done = 0 WHERE id = ?", (task.id,))
+                added.append(task.text)
+                undo.append(Invocation("complete_todo", {"item": task.text}))
+            else:
+                waiting.append(task.text)
         if db.execute("SELECT count(*) FROM todos WHERE NOT done").fetchone()[0] > MOST_TODOS:
             raise ToolError(f"The list can hold {MOST_TODOS} open tasks. Finish or remove some first.")
-        return _listing(db, f"I added {', '.join(f'“{each}”' for each in items)} to your list.")
+        sentences = [f"I added {_quoted(added)} to your list."] if added else []
+        if waiting:
+            sentences.append(f"Your list already has {_quoted(waiting)}.")
+        return _listing(db, " ".join(sentences), undo)
 
     @transaction
     def show(self, db: sqlite3.Connection, given: Show, context: RunContext) -> Result:
@@ -68,30 +120,46 @@ class Todos(Repository):
 
     @transaction
     def complete(self, db: sqlite3.Connection, given: Complete, context: RunContext) -> Result:
-        key, text = _find(db, given.item)
-        db.execute("UPDATE todos SET done = ? WHERE id = ?", (given.done, key))
-        return _listing(db, f"“{text}” is {'done' if given.done else 'open again'}.")
+        task = _find(db, given.item, done=not given.done)
+        if task.done == given.done:
+            return _listing(db, f"“{task.text}” was already {'done' if task.done else 'open'}.")
+        db.execute("UPDATE todos SET done = ? WHERE id = ?", (given.done, task.id))
+        undo = Invocation("complete_todo", {"item": task.text, "done": task.done})
+        return _listing(db, f"“{task.text}” is {'done' if given.done else 'open again'}.", [undo])
 
     @transaction
     def remove(self, db: sqlite3.Connection, given: Remove, context: RunContext) -> Result:
-        key, text = _find(db, given.item)
-        db.execute("DELETE FROM todos WHERE id = ?", (key,))
-        return _listing(db, f"I removed “{text}”.")
+        task = _find(db, given.item, done=False)
+        db.execute("DELETE FROM todos WHERE id = ?", (task.id,))
+        undo = [Invocation("add_todo", {"items": [task.text]})]
+        if task.done:
+            undo.append(Invocation("complete_todo", {"item": task.text}))
+        return _listing(db, f"I removed “{task.text}”.", undo)
 
 
-def _find(db: sqlite3.Connection, item: str) -> tuple[int, str]:
-    """The task spelled so, or else the only one that shares the most words."""
-    rows: list[tuple[int, str]] = db.execute("SELECT id, text FROM todos").fetchall()
-    fits = [(fold(text) == fold(item), len(content_words(text) & content_words(item))) for _, text in rows]
-    best = [row for row, fit in zip(rows, fits, strict=True) if fit == max(fits) and any(fit)]
-    if len(best) > 1:
-        raise ToolError(f"“{item}” could be any of: {'; '.join(text for _, text in best)}.")
-    if not best:
-        raise ToolError(f"“{item}” is not on the to-do list.")
-    return best[0]
+def _tasks(db: sqlite3.Connection) -> list[_Task]:
+    rows = db.execute("SELECT id, text, done FROM todos ORDER BY id")
+    return [_Task(key, text, bool(done)) for key, text, done in rows]
 
 
-def _listing(db: sqlite3.Connection, words: str) -> Result:
+def _find(db: sqlite3.Connection, item: str, *, done: bool) -> _Task:
+    """Of several that fit equally, those in the state ``done`` are meant."""
+    tasks = _tasks(db)
+    fits = [fit.item for fit in best_fits(item, [Candidate(task, task.text, (task.text,)) for task in tasks])]
+    meant = [task for task in fits if task.done == done] or fits
+    if not meant:
+        there = [task.text for task in tasks if task.done == done]
+        raise none_fits(f"“{item}” is not on the to-do list.", there)
+    if len(meant) > 1:
+        raise AmbiguousError("item", [task.text for task in meant])
+    return meant[0]
+
+
+def _quoted(texts: Sequence[str]) -> str:
+    return ", ".join(f"“{text}”" for text in texts)
+
+
+def _listing(db: sqlite3.Connection, words: str, undo: Sequence[Invocation] = ()) -> Result:
     """Every open task, and the ten latest that are done."""
     rows = db.execute(
         "SELECT text, done FROM todos WHERE NOT done "
@@ -101,4 +169,6 @@ def _listing(db: sqlite3.Connection, words: str) -> Result:
     widgets: list[Widget] = [ChecklistWidget("To do", items, todo=True)] * bool(items)
     if done := sum(each.done for each in items):
         widgets.append(ProgressWidget("Done", done, len(items)))
-    return Result(words, [each.text for each in items if not each.done], tuple(widgets), literal(words))
+    return Result(
+        words, [each.text for each in items if not each.done], tuple(widgets), literal(words), tuple(undo)
+    )

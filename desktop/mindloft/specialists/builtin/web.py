@@ -94,8 +94,25 @@ class Web:
 
         traits: dict[str, Any] = {"effect": "fetch", "lacks": lacks}
         return [
-            declare("web_search", Search, self.search, "web", host=engine, composed=("query",), **traits),
-            declare("read_page", Read, self.read, "web", host=lambda given: host_of(given["url"]), **traits),
+            declare(
+                "web_search",
+                Search,
+                self.search,
+                "web",
+                host=engine,
+                composed=("query",),
+                examples="Look it up online. Google it. The latest news, weather or prices.",
+                **traits,
+            ),
+            declare(
+                "read_page",
+                Read,
+                self.read,
+                "web",
+                host=lambda given: host_of(given["url"]),
+                examples="Open this link. What does the site or article say?",
+                **traits,
+            ),
         ]
 
     async def search(self, given: Search, context: RunContext) -> Result:

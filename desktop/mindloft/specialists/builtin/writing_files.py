@@ -14,7 +14,7 @@ from mindloft.core.text import literal
 from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.core.widgets import DiffWidget, FileWidget, Widget
 from mindloft.memory.readers.formats import OLD_OFFICE, RICH
-from mindloft.specialists.builtin.file_changes import FileChanges, contents
+from mindloft.specialists.builtin.file_changes import FileChanges, contents, undoing
 from mindloft.specialists.builtin.places import Places, lacks_folder, shown
 from mindloft.specialists.builtin.text_files import TextFile
 
@@ -79,17 +79,40 @@ class FileWriting:
             "composed": ("content",),
         }
         return [
-            declare("write_file", Write, self.write, "files", **to_text),
-            declare("append_file", Append, self.append, "files", **to_text),
+            declare(
+                "write_file",
+                Write,
+                self.write,
+                "files",
+                examples="Save, write, store or put the result, text or answer in, into or to a file. "
+                "Make, create or overwrite a new file called notes.txt.",
+                **to_text,
+            ),
+            declare(
+                "append_file",
+                Append,
+                self.append,
+                "files",
+                examples="Append or add a line, row or note to a file.",
+                **to_text,
+            ),
             declare(
                 "delete_file",
                 Delete,
                 self.delete,
                 "files",
                 check=lambda arguments, context: self._deletable(arguments["path"], context),
+                examples="Delete, remove, erase or trash it.",
                 **traits,
             ),
-            declare("undo_file_change", Undo, self.undo, "files", **traits),
+            declare(
+                "undo_file_change",
+                Undo,
+                self.undo,
+                "files",
+                examples="Undo that. Revert, restore or put it back.",
+                **traits,
+            ),
         ]
 
     async def write(self, given: Write, context: RunContext) -> Result:
@@ -130,7 +153,7 @@ class FileWriting:
         if after is not None and after != (before or b""):
             widgets.append(await asyncio.to_thread(_difference, name, before or b"", after))
         answer = f"I {verb} {literal(name)}."
-        return Result(f"{verb.capitalize()} {name}.", name, tuple(widgets), answer)
+        return Result(f"{verb.capitalize()} {name}.", name, tuple(widgets), answer, undoing([number]))
 
     def _text_file(self, name: str, context: RunContext) -> Path:
         path = self.places.locate(name, context)

@@ -1,14 +1,10 @@
 """The stages of routing that need no model: which kind of message this is, and which tools might serve it."""
 
-import functools
 import re
-import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from mindloft.core.calls import ToolSpec
 from mindloft.core.events import Emit
-from mindloft.core.folders import RESOURCES
 from mindloft.core.media import is_picture, is_recording
 from mindloft.core.tools import Tool
 from mindloft.specialists.finder import Finder
@@ -99,11 +95,7 @@ class Sorter:
 
     async def _rank(self, message: str, tools: Sequence[Tool], emit: Emit) -> list[tuple[Tool, float]]:
         by_name = {each.name: each for each in tools}
-        specs = [
-            ToolSpec(each.name, f"{each.description} {_hints().get(each.name, '')}".strip(), each.parameters)
-            for each in tools
-        ]
-        matches = await self.finder.rank(message, specs, emit)
+        matches = await self.finder.rank(message, tools, emit)
         return [(by_name[each.name], each.score) for each in matches]
 
 
@@ -121,11 +113,6 @@ def _senses_for(message: str, tools: Sequence[Tool]) -> list[Tool]:
     names = ["transcribe_audio"] * any(map(is_recording, files))
     names += ["read_image_text", "describe_image"] * any(map(is_picture, files))
     return [each for each in tools if each.name in names]
-
-
-@functools.cache
-def _hints() -> dict[str, str]:
-    return tomllib.loads((RESOURCES / "routing" / "tools.toml").read_text("utf-8"))
 
 
 def _decide(scores: dict[str, float]) -> Decision:
