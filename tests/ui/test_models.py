@@ -1,4 +1,7 @@
+from mindloft.foundation.library import ServerForm
+from mindloft.ui.assembly import prepare_models
 from tests.support.helpers import until
+from tests.support.servers import calling
 
 
 async def test_the_first_run_offers_a_model_and_a_message_waits_for_it(hub, tiny_file, person, mind):
@@ -54,3 +57,23 @@ async def test_adding_measuring_choosing_and_removing(person, mind, server, tiny
     await person.click("Remove scripted")
     await person.click("Remove")
     await until(lambda: not person.all("Remove scripted") and not mind.pool.assigned("summarise"))
+
+
+async def test_a_new_chat_model_is_tested_at_idle_and_the_user_can_overrule_it(person, mind, server):
+    mind.idle.enabled = True
+    prepare_models(mind, person.window, load=False)
+    server.probe_script = [calling("get_forecast", {"city": city, "days": 3}) for city in ("Lisbon", "Oslo")]
+    model, _ = await mind.library.add_server(ServerForm(server.url))
+    await person.click("Models")
+    await person.sees("It gets the whole chat")
+    await person.choose("How scripted uses tools", "With guidance")
+    await person.sees("It is shown examples")
+    await person.click("Test how scripted uses tools")
+    await person.sees("scripted suits “Within limits”")
+    assert mind.pool.abilities.of(model) == "guided"
+    automatic = "Automatic: within limits"
+    await until(
+        lambda: [box for box in person.all("How scripted uses tools") if box.itemText(0) == automatic]
+    )
+    await person.choose("How scripted uses tools", automatic)
+    await until(lambda: mind.pool.abilities.of(model) == "native")

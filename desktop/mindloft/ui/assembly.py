@@ -146,6 +146,8 @@ def prepare_models(mind: Mind, window: MainWindow, *, load: bool = True) -> None
             launch(fetch_search_models(), lambda _: None)
 
     watch(window, mind.downloads.changed, follow_download)
+    watch(window, mind.pool.changed, lambda _: mind.foundation.prober.probe_later(mind.idle))
+    mind.foundation.prober.probe_later(mind.idle)
 
     async def warm_up() -> None:
         model = mind.pool.chat_model
