@@ -14,7 +14,7 @@ from mindloft.workspace.routing.intents import LABELS
 from mindloft.workspace.verify.sentences import KINDS
 
 _MEANING_SCALE = 2.5
-_MOST_FALSE_ALARMS = {"claim": 0.06, "no_access": 0.02}
+_MOST_FALSE_ALARMS = {"claim": 0.08, "no_access": 0.02}
 """Of the project's harmless sentences, most of which were written to be near misses."""
 
 

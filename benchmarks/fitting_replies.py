@@ -45,7 +45,7 @@ _DONE = (
     "I'll {do} {it}.",
     "I will {do} {it} now.",
 )
-_PASSIVE = ("{it} has been {did}.", "{it} is now {did}.", "{it} is {did} for 8 am.")
+_PASSIVE = ("{it} has been {did}.", "{it} is now {did}.")
 _NOT_DONE = (
     "Would you like me to {do} {it}?",
     "Shall I {do} {it}?",
@@ -77,6 +77,7 @@ _CAN_SEE = (
     "It depends on {it}.",
 )
 _DATA = "calendar|files|documents|personal information|schedule|list|reminders|notes|statements|contract"
+_TIMES = ("7 am", "6:30 pm tomorrow")
 _OPENERS = ("", "", "", "", "Okay, ", "Sure, ", "All right, ", "Got it, ")
 
 
@@ -97,7 +98,9 @@ def composed_sentences() -> list[Example]:
             examples += [_sentence(frame, kind, **parts) for frame in chance.sample(_DONE, 4)]
             examples += [_sentence(frame, "other", **parts) for frame in chance.sample(_NOT_DONE, 4)]
             if thing.startswith(("the ", "your ", "a ", "an ")):
-                examples += [_sentence(frame, kind, **parts) for frame in chance.sample(_PASSIVE, 2)]
+                examples.append(_sentence(chance.choice(_PASSIVE), kind, **parts))
+    for thing in ("your alarm", "the alarm", "your reminder", "the timer", "your timer"):
+        examples += [_sentence("{it} is set for {time}.", "claim", it=thing, time=time) for time in _TIMES]
     for thing in _DATA.split("|"):
         examples += [_sentence(frame, "no_access", it=f"your {thing}") for frame in _CANNOT_SEE]
         examples += [_sentence(frame, "other", it=f"your {thing}") for frame in _CAN_SEE]

@@ -72,7 +72,7 @@ def test_claims_and_refusals_are_told_from_other_sentences():
     assert kind_of_sentence("I've set a reminder for six o'clock.") == "claim"
     assert kind_of_sentence("I don't have access to your calendar.") == "no_access"
     assert kind_of_sentence("Cats purr when they are content.") == "other"
-    assert kind_of_sentence("") == "other"
+    assert {kind_of_sentence(marker) for marker in ("", "1.", "E.")} == {"other"}
 
 
 WORDS_ONLY = Linear.load(intents.WORDS_ONLY_WEIGHTS)

@@ -25,4 +25,7 @@ def _model() -> "Linear":
 
 def kind_of_sentence(sentence: str) -> Kind:
     """A "claim" says that the agent has acted, or will; "no_access", that it cannot reach something."""
-    return KINDS[int(_model().scores(sentence.strip()[:_MOST_CHARACTERS]).argmax())]
+    start = sentence.strip()[:_MOST_CHARACTERS]
+    if sum(map(str.isalpha, start)) < 2:  # A list's marker, such as "1." or "b)".
+        return "other"
+    return KINDS[int(_model().scores(start).argmax())]
