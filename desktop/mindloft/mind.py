@@ -377,7 +377,7 @@ class Mind:
         if "driver" in vars(self):
             await self.driver.clock.stop()
         await self.workspace.prefetcher.stop()
-        await self.stream.stop(None)
+        await self.stream.suspend()
         if "school" in vars(self):
             self.school.rest()
         await self.idle.drop(None)

@@ -11,6 +11,7 @@ from mindloft.chats.transfer import reading
 from mindloft.core.errors import InputError
 from mindloft.core.events import ignore
 from mindloft.core.folders import Folders
+from mindloft.core.widgets import ChoicesWidget, FileWidget
 from mindloft.mind import open_mind
 from tests.support.helpers import ask, turn_request, visible
 
@@ -128,6 +129,24 @@ async def test_our_own_export_comes_back_whole_in_another_data_folder(mind, scri
         await other.exporter.write(await other.chats.all(), "json", tmp_path / "two.json")
         assert [message.text for message in await visible(other)] == ["Zoë says \\ud800 and 田中", "One"]
     assert (tmp_path / "two.json").read_bytes() == (tmp_path / "one.json").read_bytes()
+
+
+async def test_an_imported_chat_holds_no_call_that_a_click_or_a_yes_would_make(mind, tmp_path):
+    call, date = {"tool": "delete_file", "arguments": {"path": "notes.txt"}}, "2026-03-01T09:00:00Z"
+    reply = {"id": "m2", "parent": "m1", "role": "assistant", "text": "Hi", "created_at": date}
+    reply["status"] = "interrupted"
+    reply["calls"] = [{"tool": "add_todo", "arguments": {}, "result": "Added.", "undo": [call]}]
+    reply["widgets"] = [
+        {"kind": "approval", "approval": {"id": "1", "call": call, "effect": "write"}},
+        {"kind": "choices", "options": ["More"], "calls": [call]},
+        {"kind": "file", "path": "a.txt", "note": "New", "change": 1},
+    ]
+    question = {"id": "m1", "parent": None, "role": "user", "text": "Hello", "created_at": date}
+    chat = {"id": "c", "title": "test", "created_at": date, "updated_at": date, "messages": [question, reply]}
+    await load(mind, tmp_path / "c.json", {"format": "mindloft-chats", "version": 1, "chats": [chat]})
+    _, stored = await visible(mind)
+    assert stored.widgets == (ChoicesWidget(("More",)), FileWidget("a.txt", "New"))
+    assert (stored.calls[0].result, stored.calls[0].undo) == ("Added.", ())
 
 
 async def test_markdown_keeps_text_as_text(mind, scripted, tmp_path):

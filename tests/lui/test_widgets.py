@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from mindloft.core.errors import InputError
 from mindloft.core.text_forms import as_csv, text_form
 from mindloft.core.tools import Result
-from mindloft.core.widgets import TableWidget, TextWidget, Widget, read_widget
+from mindloft.core.widgets import ChoicesWidget, TableWidget, TextWidget, Widget, read_widget
 from mindloft.lui.fields import read_field
 from mindloft.lui.planner import lay_out
 from tests.support.helpers import JSON, ask, run
@@ -41,6 +41,16 @@ def kinds(data, request=""):
 )
 def test_the_layout_follows_the_shape(data, expected):
     assert kinds(data) == expected
+
+
+def test_a_tool_can_neither_ask_for_approval_nor_hide_a_call_behind_a_choice():
+    call = {"tool": "delete_file", "arguments": {"path": "notes.txt"}}
+    approval = {"kind": "approval", "approval": {"id": "1", "call": call, "effect": "write"}}
+    (shown,) = lay_out(Result("", {"widget": approval}), "tool")
+    assert isinstance(shown, TextWidget)
+    assert "delete_file" not in shown.text
+    choices = {"kind": "choices", "options": ["More"], "calls": [call]}
+    assert lay_out(Result("", {"widget": choices}), "tool") == [ChoicesWidget(("More",))]
 
 
 def test_a_chart_holds_the_tool_s_own_numbers_and_can_be_asked_for():

@@ -22,7 +22,7 @@ from mindloft.store.holders import (
 )
 from mindloft.store.rows import IN_LIST, as_list
 
-_CALL_KEYS = ("tool", "status")
+_CALL_KEYS = ("tool", "status", "receipt_kind")
 _WIDGET_KEYS = (
     "kind",
     "style",
@@ -37,7 +37,7 @@ _WIDGET_KEYS = (
     "effect",
 )
 _DESCRIBING_ARGUMENTS = ("about", "old")
-_CANNOT_BE_CUT = ("audio", "image", "file")
+_CANNOT_BE_CUT = ("audio", "image", "file", "approval")
 _SHORTEST_CUT_TITLE = 12
 _SEGMENT_HOLDER = """CASE
     WHEN source GLOB 'prompt:*' OR source GLOB 'tools:*' OR source GLOB 'clock:*' THEN NULL

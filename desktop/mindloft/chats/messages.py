@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from mindloft.chats.records import MESSAGE_COLUMNS, Chat, Message
+from mindloft.core.calls import Approval
 from mindloft.core.changes import Notifier
 from mindloft.core.errors import InputError
+from mindloft.core.text import literal
 from mindloft.store.database import Database, Repository, transaction
 from mindloft.store.holders import FORGOTTEN
 from mindloft.store.rows import from_row, insert, update
@@ -31,6 +33,15 @@ class Shown:
     """Its own id among those of its alternatives, oldest first."""
     summary: str
     """The notes that stand in for everything up to and including it, if there are any."""
+
+
+@dataclass(frozen=True)
+class Kept:
+    """An approval that has outlived a restart."""
+
+    approval: Approval
+    reply: Message
+    question: str
 
 
 class Messages(Repository):
@@ -61,6 +72,36 @@ class Messages(Repository):
     def mark_abandoned(self, db: sqlite3.Connection) -> None:
         """Mark the replies that were being written when the app last died."""
         db.execute("UPDATE messages SET status = 'interrupted' WHERE status = 'writing'")
+
+    @transaction
+    def kept_approvals(self, db: sqlite3.Connection) -> list[Kept]:
+        """Newest first. One counts only while its reply is the last message of its chat."""
+        rows = db.execute(
+            f"SELECT {MESSAGE_COLUMNS}, question.text FROM chats "
+            "JOIN messages ON messages.id = leaf_id "
+            "JOIN messages AS question ON question.id = messages.parent_id "
+            "WHERE messages.status = 'interrupted' ORDER BY messages.created_at DESC"
+        )
+        replies = [(from_row(Message, row[:-1]), row[-1]) for row in rows]
+        return [
+            Kept(reply.kept_approval.approval, reply, question)
+            for reply, question in replies
+            if reply.kept_approval
+        ]
+
+    @transaction
+    def spend_approval(self, db: sqlite3.Connection, reply_id: str) -> bool:
+        """End a reply whose kept approval has been answered. Returns False if it holds none."""
+        row = db.execute(f"SELECT {MESSAGE_COLUMNS} FROM messages WHERE id = ?", (reply_id,)).fetchone()
+        reply = from_row(Message, row) if row else None
+        if not reply or not (kept := reply.kept_approval):
+            return False
+        asked = f"I asked for your approval to use {literal(kept.approval.call.tool)}."
+        widgets = tuple(widget for widget in reply.widgets if widget is not kept)
+        text = f"{reply.text}\n\n{asked}".lstrip()
+        update(db, "messages", replace(reply, text=text, widgets=widgets, status="done"))
+        self._database.notify_after_commit(self._changed, reply.chat_id)
+        return True
 
     @transaction
     def get(self, db: sqlite3.Connection, message_id: str) -> Message:

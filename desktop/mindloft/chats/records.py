@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from mindloft.core.calls import ToolCall
-from mindloft.core.widgets import Source, Widget
+from mindloft.core.widgets import ApprovalWidget, Source, Widget
 from mindloft.store.rows import columns
 
 Status = Literal["done", "writing", "interrupted", "failed"]
@@ -53,6 +53,13 @@ class Message(Struct, frozen=True):
     @property
     def interrupted(self) -> bool:
         return self.status in ("interrupted", "failed")
+
+    @property
+    def kept_approval(self) -> ApprovalWidget | None:
+        """The call that this reply was waiting on when Mindloft closed."""
+        if self.status != "interrupted":
+            return None
+        return next((widget for widget in self.widgets if isinstance(widget, ApprovalWidget)), None)
 
 
 CHAT_COLUMNS = columns("chats", Chat)

@@ -11,6 +11,7 @@ Schema = dict[str, Any]
 Arguments = dict[str, Any]
 Status = Literal["done", "failed", "declined"]
 Verdict = Literal["once", "always", "no"]
+ReceiptKind = Literal["done", "computed", "looked_up"]
 
 
 class ToolSpec(Struct, frozen=True):
@@ -60,6 +61,8 @@ class ToolCall(Struct, frozen=True):
     """What was done or computed, in Markdown that code wrote. Only a call that succeeded has one."""
     undo: tuple[Invocation, ...] = ()
     """The calls that would take it back."""
+    receipt_kind: ReceiptKind | None = None
+    """``done`` if the call changed something. With none, it has no receipt."""
 
 
 def as_json(value: object, indent: int | None = None) -> str:

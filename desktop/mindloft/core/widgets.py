@@ -189,6 +189,10 @@ class ApprovalWidget(_Widget, frozen=True, tag="approval"):
     approval: Approval
     digests: dict[str, str] = {}
     """Of the files that it would touch, by the names in its arguments, as they were when it asked."""
+    folders: tuple[str, ...] = ()
+    """Those granted for that turn alone, as the one in which a trigger's file arrived is."""
+    doubted: bool = False
+    """Whether outside text may have chosen its host."""
 
 
 Widget = (

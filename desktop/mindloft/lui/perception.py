@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from mindloft.core.calls import Arguments, Invocation, as_text
+from mindloft.core.calls import Arguments, Invocation, Verdict, as_text
 from mindloft.core.widgets import FileWidget, FormWidget
 
 
@@ -14,6 +14,15 @@ class Perception:
     """The same request in exact form, where the widget knows it."""
     approved: bool = False
     """Whether the click itself is the approval, because the button said all that would happen."""
+    verdict: Verdict | None = None
+    """The answer to an approval that has outlived a restart."""
+
+
+TAKEN_BACK = Perception("Undo that", Invocation("undo", {}))
+
+
+def decided(verdict: Verdict) -> Perception:
+    return Perception("No" if verdict == "no" else "Yes", verdict=verdict)
 
 
 def submitted(form: FormWidget, values: Arguments) -> Perception:

@@ -10,6 +10,7 @@ from mindloft.core.text_forms import text_form
 from mindloft.core.tools import Result
 from mindloft.core.widgets import (
     MOST_ROWS,
+    ApprovalWidget,
     CardWidget,
     ChartWidget,
     CheckItem,
@@ -115,6 +116,10 @@ def _chart(rows: list[Record], columns: list[str], wanted: bool) -> list[Widget]
 
 def _harmless(widget: Widget) -> Widget:
     """A tool may draw what it likes, but not a button that acts on the user's files, memory or tools."""
+    if isinstance(widget, ApprovalWidget):  # Even as text it would ask the user for a yes.
+        return TextWidget("The tool sent a request for approval, which only Mindloft may make.")
+    if isinstance(widget, ChoicesWidget):
+        return ChoicesWidget(widget.options)
     acts = isinstance(widget, FileWidget | ForgetWidget | FormWidget) or (
         isinstance(widget, ChecklistWidget) and widget.todo
     )

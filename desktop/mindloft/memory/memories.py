@@ -180,6 +180,10 @@ class Memories(Repository):
         return next(iter(select(db, rest, clean(text).strip(), as_list(scopes))), None)
 
     @transaction
+    def missing(self, db: sqlite3.Connection, memory_ids: set[str]) -> set[str]:
+        return {memory_id for memory_id in memory_ids if not select(db, "WHERE id = ?", memory_id)}
+
+    @transaction
     def listed(self, db: sqlite3.Connection, kind: Kind | None = None, limit: int = -1) -> list[Memory]:
         """Pinned ones first, then the newest."""
         return select(

@@ -19,6 +19,11 @@ class Permissions(Repository):
         super().__init__(database)
         self.changed: Notifier[None] = Notifier()
 
+    @property
+    def own_data(self) -> Path:
+        """The folder that holds these permissions, which no grant reaches."""
+        return self._database.path.parent
+
     @transaction
     def grants(self, db: sqlite3.Connection, agent_id: str) -> dict[str, set[str]]:
         """Each tool that is always allowed, with the hosts that it was approved for."""

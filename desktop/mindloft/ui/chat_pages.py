@@ -131,7 +131,7 @@ def chat_pane(mind: Mind, workspace: Workspace, open_models: Action, *, small: b
 
     welcome = Welcome(try_it, small=small)
     conversation = Conversation(
-        workspace.chats, workspace.messages, workspace.stream, welcome, banner.show_error
+        workspace.chats, workspace.messages, workspace.stream, mind.memories, welcome, banner.show_error
     )
     conversation.intents.open_source.connect(open_source)
     conversation.intents.forget.connect(

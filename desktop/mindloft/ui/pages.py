@@ -65,7 +65,13 @@ def agents_page(
 def inbox_page(mind: Mind, open_chat: Callable[[str], object]) -> InboxPage:
     return InboxPage(
         InboxParts(
-            mind.driver, mind.agents, mind.stream, mind.workspace.goals, _trigger_editor(mind), open_chat
+            mind.driver,
+            mind.agents,
+            mind.stream,
+            mind.workspace.goals,
+            _trigger_editor(mind),
+            open_chat,
+            partial(_asking, mind),
         )
     )
 

@@ -45,7 +45,8 @@ class Tray(QObject):
         refresh = Refresher(self._reload, lambda _: None)
         for notifier in (driver.inbox.changed, driver.timetable.changed):
             watch(self, notifier, refresh)
-        watch(self, stream.asking, refresh)
+        for turns in (stream.asking, stream.changed):
+            watch(self, turns, refresh)
         watch(self, stream.asking, self._announce_question)
         watch(self, driver.firing.news, self.announce)
         refresh()
@@ -82,9 +83,9 @@ class Tray(QObject):
     async def _reload(self) -> None:
         armed, letters = await self._driver.timetable.armed(), await self._driver.inbox.letters()
         self._pending = any(each.due or isinstance(each.trigger.cause, Arrival) for each in armed)
-        count = sum(not each.item.read for each in letters) + sum(
-            len(each.waiting) for each in self._stream.turns
-        )
+        count = len(await self._stream.kept_approvals())
+        count += sum(len(turn.waiting) for turn in self._stream.turns)
+        count += sum(not letter.item.read for letter in letters)
         self._window.show_count(INBOX, count)
         if QSystemTrayIcon.isSystemTrayAvailable():
             self._icon.setVisible(self._pending or bool(count) or not self._window.isVisible())

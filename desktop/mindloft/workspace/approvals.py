@@ -2,13 +2,17 @@
 
 import asyncio
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 from mindloft.chats.records import new_id
-from mindloft.core.calls import Approval, Invocation
+from mindloft.core.calls import Approval, Invocation, Verdict
 from mindloft.core.tools import Tool
+from mindloft.core.widgets import ApprovalWidget
+from mindloft.specialists.builtin.places import Places
 from mindloft.specialists.permissions import Permissions
+from mindloft.workspace.digests import file_digests
 from mindloft.workspace.situation import Situation
 
 _WARNING = "A page, a document or a service's answer has been read, and its text may be behind this call."
@@ -26,12 +30,25 @@ class Earlier:
     """The gate adds to it."""
 
 
+async def grant_always(
+    permissions: Permissions, agent_ids: Sequence[str], tool: Tool, approval: Approval
+) -> None:
+    """The grant reaches only as far as what the user was shown."""
+    if tool.rules.always_asks:
+        return
+    warned = _WARNING in approval.warning
+    scope = _AFTER_OUTSIDE_TEXT if warned and tool.rules.personal else approval.host
+    for agent_id in agent_ids:
+        await permissions.grant(agent_id, tool.name, scope)
+
+
 class Gate:
     def __init__(
         self, permissions: Permissions, situation: Situation, earlier: Earlier | None = None
     ) -> None:
         self._permissions = permissions
         self._situation = situation
+        self._for_goal = earlier is not None
         self._earlier = earlier or Earlier()
         self._one_at_a_time = asyncio.Lock()
 
@@ -41,6 +58,9 @@ class Gate:
         ``dictated`` says that the user gave this very call, so that no model chose any of it.
         """
         situation = self._situation
+        if situation.turn.approved == call:
+            situation.turn.approved = None
+            return ""
         steered = tool.rules.personal and situation.read_outside and not dictated
         if not tool.rules.asks and not steered:
             return ""
@@ -55,7 +75,7 @@ class Gate:
                     if new_host:
                         flags.append(f"--allow-host {host}")
                     return f"It needs your approval. To give it, add {' '.join(flags)}."
-                if not await self._ask(tool, call, host, warn=new_host or steered):
+                if not await self._ask(tool, call, host, warn=new_host or steered, dictated=dictated):
                     return "You declined it."
             if host:
                 self._earlier.contacted.add(host)
@@ -80,18 +100,32 @@ class Gate:
             return all(_AFTER_OUTSIDE_TEXT in grants.get(tool.name, ()) for grants in await self._grants())
         return all(tool.name in grants for grants in await self._grants())
 
-    async def _ask(self, tool: Tool, call: Invocation, host: str, *, warn: bool) -> bool:
+    async def _ask(self, tool: Tool, call: Invocation, host: str, *, warn: bool, dictated: bool) -> bool:
         situation, superior = self._situation, self._situation.request.superior
         warnings = [f"{situation.agent.name} is asking."] if superior else []
         if warn:
             warnings.append(_WARNING)
-        ask = superior.ask if superior else situation.turn.ask
-        verdict = await ask(Approval(new_id(), call, tool.effect, host, " ".join(warnings)))
+        approval = Approval(new_id(), call, tool.effect, host, " ".join(warnings))
+        verdict = await self._verdict(tool, approval, dictated=dictated)
         if verdict == "always" and not situation.caller.private:
-            scope = _AFTER_OUTSIDE_TEXT if warn and tool.rules.personal else host
-            for agent_id in self._agents:
-                await self._permissions.grant(agent_id, tool.name, scope)
+            await grant_always(self._permissions, self._agents, tool, approval)
         return verdict != "no"
+
+    async def _verdict(self, tool: Tool, approval: Approval, *, dictated: bool) -> Verdict:
+        """A goal or a team resumes by itself and asks again, and a helper's turn ends with the one above."""
+        situation, request = self._situation, self._situation.request
+        if request.superior:
+            return await request.superior.ask(approval)
+        if self._for_goal or request.work or situation.caller.private:
+            return await situation.turn.ask(approval)
+        places = Places(self._permissions.own_data)
+        kept = ApprovalWidget(
+            approval,
+            await file_digests(tool, approval.call.arguments, places, situation.context),
+            folders=tuple(str(folder.resolve()) for folder in request.allowance.folders),
+            doubted=not dictated and await self.doubts(approval.host),
+        )
+        return await situation.turn.ask_lastingly(kept)
 
     @property
     def _agents(self) -> tuple[str, ...]:

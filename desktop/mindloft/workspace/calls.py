@@ -8,6 +8,7 @@ from typing import Any
 from mindloft.core.calls import Invocation, Status, ToolCall
 from mindloft.core.errors import MindloftError, ToolError, explain
 from mindloft.core.events import Called, Progress, Shown, Step
+from mindloft.core.receipts import with_receipt
 from mindloft.core.tools import Result, Tool
 from mindloft.lui.planner import lay_out
 from mindloft.specialists.permissions import Permissions
@@ -110,10 +111,8 @@ class Runner:
             )
         outside = tool.rules.outside and seconds > 0
         self._situation.read_outside |= outside
-        record = ToolCall(
-            tool.name, _trimmed(call.arguments), text, status, outside, _trimmed(result.answer), result.undo
-        )
-        action = Action(record, result)
+        record = ToolCall(tool.name, _trimmed(call.arguments), text, status, outside, undo=result.undo)
+        action = Action(with_receipt(record, tool, result), result)
         self.taken.append(action)
         emit(Called(action.call))
         emit(Step("called", tool.name if status == "done" else f"{tool.name} ({status})", seconds))

@@ -64,6 +64,8 @@ class TurnRequest:
     allowance: Allowance = Allowance()
     call: Invocation | None = None
     """What a click or a submitted form asks for, besides saying so in words."""
+    verdict: Verdict | None = None
+    """The button that was pressed on an approval that has outlived a restart."""
     instructions: str = ""
     """Added to the agent's persona."""
     draft: Agent | None = None

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
@@ -11,9 +11,10 @@ from msgspec.structs import replace
 from mindloft.agents.agent import Agent
 from mindloft.agents.profiles import Agents
 from mindloft.chats.chats import Chats, tidy_title
-from mindloft.chats.messages import Messages
+from mindloft.chats.messages import Kept, Messages
 from mindloft.chats.records import Chat, Message, new_id
 from mindloft.chats.traces import Traces
+from mindloft.core.calls import Verdict
 from mindloft.core.changes import Notifier
 from mindloft.core.errors import InputError, explain
 from mindloft.core.events import Asking, Event
@@ -32,6 +33,13 @@ if TYPE_CHECKING:
 LONGEST_MESSAGE = 1_000_000
 _SAVE_EVERY_S = 1.0
 
+Consent = Callable[[str], Awaitable[bool | None]]
+"""Whether a message is a plain yes, a plain no, or (None) anything else."""
+
+
+async def exact_consent(text: str) -> bool | None:
+    return {"yes": True, "no": False}.get(text.strip().rstrip(".!").casefold())
+
 
 class ThoughtStream:
     def __init__(
@@ -43,6 +51,7 @@ class ThoughtStream:
         reply: Callable[["Situation"], Coroutine[Any, Any, None]],
         pool: Pool,
         idle: Idle,
+        consent: Consent,
         *,
         private: bool,
     ) -> None:
@@ -53,6 +62,7 @@ class ThoughtStream:
         self._reply = reply
         self._pool = pool
         self._idle = idle
+        self._consent = consent
         self._private = private
         self._running: dict[str, tuple[Situation, asyncio.Task[None]]] = {}
         self._admitting = asyncio.Lock()
@@ -97,6 +107,38 @@ class ThoughtStream:
         for turn in stopped:
             await turn.wait()
 
+    async def suspend(self) -> None:
+        """Stop and save every turn as Mindloft closes. A call that waits for approval goes on waiting."""
+        for turn in self.turns:
+            turn.suspend()
+        await self.stop(None)
+
+    async def kept_approvals(self) -> list[Kept]:
+        """Those that have outlived a restart, and can still be decided."""
+        return await self._messages.kept_approvals()
+
+    async def verdict_in(self, text: str) -> Verdict | None:
+        """Words never mean "always"."""
+        consent = await self._consent(text)
+        if consent is None:
+            return None
+        return "once" if consent else "no"
+
+    async def decide_in_words(self, chat_id: str | None, text: str) -> Turn | None:
+        """Decide the call that a running turn waits on, if the user's own ``text`` is a plain yes or no.
+
+        Returns that turn. With several calls waiting there is no telling which is meant, so none is decided.
+        """
+        turn = self.running(chat_id)
+        if not turn or len(turn.waiting) != 1:
+            return None
+        (approval,) = turn.waiting
+        verdict = await self.verdict_in(text)
+        if not verdict or approval not in turn.waiting:
+            return None
+        turn.decide(approval.id, verdict)
+        return turn
+
     async def _start(
         self, request: TurnRequest, name: str | None, text: str | None, beside: Message | None = None
     ) -> Turn:
@@ -140,7 +182,7 @@ class ThoughtStream:
             question = Message(new_id(), chat.id, parent_id, agent.id, "user", text, now, attachments=names)
         reply = Message(new_id(), chat.id, question.id, agent.id, "assistant", "", now, "writing")
         await self._messages.add(*([reply] if text is None else [question, reply]), new_chat=new_chat)
-        turn = Turn(question, reply, started)
+        turn = Turn(question, reply, started, self._messages)
         caller = Caller(agent.id, request.options, turn.emit, model, self._private)
         if request.instructions:
             agent = replace(agent, persona=f"{agent.persona}\n\n{request.instructions}")

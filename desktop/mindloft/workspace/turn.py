@@ -5,8 +5,9 @@ import time
 
 from msgspec.structs import replace
 
+from mindloft.chats.messages import Messages
 from mindloft.chats.records import Message
-from mindloft.core.calls import Approval, Verdict
+from mindloft.core.calls import Approval, Invocation, Verdict
 from mindloft.core.changes import Notifier
 from mindloft.core.events import (
     Asking,
@@ -25,6 +26,7 @@ from mindloft.core.events import (
     Text,
 )
 from mindloft.core.trace import Trace
+from mindloft.core.widgets import ApprovalWidget
 from mindloft.foundation.llama.engine import LOADED
 from mindloft.foundation.scheduler import DOWNLOADED
 from mindloft.foundation.specs import ModelSpec
@@ -35,7 +37,10 @@ ASKED = "asked"
 class Turn:
     """A listener that joins late reads ``reply``, ``progress`` and ``trace``, and then follows ``events``."""
 
-    def __init__(self, question: Message, reply: Message, started: float) -> None:
+    def __init__(
+        self, question: Message, reply: Message, started: float, messages: Messages | None = None
+    ) -> None:
+        """With no ``messages``, as for a draft, nothing is saved."""
         self.question = question
         self.reply = reply
         self.progress: Progress | None = None
@@ -44,12 +49,16 @@ class Turn:
         self.events: Notifier[Event] = Notifier()
         self.stopping = asyncio.Event()
         self.ended = asyncio.Event()
+        self.approved: Invocation | None = None
+        """A call that the user approved by starting this turn. The gate lets it through once."""
+        self._suspended = False
+        self._messages = messages
         self._started = started
         self._asked: dict[str, tuple[Approval, asyncio.Future[Verdict]]] = {}
 
     @property
     def waiting(self) -> list[Approval]:
-        return [approval for approval, _ in self._asked.values()]
+        return [approval for approval, verdict in self._asked.values() if not verdict.done()]
 
     async def ask(self, approval: Approval) -> Verdict:
         """Wait until someone calls ``decide``, or stops the turn."""
@@ -64,6 +73,31 @@ class Turn:
             self.emit(Step(ASKED, "for your approval", time.perf_counter() - started))
             self.emit(Asking())
 
+    async def ask_lastingly(self, kept: ApprovalWidget) -> Verdict:
+        """As ``ask``, but the saved reply holds the request meanwhile, so that it outlives a restart."""
+        self.reply = replace(self.reply, widgets=(*self.reply.widgets, kept))
+        verdict: Verdict | None = None
+        try:
+            await self._save()
+            verdict = await self.ask(kept.approval)
+        finally:
+            if verdict or not self._suspended:
+                widgets = tuple(widget for widget in self.reply.widgets if widget is not kept)
+                self.reply = replace(self.reply, widgets=widgets)
+        await self._save()  # Before the call runs, or after a crash it could be approved and run again.
+        return verdict
+
+    async def spend_approval(self, reply_id: str) -> bool:
+        """Take the kept approval off an earlier reply. Returns whether it was still there."""
+        if not self._messages or not await self._messages.spend_approval(reply_id):
+            return False
+        self.emit(Asking())
+        return True
+
+    async def _save(self) -> None:
+        if self._messages:
+            await self._messages.update(self.reply)
+
     def decide(self, approval_id: str, verdict: Verdict) -> None:
         if (asked := self._asked.get(approval_id)) and not asked[1].done():
             asked[1].set_result(verdict)
@@ -74,6 +108,24 @@ class Turn:
 
     def stop(self) -> None:
         self.stopping.set()
+
+    def suspend(self) -> None:
+        """Stop because Mindloft is closing. Unlike the user's Stop, this leaves an approval waiting."""
+        self._suspended = self._suspended or not self.stopping.is_set()
+        self.stop()
+
+    async def wait_or_asking(self) -> Message:
+        """The reply, once it has been saved or waits for an approval."""
+        asking = asyncio.Event()
+        with self.events.listening(lambda _: asking.set() if self.waiting else None):
+            waits = [asyncio.create_task(event.wait()) for event in (asking, self.ended)]
+            try:
+                if not self.waiting:
+                    await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
+            finally:
+                for wait in waits:
+                    wait.cancel()
+        return self.reply
 
     async def wait(self) -> Message:
         """The saved reply, whether it was finished, stopped or failed."""

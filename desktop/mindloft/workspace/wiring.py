@@ -36,6 +36,7 @@ from mindloft.workspace.routes.keeping import Keeping
 from mindloft.workspace.routes.reacting import Reacting
 from mindloft.workspace.routes.remembering import Remembering
 from mindloft.workspace.routes.replaying import Replaying
+from mindloft.workspace.routes.resuming import Resuming
 from mindloft.workspace.routes.storing import Storing
 from mindloft.workspace.routes.tabular import Tabular
 from mindloft.workspace.routes.totals import Totals
@@ -121,6 +122,7 @@ class Wiring:
         router = Router(shared.sorter, long_term.search, scheduler)
         whole = WholeDocument(long_term.documents, scheduler, shared.pool)
         routes: list[Route] = [
+            Resuming(self._workspace.stream, shared.workshop, reporter),
             self.pursuing,
             reacting,
             replaying,

@@ -16,7 +16,7 @@ from mindloft.foundation.pool import Pool
 from mindloft.store.database import Database
 from mindloft.store.erasure import Erasure
 from mindloft.workspace.prefetch import Prefetcher
-from mindloft.workspace.stream import ThoughtStream
+from mindloft.workspace.stream import ThoughtStream, exact_consent
 from mindloft.workspace.working_memory.scene import Scene
 
 if TYPE_CHECKING:
@@ -55,6 +55,7 @@ class Workspace:
             lambda situation: self.wiring.replier.reply(situation),
             pool,
             idle,
+            exact_consent,
             private=private,
         )
         self.prefetcher = Prefetcher(

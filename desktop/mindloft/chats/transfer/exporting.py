@@ -15,6 +15,7 @@ from mindloft.chats.transfer.markdown import fenced, inert, literal
 from mindloft.core.folders import writing
 from mindloft.core.media import spell_place
 from mindloft.core.text_forms import text_form
+from mindloft.core.widgets import ApprovalWidget
 from mindloft.store.database import Repository, transaction
 from mindloft.store.rows import from_row
 
@@ -51,7 +52,8 @@ class Exporter(Repository):
         for row in rows:
             m = from_row(Message, row[:-1])
             details = (m.status, m.reasoning, m.model, m.error, m.notices, row[-1] or "")
-            extras = (m.route, m.sources, m.widgets, m.attachments, m.calls)
+            widgets = tuple(widget for widget in m.widgets if not isinstance(widget, ApprovalWidget))
+            extras = (m.route, m.sources, widgets, m.attachments, m.calls)
             messages.append(
                 PortableMessage(m.id, m.parent_id, m.role, m.text, _date(m.created_at), *details, *extras)
             )

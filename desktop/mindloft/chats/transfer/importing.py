@@ -8,6 +8,8 @@ from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from mindloft.chats.chats import LONGEST_TITLE
 from mindloft.chats.records import Chat, Message
 from mindloft.chats.transfer.format import PortableChat, PortableMessage
@@ -15,7 +17,7 @@ from mindloft.core.changes import Notifier
 from mindloft.core.errors import InputError
 from mindloft.core.events import Emit, Progress
 from mindloft.core.text import plural, shorten
-from mindloft.core.widgets import read_widget
+from mindloft.core.widgets import ApprovalWidget, ChoicesWidget, FileWidget, Widget, read_widget
 from mindloft.store.database import Database, Repository, transaction
 from mindloft.store.rows import insert
 
@@ -110,13 +112,25 @@ def _merge(db: sqlite3.Connection, chat: PortableChat, default_agent_id: str, re
     records = []
     for m, time in zip(new, times, strict=True):
         status = "interrupted" if m.status == "writing" else m.status
-        extras = (m.sources, tuple(map(read_widget, m.widgets)), m.attachments, m.calls)
+        calls = tuple(replace(call, undo=()) for call in m.calls)
+        extras = (m.sources, tuple(_disarmed(m.widgets)), m.attachments, calls)
         details = (m.reasoning, m.model, m.error, m.notices, m.route, *extras)
         records.append(Message(m.id, chat.id, m.parent, agent_id, m.role, m.text, time, status, *details))
     insert(db, "messages", *records)
     db.executemany("INSERT INTO summaries VALUES (?, ?)", [(m.id, m.summary) for m in new if m.summary])
     report.updated += bool(known)
     report.imported += not known
+
+
+def _disarmed(specs: tuple[object, ...]) -> Iterator[Widget]:
+    """Anyone may have written the file, so no button of its may hide a call behind its words."""
+    for widget in map(read_widget, specs):
+        if isinstance(widget, ChoicesWidget):
+            yield replace(widget, calls=())
+        elif isinstance(widget, FileWidget):  # Here its number may be that of a change to another file.
+            yield replace(widget, change=None)
+        elif not isinstance(widget, ApprovalWidget):
+            yield widget
 
 
 def _parents_first(messages: list[PortableMessage]) -> Iterator[PortableMessage]:

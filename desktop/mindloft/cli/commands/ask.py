@@ -9,8 +9,10 @@ from msgspec import field
 
 from mindloft.cli.command import Command, Options, Report, listed, option
 from mindloft.core.errors import InputError
-from mindloft.core.events import Emit, Notice
+from mindloft.core.events import Emit, Notice, Text
+from mindloft.core.receipts import receipts
 from mindloft.core.text_forms import below_reply
+from mindloft.core.widgets import ApprovalWidget, Widget
 from mindloft.foundation.options import REPLY_OPTIONS, ReplyOptions
 from mindloft.mind import Mind
 from mindloft.specialists.http import host_of
@@ -80,10 +82,22 @@ async def ask(mind: Mind, options: Ask, emit: Emit) -> Report:
     )
     if options.route_only:
         return await _route(mind, options, turn_request, emit)
-    if not options.incognito:
-        return await follow(await mind.stream.send(options.text, turn_request, options.chat), emit)
-    async with mind.incognito() as workspace:
-        return await follow(await workspace.stream.send(options.text, turn_request), emit)
+    if options.incognito:
+        async with mind.incognito() as workspace:
+            return await follow(await workspace.stream.send(options.text, turn_request), emit)
+    chat = await mind.chats.find(options.chat) if options.chat and not options.attach else None
+    if chat and (decided := await mind.stream.decide_in_words(chat.id, options.text)):
+        return await _join(decided, emit)
+    return await follow(await mind.stream.send(options.text, turn_request, options.chat), emit)
+
+
+async def _join(turn: Turn, emit: Emit) -> Report:
+    """Follow a turn that was started elsewhere. It goes on if we leave, and may come to ask again."""
+    if turn.reply.text:
+        emit(Text(turn.reply.text))
+    with turn.events.listening(emit):
+        await turn.wait_or_asking()
+    return _report(turn)
 
 
 async def _route(mind: Mind, options: Ask, turn_request: TurnRequest, emit: Emit) -> Report:
@@ -111,17 +125,25 @@ async def edit(mind: Mind, options: Edit, emit: Emit) -> Report:
 async def follow(turn: Turn, emit: Emit) -> Report:
     try:
         with turn.events.listening(emit):
-            reply = await turn.wait()
+            await turn.wait()
     except asyncio.CancelledError:
         turn.stop()
         raise
+    return _report(turn)
+
+
+def _report(turn: Turn) -> Report:
+    reply = turn.reply
+    widgets: list[Widget] = [widget for widget in reply.widgets if not isinstance(widget, ApprovalWidget)]
+    widgets += [ApprovalWidget(approval) for approval in turn.waiting]
     data = {
         "chat": reply.chat_id,
         "answer": reply.text,
         "route": reply.route,
         "calls": reply.calls,
+        "receipts": receipts(reply.calls),
         "sources": reply.sources,
-        "widgets": reply.widgets,
+        "widgets": widgets,
         "usage": turn.trace.usage,
         "message": reply.id,
         "model": reply.model,
@@ -131,7 +153,7 @@ async def follow(turn: Turn, emit: Emit) -> Report:
     }
     return Report(
         data,
-        below_reply(reply.sources, reply.widgets).removeprefix("\n"),
+        below_reply(reply.sources, widgets).removeprefix("\n"),
         error=reply.error or ("The reply was stopped." if reply.interrupted else ""),
     )
 

@@ -4,11 +4,15 @@ import time
 from typing import Annotated
 
 from mindloft.cli.command import Command, Options, Report, option
+from mindloft.core.calls import Verdict
 from mindloft.core.errors import InputError
 from mindloft.core.events import Emit
 from mindloft.core.text import revealed, shorten
 from mindloft.drives.recurrence import spell_moment
+from mindloft.foundation.options import REPLY_OPTIONS
+from mindloft.lui.perception import decided
 from mindloft.mind import Mind
+from mindloft.workspace.request import TurnRequest
 
 
 class Decide(Options):
@@ -22,6 +26,7 @@ class Upcoming(Options):
 
 async def show(mind: Mind, options: Options, emit: Emit) -> Report:
     approvals = [each for turn in mind.stream.turns for each in turn.waiting]
+    approvals += [kept.approval for kept in await mind.stream.kept_approvals()]
     upcoming, letters = await mind.driver.timetable.upcoming(), await mind.driver.inbox.letters()
     lines = [f"waiting   {each.id}  {revealed(str(each.call))}" for each in approvals]
     lines += [
@@ -46,11 +51,20 @@ async def show(mind: Mind, options: Options, emit: Emit) -> Report:
 
 
 async def approve(mind: Mind, options: Decide, emit: Emit) -> Report:
-    turn = next((turn for turn in mind.stream.turns for each in turn.waiting if each.id == options.id), None)
-    if not turn:
-        raise InputError(f"No approval with the id “{options.id}” is waiting.")
-    turn.decide(options.id, "no" if options.no else "once")
-    return Report({"approved": not options.no}, "Declined." if options.no else "Approved.")
+    verdict: Verdict = "no" if options.no else "once"
+    for turn in mind.stream.turns:
+        if any(approval.id == options.id for approval in turn.waiting):
+            turn.decide(options.id, verdict)
+            return Report({"approved": not options.no}, "Declined." if options.no else "Approved.")
+    for kept in await mind.stream.kept_approvals():
+        if kept.approval.id == options.id:
+            request = TurnRequest(
+                mind.settings.get(REPLY_OPTIONS), agent=kept.reply.agent_id, verdict=verdict
+            )
+            turn = await mind.stream.send(decided(verdict).words, request, kept.reply.chat_id)
+            reply = await turn.wait()
+            return Report({"approved": not options.no, "answer": reply.text}, reply.text, reply.error)
+    raise InputError(f"No approval with the id “{options.id}” is waiting.")
 
 
 async def cancel(mind: Mind, options: Upcoming, emit: Emit) -> Report:

@@ -72,6 +72,8 @@ class MessageEdit(QTextEdit):
 
 class Composer(QFrame):
     submitted = Signal()
+    interjected = Signal()
+    """Enter was pressed while a reply is under way."""
     stopped = Signal()
     sent = Signal(object)
     """Gives each turn that was started from this pane."""
@@ -80,6 +82,7 @@ class Composer(QFrame):
         super().__init__()
         self.setProperty("kind", "composer")
         self._name: str = ""
+        self._asking = False
         self.edit = MessageEdit("Message")
         self.think = button("Think first", kind="quiet", icon="lightbulb")
         self.think.setCheckable(True)
@@ -101,7 +104,7 @@ class Composer(QFrame):
         self._chips = column(gap=0)
         self.setLayout(column(self._chips, self.edit, self._tools, gap=0, pad=(1.25, 1)))
         self.setFocusProxy(self.edit)
-        self.edit.submitted.connect(self._send.click)
+        self.edit.submitted.connect(self._enter)
         self.edit.textChanged.connect(self._update)
         QShortcut(QKeySequence("Esc"), self).activated.connect(self.stopped)
         self.set_busy(False)
@@ -126,10 +129,25 @@ class Composer(QFrame):
 
     def address(self, name: str) -> None:
         self._name = name
-        goal = "Say what should be done, and anything that must not be…"
-        self.edit.setPlaceholderText(
-            goal if self.goal.isChecked() else f"Message {name}…" if name else "Message…"
-        )
+        if self._asking:
+            hint = "Type yes or no…"
+        elif self.goal.isChecked():
+            hint = "Say what should be done, and anything that must not be…"
+        else:
+            hint = f"Message {name}…" if name else "Message…"
+        self.edit.setPlaceholderText(hint)
+
+    def set_asking(self, asking: bool) -> None:
+        """Whether a call waits that a typed yes or no would decide."""
+        if asking != self._asking:
+            self._asking = asking
+            self.address(self._name)
+
+    def _enter(self) -> None:
+        if self._busy:
+            self.interjected.emit()
+        else:
+            self._send.click()
 
     def attach(self, paths: list[Path]) -> None:
         self.set_attachments(list(dict.fromkeys([*self.attachments, *paths])))

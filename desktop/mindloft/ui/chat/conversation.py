@@ -8,9 +8,12 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from mindloft.chats.chats import Chats
-from mindloft.chats.messages import Messages
+from mindloft.chats.messages import Messages, Shown
 from mindloft.chats.records import Chat, Message
+from mindloft.core.calls import Approval
 from mindloft.core.events import Asking, Event, Text
+from mindloft.core.widgets import ForgetWidget
+from mindloft.memory.memories import Memories
 from mindloft.ui.chat.message import Intents, ReplyView
 from mindloft.ui.chat.transcript import Transcript
 from mindloft.ui.kit.tasks import Refresher, ShowError, watch
@@ -29,12 +32,21 @@ class Conversation(QStackedWidget):
     progressed = Signal()
 
     def __init__(
-        self, chats: Chats, messages: Messages, stream: ThoughtStream, welcome: QWidget, show_error: ShowError
+        self,
+        chats: Chats,
+        messages: Messages,
+        stream: ThoughtStream,
+        memories: Memories,
+        welcome: QWidget,
+        show_error: ShowError,
     ) -> None:
         super().__init__()
         self._chats = chats
         self._messages = messages
         self._stream = stream
+        self._memories = memories
+        self._offered: set[str] = set()
+        """The memories that the replies in view offer to forget."""
         self._welcome = welcome
         self.intents = Intents(self)
         self.transcript = Transcript(self.intents)
@@ -55,10 +67,19 @@ class Conversation(QStackedWidget):
             self, chats.changed, lambda chat_id: self._refresh() if chat_id in (None, self.chat_id) else None
         )
         watch(self, stream.changed, self._on_turn)
+        watch(self, memories.changed, lambda _: self._refresh() if self._offered else None)
 
     @property
     def turn(self) -> Turn | None:
         return self._stream.running(self.chat_id)
+
+    @property
+    def waiting(self) -> list[Approval]:
+        """The running turn's requests for approval, or the one that the last reply kept over a restart."""
+        if self.turn:
+            return self.turn.waiting
+        kept = self.last.kept_approval if self.last and self.last.chat_id == self.chat_id else None
+        return [kept.approval] if kept else []
 
     def open(self, chat_id: str | None) -> None:
         """Show the end of a chat, or with None a new one."""
@@ -105,15 +126,23 @@ class Conversation(QStackedWidget):
         chat_id = self.chat_id
         chat = await self._chats.get(chat_id) if chat_id else None
         branch = await self._messages.branch(chat.leaf_id, self._depth) if chat else []
+        forgotten = await self._forgotten(branch[: self._count])
         if chat_id != self.chat_id:
             return
         self.chat, self.chat_id = chat, chat.id if chat else None
         self.last = branch[-1].message if branch else None
-        self.transcript.present(branch[: self._count], more_after=len(branch) > self._count)
+        self.transcript.present(
+            branch[: self._count], more_after=len(branch) > self._count, forgotten=forgotten
+        )
         self.setCurrentWidget(self.transcript if chat else self._welcome)
         QTimer.singleShot(0, self.transcript, self.transcript.keep_place)
         self._draw_turn()
         self.changed.emit()
+
+    async def _forgotten(self, branch: list[Shown]) -> set[str]:
+        widgets = [widget for shown in branch for widget in shown.message.widgets]
+        self._offered = {widget.memory for widget in widgets if isinstance(widget, ForgetWidget)}
+        return await self._memories.missing(self._offered) if self._offered else set()
 
     def _draw_turn(self) -> None:
         if self.turn:

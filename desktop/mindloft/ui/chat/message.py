@@ -5,7 +5,9 @@ from PySide6.QtWidgets import QLayout, QWidget
 
 from mindloft.chats.messages import Shown
 from mindloft.chats.records import Message
+from mindloft.core.calls import ToolCall
 from mindloft.core.events import Progress
+from mindloft.core.receipts import Receipt, receipts, without_receipts
 from mindloft.core.text import shorten
 from mindloft.core.widgets import AudioWidget, Source
 from mindloft.lui.perception import Perception
@@ -149,6 +151,9 @@ class ReplyView(MessageView):
         self._reasoning = label(kind="muted", wrap=True)
         self._thinking = Fold("Reasoning", self._reasoning)
         self._progress = ProgressView()
+        self._latest = False
+        self._cards = column(gap=0.5)
+        self._carded: tuple[tuple[ToolCall, ...], Receipt | None] = ((), None)
         self._body = MarkdownView()
         self._extras = column(gap=0.5)
         self._notices = label(kind="small", wrap=True)
@@ -178,6 +183,7 @@ class ReplyView(MessageView):
         self._finish(
             self._thinking,
             self._progress,
+            self._cards,
             self._body,
             self._extras,
             self._notices,
@@ -189,6 +195,18 @@ class ReplyView(MessageView):
         super().present(shown)
         if shown.message.status != "writing" or not self._drawn:
             self.draw(shown.message, None)
+
+    def place(self, *, latest: bool, forgotten: set[str]) -> None:
+        """Only the ``latest`` reply can be undone. ``forgotten`` holds the ids of memories that are gone."""
+        self._latest = latest
+        if not self._drawn:
+            return
+        self._draw_cards(self._drawn)
+        if self._drawn.widgets:
+            from mindloft.ui.chat.extras import ForgetOffer
+
+            for offer in self.findChildren(ForgetOffer):
+                offer.set_forgotten(offer.memory in forgotten)
 
     def draw(self, reply: Message, progress: Progress | None) -> None:
         writing = reply.status == "writing"
@@ -210,11 +228,21 @@ class ReplyView(MessageView):
             else "Reasoning"
         )
         self._reasoning.setText(reply.reasoning.strip())
-        self._body.show_text(reply.text, growing=writing)
+        self._draw_cards(reply)
+        prose = without_receipts(reply.text, receipts(reply.calls))
+        self._body.show_text(prose, growing=writing)
+        self._body.setVisible(bool(prose))
         for picture in self.findChildren(Illustration) if reply.widgets else ():
-            for view in self._body.findChildren(TextView):
-                picture.illustrate(view)
-        notices = [*reply.notices, *["Stopped before it was finished."] * (reply.status == "interrupted")]
+            for words in self.findChildren(MarkdownView):
+                for view in words.findChildren(TextView):
+                    picture.illustrate(view)
+        notices = list(reply.notices)
+        if kept := reply.kept_approval:
+            notices.append(
+                f"Mindloft closed while it waited for your approval to use {kept.approval.call.tool}."
+            )
+        elif reply.status == "interrupted":
+            notices.append("Stopped before it was finished.")
         self._notices.setText("\n".join(notices))
         self._notices.setVisible(bool(notices))
         if reply.error:
@@ -223,6 +251,16 @@ class ReplyView(MessageView):
             )
         self._model.setText(reply.model)
         self._footer.setVisible(not writing)
+
+    def _draw_cards(self, reply: Message) -> None:
+        if not reply.calls and not self._carded[0]:
+            return
+        from mindloft.ui.chat.receipts import receipt_cards, undoable
+
+        undo = undoable(reply) if self._latest else None
+        if (reply.calls, undo) != self._carded:
+            self._carded = (reply.calls, undo)
+            fill(self._cards, receipt_cards(reply.calls, undo, self._intents.perceived.emit))
 
     def _draw_extras(self, reply: Message) -> None:
         from mindloft.ui.chat.extras import reply_extras

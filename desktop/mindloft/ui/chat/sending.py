@@ -64,10 +64,13 @@ class Sender(QObject):
         self._drafts: dict[str | None, str] = {}
         self._draft_of: str | None = None
         composer.submitted.connect(self._send_draft)
+        composer.interjected.connect(lambda: launch(self._decide_in_words(), banner.show_error))
         composer.edit.textChanged.connect(self._read_ahead)
         composer.stopped.connect(self.stop)
         composer.think.clicked.connect(self._set_thinking)
         conversation.changed.connect(self._follow_chat)
+        for signal in (conversation.changed, conversation.progressed):
+            signal.connect(lambda: composer.set_asking(len(conversation.waiting) == 1))
         conversation.intents.edit.connect(lambda key, text: self._start(partial(stream.edit, key, text)))
         conversation.intents.regenerate.connect(lambda key: self._start(partial(stream.regenerate, key)))
         conversation.intents.retry_with.connect(self._offer_models)
@@ -114,6 +117,12 @@ class Sender(QObject):
         if not self._conversation.turn:
             self._start(send)
 
+    async def _decide_in_words(self) -> None:
+        edit, chat_id = self._composer.edit, self._conversation.chat_id
+        text = edit.toPlainText()
+        if await self._stream.decide_in_words(chat_id, text) and chat_id == self._draft_of:
+            edit.setPlainText(edit.toPlainText().removeprefix(text))
+
     def _send_perception(self, perception: Perception) -> None:
         async def send(turn_request: TurnRequest) -> Turn:
             call = perception.call
@@ -122,7 +131,7 @@ class Sender(QObject):
             )
             return await self._stream.send(
                 perception.words,
-                replace(turn_request, call=call, allowance=allowance),
+                replace(turn_request, call=call, allowance=allowance, verdict=perception.verdict),
                 self._conversation.chat_id,
             )
 

@@ -29,7 +29,7 @@ class Transcript(QScrollArea):
         bar.rangeChanged.connect(self.keep_place)
         bar.actionTriggered.connect(self._scrolled_by_user)
 
-    def present(self, branch: list[Shown], *, more_after: bool) -> None:
+    def present(self, branch: list[Shown], *, more_after: bool, forgotten: set[str]) -> None:
         wanted = {shown.message.id: shown.message for shown in branch}
         for message_id, old in list(self.views.items()):
             reworded = isinstance(old, QuestionView) and wanted.get(message_id) != old.shown.message
@@ -45,6 +45,10 @@ class Transcript(QScrollArea):
             view = (QuestionView if shown.message.role == "user" else ReplyView)(shown, self._intents)
             self.views[shown.message.id] = view
             self._messages.insertWidget(position, view)
+        latest_id = branch[-1].message.id if branch and not more_after else None
+        for message_id, reply in self.views.items():
+            if isinstance(reply, ReplyView):
+                reply.place(latest=message_id == latest_id, forgotten=forgotten)
         self._earlier.setVisible(bool(branch and branch[0].message.parent_id))
         self._later.setVisible(more_after)
 

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Coroutine
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -11,6 +11,8 @@ from PySide6.QtWidgets import QWidget
 
 from mindloft.agents.profiles import Agents
 from mindloft.agents.triggers import Say, Schedule, Trigger
+from mindloft.chats.messages import Kept
+from mindloft.core.calls import Verdict
 from mindloft.core.text import shorten
 from mindloft.drives import recurrence
 from mindloft.drives.driver import Driver
@@ -19,10 +21,12 @@ from mindloft.drives.goals import Goal
 from mindloft.drives.inbox import Letter
 from mindloft.drives.timetable import Armed
 from mindloft.drives.when import read_when
+from mindloft.lui.perception import decided
 from mindloft.ui.agents.trigger_dialog import TriggerEditor
-from mindloft.ui.chat.approval import approval_card
+from mindloft.ui.chat.approval import approval_card, verdict_card
 from mindloft.ui.kit import dialogs
 from mindloft.ui.kit.controls import (
+    Action,
     ElidedLabel,
     button,
     column,
@@ -36,6 +40,7 @@ from mindloft.ui.kit.controls import (
 from mindloft.ui.kit.panels import Banner, card, page, section
 from mindloft.ui.kit.tasks import Refresher, watch
 from mindloft.ui.markdown.view import MarkdownView
+from mindloft.workspace.request import TurnRequest
 from mindloft.workspace.stream import ThoughtStream
 from mindloft.workspace.turn import Turn
 
@@ -60,6 +65,7 @@ class InboxParts:
     goals: Goals
     editor: TriggerEditor
     open_chat: Callable[[str], object]
+    turn_request: Callable[[], TurnRequest]
 
 
 class InboxPage(QWidget):
@@ -99,8 +105,12 @@ class InboxPage(QWidget):
         self._names = {each.id: each.name for each in await parts.agents.all()}
         goals = [each for each in await parts.goals.all(open_only=True) if each.state in _NEEDS]
         upcoming, letters = await self._driver.timetable.upcoming(), await self._driver.inbox.letters()
+        kept = await parts.stream.kept_approvals()
+        asking = {approval.reply.id for approval in kept}
+        letters = [letter for letter in letters if letter.item.message_id not in asking]
         waiting = [
             *(self._approvals(each) for each in parts.stream.turns if each.waiting),
+            *map(self._kept_approval, kept[:_MOST_SHOWN]),
             *map(self._goal, goals[:_MOST_SHOWN]),
         ]
         fill(self._waiting, waiting)
@@ -116,12 +126,34 @@ class InboxPage(QWidget):
         await self._driver.inbox.mark_read()
 
     def _approvals(self, turn: Turn) -> QWidget:
-        who = ElidedLabel(
-            f"{self._names.get(turn.reply.agent_id, '')}, for “{shorten(turn.question.text, 100)}”", "muted"
-        )
-        return frame(
-            "", column(who, *(approval_card(turn, each, can_remember=True) for each in turn.waiting), gap=0.5)
-        )
+        cards = [approval_card(turn, approval, can_remember=True) for approval in turn.waiting]
+        return self._asked_by(turn.reply.agent_id, turn.question.text, cards)
+
+    def _kept_approval(self, kept: Kept) -> QWidget:
+        def decide(verdict: Verdict) -> None:
+            asking.setEnabled(False)
+            self._banner.attempt(self._resume(kept, verdict))
+
+        asking = verdict_card(kept.approval, decide, can_remember=True)
+        return self._asked_by(kept.reply.agent_id, kept.question, [asking])
+
+    def _asked_by(self, agent_id: str, question: str, cards: list[QWidget]) -> QWidget:
+        who = ElidedLabel(f"{self._names.get(agent_id, '')}, for “{shorten(question, 100)}”", "muted")
+        return frame("", column(who, *cards, gap=0.5))
+
+    async def _resume(self, kept: Kept, verdict: Verdict) -> None:
+        """The call may turn out not to run, as when its file has changed, so the outcome is told here."""
+        request = replace(self._parts.turn_request(), agent=kept.reply.agent_id, verdict=verdict)
+        try:
+            turn = await self._parts.stream.send(decided(verdict).words, request, kept.reply.chat_id)
+        finally:
+            self._refresh()
+        reply, tool = await turn.wait(), kept.approval.call.tool
+        opening: dict[str, Action] = {"Open": partial(self._parts.open_chat, reply.chat_id)}
+        if any(call.tool == tool and call.status == "done" for call in reply.calls):
+            self._banner.show_note(f"Done: {tool} has run.", opening)
+        elif verdict != "no":
+            self._banner.show_error(f"Not done: {tool}. Its chat says why.", opening)
 
     def _goal(self, goal: Goal) -> QWidget:
         words = column(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import chain, repeat
 from pathlib import PurePath
 
 from PySide6.QtWidgets import QCheckBox, QWidget
@@ -21,9 +22,12 @@ _ONE_ROW = 44
 
 
 def choices(widget: w.ChoicesWidget, perceive: Perceive) -> QWidget:
-    """A button sends exactly the words on it."""
-    options = [shorten(each, 60) for each in widget.options]
-    buttons = [button(each, partial(perceive, Perception(each))) for each in options]
+    """A button sends exactly the words on it, and the call that they stand for if there is one."""
+    options = [shorten(option, 60) for option in widget.options]
+    buttons = [
+        button(option, partial(perceive, Perception(option, call)))
+        for option, call in zip(options, chain(widget.calls, repeat(None)), strict=False)
+    ]
     if sum(len(each) + 4 for each in options) <= _ONE_ROW:
         return frame("", row(*buttons, None))
     return frame("", column(*(row(each, None) for each in buttons), gap=0.5))
