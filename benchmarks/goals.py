@@ -14,9 +14,9 @@ from benchmarks.harness import Journal, fresh_mind, parse_arguments, report, run
 from mindloft.drives.goals import Ruling
 from mindloft.drives.monitor import Monitor
 from mindloft.mind import Mind
-from mindloft.workspace.plans import stepping
+from mindloft.workspace.plans import steps
 from mindloft.workspace.plans.checks import Examiner
-from mindloft.workspace.plans.critic import Critic
+from mindloft.workspace.verify.plans import Review
 
 Case = dict[str, Any]
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
@@ -64,11 +64,15 @@ def without_checks() -> ExitStack:
     stack = ExitStack()
     stack.enter_context(patch.object(Monitor, "on_finish", finish))
     for owner, name, value in (
-        (Critic, "objections", []),
-        (Critic, "obstacle", ""),
+        (Review, "obstacle", ""),
+        (Review, "objections", []),
+        (Review, "perhaps_protected", []),
+        (Review, "objections_given", []),
+        (Review, "risks", []),
+        (Review, "overwritten_unread", []),
         (Examiner, "examine", None),
-        (stepping, "is_quotation", True),
-        (stepping, "notice_surprise", None),
+        (steps, "support", "sure"),
+        (steps, "notice_surprise", None),
     ):
         stack.enter_context(patch.object(owner, name, return_value=value))
     return stack

@@ -156,7 +156,7 @@ async def main() -> None:
     report(
         "replayed, of those in the same words", sum(e["replayed"] for n, e in enumerate(learned) if n % 3 < 2)
     )
-    report("replayed, of those in other words", sum(each["replayed"] for each in learned[2::3]))
+    report("right, of those in other words", sum(row["right"] for row in learned[2::3]))
     each_s = [sum(each["seconds"] for each in rows) / len(rows) for rows in (learned, planned)]
     report(
         f"the model's time, beside {each_s[1]:.1f} s a task when planning",

@@ -9,29 +9,36 @@ SHARPER, ORDER = "A short notice about the cat.", "Write the notice about the lo
 
 
 @pytest.mark.parametrize(
-    ("reply", "fault"),
+    ("reply", "echo"),
     [
-        ("Instruction: write the notice for me.", faults.SWAPPED),
-        ("Write the notice about the lost cat.", faults.ECHO),
-        ("Sure! I will write that notice shortly.", faults.PROMISE),
-        ("Thank you so much! Have a great day.", faults.THANKS),
-        ("Lost: Biscuit, a ginger cat. Thanks for looking!", ""),
+        ("Write the notice about the lost cat.", True),
+        ("Lost: Biscuit, a ginger cat. Thanks for looking!", False),
     ],
 )
-def test_the_workers_faults(reply, fault):
-    assert faults.workers_fault(reply, ORDER) == fault
+def test_an_echo_is_told_by_its_words(reply, echo):
+    assert faults.is_echo(reply, ORDER) == echo
+
+
+@pytest.mark.parametrize(
+    ("form", "good", "bad"),
+    [
+        (faults.Form("maximum", 3), "One two three", "One two three four"),
+        (faults.Form("sentences", 2), "It is lost. Call us.", "It is lost."),
+        (faults.Form("items", 2), "Names:\n- Ada\n- Bo", "Ada\nBo\nCy"),
+        (faults.Form("include", quote="Biscuit"), "Lost: BISCUIT", "Lost: a cat"),
+        (faults.Form("avoid", quote="cat"), "Lost: Biscuit", "Lost: a cat"),
+    ],
+)
+def test_a_form_is_checked_by_code(form, good, bad):
+    assert (form.problem(good), form.problem(bad)[:7]) == ("", "It must")
 
 
 async def test_faults_and_failed_checks_are_sent_back_until_it_is_done(mind, scripted):
     scripted.script = [
         SHARPER,
-        "Here is the notice: lost cat.",
-        "I will get to it.",
-        ORDER,
-        "Lost: a ginger tom.",
-        ORDER,
-        "Lost: Biscuit, a ginger tom.",
-        "complete",
+        *("Here is the notice: lost cat.", "work", "I will get to it.", "maximum", "include", "promise"),
+        *(ORDER, "order", "Lost: a ginger tom.", "work"),
+        *(ORDER, "order", "Lost: Biscuit, a ginger tom.", "complete"),
     ]
     turn = await run(mind, "team run", text=NOTICE, form="pair")
     assert turn["status"] == "done"
@@ -54,13 +61,25 @@ async def test_a_pause_holds_though_the_work_has_not_begun(mind, scripted):
 
 
 async def test_endless_thanks_end_it(mind, scripted):
-    scripted.default = lambda _: "Thank you, great job!"
+    thanks = "Thank you, great job!"
+    scripted.script = [
+        thanks,
+        thanks,
+        "thanks",
+        thanks,
+        "maximum",
+        "include",
+        "thanks",
+        *[thanks, "thanks"] * 2,
+    ]
     turn = await run(mind, "team run", text=NOTICE, form="pair")
-    assert (turn["status"], turn["state"], turn["usage"]["model_calls"]) == ("stopped", "failed", 5)
+    assert (turn["status"], turn["state"], turn["steps"]) == ("stopped", "failed", 2)
+    assert turn["reason"].count(faults.THANKS) == 4
+    assert scripted.script == []
 
 
 async def test_what_no_check_covers_is_left_to_the_user(mind, scripted):
-    scripted.script = [SHARPER, ORDER, "Whiskers gleam at dusk.", "complete"]
+    scripted.script = [SHARPER, ORDER, "order", "Whiskers gleam at dusk.", "complete"]
     assert (await run(mind, "team run", text="Write a poem about a cat.", form="pair"))[
         "status"
     ] == "needs_user"
@@ -70,7 +89,6 @@ async def test_work_on_files_needs_approval_and_is_checked(mind, scripted, grant
     (granted / "a.txt").write_text("b\na\n")
     scripted.script = [
         SHARPER,
-        "Delete a.txt, please.",
         't = read_file("a.txt")\ns = sort_lines(t)\nwrite_file("b.txt", s)',
     ]
     turn = await run(mind, "team run", text="Sort the lines of a.txt and save them as b.txt", form="pair")

@@ -9,11 +9,14 @@ from msgspec.structs import replace
 
 from mindloft.agents.agent import Agent
 from mindloft.core.errors import InputError
+from mindloft.core.events import ignore
 from mindloft.core.tools import Result, Tool
 from mindloft.mind import open_mind
 from mindloft.specialists.builtin import lines, rows
 from mindloft.workspace.plans import language
-from mindloft.workspace.plans.planning import OWN_FUNCTIONS, _primer
+from mindloft.workspace.plans.language import OWN_FUNCTIONS
+from mindloft.workspace.plans.mentions import Mentions
+from mindloft.workspace.plans.primer import find_extras, find_neighbours, primer
 from mindloft.workspace.request import Order
 from tests.support.helpers import ask, files_holding, run, turn_request, until
 from tests.support.servers import HOLD
@@ -57,34 +60,25 @@ async def test_a_goal_is_done_on_evidence_with_a_ruling_for_every_step(mind, scr
         (GOAL, READ + 'sum = total(all, "amount")\nwrite_file("food.txt", sum)', "“food”"),
         (GOAL, 'write_file("food.txt", "19.75")', "must come from a function"),
         (GOAL, PLAN + '\ndelete_file("notes.txt")', "does not speak of notes.txt"),
-        (GOAL, PLAN.replace("total(", "average("), "needs total"),
+        (GOAL, PLAN.replace('"amount"', '"cost"'), "no column “cost”"),
+        (GOAL, PLAN.replace("sum)", 'calculator(f"{sum} * 1.19"))'), "does not give “1.19”"),
+        (GOAL + ", to 3 places", PLAN, "the number 3"),
+        (GOAL + " after the word 'Total'", PLAN, "quotes “Total”"),
+        (GOAL, PLAN + '\nwrite_file("extra.txt", sum)', "does not name extra.txt"),
+        ("Save spending.csv as a.json", READ + 'write_file("a.json", all)', "with to_json"),
+        ("Put the date in notes.txt", 'n = read_file("notes.txt")\nwrite_file(n, "x")', "is a text"),
+        (
+            "Put the spending.csv rows under notes.txt in a.txt",
+            READ + 'write_file("a.txt", all)',
+            "names notes",
+        ),
         (GOAL, PLAN.replace("food.txt", "out.txt"), "names food.txt"),
         (GOAL, "I would add them up.", "not one call"),
-        (
-            GOAL + ", then delete notes.txt. Don't change notes.txt",
-            PLAN + '\ndelete_file("notes.txt")',
-            "leave notes.txt",
-        ),
-        (
-            "Remove the Rent line from notes.txt and save the count of lines in n.txt",
-            'write_file("n.txt", count_lines(drop_lines(read_file("notes.txt"), "Rent")))',
-            "never writes it there",
-        ),
-        (
-            "Remove the lines of notes.txt that start with 'R'",
-            'write_file("notes.txt", drop_lines(read_file("notes.txt"), "R"))',
-            'needs "start"',
-        ),
         (
             "Add 'Bins' to notes.txt, and sort it",
             'n = read_file("notes.txt")\nappend_file("notes.txt", "Bins")\n'
             'write_file("notes.txt", sort_lines(n))',
             "read before notes.txt was added to",
-        ),
-        (
-            "Back up notes.txt as old.txt, and add 'Bins' to it",
-            'append_file("notes.txt", "Bins")\ncopy_file("notes.txt", "old.txt")',
-            "changed before it is copied",
         ),
         (
             "Count what is in notes.txt into n.txt",
@@ -110,7 +104,7 @@ async def test_a_plan_that_does_not_fit_the_goal_is_criticised_and_never_run(
         ("Copy gone.txt to a.txt", 'copy_file("gone.txt", "a.txt")', "no file “gone.txt”"),
         (
             "Sum the tax column of spending.csv into t.txt",
-            READ + 'write_file("t.txt", total(all, "amount"))',
+            READ + 'write_file("t.txt", total(all, "tax"))',
             "no column “tax”",
         ),
         ("Fax notes.txt to Bo", 'cannot("I cannot fax.")', "cannot fax"),
@@ -124,32 +118,63 @@ async def test_an_impossible_goal_ends_at_once_with_its_reason(mind, scripted, w
     assert ("This goal failed" in turn["answer"]) != missing
 
 
-STAFF = "name,qty,minutes,item\nIda Moss,3,30,pen\nJon Abel,1,90,ink\nIda Moss,2,60,pen\n"
-NAMES = 'write_file("out.txt", get_columns(read_file("staff.csv"), ["name"]))'
-MINUTES = 'write_file("out.txt", total(read_file("staff.csv"), "minutes"))'
+@pytest.mark.parametrize(
+    ("text", "plan"),
+    [
+        (GOAL + ", then delete notes.txt. Don't change notes.txt", PLAN + '\ndelete_file("notes.txt")'),
+        ("Borra los txt, menos notes.txt", 'delete_file("*.txt")'),
+        (
+            "Sort notes.txt for me, but notes.txt stays put",
+            'write_file("notes.txt", sort_lines("notes.txt"))',
+        ),
+    ],
+)
+async def test_a_file_that_the_goal_protects_is_not_changed(mind, scripted, work, text, plan):
+    before = (work / "notes.txt").read_text()
+    turn = await pursue(mind, scripted, text, plan, "yes", plan)
+    assert (turn["state"], turn["steps"], (work / "notes.txt").read_text()) == ("proposed", 0, before)
+    assert "leave notes.txt" in turn["reason"]
+    assert "leave notes.txt" in scripted.sent()[-1][1]
+    assert scripted.sent(1)[-1][1] == f"{text}\nFile: notes.txt"
 
 
 @pytest.mark.parametrize(
-    ("text", "plan", "words"),
+    ("text", "plan", "risk", "after"),
     [
-        ("Write the names in staff.csv to out.txt", NAMES, ""),
-        ("Write the total minutes in staff.csv to out.txt", MINUTES, ""),
-        ("Write the surnames in staff.csv to out.txt", NAMES, "surnames"),
-        ("Write the names in staff.csv to out.txt, separated by commas", NAMES, "separated by commas"),
-        ("Write the names in staff.csv to out.txt, each followed by a colon", NAMES, "colon"),
-        ("Write the total minutes in staff.csv to out.txt, in hours", MINUTES, "hours"),
-        ("Add Bins to the top of notes.txt", 'append_file("notes.txt", "Bins")', "to the top of"),
-        ("Copy notes.txt to out.txt unless it is short", 'copy_file("notes.txt", "out.txt")', "unless"),
+        ("Add Bins to notes.txt", 'write_file("notes.txt", "Bins")', "replace all that notes.txt", ["Bins"]),
+        ("Clear out the junk", 'delete_file("*.txt")', "delete notes.txt, which you did not name", []),
     ],
 )
-@pytest.mark.slow
-async def test_words_that_the_plan_may_not_heed_are_left_for_the_user_to_check(
-    mind, scripted, work, text, plan, words
-):
-    (work / "staff.csv").write_text(STAFF)
+async def test_a_loss_that_may_not_be_meant_waits_for_the_user(mind, scripted, work, text, plan, risk, after):
     turn = await pursue(mind, scripted, text, plan)
-    assert turn["state"] == ("confirming" if words else "done")
-    assert (f"“{words}”" in turn["reason"]) == bool(words)
+    assert (turn["state"], turn["steps"], len(scripted.requests)) == ("proposed", 0, 1)
+    assert risk in turn["answer"]
+    assert (await run(mind, "goals resume", id=turn["goal"]))["status"] == "done"
+    assert [path.read_text().strip() for path in work.glob("notes.txt")] == after
+
+
+async def test_a_goal_may_replace_its_own_output_and_no_other_goals(mind, scripted, work):
+    for _ in range(2):
+        assert (await pursue(mind, scripted, GOAL, PLAN))["status"] == "done"
+    turn = await pursue(mind, scripted, "Add tea to food.txt", 'write_file("food.txt", "tea")')
+    assert (turn["state"], (work / "food.txt").read_text()) == ("proposed", "19.75")
+
+
+async def test_a_freely_typed_yes_is_read_by_the_classifier(mind, scripted, work):
+    async def consent(text):
+        return {"ja, mach": True}.get(text)
+
+    pursuing = mind.workspace.wiring.pursuing
+    object.__setattr__(pursuing, "consent", consent)
+    await pursue(mind, scripted, GOAL, PLAN, plan_only=True, chat="test")
+    assert "food.txt now holds “19.75”" in (await ask(mind, "ja, mach")).reply.text
+
+
+async def test_a_word_for_the_rows_is_not_taken_for_a_column_left_out(mind, scripted, work):
+    (work / "stock.csv").write_text("item,price\npen,2\nink,9\npad,7\n")
+    plan = 'write_file("n.txt", count_rows(filter_rows("stock.csv", "price", ">", "5")))'
+    turn = await pursue(mind, scripted, "How many items in stock.csv are over five? Into n.txt", plan)
+    assert (turn["status"], (work / "n.txt").read_text()) == ("done", "2")
 
 
 async def test_whole_rows_in_place_of_the_column_asked_for_get_a_hint(mind, scripted, work):
@@ -159,20 +184,6 @@ async def test_whole_rows_in_place_of_the_column_asked_for_get_a_hint(mind, scri
     turn = await pursue(mind, scripted, text, whole, right)
     assert 'get_columns(rows, ["date"])' in scripted.sent()[-1][1]
     assert (turn["state"], (work / "days.txt").read_text().split()) == ("done", ["2026-01-03", "2026-02-11"])
-
-
-async def test_a_last_try_that_reaches_for_an_unasked_function_is_left_to_check(mind, scripted, work):
-    rounded = READ + FOOD + 'sum = total(food, "amount")\nwrite_file("food.txt", round_number(sum, 0))'
-    turn = await pursue(mind, scripted, GOAL, "No plan.", "Still no plan.", rounded)
-    assert (turn["state"], "cannot tell that the goal asks" in turn["reason"]) == ("confirming", True)
-
-
-@pytest.mark.parametrize(("asked", "state"), [("pens were ordered", "proposed"), ("pen rows are", "done")])
-async def test_things_are_counted_by_their_quantity(mind, scripted, work, asked, state):
-    (work / "staff.csv").write_text(STAFF)
-    plan = 'write_file("n.txt", count_rows(filter_rows(read_file("staff.csv"), "item", "==", "pen")))'
-    turn = await pursue(mind, scripted, f"How many {asked} in staff.csv? Put it in n.txt", plan)
-    assert (turn["state"], "the total of “qty”" in turn["reason"]) == (state, state != "done")
 
 
 async def test_the_numbers_of_a_plain_list_are_compared(mind, scripted, work):
@@ -190,22 +201,15 @@ async def test_a_plan_can_say_where_in_a_line_to_look(mind, scripted, work):
     assert (turn["status"], (work / "notes.txt").read_text()) == ("done", "The door code is 4471.\n")
 
 
-@pytest.mark.parametrize(
-    ("working", "written"),
-    [
-        ('t = add_column(due, "cost", "price * qty")\nsum = total(t, "cost")', "32"),
-        ('sum = total(due, "price")', None),
-        ('a = total(due, "price")\nb = total(due, "qty")\nsum = calculator(f"{a} * {b}")', None),
-    ],
-)
-async def test_columns_are_multiplied_row_by_row(mind, scripted, work, working, written):
+async def test_columns_are_multiplied_row_by_row(mind, scripted, work):
     (work / "orders.csv").write_text("item,price,qty,state\npen,2,10,due\nink,5,2,paid\npad,3,4,due\n")
-    plan = 'all = read_file("orders.csv")\ndue = filter_rows(all, "state", "==", "due")\n'
+    due = 'all = read_file("orders.csv")\ndue = filter_rows(all, "state", "==", "due")\n'
+    prices_alone = due + 'write_file("due.txt", total(due, "price"))'
+    right = due + 'write_file("due.txt", total(add_column(due, "cost", "price * qty"), "cost"))'
     text = "Multiply price by qty for what is due in orders.csv, and write the total to due.txt"
-    turn = await pursue(mind, scripted, text, f'{plan}{working}\nwrite_file("due.txt", sum)')
-    path = work / "due.txt"
-    assert (path.read_text() if path.exists() else None) == written
-    assert turn["status"] == ("done" if written else "needs_user")
+    turn = await pursue(mind, scripted, text, prices_alone, right)
+    assert "speaks of “qty”" in scripted.sent()[-1][1]
+    assert (turn["status"], (work / "due.txt").read_text()) == ("done", "32")
 
 
 async def test_a_filter_that_leaves_no_row_is_not_written_back(mind, scripted, work):
@@ -331,7 +335,7 @@ async def test_the_user_steps_through_a_plan_and_adds_a_task(mind, scripted, wor
         goal.remove_task(goal.tasks[0])
     await mind.workspace.goals.save(goal)
     assert (await ask(mind, "2+2")).reply.route == "tool"
-    assert "Done" in (await ask(mind, "Carry on")).reply.text
+    assert "Done" in (await ask(mind, "Run the plan")).reply.text
     assert (work / "copy.txt").read_text() == "19.75"
 
 
@@ -405,6 +409,36 @@ def test_any_plan_is_refused_or_reads_back_the_same(text):
         ]
 
 
+@given(st.text() | st.text("a1.,/'\"„“«» )\n*"))
+def test_whatever_a_goal_is_found_to_mention_stands_in_it(text):
+    mentions = Mentions(text)
+    assert all(
+        part in text for part in (*mentions.files, *mentions.quotes, *mentions.folders, *mentions.numbers)
+    )
+
+
+async def test_a_small_model_is_offered_few_functions_but_those_that_it_needs(mind, encoders):
+    """Each example of the bank in turn is the goal, with the others to go by."""
+    tools, bank = await mind.workshop.toolbox.all(), primer().bank
+    covered, offered = 0, 0
+    for example in bank:
+        others = [other for other in (*bank, *primer().examples) if other is not example]
+        neighbours = await find_neighbours(mind.workshop.finder, example.goal, others, tools, ignore)
+        covered += example.functions <= set(neighbours.offered(0))
+        offered += len(neighbours.offered(0))
+    assert covered >= 0.9 * len(bank)
+    assert offered <= 0.6 * len(bank) * len(primer().functions)
+
+
+async def test_other_tools_join_the_plan_only_where_the_goal_points_to_them(mind, encoders):
+    async def extras(goal):
+        found = await find_extras(mind.workshop.finder, goal, await mind.workshop.toolbox.all(), ignore)
+        return [tool.name for tool in found]
+
+    assert "add_todo" in await extras("Read shopping.txt, and put every line on my to-do list")
+    assert await extras(GOAL) == []
+
+
 async def test_every_example_in_the_prompt_is_a_plan(mind):
     functions = {each.name: each.parameters for each in await mind.workshop.toolbox.all()} | OWN_FUNCTIONS
-    assert all(language.parse(each["plan"], functions) for each in (*_primer().examples, *_primer().bank))
+    assert all(language.parse(example.plan, functions) for example in (*primer().examples, *primer().bank))

@@ -10,8 +10,8 @@ from mindloft.agents.triggers import Phrase, Replay, Trigger
 from mindloft.core.calls import Invocation
 from mindloft.drives.goals import Condition
 from mindloft.drives.workflows import Input, Step, Workflow
-from mindloft.workspace.plans.following import holds
 from mindloft.workspace.plans.workflow_matching import word_for_word
+from mindloft.workspace.plans.workflow_steps import holds
 from mindloft.workspace.routes.keeping import KEEP, script_tool
 from tests.support.helpers import ask, call, refusal, run, turn_request, until
 from tests.support.servers import calling
@@ -76,22 +76,18 @@ async def test_a_like_request_replays_it_with_new_inputs_and_no_model(mind, taug
 
 
 @pytest.mark.parametrize(
-    ("text", "route"),
+    "text",
     [
-        ("Write to n.txt how many lines b.txt has.", "workflow"),
-        ("Count the words in b.txt and write the number to n.txt", "goal"),
-        ("Count the lines in b.txt about cats and write the number to n.txt", "goal"),
-        ("Count the lines in b.txt, write the number to n.txt and delete b.txt", "goal"),
+        GOAL.replace("Add up the amount", "Sum the amount"),
+        GOAL.replace("is food", "is food or travel"),
+        GOAL + " and delete a.txt",
     ],
 )
-@pytest.mark.slow
-async def test_other_words_replay_it_only_if_they_ask_for_the_same(mind, scripted, work, text, route):
-    scripted.script = ['t = read_file("a.txt")\nn = count_lines(t)\nwrite_file("m.txt", n)']
-    await run(
-        mind, "goal", text="Count the lines in a.txt and write the number to m.txt", allow="*", learn=True
-    )
-    assert (await run(mind, "goal", text=text, allow="*"))["route"] == route
-    assert [each.read_text() for each in work.glob("n.txt")] == ["2"] * (route == "workflow")
+async def test_other_words_are_planned_afresh_with_the_taught_plan_in_view(mind, scripted, taught, text):
+    scripted.script = [PLAN]
+    assert (await run(mind, "goal", text=text, plan_only=True))["route"] == "goal"
+    (_, asked), (_, planned), _ = scripted.sent(1)[-3:]
+    assert (asked, planned) == (f"Files: spending.csv\nGoal: {GOAL}", PLAN)
 
 
 async def test_a_replay_that_fails_goes_back_to_planning(mind, scripted, taught, work):

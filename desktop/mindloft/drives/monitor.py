@@ -47,9 +47,10 @@ class Monitor:
             return f"It reached its limit of {plural(limits.steps, 'step')}."
         if spent.seconds >= limits.seconds:
             return f"It reached its time limit of {format_wait(limits.seconds)}."
-        return f"It reached its limit of {limits.tokens:,} tokens." * (spent.tokens >= limits.tokens)
+        return f"It reached its limit of {limits.tokens:,} tokens." if spent.tokens >= limits.tokens else ""
 
-    def on_plan(self, plan: str, objections: list[str]) -> Ruling:
+    def on_plan(self, plan: str, objections: list[str], risks: list[str]) -> Ruling:
+        """Another plan may answer ``objections``. Only the user can accept ``risks``."""
         goal = self._goal
         repeated = plan in goal.plans
         goal.plans.append(plan)
@@ -59,6 +60,8 @@ class Monitor:
             return self._replan(" ".join(objections))
         if repeated:
             return self.rule("stop", f"The new plan repeats one that failed. {goal.criticisms[-1]}")
+        if risks:
+            return self.rule("ask the user", " ".join(risks))
         return self.rule("go on", "The plan covers what the goal names, and its checks are declared.")
 
     def on_step(self, outcome: Outcome) -> Ruling:
@@ -78,10 +81,9 @@ class Monitor:
         """Sets the goal's state. It is done only if something was checked, and nothing was left unchecked."""
         goal = self._goal
         checks = [check for task in goal.finished for check in task.checks]
-        doubts = list(
-            dict.fromkeys([*goal.doubts, *filter(None, (each.unchecked for each in goal.finished))])
-        )
-        if failed := next((each for each in checks if not each.passed), None):
+        unchecked = [task.unchecked for task in goal.finished if task.unchecked]
+        doubts = list(dict.fromkeys([*goal.doubts, *unchecked]))
+        if failed := next((check for check in checks if not check.passed), None):
             goal.state = "failed"
             return self.rule("stop", f"A check no longer holds: {failed.words}.")
         if goal.fixed and not goal.doubts:

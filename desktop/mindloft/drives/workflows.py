@@ -47,9 +47,7 @@ class Workflow(Struct, frozen=True, forbid_unknown_fields=True):
     """A request that starts it."""
     as_tool: bool = False
     learned: bool = False
-    """Whether a model planned it. If so, every replay is criticised, and gives way to planning if it
-    fails.
-    """
+    """Whether a model planned it. If so, every replay is reviewed, and gives way to planning if it fails."""
     corrections: str = ""
     """What the user added to the request while teaching it."""
 
@@ -80,7 +78,7 @@ def check(workflow: Workflow) -> None:
             f"A workflow can take {MOST_BYTES:,} bytes, and its request {LONGEST_GOAL:,} characters."
         )
     names = [each.name for each in workflow.inputs]
-    own_steps = () if workflow.learned else workflow.steps  # The critic reads a learned one's.
+    own_steps = () if workflow.learned else workflow.steps  # A learned one's are reviewed as a plan.
     for name in [*names, *(each.name for each in own_steps if each.name)]:
         if not _NAME.fullmatch(name) or names.count(name) > 1 or name == ITEM:
             raise InputError(

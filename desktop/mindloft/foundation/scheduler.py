@@ -71,6 +71,11 @@ class Assignment:
         """Whether llama.cpp runs it for us, so that it can read ahead, give odds and be constrained."""
         return isinstance(self.engine, Lease)
 
+    @property
+    def capable(self) -> bool:
+        """Whether it needs none of the narrowing that keeps a small model on course."""
+        return self._pool.abilities.of(self.model) == "capable"
+
     async def generate(self, request: Request, show: Emit | None = None) -> Completion:
         """``show`` gets every event of a call that the user sees. Any other call is only traced."""
         caller = self._caller

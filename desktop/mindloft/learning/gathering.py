@@ -28,7 +28,7 @@ from mindloft.memory.documents.store import Documents, Passage
 from mindloft.memory.scopes import seen_by
 from mindloft.memory.words import content_words, sentences
 from mindloft.store.database import Database
-from mindloft.workspace.plans.workflow_wording import describe_steps
+from mindloft.workspace.plans.wording import describe_steps
 
 if TYPE_CHECKING:
     from mindloft.coach.coach import Coach

@@ -1,88 +1,109 @@
-"""What the Monitor looks for in a pair's talk, and the checks that a request for prose declares."""
+"""What the Monitor looks for in a pair's talk, and the checks of form that a request for prose declares.
+
+A model reads what a message is, and what a request's numbers and quotations mean. Code does the counting.
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable
 
-from mindloft.core.text import SPELLED_NUMBERS
+from msgspec import Struct
+
+from mindloft.core.text import SPELLED_NUMBERS, shorten
+from mindloft.foundation.scheduler import Question
 from mindloft.memory.words import content_words, sentences
-from mindloft.workspace.plans.reading import Reading
+from mindloft.workspace.plans.mentions import Mentions
+
+Choose = Callable[[Question, str], Awaitable[str | None]]
 
 SWAPPED, ECHO, PROMISE, THANKS = "swapped roles", "an echo", "an empty promise", "only thanks"
-_COURTESY = re.compile(
-    r"\b(thanks?|you(?:'|’| a)re (very )?welcome|my pleasure|goodbye"
-    r"|bye|(great|good|nice) (job|work|day)|well done"
-    r"|glad|happy to|appreciate|let me know|any ?time|no problem)\b|^(sure"
-    r"|ok(ay)?|of course|certainly|understood|great)\W*$",
-    re.IGNORECASE,
-)
-_PROMISING = re.compile(
-    (
-        r"\W*((sure|ok(ay)?|of course|certainly|alright)\W+)?(I(?: will|['’]ll"
-        r"| shall| can|(?: a|['’])m going to)|let me|give me a)\b"
-    ),
-    re.IGNORECASE,
-)
-_ORDERING = re.compile(
-    r"\W*(instruction|input)\W*:|\W*(your (next )?task is|now,? you (should|must)|I (need|want) you to)\b",
-    re.IGNORECASE,
-)
-_DOING = re.compile(
-    r"\W*(solution\W*:|here(?: is|['’]s| are)\b(?! \w+ (task|instruction))"
-    r"|I(?: have|['’]ve) (written|done|made))|.*```",
-    re.IGNORECASE | re.DOTALL,
-)
-_COUNT = rf"(\d{{1,9}}|{'|'.join(SPELLED_NUMBERS)})"
+_MOST_ASKED = 4
+_NUMBER = re.compile(rf"\b(?:\d{{1,9}}|{'|'.join(SPELLED_NUMBERS)})\b", re.IGNORECASE)
 _LIST_ITEM = re.compile(r"^[ \t]*(?:[-*•]|\d+[.)])\s+\S", re.MULTILINE)
+_WHAT_IS_IT = Question(
+    "Is the message an order to a colleague, finished work, a promise to do it later, or only thanks?",
+    ("order", "work", "promise", "thanks"),
+    (
+        ("Write a short verse about the harbour, and keep it cheerful.", "order"),
+        ("Here it is: Boats asleep on silver water, gulls above the quay.", "work"),
+        ("Of course, I'll start on that right away.", "promise"),
+        ("Many thanks, that was a pleasure. Goodbye!", "thanks"),
+        ("For sale: red bicycle, hardly used. Ring the bell at number 4.", "work"),
+    ),
+)
+_WHAT_IS_COUNTED = Question(
+    "Is the number the maximum of words in the result, its exact count of sentences, "
+    "its exact count of items or lines, or something other?",
+    ("maximum", "sentences", "items", "other"),
+    (
+        ("Describe the kiln in under 40 words.\nNumber: 40", "maximum"),
+        ("Give five ways to store apples.\nNumber: five", "items"),
+        ("Invite the choir to supper at 7, in two sentences.\nNumber: 7", "other"),
+        ("Invite the choir to supper at 7, in two sentences.\nNumber: two", "sentences"),
+        ("Write at least 50 words on bees.\nNumber: 50", "other"),
+    ),
+)
+_WHAT_IS_QUOTED = Question(
+    "Must the result include the quoted words, or avoid them, or neither?",
+    ("include", "avoid", "neither"),
+    (
+        ("Write a toast that mentions “Ola”.\nQuoted: Ola", "include"),
+        ("Put “the tide is out” into French.\nQuoted: the tide is out", "neither"),
+        ("Praise the soup without the word “tasty”.\nQuoted: tasty", "avoid"),
+    ),
+)
 
 
-def _substance(text: str) -> list[str]:
-    return [each for each in sentences(text) if not (_COURTESY.search(each) and len(each.split()) <= 14)]
+class Form(Struct, frozen=True):
+    """One thing that a request asks of its result's form. It is stored with the run."""
 
+    kind: str
+    """Of a count: maximum, sentences or items. Of a quote: include or avoid."""
+    count: int = 0
+    quote: str = ""
 
-def instructors_fault(text: str) -> str:
-    return THANKS if not _substance(text) else SWAPPED * bool(_DOING.match(text) or _PROMISING.match(text))
-
-
-def workers_fault(text: str, instruction: str) -> str:
-    if not (said := _substance(text)):
-        return THANKS
-    if _ORDERING.match(text):
-        return SWAPPED
-    if all(_PROMISING.match(each) for each in said) and ":" not in text:
-        return PROMISE
-    own, given = content_words(" ".join(said)), content_words(instruction)
-    return ECHO * (len(own - given) <= len(own) // 10 and len(own) >= 0.7 * len(given))
-
-
-def prose_checks(request: str, text: str) -> Iterator[tuple[bool, str]]:
-    """Whether each holds, with the words that say what it asks. They are of form: none can judge the
-    content.
-    """
-
-    def number(match: re.Match[str]) -> int:
-        return int(SPELLED_NUMBERS.get(match[1].lower(), match[1]))
-
-    limit = r"(?:at most|under|no more than|fewer than|less than|up to|within|maximum of)"
-    if most := re.search(rf"{limit} {_COUNT} words", request, re.IGNORECASE) or re.search(
-        rf"{_COUNT} words or (?:less|fewer)", request
-    ):
-        yield (
-            len(text.split()) <= number(most),
-            f"It must have at most {number(most)} words, and has {len(text.split())}.",
+    def problem(self, text: str) -> str:
+        """Empty if the text has this form."""
+        if self.kind == "include":
+            return "" if self.quote.casefold() in text.casefold() else f"It must contain “{self.quote}”."
+        if self.kind == "avoid":
+            return f"It must not contain “{self.quote}”." if self.quote.casefold() in text.casefold() else ""
+        if self.kind == "maximum":
+            words = len(text.split())
+            return f"It must have at most {self.count} words, and has {words}." if words > self.count else ""
+        found = len(sentences(text)) if self.kind == "sentences" else _items(text)
+        return (
+            "" if found == self.count else f"It must have exactly {self.count} {self.kind}, and has {found}."
         )
-    kinds = r"(?:\w+ )?(lines?|sentences?|bullet|items|tips|steps|names|ideas|questions|reasons)\b"
-    if wanted := re.search(
-        rf"(?<!most )(?<!than )(?<!least )(?<!up to )\b{_COUNT}[ -]{kinds}", request, re.IGNORECASE
-    ):
-        lines = [each for each in text.splitlines() if each.strip() and not each.rstrip("* ").endswith(":")]
-        count = (
-            len(sentences(text))
-            if wanted[2].startswith("sentence")
-            else len(_LIST_ITEM.findall(text)) or len(lines)
-        )
-        yield count == number(wanted), f"It must have exactly {wanted[0]}, and has {count}."
-    for quote in (
-        Reading(request).quotes if re.search(r"\b(includ|contain|mention|us(e|ing)\b)", request) else ()
-    ):
-        barred = bool(re.search(rf"\b(not|never|without|avoid\w*)\b[^.]*{re.escape(quote)}", request))
-        yield (quote.casefold() in text.casefold()) != barred, f"It must {'not ' * barred}contain “{quote}”."
+
+
+def _items(text: str) -> int:
+    lines = [line for line in text.splitlines() if line.strip() and not line.rstrip("* ").endswith(":")]
+    return len(_LIST_ITEM.findall(text)) or len(lines)
+
+
+async def read_forms(request: str, choose: Choose) -> list[Form]:
+    forms = []
+    for number in list(dict.fromkeys(_NUMBER.findall(request)))[:_MOST_ASKED]:
+        kind = await choose(_WHAT_IS_COUNTED, f"{request}\nNumber: {number}")
+        if kind in ("maximum", "sentences", "items"):
+            forms.append(Form(kind, int(SPELLED_NUMBERS.get(number.lower(), number))))
+    for quote in Mentions(request).quotes[:_MOST_ASKED]:
+        kind = await choose(_WHAT_IS_QUOTED, f"{request}\nQuoted: {quote}")
+        if kind in ("include", "avoid"):
+            forms.append(Form(kind, quote=quote))
+    return forms
+
+
+def is_echo(text: str, instruction: str) -> bool:
+    own, given = content_words(text), content_words(instruction)
+    return len(own - given) <= len(own) // 10 and len(own) >= 0.7 * len(given)
+
+
+async def instructors_fault(text: str, choose: Choose) -> str:
+    kind = await choose(_WHAT_IS_IT, shorten(text, 400))
+    return {"work": SWAPPED, "promise": SWAPPED, "thanks": THANKS}.get(kind or "", "")
+
+
+async def workers_fault(text: str, choose: Choose) -> str:
+    kind = await choose(_WHAT_IS_IT, shorten(text, 400))
+    return {"order": SWAPPED, "promise": PROMISE, "thanks": THANKS}.get(kind or "", "")

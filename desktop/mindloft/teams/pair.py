@@ -15,14 +15,20 @@ from mindloft.foundation.scheduler import Question
 from mindloft.specialists.sandbox.python import RUN_PYTHON
 from mindloft.teams import faults
 from mindloft.teams.crew import Crew
+from mindloft.teams.faults import Form
 from mindloft.teams.records import MONITOR, Member
-from mindloft.workspace.plans.reading import Reading
-from mindloft.workspace.plans.workflow_matching import asks_the_same
+from mindloft.workspace.plans import telling
+from mindloft.workspace.plans.mentions import file_names
 from mindloft.workspace.request import Order
 from mindloft.workspace.routing.programs import checks_in
 
 MOST_ROUNDS, MOST_FAULTS = 5, 3
 _SENTENCES = r"[A-Z][^\n]{8,400}"
+_WHAT_IS_WANTED = Question(
+    "Does the task work on the user's files and folders, or does it only need writing?",
+    ("files", "writing"),
+    (("Put the photos in a folder of their own.", "files"), ("Think of a name for a bakery.", "writing")),
+)
 
 
 class Progress(Struct):
@@ -33,6 +39,8 @@ class Progress(Struct):
     problem: str = ""
     working: bool = False
     """Whether the worker has a goal under way, which a restart must resume and not begin again."""
+    forms: list[Form] | None = None
+    """What the task asks of the form of prose, once that has been read."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +71,7 @@ class Pair:
             if heard := crew.take_heard():
                 crew.run.goal.text = "\n".join([self._task, *heard])
                 progress.problem = progress.result and " ".join(heard)
-                progress.rounds, progress.working = 0, False
+                progress.rounds, progress.working, progress.forms = 0, False, None
             finding = await self._round()
             progress.rounds += 1
             if finding.state and not crew.run.heard:
@@ -92,25 +100,39 @@ class Pair:
         sharpened = await self._crew.write(
             self._instructor, prompt("teams.specify", task=self._task), 70, pattern
         )
-        sharpened = sharpened if set(Reading(sharpened).files) <= set(Reading(self._task).files) else ""
+        sharpened = sharpened if set(file_names(sharpened)) <= set(file_names(self._task)) else ""
         self._crew.say("Specifier", self._instructor.name, sharpened or self._task)
         return sharpened or self._task
 
     async def _round(self) -> Finding:
         crew, progress = self._crew, self._progress
-        instruction = "" if progress.working else await self._instruct()
-        if crew.situation.context.folders and (
-            Reading(self._task).files or Reading(self._task).says("files?|folder")
-        ):
-            return await self._on_files(instruction)
+        if progress.working or await self._is_about_files():
+            return await self._on_files()
+        instruction = await self._instruct()
         shown = f"{self._task}\n\n{instruction}" if instruction != self._task else instruction
         reply = await crew.turn(self._worker, shown, instructions=prompt("teams.worker"))
         crew.say(self._worker.name, self._instructor.name, reply.text)
-        if not reply.calls and (fault := faults.workers_fault(reply.text, instruction)):
-            self._object(self._worker, fault)
-            return Finding(None, f"The reply was {fault}, and not the work itself.")
+        if not reply.calls and faults.is_echo(reply.text, instruction):
+            return self._send_back(faults.ECHO)
+        finding = self._on_code(reply) if checks_in(self._task) else await self._on_prose(reply.text)
+        # Good work may well read like an order or like thanks, so only what falls short is looked into.
+        falls_short = not finding.state and not reply.calls
+        if falls_short and (fault := await faults.workers_fault(reply.text, self._choose)):
+            return self._send_back(fault)
         progress.result = reply.text
-        return self._on_code(reply) if checks_in(self._task) else await self._on_prose(reply.text)
+        return finding
+
+    def _send_back(self, fault: str) -> Finding:
+        self._object(self._worker, fault)
+        return Finding(None, f"The reply was {fault}, and not the work itself.")
+
+    async def _choose(self, question: Question, text: str) -> str | None:
+        return await self._crew.choose(self._instructor, question, text)
+
+    async def _is_about_files(self) -> bool:
+        if not self._crew.situation.context.folders:
+            return False
+        return bool(file_names(self._task)) or await self._choose(_WHAT_IS_WANTED, self._task) == "files"
 
     async def _instruct(self) -> str:
         progress = self._progress
@@ -125,11 +147,11 @@ class Pair:
             asked = prompt(
                 "teams.instruct",
                 task=self._task,
-                sharpened=progress.sharpened * (progress.sharpened != self._task),
+                sharpened="" if progress.sharpened == self._task else progress.sharpened,
             )
         instruction = await self._crew.write(self._instructor, asked, 90, _SENTENCES)
         self._crew.say(self._instructor.name, self._worker.name, instruction)
-        if fault := faults.instructors_fault(instruction):
+        if fault := await faults.instructors_fault(instruction, self._choose):
             self._object(self._instructor, fault)
             return progress.problem or self._task
         return f"{instruction} {progress.problem}".strip()
@@ -138,25 +160,19 @@ class Pair:
         self._progress.faults.append(fault)
         self._crew.say(MONITOR, member.name, f"That was {fault}, and does not count.")
 
-    async def _on_files(self, instruction: str) -> Finding:
-        """The worker pursues a goal, whose critic and checks decide. A side effect is never made twice."""
+    async def _on_files(self) -> Finding:
+        """The worker pursues a goal in the user's own words, and its checks decide."""
         crew, progress, worker = self._crew, self._progress, self._worker
         earlier = await self._goals.latest(worker.chat_id)
         if progress.working and earlier:
-            reply = None if earlier.ended else await crew.turn(worker, "go on")
+            reply = None if earlier.ended else await crew.turn(worker, telling.RUN)
         else:
-            if not asks_the_same(instruction, self._task):
-                crew.say(
-                    MONITOR,
-                    worker.name,
-                    "The instruction differs from the task, so go by the task's own words.",
-                )
-                instruction = self._task
+            crew.say(self._instructor.name, worker.name, self._task)
             if not worker.chat_id:
                 await crew.think(worker, self._task, _ready)
             progress.working = True
             await crew.step(progress, f"{worker.name} has its instruction.")
-            reply = await crew.turn(worker, instruction, order=Order())
+            reply = await crew.turn(worker, self._task, order=Order())
         goal = await self._goals.latest(worker.chat_id)
         assert goal
         progress.result = reply.text if reply else goal.outcome
@@ -175,7 +191,7 @@ class Pair:
 
     def _on_code(self, reply: Message) -> Finding:
         runs = [
-            each for each in reply.calls if each.tool == RUN_PYTHON and "assert " in each.arguments["code"]
+            call for call in reply.calls if call.tool == RUN_PYTHON and "assert " in call.arguments["code"]
         ]
         if runs and runs[-1].status == "done":
             return Finding(
@@ -189,13 +205,13 @@ class Pair:
         )
 
     async def _on_prose(self, text: str) -> Finding:
-        checks = list(faults.prose_checks(self._task, text))
-        if failed := [words for holds, words in checks if not holds]:
-            return Finding(None, " ".join(failed))
+        if self._progress.forms is None:
+            self._progress.forms = await faults.read_forms(self._task, self._choose)
+        checks = self._progress.forms
+        if problems := [problem for form in checks if (problem := form.problem(text))]:
+            return Finding(None, " ".join(problems))
         question = Question(prompt("teams.review"), ("complete", "missing"))
-        review = await self._crew.choose(
-            self._instructor, question, f"Task: {self._task}\n\nResult: {shorten(text, 2000)}"
-        )
+        review = await self._choose(question, f"Task: {self._task}\n\nResult: {shorten(text, 2000)}")
         if review == "missing" and not self._progress.rounds:
             return Finding(None, "A part of the task is missing.")
         if checks and review != "missing":

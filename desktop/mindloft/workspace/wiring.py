@@ -82,7 +82,6 @@ class Wiring:
             workspace.goals,
             workspace.workflows,
             shared.workshop,
-            shared.sorter,
             shared.scheduler,
             shared.on_goal_done,
         )
@@ -118,7 +117,7 @@ class Wiring:
         reporter, remembering = Reporter(speaker), Remembering(long_term, shared.indexer)
         shortcut = Shortcut(toolbox, permissions, reporter, self._workspace.helpers.call_in)
         reacting = Reacting(shared.matcher, shortcut, self.pursuing)
-        replaying = Replaying(self._workspace.workflows, scheduler, self.pursuing)
+        replaying = Replaying(self.pursuing)
         router = Router(shared.sorter, long_term.search, scheduler)
         whole = WholeDocument(long_term.documents, scheduler, shared.pool)
         routes: list[Route] = [

@@ -43,7 +43,7 @@ async def list_workflows(mind: Mind, options: Options, emit: Emit) -> Report:
 
 
 async def show(mind: Mind, options: Named, emit: Emit) -> Report:
-    from mindloft.workspace.plans.workflow_wording import describe_steps
+    from mindloft.workspace.plans.wording import describe_steps
 
     workflow = await mind.workspace.workflows.get(options.name)
     inputs = [
@@ -55,7 +55,7 @@ async def show(mind: Mind, options: Named, emit: Emit) -> Report:
 
 async def add(mind: Mind, options: Add, emit: Emit) -> Report:
     from mindloft.specialists.builtin.reading_files import read_text
-    from mindloft.workspace.plans.following import check_steps
+    from mindloft.workspace.plans.workflow_steps import check_steps
 
     path = Path(options.file)
     text = await asyncio.to_thread(read_text, path)

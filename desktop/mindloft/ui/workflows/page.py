@@ -28,7 +28,7 @@ from mindloft.ui.kit.panels import Banner, Fold, Views, card, page
 from mindloft.ui.kit.tasks import Refresher, launch, watch
 from mindloft.ui.workflows.editor import Editor
 from mindloft.ui.workflows.picture import FlowPicture
-from mindloft.workspace.plans.following import check_steps
+from mindloft.workspace.plans.workflow_steps import check_steps
 from mindloft.workspace.request import Order, TurnRequest
 from mindloft.workspace.stream import ThoughtStream
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from mindloft.drives.workflows import Workflow
 from mindloft.ui.kit.theme import GRID, SIZES, theme
-from mindloft.workspace.plans.workflow_wording import describe_steps
+from mindloft.workspace.plans.wording import describe_steps
 
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _SIDE = GRID * 4

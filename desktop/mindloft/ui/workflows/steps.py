@@ -15,7 +15,7 @@ from mindloft.drives.workflows import Step
 from mindloft.ui.kit.controls import Choice, column, fill, form, frame, icon_button, label, line_edit, row
 from mindloft.ui.kit.panels import Fold
 from mindloft.ui.widgets.form import SchemaForm
-from mindloft.workspace.plans.planning import ANSWER, ASK_MODEL, ASK_USER
+from mindloft.workspace.plans.language import ANSWER, ASK_MODEL, ASK_USER
 
 KINDS = {
     "": "Use a tool",

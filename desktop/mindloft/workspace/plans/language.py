@@ -6,7 +6,7 @@ A grammar holds a local model to it. Python's own parser reads it, and nothing i
 import ast
 import re
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
@@ -15,6 +15,7 @@ from mindloft.core.calls import Arguments, Schema, as_json
 from mindloft.core.errors import InputError
 from mindloft.core.schemas import kind_of, properties, required, resolved
 from mindloft.core.text import clean, shorten
+from mindloft.core.tools import Tool
 from mindloft.drives.goals import REFERENCE, Task
 
 MOST_LINES = 12
@@ -30,6 +31,25 @@ _MOST_PARAMETERS = 6
 Functions = Mapping[str, Schema]
 
 
+def _taking(*names: str) -> Schema:
+    texts = {name: {"type": "string"} for name in names}
+    return {"type": "object", "properties": texts, "required": [*names]}
+
+
+ASK_MODEL, ANSWER, ASK_USER, CANNOT = "ask_model", "answer", "ask_user", "cannot"
+OWN_FUNCTIONS = {
+    ASK_MODEL: _taking("text", "request"),
+    ANSWER: _taking("text"),
+    ASK_USER: _taking("question"),
+    CANNOT: _taking("reason"),
+}
+"""What a plan can call besides tools."""
+
+
+def functions_of(tools: Iterable[Tool]) -> Functions:
+    return {tool.name: tool.parameters for tool in tools} | OWN_FUNCTIONS
+
+
 class PlanError(InputError):
     """A plan cannot be read. The message is fit to show to the model that wrote it."""
 
@@ -37,23 +57,23 @@ class PlanError(InputError):
 def parameters(schema: Schema) -> dict[str, Schema]:
     """In the order that a plan gives them: the required ones first."""
     own = {
-        name: resolved(each, schema) for name, each in properties(schema).items() if name not in SET_BY_CODE
+        name: resolved(part, schema) for name, part in properties(schema).items() if name not in SET_BY_CODE
     }
-    return dict(sorted(own.items(), key=lambda each: each[0] not in required(schema))[:_MOST_PARAMETERS])
+    return dict(sorted(own.items(), key=lambda pair: pair[0] not in required(schema))[:_MOST_PARAMETERS])
 
 
 def signature(name: str, schema: Schema) -> str:
     def spelled(parameter: str, own: Schema) -> str:
         return "|".join(map(as_json, own["enum"])) if isinstance(own.get("enum"), list) else parameter
 
-    return f"{name}({', '.join(spelled(*each) for each in parameters(schema).items())})"
+    return f"{name}({', '.join(spelled(*pair) for pair in parameters(schema).items())})"
 
 
 def grammar(functions: Functions, *, endings: Sequence[str]) -> str:
     """A regular expression for whole plans. A call of one of ``endings`` is the plan's last."""
     inner = rf"({'|'.join(map(literally, functions))})\({_ATOM}(, {_ATOM})*\)"
     calls = {name: _call_pattern(name, schema, f"({_ATOM}|{inner})") for name, schema in functions.items()}
-    line = rf"({_NAME} = )?({'|'.join(each for name, each in calls.items() if name not in endings)})"
+    line = rf"({_NAME} = )?({'|'.join(call for name, call in calls.items() if name not in endings)})"
     last = "|".join([line, *(calls[name] for name in endings)])
     return rf"({line}\n){{0,{MOST_LINES - 1}}}({last})\n?"
 
@@ -61,7 +81,7 @@ def grammar(functions: Functions, *, endings: Sequence[str]) -> str:
 def _call_pattern(name: str, schema: Schema, one: str) -> str:
     values = ""
     for number, (parameter, own) in reversed(list(enumerate(parameters(schema).items()))):
-        values = ", " * bool(number) + _value_pattern(own, one) + values
+        values = (", " if number else "") + _value_pattern(own, one) + values
         values = values if parameter in required(schema) else f"({values})?"
     return rf"{literally(name)}\({values}\)"
 
@@ -72,7 +92,7 @@ def literally(text: str) -> str:
 
 def _value_pattern(schema: Schema, one: str) -> str:
     if isinstance(schema.get("enum"), list) and schema["enum"]:
-        return f"({'|'.join(literally(as_json(each)) for each in schema['enum'])})"
+        return f"({'|'.join(literally(as_json(choice)) for choice in schema['enum'])})"
     return {
         "array": rf"(\[{one}(, {one})*\]|{one})",
         "boolean": "(True|False)",
@@ -86,8 +106,8 @@ def parse(text: str, functions: Functions, known: Sequence[str] = (), goal: str 
     PlanError.
     """
     fenced = re.search(r"```\w*\n(.*?)(```|$)", text, re.DOTALL)
-    lines = [each.strip() for each in (fenced[1] if fenced else text).splitlines()]
-    lines = [each for each in lines if each and not each.startswith("#")]
+    lines = [line.strip() for line in (fenced[1] if fenced else text).splitlines()]
+    lines = [line for line in lines if line and not line.startswith("#")]
     if not 0 < len(lines) <= MOST_LINES * 2:
         raise PlanError(f"A plan needs between 1 and {MOST_LINES} lines.")
     reader = _Reader(functions, set(known), goal)
@@ -121,27 +141,24 @@ class _Reader:
             raise PlanError(f"There is no function {tool}.")
         schema = self.functions[tool]
         own = parameters(schema)
-        given = dict(zip(own, call.args, strict=False)) | {
-            each.arg or "": each.value for each in call.keywords
-        }
+        given = dict(zip(own, call.args, strict=False))
+        given |= {keyword.arg or "": keyword.value for keyword in call.keywords}
         if len(call.args) > len(own) or not set(required(schema)) <= set(given) <= set(own):
             raise PlanError(f"It must be called as {signature(tool, schema)}.")
         arguments = {key: self._value(given[key], kind_of(own[key])) for key in own if key in given}
-        if misfit := next(
-            (key for key, each in arguments.items() if each not in own[key].get("enum", [each])), None
-        ):
-            raise PlanError(f"Its {misfit} is wrong. It must be called as {signature(tool, schema)}.")
+        for key, value in arguments.items():
+            if value not in own[key].get("enum", [value]):
+                raise PlanError(f"Its {key} is wrong. It must be called as {signature(tool, schema)}.")
         self.tasks.append(task := task_of(name, tool, arguments))
-        task.uses = tuple(each for each in task.uses if each in self.names)
+        task.uses = tuple(used for used in task.uses if used in self.names)
         self.names.add(name)
 
     def _value(self, node: ast.expr, kind: str) -> Any:
         if kind == "array":
-            return [
-                self._value(each, "string") for each in (node.elts if isinstance(node, ast.List) else [node])
-            ]
+            items = node.elts if isinstance(node, ast.List) else [node]
+            return [self._value(item, "string") for item in items]
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):  # It gets a line of its own.
-            name = next(each for n in count(1) if (each := f"part{n}") not in self.names)
+            name = next(f"part{n}" for n in count(1) if f"part{n}" not in self.names)
             self.names.add(name)
             self._add(name, node.func.id, node)
             return f"{{{name}}}"
@@ -151,15 +168,9 @@ class _Reader:
             value = None
         if not isinstance(value, str | int | float):
             raise PlanError("An argument must be a name, a number or a text in quotes.")
-        if stray := next(
-            (
-                each
-                for each in REFERENCE.findall(str(value))
-                if each not in self.names and f"{{{each}}}" not in self.goal
-            ),
-            "",
-        ):
-            raise PlanError(f"{stray} is used before any line has made it.")
+        for used in REFERENCE.findall(str(value)):
+            if used not in self.names and f"{{{used}}}" not in self.goal:
+                raise PlanError(f"{used} is used before any line has made it.")
         return clean(str(value)) if kind == "string" or isinstance(value, str) else value
 
 
@@ -175,22 +186,19 @@ def line_of(task: Task) -> str:
         if isinstance(value, list):
             return f"[{', '.join(map(spelled, value))}]"
         whole = REFERENCE.fullmatch(value) if isinstance(value, str) else None
-        return (
-            whole[1]
-            if whole and whole[1] in task.uses
-            else repr(value)
-            if isinstance(value, bool)
-            else as_json(value)
-        )
+        if whole and whole[1] in task.uses:
+            return whole[1]
+        return repr(value) if isinstance(value, bool) else as_json(value)
 
-    given = (spelled(each) for name, each in task.arguments.items() if name not in SET_BY_CODE)
-    return f"{task.name} = " * bool(task.name) + f"{task.tool}({', '.join(given)})"
+    given = (spelled(value) for name, value in task.arguments.items() if name not in SET_BY_CODE)
+    call = f"{task.tool}({', '.join(given)})"
+    return f"{task.name} = {call}" if task.name else call
 
 
 def filled(template: Any, values: Mapping[str, str]) -> Any:
     """With each reference replaced. Within a longer text, a result loses its last line break."""
     if isinstance(template, list):
-        return [filled(each, values) for each in template]
+        return [filled(part, values) for part in template]
     if not isinstance(template, str):
         return template
     if (whole := REFERENCE.fullmatch(template)) and whole[1] in values:
@@ -200,11 +208,11 @@ def filled(template: Any, values: Mapping[str, str]) -> Any:
 
 def filled_arguments(task: Task, schema: Schema, values: Mapping[str, str]) -> Arguments:
     """Every result is a text, so one that is given for a number or a list is made into one."""
-    arguments = {name: filled(each, values) for name, each in task.arguments.items()}
+    arguments = {name: filled(given, values) for name, given in task.arguments.items()}
     for name, own in parameters(schema).items():
         value, kind = arguments.get(name), kind_of(own)
         if kind in ("number", "integer") and isinstance(value, str) and re.fullmatch(_NUMBER, value.strip()):
             arguments[name] = float(value) if "." in value else int(value)
         elif isinstance(value, list) and name == "items":
-            arguments[name] = [line for each in value for line in str(each).splitlines() if line.strip()]
+            arguments[name] = [line for item in value for line in str(item).splitlines() if line.strip()]
     return arguments

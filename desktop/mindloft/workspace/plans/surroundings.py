@@ -1,9 +1,9 @@
 """What a goal has to work with: the files in its folders, and a first look at those that it names."""
 
-import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path, PurePath
 
 from mindloft.core.errors import MindloftError
@@ -14,29 +14,18 @@ from mindloft.specialists.builtin.lines import filled_lines
 from mindloft.specialists.builtin.places import Places, shown
 from mindloft.specialists.builtin.reading_files import TABLES, read_text
 from mindloft.specialists.builtin.sheet import Sheet
-
-FILE_NAME = re.compile(
-    r"(?<![\w.@/\\*-])(?:[\w*-]+/)*[\w*-]+(?:\.[\w-]+)*\.[A-Za-z][A-Za-z0-9]{0,4}(?![\w@]|\.\w)"
-)
+from mindloft.workspace.plans.mentions import file_names, is_same
 
 _MOST_LISTED, _MOST_OPENED, _MOST_PREVIEWED = 24, 12, 3
 _SAMPLED_CHARACTERS = 200_000
 
 
-def file_names(text: str) -> list[str]:
-    return [
-        each
-        for each in FILE_NAME.findall(text)
-        if not re.fullmatch(r"e\.g|i\.e|[ap]\.m|.*\.(com|org|net)", each)
-    ]
-
-
-def is_same(name: str, other: str) -> bool:
-    """Whether one names the other, by glob or without its folders."""
-    name, other = name.casefold().removeprefix("./"), other.casefold().removeprefix("./")
-    return (
-        any(fnmatchcase(each, name) for each in (other, PurePath(other).name)) or PurePath(name).name == other
-    )
+def _filled_file(places: Places, context: RunContext, name: str) -> str:
+    with suppress(MindloftError, OSError):
+        path = places.locate(name, context)
+        if path.is_file() and path.stat().st_size:
+            return shown(path, context)
+    return ""
 
 
 @dataclass
@@ -46,21 +35,25 @@ class Surroundings:
     texts: dict[str, str] = field(default_factory=dict)
     sheets: dict[str, Sheet] = field(default_factory=dict)
     named: list[str] = field(default_factory=list)
+    filled_file: Callable[[str], str] = field(default=lambda _: "")
+    """The file that writing to a path would change, if there is one and it holds anything."""
 
     @classmethod
     def survey(cls, goal: str, places: Places, context: RunContext) -> "Surroundings":
         """Reads the disk, so call it in a thread."""
         folders = () if "files" in context.tools_off else context.folders
-        paths = {clean(shown(path, context)): path for each in folders for path in places.walk(each, context)}
-        mentions, asked = file_names(goal), content_words(goal)
+        paths = {
+            clean(shown(path, context)): path for folder in folders for path in places.walk(folder, context)
+        }
+        mentioned, asked = file_names(goal), content_words(goal)
         named = [
             name
             for name in paths
-            if PurePath(name).name in goal or any(is_same(each, name) for each in mentions)
+            if PurePath(name).name in goal or any(is_same(mention, name) for mention in mentioned)
         ]
         first = set(named)
         files = sorted(paths, key=lambda name: (name not in first, -len(content_words(name) & asked)))
-        surroundings = cls(files, named=named)
+        surroundings = cls(files, named=named, filled_file=partial(_filled_file, places, context))
         for name in files[:_MOST_OPENED]:
             with suppress(MindloftError, OSError):
                 surroundings._open(name, paths[name])
@@ -68,27 +61,29 @@ class Surroundings:
 
     def matching(self, pattern: str) -> list[str]:
         inside = pattern.rstrip("/").casefold() + "/"
-        return [each for each in self.files if is_same(pattern, each) or each.casefold().startswith(inside)]
+        return [name for name in self.files if is_same(pattern, name) or name.casefold().startswith(inside)]
 
     def listing(self) -> str:
-        previewed = [each for each in self.named if each in self.texts][:_MOST_PREVIEWED]
-        described = []
-        for name in sorted(self.files[:_MOST_LISTED]):
-            if sheet := self.sheets.get(name):
-                example = (
-                    f"; first row: {shorten(', '.join(sheet.rows[0].cells), 70)}" if name in previewed else ""
-                )
-                name += f" (columns: {shorten(', '.join(sheet.names), 150)}{example})"
-            elif name in previewed and (lines := filled_lines(self.texts[name])):
-                name += f" (first line: {shorten(lines[0], 60)})"
-            described.append(name)
-        more = len(self.files) - len(described)
-        return ", ".join(described + [f"and {more:,} more"] * bool(more)) or "none"
+        previewed = [name for name in self.named if name in self.texts][:_MOST_PREVIEWED]
+        described = [self._described(name, name in previewed) for name in sorted(self.files[:_MOST_LISTED])]
+        if more := len(self.files) - len(described):
+            described.append(f"and {more:,} more")
+        return ", ".join(described) or "none"
+
+    def _described(self, name: str, previewed: bool) -> str:
+        if sheet := self.sheets.get(name):
+            example = f"; first row: {shorten(', '.join(sheet.rows[0].cells), 70)}" if previewed else ""
+            return f"{name} (columns: {shorten(', '.join(sheet.names), 150)}{example})"
+        if previewed and (lines := filled_lines(self.texts[name])):
+            return f"{name} (first line: {shorten(lines[0], 60)})"
+        return name
 
     def _open(self, name: str, path: Path) -> None:
-        if text := read_text(path):
-            self.texts[name] = text[:_SAMPLED_CHARACTERS]
-            if path.suffix.lower() in (*TABLES, ".json"):
-                sample = text if path.suffix.lower() == ".json" else self.texts[name]
-                if (path.suffix.lower() != ".json" or "[" in sample) and (sheet := Sheet.read(sample)).rows:
-                    self.sheets[name] = sheet
+        if not (text := read_text(path)):
+            return
+        self.texts[name] = text[:_SAMPLED_CHARACTERS]
+        suffix = path.suffix.lower()
+        if suffix in TABLES or (suffix == ".json" and "[" in text):
+            sheet = Sheet.read(text if suffix == ".json" else self.texts[name])
+            if sheet.rows:
+                self.sheets[name] = sheet

@@ -2,7 +2,8 @@
 
 from mindloft.core.text import literal
 from mindloft.drives.goals import Goal, Task
-from mindloft.workspace.plans.planning import ANSWER
+from mindloft.workspace.plans.flow import CHANGING_FILES
+from mindloft.workspace.plans.language import ANSWER
 
 RUN, STEP, STOP = "Run the plan", "Do one step", "Stop the goal"
 YES, NO, LEARN = "Yes, it is done", "No, it failed", "Keep as a workflow"
@@ -16,53 +17,57 @@ OPENINGS = {
     "asking": "**I need your help.**",
     "confirming": "**Please check this.**",
 }
+_MARKS = {"done": "✓ ", "failed": "✗ ", "skipped": "Skipped: "}
 
 
 def cut_off(goal: Goal) -> Task | None:
     """The side effect that may or may not have happened, because the work was cut short during it."""
-    return next((each for each in goal.tasks if each.state == "started"), None)
+    return next((task for task in goal.tasks if task.state == "started"), None)
 
 
 def tell(goal: Goal) -> str:
-    answers = [
-        "\n".join(f"- {literal(line)}" for line in lines) if lines[1:] else literal(each.result)
-        for each in goal.finished
-        if each.tool == ANSWER and (lines := each.result.splitlines())
-    ]
-    tasks = "\n".join(f"{number}. {_task(each)}" for number, each in enumerate(goal.tasks, 1))
+    tasks = "\n".join(f"{number}. {_task(task)}" for number, task in enumerate(goal.tasks, 1))
     if goal.state == "proposed":
-        doubt = literal(goal.outcome) * (goal.rulings[-1].verdict != "go on")
+        doubt = "" if goal.rulings[-1].verdict == "go on" else literal(goal.outcome)
         parts = ["**Here is my plan.**", tasks, _checks(goal), doubt, "Run it, or tell me what to change."]
     else:
-        unsure = cut_off(goal) if not goal.ended else None
-        question = (
-            f"I was cut off during “{literal(unsure.text)}”, and cannot tell if it happened."
-            if unsure
-            else ""
-        )
-        parts = [f"{OPENINGS[goal.state]} {question or literal(goal.outcome)}".strip(), *answers, tasks]
+        outcome = literal(goal.outcome)
+        if not goal.ended and (unsure := cut_off(goal)):
+            outcome = f"I was cut off during “{literal(unsure.text)}”, and cannot tell if it happened."
+        answers = [_answer(task) for task in goal.finished if task.tool == ANSWER]
+        parts = [f"{OPENINGS[goal.state]} {outcome}".strip(), *answers, _changes(goal), tasks]
     return "\n\n".join(filter(None, parts))
 
 
 def choices(goal: Goal) -> tuple[str, ...]:
     if goal.state == "done":
-        return (LEARN,) * (not goal.learn and not goal.workflow)
+        return () if goal.learn or goal.workflow else (LEARN,)
     if goal.state in ("proposed", "paused"):
         return (SKIP, REDO, STOP) if cut_off(goal) else (RUN, STEP, STOP)
     return {"confirming": (YES, NO), "asking": (STOP,)}.get(goal.state, ())
 
 
+def _answer(task: Task) -> str:
+    lines = task.result.splitlines()
+    return "\n".join(f"- {literal(line)}" for line in lines) if len(lines) > 1 else literal(task.result)
+
+
+def _changes(goal: Goal) -> str:
+    """What was really written, so that a goal that was misread can be seen to have been."""
+    made = [task.result for task in goal.finished if task.tool in CHANGING_FILES and task.result]
+    return "\n".join(f"- {literal(change)}" for change in made)
+
+
 def _task(task: Task) -> str:
-    result = f": {literal(task.result)}" * bool(task.name and task.state == "done")
-    return (
-        {"done": "✓ ", "failed": "✗ ", "skipped": "Skipped: "}.get(task.state, "")
-        + literal(task.text.rstrip(".") if result else task.text)
-        + result
-    )
+    mark = _MARKS.get(task.state, "")
+    if task.name and task.state == "done":
+        return f"{mark}{literal(task.text.rstrip('.'))}: {literal(task.result)}"
+    return mark + literal(task.text)
 
 
 def _checks(goal: Goal) -> str:
     declared = list(dict.fromkeys(check.words for task in goal.waiting for check in task.checks))
-    unchecked = not declared or any(each.unchecked for each in goal.waiting)
-    checked = f"I will check that {literal('; '.join(declared))}." * bool(declared)
-    return f"{checked} {'No check covers all of it, so I will ask you to confirm.' * unchecked}".strip()
+    said = [f"I will check that {literal('; '.join(declared))}."] if declared else []
+    if not declared or any(task.unchecked for task in goal.waiting):
+        said.append("No check covers all of it, so I will ask you to confirm.")
+    return " ".join(said)

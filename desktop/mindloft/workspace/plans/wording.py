@@ -1,14 +1,19 @@
-"""A plan in the user's words: what each task does, and why it is there."""
+"""A plan in the user's words: what each task does, why it is there, and what it changed."""
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from mindloft.core.calls import Invocation, as_text
+from mindloft.core.calls import Arguments, Invocation, as_text
 from mindloft.core.text import shorten
 from mindloft.drives.goals import REFERENCE, Task
-from mindloft.workspace.plans.flow import filters_a_list
+from mindloft.drives.workflows import Workflow, with_values
+from mindloft.specialists.builtin.lines import filled_lines
+from mindloft.workspace.plans.flow import WRITING, filters_a_list
+from mindloft.workspace.plans.language import filled, task_of
 
+_SHOWN_LINES = 4
+_OPTIONAL = re.compile(r"\[(.*?\{(\w+)\})\]")
 _TASKS = {
     "read_file": "Read {path}",
     "write_file": "Write {content} to {path}",
@@ -66,54 +71,65 @@ _TESTS = {
     "<=": "is at most",
 }
 _BARE = (
-    "path",
-    "to",
-    "pattern",
-    "order",
-    "where",
-    "case",
-    "kind",
-    "count",
-    "places",
-    "expression",
-    "formula",
-    "request",
+    *("path", "to", "pattern", "order", "where", "case", "kind"),
+    *("count", "places", "expression", "formula", "request"),
 )
 
 
 def describe(task: Task, earlier: Sequence[Task]) -> str:
     """An earlier result is called by the file that it was read from, or by its name in the plan."""
-    names = {
-        each.name: each.arguments["path"]
-        if each.tool == "read_file" and not each.uses
-        else f"‹{each.name.replace('_', ' ')}›"
-        for each in earlier
-    }
+    names = {other.name: _called(other) for other in earlier}
 
     def spelled(name: str, value: object) -> str:
         if isinstance(value, list):
-            return " and ".join(spelled(name, each) for each in value)
+            return " and ".join(spelled(name, part) for part in value)
         text = shorten(REFERENCE.sub(lambda match: names.get(match[1], match[0]), as_text(value)), 80)
         bare = name in (*_BARE, "test") or REFERENCE.fullmatch(as_text(value))
         return _TESTS.get(text, text) if bare else f"“{text}”"
 
-    words = defaultdict(
-        str, {name: spelled(name, each) for name, each in task.arguments.items()}, tool=task.tool
-    )
+    given = {name: spelled(name, value) for name, value in task.arguments.items()}
+    words = defaultdict(str, given, tool=task.tool)
     if task.arguments.get("where") == "anywhere":
         del words["where"]
     if filters_a_list(task):
         return "Keep each number of {table} that {test} {value}".format_map(words)
     if task.tool not in _TASKS:
         return shorten(f"Use {Invocation(task.tool, task.arguments)}", 160)
-    template = re.sub(r"\[(.*?\{(\w+)\})\]", lambda m: m[1] * (m[2] in words), _TASKS[task.tool])
+    template = _OPTIONAL.sub(lambda match: match[1] if match[2] in words else "", _TASKS[task.tool])
     return template.format_map(words)
 
 
-def reason(task: Task, later: Sequence[Task], quoted: str) -> str:
-    """``quoted`` is the word of the goal that calls for this task, if one does."""
-    user = next((each for each in later if task.name and task.name in each.uses), None)
-    parts = [f"The goal says “{quoted}”."] * bool(quoted)
-    if user:
-        parts.append(f"It gives ‹{task.name.replace('_', ' ')}›, to {user.text[0].lower()}{user.text[1:]}.")
-    return " ".join(parts) or "This is what the goal asks for."
+def _called(task: Task) -> str:
+    if task.tool == "read_file" and not task.uses:
+        return str(task.arguments["path"])
+    return f"‹{task.name.replace('_', ' ')}›"
+
+
+def reason(task: Task, later: Sequence[Task]) -> str:
+    for user in later:
+        if task.name and task.name in user.uses:
+            return f"It gives ‹{task.name.replace('_', ' ')}›, to {user.text[0].lower()}{user.text[1:]}."
+    return "This is what the goal asks for."
+
+
+def change_made(task: Task, arguments: Arguments, reported: str) -> str:
+    """What a task did to the files, once its checks have found that on disk."""
+    if task.tool in WRITING:
+        lines = filled_lines(arguments["content"])
+        start = f"“{shorten(' / '.join(lines[:_SHOWN_LINES]), 120)}”" if lines else "nothing"
+        if len(lines) > 1:
+            start = f"{len(lines):,} lines, starting {start}"
+        return f"{arguments['path']} now {'holds' if task.tool == 'write_file' else 'ends with'} {start}"
+    names = shorten(", ".join(filled_lines(reported)), 200)
+    return {"copy_file": "Copied to", "move_file": "Moved to", "delete_file": "Deleted"}[
+        task.tool
+    ] + f" {names}"
+
+
+def describe_steps(workflow: Workflow, values: Mapping[str, str]) -> list[str]:
+    """An input with no value is called by its name."""
+    tasks = []
+    for step in workflow.steps:
+        arguments = {name: filled(given, values) for name, given in step.arguments.items()}
+        tasks.append(task_of(step.name, step.tool, arguments))
+    return [with_values(describe(task, tasks[:number]), values) for number, task in enumerate(tasks)]

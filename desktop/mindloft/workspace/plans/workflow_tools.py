@@ -30,13 +30,15 @@ class WorkflowTools:
 
     async def tools(self) -> list[Tool]:
         found: dict[str, Tool] = {}
-        for each in await self.workflows.all():
-            if each.as_tool:
-                name = tool_name(each) + f"_{len(found)}" * (tool_name(each) in found)
-                properties = {name: {"type": "string"} for name in each.examples}
+        for workflow in await self.workflows.all():
+            if workflow.as_tool:
+                name = tool_name(workflow)
+                if name in found:
+                    name += f"_{len(found)}"
+                properties = {given: {"type": "string"} for given in workflow.examples}
                 schema = {"type": "object", "properties": properties, "required": list(properties)}
-                about = " ".join(dict.fromkeys([f"{each.name}.", each.text])).strip()
-                run = partial(self._run, each)
+                about = " ".join(dict.fromkeys([f"{workflow.name}.", workflow.text])).strip()
+                run = partial(self._run, workflow)
                 found[name] = Tool(name, about, schema, run, GROUP, effect="delegate", timeout_s=WAIT_S)
         return list(found.values())
 
