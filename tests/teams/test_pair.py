@@ -73,7 +73,7 @@ async def test_endless_thanks_end_it(mind, scripted):
         *[thanks, "thanks"] * 2,
     ]
     turn = await run(mind, "team run", text=NOTICE, form="pair")
-    assert (turn["status"], turn["state"], turn["steps"]) == ("stopped", "failed", 2)
+    assert (turn["status"], turn["state"], "after 2 rounds" in turn["reason"]) == ("stopped", "failed", True)
     assert turn["reason"].count(faults.THANKS) == 4
     assert scripted.script == []
 
