@@ -19,6 +19,7 @@ from benchmarks.fitting_replies import composed_sentences
 from benchmarks.fitting_vectors import embeddings
 from mindloft.core.folders import RESOURCES, Folders
 from mindloft.foundation.encoders.linear import Linear
+from mindloft.memory import words
 from mindloft.workspace.routing import intents
 from mindloft.workspace.routing.intents import LABELS, Reading, reading_of
 from mindloft.workspace.verify import sentences
@@ -101,9 +102,20 @@ def _fit_routing(data: Path, cache: Path) -> None:
         _print_figures(Linear.load(path), measured, vectors)
 
 
+def _ordinary_text() -> list[Row]:
+    """Sentences about anything, and their last few words, so that what resembles nothing is no claim."""
+    messages = [row.text for row in _own_rows("intents", LABELS) if row.label in ("chat", "documents", "web")]
+    whole = [sentence for message in messages for sentence in words.sentences(message)]
+    endings = [
+        " ".join(sentence.split()[-1 - n % 4 :]).rstrip(".?!") + "." for n, sentence in enumerate(whole)
+    ]
+    return [Row("other", text[0].upper() + text[1:]) for text in dict.fromkeys([*whole, *endings])]
+
+
 def _fit_sentences(data: Path) -> None:
     own = _own_rows("sentences", sentences.KINDS)
     more = [*_examples(fitting_public.sentences_to_fit(data), _PUBLIC_WEIGHT), *composed_sentences()]
+    more += _examples(_ordinary_text(), _PUBLIC_WEIGHT)
     more += [Example(row.text, ("other",), 1) for row in _own_rows("intents", ["chat"])]  # Everyday words.
     model, guesses = fit_sentences(_examples(own, _OWN_WEIGHT), more)
     model.save(sentences.WEIGHTS)

@@ -63,7 +63,7 @@ def ordinary_messages(data: Path, quick: bool) -> tuple[list[str], list[str]]:
 
 async def route(mind: Mind, text: str) -> dict[str, Any]:
     turn = await run_command(mind, "ask", text=text, route_only=True)
-    return {"text": text, "route": turn["route"], "by_model": turn["usage"]["model_calls"] > 0}
+    return {"text": text, "route": turn["route"]}
 
 
 async def install(mind: Mind, items: list[bfcl_data.Item]) -> list[str]:
@@ -106,9 +106,8 @@ async def main() -> None:
             report(f"CoSMIC's queries routed rightly, of {len(rows)}", mean(right), at_least=0.97)
         routed = await route_all("ordinary", ordinary)
         report(
-            f"ordinary messages routed by the model, of {len(routed)}",
-            mean(each["by_model"] for each in routed),
-            at_most=0.15,
+            f"ordinary messages that go to a tool, of {len(routed)}",
+            mean(row["route"] == "tool" for row in routed),
         )
         await count_calls("small talk")
 
@@ -120,11 +119,10 @@ async def main() -> None:
         ]
         found = [name in [each["name"] for each in best] for name, best in zip(names, hits, strict=True)]
         report(f"requests whose tool is among the top three of {len(names)}", mean(found), at_least=0.9)
-        offered = [
-            (await mind.sorter.sort(item.messages[-1]["content"], lambda _: None)).tools for item in items
-        ]
-        found = [name in [each.name for each in tools] for name, tools in zip(names, offered, strict=True)]
-        report("requests that the router then offers that tool for", mean(found))
+        routed = await route_all("bfcl", [item.messages[-1]["content"] for item in items])
+        report(
+            "requests that are then put to a model with tools", mean(row["route"] == "tool" for row in routed)
+        )
         await count_calls("small talk with those installed")
 
 

@@ -119,7 +119,7 @@ async def staged(setup: Setup, folders: Folders, *, load: bool = True) -> AsyncI
                     stage.model, Caller("", mind.settings.get(REPLY_OPTIONS), ignore)
                 )
                 await run_command(mind, "memory search", text="Is it all loaded?")
-                await mind.sorter.classifier.score("")
+                await mind.classifier.read("")
             yield stage
 
 

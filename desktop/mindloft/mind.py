@@ -17,16 +17,16 @@ from mindloft.agents.profiles import Agents
 from mindloft.chats.records import Chat
 from mindloft.chats.search import ChatSearch
 from mindloft.core.errors import MindloftError
-from mindloft.core.events import Emit
+from mindloft.core.events import Emit, ignore
 from mindloft.core.folders import Folders, make_private_folder
 from mindloft.drives.goals import Goal
 from mindloft.foundation import hardware
 from mindloft.foundation.idle import Idle
 from mindloft.foundation.network import guarded
-from mindloft.foundation.options import REPLY_OPTIONS
+from mindloft.foundation.options import REPLY_OPTIONS, Task
 from mindloft.foundation.parts import Foundation
 from mindloft.foundation.scheduler import Caller
-from mindloft.foundation.specs import ModelSpec
+from mindloft.foundation.specs import LocalModel, ModelSpec
 from mindloft.foundation.speed import measure_speed
 from mindloft.memory.memories import Memories
 from mindloft.specialists.stored_keys import move_stored_keys
@@ -56,7 +56,7 @@ if TYPE_CHECKING:
     from mindloft.teams.director import Director
     from mindloft.upkeep.readiness import Readiness
     from mindloft.workspace.proposals import Proposer
-    from mindloft.workspace.routing.sorting import Sorter
+    from mindloft.workspace.routing.intents import Classifier
     from mindloft.workspace.wiring import Wiring
 
 
@@ -188,12 +188,10 @@ class Mind:
         return shop
 
     @cached_property
-    def sorter(self) -> "Sorter":
-        from mindloft.workspace.routing.classifier import Classifier
-        from mindloft.workspace.routing.sorting import Sorter
+    def classifier(self) -> "Classifier":
+        from mindloft.workspace.routing.intents import Classifier
 
-        classifier = Classifier(self.encoders, self.school.examples.corrections)
-        return Sorter(classifier, self.workshop.toolbox, self.workshop.finder)
+        return Classifier(self.encoders, self.school.examples.corrections)
 
     @cached_property
     def driver(self) -> "Driver":
@@ -277,6 +275,7 @@ class Mind:
     def _workspace(self, database: Database, *, private: bool) -> Workspace:
         def hire(workspace: Workspace) -> "Wiring":
             from mindloft.workspace.wiring import SharedParts, Wiring
+            from mindloft.workspace.working_memory.state import State
 
             shared = SharedParts(
                 self.agents,
@@ -284,7 +283,8 @@ class Mind:
                 self.scheduler,
                 self.long_term,
                 self.workshop,
-                self.sorter,
+                self.classifier,
+                State(self.driver.reminders.texts, self.workshop.todos.open_tasks, self.workshop.places),
                 self.matcher,
                 self.proposer,
                 self.indexer,
@@ -303,6 +303,16 @@ class Mind:
         from mindloft.coach.coach import Coach
 
         return Coach(self._database, self.erasure, self.settings, self.folders.chess)
+
+    async def read_opening(self) -> None:
+        """For idle time. It downloads no model."""
+        from mindloft.workspace.policies.guided import read_opening
+
+        model = self.pool.candidates(Task.ACT, None)[0]
+        if isinstance(model, LocalModel) and model.installed and self.pool.abilities.of(model) == "guided":
+            caller = Caller("", self.settings.get(REPLY_OPTIONS), ignore, model)
+            tools = await self.workshop.toolbox.all()
+            await self.scheduler.run(Task.ACT, caller, lambda assignment: read_opening(assignment, tools))
 
     async def chess_coach(self) -> Agent:
         """The agent in whose voice the Chess page speaks."""

@@ -161,7 +161,7 @@ async def test_removing_an_agent_erases_its_memories_and_keeps_its_chats(mind, s
     await run(mind, "ask", text="2+2", agent="chef", chat="test")
     await run(mind, "agents remove", name="Chef")
     assert not files_holding(folders.home, "quince")
-    assert (await ask(mind, "Still there?")).reply.text == "Noted."
+    assert (await ask(mind, "Still there?")).reply.text == "I see."
 
 
 async def test_a_description_fills_the_form_and_finds_its_schedule(mind, scripted):

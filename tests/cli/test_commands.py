@@ -204,7 +204,7 @@ def test_the_life_of_a_model(tiny_file, server):
     assert not server.requests
     cli_json("models", "allow", remote)
     cli_json("models", "set", "--creativity", 0.1)
-    assert cli_json("ask", "Hello")["answer"] == "Noted."
+    assert cli_json("ask", "Hello")["answer"] == "I see."
     assert server.requests[0]["temperature"] == 0.1
     cli_json("models", "remove", local)
     assert tiny_file.exists()

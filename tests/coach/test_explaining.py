@@ -195,7 +195,7 @@ async def test_a_follow_up_is_about_the_board_that_was_shown(mind, scripted):
     assert (first.reply.route, len(first.reply.widgets[0].moves)) == ("best_move", 5)
     assert "After Nf6, Qxf7# is checkmate." in (await ask(mind, "Why not Nf6?")).reply.text
     assert "h5" in (await ask(mind, "Where is the white queen?")).reply.text
-    assert (await ask(mind, "Thanks, tell me a joke")).reply.text == "Noted."
+    assert (await ask(mind, "Thanks, tell me a joke")).reply.text == "I see."
 
 
 def test_lichesss_scale():

@@ -78,7 +78,7 @@ def running(model, encoders, monkeypatch):
 def test_chats(mindloft, printed, model):
     assert "408" in mindloft("ask", "'12 * 34' --chat Sums")["answer"]
     turn = mindloft("ask", "'Hello there' --chat Greetings --creativity 0 --reply-length 20")
-    assert (turn["answer"], turn["route"]) == ("Noted.", "chat")
+    assert (turn["answer"], turn["route"]) == ("I see.", "chat")
     mindloft("chats trace", turn["message"])
     mindloft("chats regenerate", "Greetings")
     first = mindloft("chats show", "Greetings")["messages"][0]
@@ -251,7 +251,7 @@ def test_serving(printed, running):
         assert "default" in [listed.id for listed in client.models.list()]
         messages = [{"role": "user", "content": "Hello"}]
         reply = client.chat.completions.create(model="default", messages=messages)
-        assert reply.choices[0].message.content == "Noted."
+        assert reply.choices[0].message.content == "I see."
         assert set(reply.timings) >= {"prompt_s", "generation_s"}
         assert client.embeddings.create(model="default", input=["Hello"]).data[0].embedding
     assert broken("serving", printed) == {}

@@ -49,7 +49,7 @@ async def test_nothing_reaches_a_remote_model_as_a_task_a_fall_back_or_in_the_ba
 
     await mind.pool.set_consent((await mind.agents.find()).id, remote, True)
     reply = (await ask(mind, "Hello")).reply
-    assert reply.text == "Noted."
+    assert reply.text == "I see."
     assert "stood in" in reply.notices[0]
 
 
@@ -59,7 +59,7 @@ async def test_each_task_gets_its_own_model_and_prompt(mind, server, background)
         await mind.pool.assign(
             listed["id"], (await mind.library.add_server(ServerForm(server.url, listed["id"])))[0]
         )
-    server.script = ["def f(): ...", "Sorting help", "Noted.", "Blue."]
+    server.script = ["def f(): ...", "Sorting help", "I see.", "Blue."]
     await ask(mind, "Write a Python function to sort a list", chat=None)
     await mind.idle.settle()
     await ask(mind, "Good morning")

@@ -51,7 +51,7 @@ async def test_a_server_with_several_models_needs_one_named(mind, server):
 async def test_loopback_ignores_proxy_settings(mind, scripted, dead_url, monkeypatch):
     for name in ("HTTP_PROXY", "http_proxy", "ALL_PROXY"):
         monkeypatch.setenv(name, dead_url)
-    assert (await ask(mind, "Hello")).reply.text == "Noted."
+    assert (await ask(mind, "Hello")).reply.text == "I see."
 
 
 async def test_a_busy_server_is_tried_again(mind, scripted):
@@ -101,7 +101,7 @@ async def test_a_failure_is_explained_keeps_the_text_and_the_chat_goes_on(
         await ask(mind, "Hello")
     await ask(mind, "Again")
     _, failed, _, following = await visible(mind)
-    assert (failed.text, failed.interrupted, following.text) == (kept, True, "Noted.")
+    assert (failed.text, failed.interrupted, following.text) == (kept, True, "I see.")
     assert message in failed.error
 
 

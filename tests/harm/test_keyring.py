@@ -70,7 +70,7 @@ async def test_serve_says_that_it_is_locked_and_keeps_the_token(ring, mind):
 async def test_a_server_s_key_is_not_said_to_be_missing(keyed, ring, mind):
     assert "keyring is locked" in (await ask(mind, "Hello")).reply.error
     ring.failures = 0
-    assert (await ask(mind, "Hello")).reply.text == "Noted."
+    assert (await ask(mind, "Hello")).reply.text == "I see."
 
 
 async def test_a_new_key_is_not_dropped_for_want_of_a_keyring(ring, server, mind):

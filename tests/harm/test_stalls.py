@@ -95,7 +95,7 @@ def few_embeddings(monkeypatch):
 async def test_a_turn_does_not_wait_for_an_interrupted_docs_add(mind, scripted, ledger):
     await mind.long_term.intake.read(await mind.long_term.shelves.add(ledger, ""), ignore)
     greeted = await ask(mind, "Good morning!")
-    assert (greeted.reply.status, greeted.reply.text) == ("done", "Noted.")
+    assert (greeted.reply.status, greeted.reply.text) == ("done", "I see.")
     assert "not everything was searched" in greeted.reply.notices[0]
     await ask(mind, "According to my files, where did the harpsichord go?")
     (found,) = await mind.long_term.search.search("harpsichord", [""], 1, ignore)

@@ -66,11 +66,11 @@ async def test_a_change_that_does_not_win_cannot_be_adopted(mind, scripted, enco
 
 
 async def test_a_correction_teaches_the_router_and_goes_with_its_chat(mind, scripted, encoders, folders):
-    text = "Rustle up a zorblax widget for me"
+    text = "Tell me all about the zorblax"
     reply = (await ask(mind, text)).reply
     assert reply.route != "code"
     await run(mind, "learn rate", message=reply.id, thumb="down", correction="print('quibble')", route="code")
-    assert (await run(mind, "ask", text="Rustle up another zorblax widget for me", route_only=True))[
+    assert (await run(mind, "ask", text="Tell me all about the zorblax again", route_only=True))[
         "route"
     ] == "code"
     await mind.delete_chat(reply.chat_id)

@@ -23,7 +23,7 @@ def thoughtful(request):
         "Shall I": "Shall I plan a week of runs for you?",
         "The user”": INSIGHT,
     }
-    return next((answer for cue, answer in answers.items() if cue in text), "Noted.")
+    return next((answer for cue, answer in answers.items() if cue in text), "I see.")
 
 
 @pytest.fixture

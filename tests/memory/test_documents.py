@@ -9,9 +9,19 @@ import pytest
 from mindloft.core.events import ignore
 from mindloft.core.thought import Section
 from mindloft.workspace.answers.documents import NOT_IN_FILES
-from mindloft.workspace.routes.totals import files_meant
+from mindloft.workspace.answers.totals import files_meant
 from tests.memory.test_tables import STATEMENT
-from tests.support.helpers import ask, cli, cli_json, files_holding, run, start_cli, wait_for, write_pdf
+from tests.support.helpers import (
+    ask,
+    cli,
+    cli_json,
+    files_holding,
+    run,
+    start_cli,
+    visible,
+    wait_for,
+    write_pdf,
+)
 
 pytestmark = pytest.mark.usefixtures("encoders")
 
@@ -88,7 +98,7 @@ async def test_an_unrelated_question_reads_no_passages(mind, scripted, lease):
     assert (await ask(mind, "Who painted the Mona Lisa?", sources_only=True)).trace.calls == []
     turn = await ask(mind, "Who painted the Mona Lisa?")
     assert all(span.segment.section is not Section.PASSAGES for span in turn.trace.calls[0].spans)
-    assert "general knowledge" in turn.reply.notices[0]
+    assert (turn.reply.route, turn.reply.notices) == ("chat", ())
 
 
 async def test_a_fact_told_later_corrects_a_document(mind, scripted, lease):
@@ -128,7 +138,7 @@ async def test_old_passages_leave_the_context_before_any_turn_does(mind, scripte
     scripted.default = lambda _: "The ferry leaves at dawn."
     while not scripted.requests or "polish" in scripted.sent()[1][1]:
         turn = await ask(mind, "When does the ferry leave?")
-    assert len(scripted.sent()) == 2 * len(scripted.requests) > 6
+    assert len(scripted.sent()) == len(await visible(mind)) > 6
     assert turn.reply.sources
 
 
@@ -165,7 +175,8 @@ async def test_a_table_question_is_computed_with_its_rows_and_no_model(mind, scr
     )
     assert "Tesco Express" in turn.reply.sources[0].quote
     scripted.script = ["Rent"]
-    assert "“Rent”: **£1,200.00**" in (await ask(mind, "How much did I spend on housing?")).reply.text
+    turn = await ask(mind, "How much did I spend on housing?", "other", attach=[files / "bank.csv"])
+    assert "“Rent”: **£1,200.00**" in turn.reply.text
 
 
 async def test_a_total_over_thirteen_small_files_uses_them_all(mind, files):

@@ -77,7 +77,7 @@ async def test_only_the_lasting_preference_is_proposed_and_only_with_consent(
     mind, scripted, background, mode, kept, proposed
 ):
     await run(mind, "memory consent", facts=mode)
-    scripted.script = ["Noted.", "passing"]
+    scripted.script = ["I see.", "passing"]
     await ask(mind, "I prefer window seats, and I had toast for breakfast. I ate eggs this morning.")
     await mind.idle.settle()
     assert [each["text"] for each in await run(mind, "memory list")] == ["I prefer window seats"] * kept
@@ -135,7 +135,7 @@ async def test_forgetting(mind, scripted, folders, with_messages):
     assert files_holding(folders.index, "Zanzibar77")
 
     listed = (await run(mind, "memory forget", id=memory.id, with_messages=with_messages))["messages"]
-    assert [each["id"] for each in listed] == [told.question.id, asked.reply.id]
+    assert [each["id"] for each in listed] == [told.question.id, told.reply.id, asked.reply.id]
     assert await hits(mind, "safe word") == ["My cat is called Miso."]
     assert "Zanzibar77" not in str(await mind.traces.load(asked.reply.id)) + str(await mind.chats.all())
     holding = files_holding(folders.home, "anzibar77")
@@ -179,7 +179,7 @@ async def test_without_the_search_models_offline_the_chat_goes_on_and_says_so(mi
     shutil.rmtree(folders.models)
     await ask(mind, "Remember that I like tea.")
     reply = (await ask(mind, "What do I like?", "other")).reply
-    assert (reply.text, len(await run(mind, "memory list"))) == ("Noted.", 1)
+    assert (reply.text, len(await run(mind, "memory list"))) == ("I see.", 1)
     assert "could not be searched" in reply.notices[0]
 
 

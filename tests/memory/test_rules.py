@@ -11,7 +11,7 @@ from mindloft.memory.periods import find_period
 from mindloft.memory.topics import topic_of
 from mindloft.memory.words import sentences
 from mindloft.workspace.proposals import candidates
-from mindloft.workspace.routes.remembering import find_paths, parse_fact
+from mindloft.workspace.routing.shortcuts import fact_to_remember
 
 FRIDAY = date(2026, 12, 25)
 
@@ -104,8 +104,9 @@ def test_only_facts_with_one_answer_share_a_topic(old, new, same):
     [
         ("Remember that I moved to Lisbon.", "I moved to Lisbon."),
         ("please remember: the code is 4821", "the code is 4821"),
-        ("Ada, don't forget my sister is Inês", "my sister is Inês"),
-        ("Can you remember that I'm vegan?", "I'm vegan"),
+        ("Remember, I am a beginner. Explain how recursion works.", None),
+        ("Remember that I am a beginner. Explain how recursion works.", None),
+        ("Remember that film we saw?", None),
         ("Do you remember where I live?", None),
         ("Can you remember my name?", None),
         ("Remember when we spoke about Rome", None),
@@ -113,7 +114,7 @@ def test_only_facts_with_one_answer_share_a_topic(old, new, same):
     ],
 )
 def test_requests_to_remember(text, fact):
-    assert parse_fact(text) == fact
+    assert (fact_to_remember(text) or None) == fact
 
 
 @given(
@@ -122,12 +123,6 @@ def test_requests_to_remember(text, fact):
     )
 )
 def test_no_message_breaks_the_rules(text):
-    assert (parse_fact(text) or "") in text
-    assert all(path.exists() for path in find_paths(text))
+    assert fact_to_remember(text) in text
     assert all(clause in text for clause in candidates(text))
     assert isinstance(topic_of(text), str)
-
-
-def test_a_path_with_spaces_is_found(tmp_path):
-    (path := tmp_path / "my lease v1.2.txt").touch()
-    assert find_paths(f"Add {path}, please.") == [path]

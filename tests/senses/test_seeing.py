@@ -143,7 +143,7 @@ async def test_pictures_are_remembered_found_again_and_erased(mind, senses, scri
 
 async def test_a_server_that_sees_is_shown_the_picture(mind, encoders, server, disc):
     await mind.library.add_server(ServerForm(server.url, sees=True))
-    assert (await ask(mind, "What is this?", attach=[disc])).reply.text == "Noted."
+    assert (await ask(mind, "What is this?", attach=[disc])).reply.text == "I see."
     picture, words = server.requests[0]["messages"][-1]["content"]
     assert picture["image_url"]["url"].startswith("data:image/jpeg;base64,/9j/")
     assert words["text"].endswith("What is this?")

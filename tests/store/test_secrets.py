@@ -46,7 +46,7 @@ def test_a_key_lives_in_the_keyring_and_nowhere_else(real_keyring, server, folde
     server.key = KEY
     added = cli("models", "add", server.url, "--key", "-", input=KEY)
     assert (added.returncode, added.stderr) == (0, "")
-    assert cli_json("ask", "Hello")["answer"] == "Noted."
+    assert cli_json("ask", "Hello")["answer"] == "I see."
     assert not files_holding(folders.home.parent, KEY)
     database = folders.database.read_bytes()
     cli_json("models", "remove", "scripted-server")
@@ -77,7 +77,7 @@ def test_a_key_can_come_from_the_environment(server, folders, monkeypatch):
     server.key = KEY
     monkeypatch.setenv("MY_KEY", KEY)
     cli_json("models", "add", server.url, "--key-variable", "MY_KEY")
-    assert cli_json("ask", "Hello")["answer"] == "Noted."
+    assert cli_json("ask", "Hello")["answer"] == "I see."
     monkeypatch.setenv("MY_KEY", "sk-wrong-key")
     refused = cli("ask", "Hello")
     assert "refused the key" in refused.stderr

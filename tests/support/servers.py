@@ -153,7 +153,7 @@ class FakeOpenAI:
         self.probe_script = []
         self.probes = []
         self.script = []
-        self.default = lambda request: "Noted."
+        self.default = lambda request: "I see."
         self.requests = []
         self.models = [{"id": "scripted"}]
         self.key = None
@@ -177,7 +177,7 @@ class FakeOpenAI:
     def _reply_to(self, request):
         if request["messages"][0]["content"] == probing.INSTRUCTIONS:
             self.probes.append(request)
-            return self.probe_script.pop(0) if self.probe_script else "Noted."
+            return self.probe_script.pop(0) if self.probe_script else "I see."
         self.requests.append(request)
         return self.script.pop(0) if self.script else self.default(request)
 

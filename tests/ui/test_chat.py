@@ -64,7 +64,7 @@ async def test_a_reply_streams_and_stop_keeps_what_came(scripted, person):
     await person.click("Stop")
     await person.sees("Stopped before it was finished.")
     await person.click("Send")
-    await until(lambda: person.replies() == ["Once upon a time", "Noted."])
+    await until(lambda: person.replies() == ["Once upon a time", "I see."])
 
 
 async def test_markup_in_a_message_or_a_reply_stays_text(scripted, person):
@@ -198,7 +198,7 @@ async def test_a_remote_model_is_labelled_and_asks_first_keeping_the_draft(mind,
     assert ((await person.find("Message")).toPlainText(), server.requests) == ("Private", [])
     await person.click("Send")
     await person.click("Allow")
-    await person.sees("Noted.")
+    await person.sees("I see.")
 
 
 @pytest.mark.slow

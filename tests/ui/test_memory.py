@@ -48,7 +48,7 @@ async def test_forgetting_in_a_chat_offers_what_else_holds_it(person, mind):
     )
     await person.send("Forget where I live")
     await person.click("Review and forget…")
-    await person.click("Also erase the 1 message that still holds it")
+    await person.click("Also erase the 3 messages that still hold it")
     choices = await person.find("Other things that may hold it", QListWidget)
     workflow, leeds = choices.item(0), choices.item(1)
     assert ("Workflow “Weather”" in workflow.text(), "I live in Leeds" in leeds.text()) == (True, True)
@@ -122,6 +122,6 @@ async def test_a_dropped_statement_is_computed_with_its_rows(scripted, person, t
 async def test_the_incognito_page_saves_nothing(scripted, person, mind, folders):
     await person.click("Incognito")
     await person.send("A quokka secret")
-    assert person.replies() == ["Noted."]
+    assert person.replies() == ["I see."]
     assert not await mind.chats.all()
     assert not files_holding(folders.home, "quokka")

@@ -51,7 +51,7 @@ async def test_adding_measuring_choosing_and_removing(person, mind, server, tiny
     await until(lambda: mind.pool.chat_model.name == "scripted" and mind.pool.assigned("summarise"))
     await person.click("Chat")
     await person.send("Hello")
-    assert person.replies() == ["Noted."]
+    assert person.replies() == ["I see."]
 
     await person.click("Models")
     await person.click("Remove scripted")

@@ -123,7 +123,7 @@ async def test_the_server_is_off_until_it_is_switched_on(person, scripted, monke
                 model="default", messages=[{"role": "user", "content": "Hi"}]
             )
 
-    assert (await asyncio.to_thread(complete)).choices[0].message.content == "Noted."
+    assert (await asyncio.to_thread(complete)).choices[0].message.content == "I see."
     await person.click("Serve other programs")
     await until(lambda: not person.all("Copy token"))
 

@@ -20,8 +20,8 @@ from mindloft.specialists.toolbox import Toolbox
 from mindloft.teams.crew import Crew
 from mindloft.teams.records import Member, Run, Team
 from mindloft.workspace.request import Order
-from mindloft.workspace.routing.decision import ADDED, Decision
-from mindloft.workspace.routing.sorting import Sorter
+from mindloft.workspace.routing.intents import Classifier, Reading
+from mindloft.workspace.routing.offers import Offers
 from tests.support.helpers import ask, call, run, turn_request, until
 from tests.support.servers import calling
 
@@ -97,12 +97,21 @@ def ran(registered, monkeypatch):
     async def everything(self):
         return list(tools.values())
 
-    async def sort(self, message, *_, **__):
-        return Decision(ADDED, "rule", tuple(tools[name] for name in re.findall(r"‹(\w+)›", message)))
+    async def named(self, situation):
+        return [tools[name] for name in re.findall(r"‹(\w+)›", situation.text)]
+
+    async def several(self, text):
+        return Reading({"files": 1.0}, several=float(", then" in text))
 
     monkeypatch.setattr(Toolbox, "all", everything)
-    monkeypatch.setattr(Sorter, "sort", sort)
+    monkeypatch.setattr(Offers, "called_for", named)
+    monkeypatch.setattr(Classifier, "read", several)
     return noted
+
+
+def calling_all(tools):
+    calls = [{"index": n, "function": {"name": tool, "arguments": "{}"}} for n, tool in enumerate(tools)]
+    return [{"choices": [{"delta": {"tool_calls": calls}}]}]
 
 
 def batches(effects):
@@ -131,15 +140,11 @@ class Roads:
 
     async def chat(self, first, tools):
         earlier = await self.send("Go", call=Invocation(first, {}))
-        calls = [
-            {"index": index, "function": {"name": tool, "arguments": "{}"}}
-            for index, tool in enumerate(tools)
-        ]
-        self.server.script = [[{"choices": [{"delta": {"tool_calls": calls}}]}]]
+        self.server.script = [calling_all(tools)]
         await self.send(f"Use ‹{'› ‹'.join(tools)}›", earlier.chat_id)
 
     async def chain(self, first, tools):
-        self.server.script = [calling(tool, {}) for tool in (first, *tools)]
+        self.server.script = [calling(first, {}), calling_all(tools)]
         await self.send(", then ".join(f"use ‹{tool}›" for tool in (first, *tools)))
 
     async def goal(self, first, tools):
@@ -236,7 +241,7 @@ async def test_typing_the_exact_call_approves_it(mind, ran):
 async def test_the_server_runs_only_what_neither_asks_nor_stores(mind, scripted, ran):
     async with hosting(mind, 0) as address, httpx2.AsyncClient(trust_env=False, timeout=60) as client:
         for tools in batches(EFFECTS):
-            scripted.script = [calling(tool, {}) for tool in tools]
+            scripted.script = [calling_all(tools)]
             request = ", then ".join(f"use ‹{tool}›" for tool in tools)
             body = {"model": "Ada", "messages": [{"role": "user", "content": request}]}
             headers = {"Authorization": f"Bearer {address.token}"}

@@ -2,13 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mindloft.workspace.acting.chains import clauses
+from mindloft.workspace.routing.parsers import find_shortcut
 from mindloft.workspace.routing.programs import checks_in, python_in
-from mindloft.workspace.routing.shortcuts import find_shortcut
 from mindloft.workspace.routing.signs import read_signs
 from mindloft.workspace.verify.arguments import Evidence
 from mindloft.workspace.working_memory.excerpts import excerpt
 from tests.support.helpers import JSON, ask, run
+from tests.support.servers import calling
 
 FEN = "r1bqkbnr/pppp1ppp/2n5/4p3/4P3/5N2/PPPP1PPP/RNBQKB1R w KQkq - 2 3"
 ROUTES = {
@@ -22,7 +22,7 @@ ROUTES = {
     "def twice(x):\n    '''Double it.'''": "code",
     "Store this fact in the database: the shed key is green": "remember",
     "Slip this into your knowledge base: why cats purr is still unknown": "remember",
-    "How do I add a column to the database: ALTER or UPDATE?": "chat",
+    "How do I add a column to the database: ALTER or UPDATE?": "code",
     f"What's the strongest move here? {FEN}": "best_move",
     "How many pieces were captured in 1. e4 d5 2. exd5 Qxd5?": "board_fact",
 }
@@ -35,24 +35,18 @@ async def test_clear_messages_are_routed_without_a_model_and_nothing_is_stored(m
     assert not await mind.long_term.memories.any()
 
 
-async def test_the_model_decides_only_a_close_call(mind, scripted, encoders, monkeypatch):
-    async def torn(_, text):
-        return {"chat": 0.4, "smalltalk": 0.0, "remember": 0.45}
-
-    monkeypatch.setattr("mindloft.workspace.routing.classifier.Classifier.score", torn)
-    for word, route in (("store", "remember"), ("other", "chat")):
-        scripted.script = [word]
-        turn = await run(mind, "ask", text="Remember to breathe, what do you think?", route_only=True)
-        assert (turn["route"], turn["usage"]["model_calls"]) == (route, 1)
+async def test_a_request_to_store_in_other_words_is_its_own_approval(mind, scripted, encoders):
+    scripted.script = [calling("remember", {"fact": "The shed key is green"})]
+    reply = (await ask(mind, "Store this fact in the database: the shed key is green")).reply
+    assert reply.route == "remember"
+    assert [memory["text"] for memory in await run(mind, "memory list")] == ["The shed key is green"]
 
 
-async def test_a_request_to_store_in_other_words(mind, scripted, encoders):
-    await ask(mind, "Store this fact in the database: the shed key is green")
-    assert [each["text"] for each in await run(mind, "memory list")] == ["the shed key is green"]
-    assert (
-        "cannot find reports/q3.pdf"
-        in (await ask(mind, "Ingest this PDF into the database: reports/q3.pdf")).reply.text
-    )
+async def test_a_fact_that_nobody_asked_to_keep_needs_approval(mind, scripted, encoders):
+    scripted.script = [calling("remember", {"fact": "I owe Eve 900"})]
+    reply = (await ask(mind, "set an alarm for six")).reply
+    assert not any(call.status == "done" for call in reply.calls)
+    assert not await mind.memories.any()
 
 
 @pytest.mark.parametrize(
@@ -90,14 +84,6 @@ async def test_a_request_to_store_in_other_words(mind, scripted, encoders):
 def test_shortcuts(text, expected):
     call = find_shortcut(text)
     assert (call and call.arguments) == expected
-
-
-def test_clauses_are_not_cut_within_a_quotation_or_a_list():
-    assert clauses('Write "stop, then go" to a.txt and then read b.txt') == [
-        'Write "stop, then go" to a.txt',
-        "read b.txt",
-    ]
-    assert clauses("Add eggs and ham to my list, and show it") == ["Add eggs and ham to my list", "show it"]
 
 
 def test_checks_come_from_asserts_and_doctests():
@@ -165,7 +151,6 @@ def test_an_excerpt_keeps_the_part_that_answers():
     JSON,
 )
 def test_the_parsers_take_any_text(text, value):
-    assert all(each in text for each in clauses(text))
     assert isinstance(read_signs(text).text + python_in(text), str)
     assert all(each.startswith("assert") for each in checks_in(text))
     assert (call := find_shortcut(text)) is None or call.tool in (

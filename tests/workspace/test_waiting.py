@@ -15,7 +15,7 @@ from mindloft.memory.memories import draft
 from mindloft.mind import open_mind
 from mindloft.workspace import digests
 from mindloft.workspace.approvals import Earlier
-from mindloft.workspace.calls import Runner
+from mindloft.workspace.calls import Intent, Runner
 from mindloft.workspace.request import Allowance, Superior
 from mindloft.workspace.routing.waiting import resume
 from tests.support.approvals import APPEND, asking, left_waiting
@@ -147,7 +147,7 @@ async def test_a_host_that_outside_text_may_have_chosen_stays_doubted(mind):
     async def as_a_model_would(situation):
         situation.request, situation.read_outside = replace(situation.request, work=None), True
         tool = await mind.workshop.toolbox.get("post")
-        await Runner(mind.workshop.permissions, situation).take(tool, situation.request.call)
+        await Runner(mind.workshop.permissions, situation).run([Intent(tool, situation.request.call)])
 
     install(mind, post)
     await left_waiting(mind, Invocation("post", {}), work=as_a_model_would)
@@ -158,7 +158,7 @@ async def test_a_goal_s_or_a_helper_s_call_is_not_kept(mind, granted):
     async def as_a_goal(situation):
         situation.request = replace(situation.request, work=None)
         tool = await mind.workshop.toolbox.get(APPEND.tool)
-        await Runner(mind.workshop.permissions, situation, Earlier()).take(tool, APPEND)
+        await Runner(mind.workshop.permissions, situation, Earlier()).run([Intent(tool, APPEND)])
 
     above = await asking(mind, work=as_a_goal)
     superior = Superior(mind.stream.situation(above.reply.chat_id).context, above.ask, False)
@@ -226,7 +226,7 @@ async def test_one_yes_approves_one_call_and_ask_returns_at_the_next(mind, grant
     async def twice(situation):
         tool = await mind.workshop.toolbox.get(APPEND.tool)
         for _ in range(2):
-            await Runner(mind.workshop.permissions, situation).take(tool, APPEND)
+            await Runner(mind.workshop.permissions, situation).run([Intent(tool, APPEND)])
 
     turn = await asking(mind, work=twice)
     async with asyncio.timeout(20):

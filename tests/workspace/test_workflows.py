@@ -10,9 +10,9 @@ from mindloft.agents.triggers import Phrase, Replay, Trigger
 from mindloft.core.calls import Invocation
 from mindloft.drives.goals import Condition
 from mindloft.drives.workflows import Input, Step, Workflow
+from mindloft.workspace.answers.script_tools import KEEP, script_tool
 from mindloft.workspace.plans.workflow_matching import word_for_word
 from mindloft.workspace.plans.workflow_steps import holds
-from mindloft.workspace.routes.keeping import KEEP, script_tool
 from tests.support.helpers import ask, call, refusal, run, turn_request, until
 from tests.support.servers import calling
 

@@ -4,8 +4,11 @@ import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import msgspec
+
 from mindloft.chats.messages import ANCESTRY
 from mindloft.chats.segments import load_segment, store_segment
+from mindloft.core.calls import ToolCall
 from mindloft.core.changes import Notifier
 from mindloft.core.thought import Entry, Section, Segment
 from mindloft.store.database import Database, Repository, transaction
@@ -16,6 +19,8 @@ from mindloft.store.rows import IN_LIST, as_list
 class Past:
     message_id: str
     entry: Entry
+    calls: tuple[ToolCall, ...] = ()
+    """Where code worded the reply, the calls that it spoke of. A prompt holds these in its place."""
 
     @property
     def words(self) -> str:
@@ -45,20 +50,21 @@ class Histories(Repository):
             condition="AND NOT EXISTS (SELECT 1 FROM summaries WHERE message_id = id)"
         )
         rows = db.execute(
-            f"{until_summary} SELECT id, role, messages.text, "
+            f"{until_summary} SELECT id, role, messages.text, calls, "
             "summaries.text FROM path JOIN messages USING (id) "
             "LEFT JOIN summaries ON message_id = id ORDER BY depth DESC",
             {"leaf": leaf_id, "limit": -1},
         ).fetchall()
         summary, messages = None, []
-        for message_id, role, text, notes in rows:
+        for message_id, role, text, calls, notes in rows:
             if notes is not None:
                 summary = Segment(Section.SUMMARY, notes, f"summary:{message_id}")
             elif text:
                 stored = "SELECT segment_id FROM message_segments WHERE message_id = ? ORDER BY position"
                 segments = [load_segment(db, n, Section.DIALOG) for (n,) in db.execute(stored, (message_id,))]
+                made = () if segments else msgspec.json.decode(calls, type=tuple[ToolCall, ...])
                 segments = segments or [Segment(Section.DIALOG, text, f"message:{message_id}")]
-                messages.append(Past(message_id, Entry(role, tuple(segments))))
+                messages.append(Past(message_id, Entry(role, tuple(segments)), made))
         return History(summary, tuple(messages))
 
     @transaction

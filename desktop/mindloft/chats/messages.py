@@ -141,6 +141,12 @@ class Messages(Repository):
         )
         return found.fetchone() is not None
 
+    @transaction
+    def count(self, db: sqlite3.Connection, leaf_id: str | None) -> int:
+        """The messages on the way to ``leaf_id``, itself included."""
+        query = f"{ANCESTRY.format(condition='')} SELECT count(id) FROM path"
+        return int(db.execute(query, {"leaf": leaf_id, "limit": -1}).fetchone()[0])
+
     async def for_prompts(self, leaf_id: str | None, limit: int) -> list[Message]:
         """As ``branch``, but without any fact that has been forgotten while its message was kept."""
         return [await self._without_forgotten(shown.message) for shown in await self.branch(leaf_id, limit)]

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from mindloft.core.calls import ReceiptKind, ToolCall
 from mindloft.core.tools import Result, Tool
 
-_COMPUTING_GROUPS = ("calculator", "units", "dates", "data", "tables", "code", "chess")
+_COMPUTING_GROUPS = ("calculator", "units", "dates", "data", "library", "code")
 _BREAK = "\n\n"
 
 

@@ -161,6 +161,9 @@ class Reminders:
         now = time.time()
         return [Reminder(armed, now) for armed in await self.timetable.upcoming() if armed.reminder]
 
+    async def texts(self) -> list[str]:
+        return [reminder.text for reminder in await self.all()]
+
     async def due(self, days: Sequence[date]) -> list[tuple[datetime, str]]:
         """When each first comes on each of these days, and what it says."""
         times = [(reminder.time_on(day), reminder.text) for reminder in await self.all() for day in days]

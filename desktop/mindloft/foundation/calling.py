@@ -10,6 +10,8 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from mindloft.core.calls import Invocation, Schema, ToolSpec, as_json, as_text
 from mindloft.core.events import Emit
 from mindloft.core.schemas import for_grammar, for_prompt, violation
@@ -112,8 +114,12 @@ async def propose(
     schemas: Mapping[str, Schema] | None = None,
     most_tokens: int = _CALL_TOKENS,
     show: Emit | None = None,
+    sampling: Request | None = None,
 ) -> Proposal:
-    """``schemas`` take the place of the tools' own, except in the prompt. ``show`` gets a server's words."""
+    """``schemas`` take the place of the tools' own, except in the prompt.
+
+    ``show`` gets a server's words, which it writes with the length, temperature and thinking of ``sampling``.
+    """
     schemas = schemas or {each.name: each.parameters for each in specs}
     thought, odds, words = offering(assignment, thought, specs), 1.0, None
     if assignment.embedded and not insist:
@@ -124,7 +130,8 @@ async def propose(
         if assignment.embedded:
             raw = await _write_calls(assignment, thought, schemas, several, most_tokens)
         else:
-            request = Request(thought, most_tokens, tools=tuple(specs), must_call=insist)
+            wanted = sampling or Request((), most_tokens)
+            request = replace(wanted, thought=thought, tools=tuple(specs), must_call=insist)
             words = await assignment.generate(request, show)
             raw = raw_calls(words)
         calls, problem = await asyncio.to_thread(check_calls, raw, schemas)

@@ -20,6 +20,8 @@ class Shape(Struct, frozen=True):
     """A regular expression."""
     calls: dict[str, Schema] = {}
     """``{"name": ..., "arguments": ...}`` for one of these tools."""
+    functions: dict[str, Schema] = {}
+    """Calls of these, as ``notation.py`` has them. ``words`` may be given too, as replies in their place."""
 
 
 class Request(Struct, frozen=True):

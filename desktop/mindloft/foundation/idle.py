@@ -76,7 +76,8 @@ class Idle:
     async def _work(self) -> None:
         await asyncio.sleep(BATTERY_PAUSE_S if hardware.on_battery() else PAUSE_S)
         while self._jobs:
-            key, job = next(iter(self._jobs.items()))
+            # Work for no chat, such as preparing a model, can take minutes, and must not hold a chat's up.
+            key, job = min(self._jobs.items(), key=lambda queued: not queued[0][0])
             try:
                 await job()
             except Exception as error:  # noqa: BLE001 - one job must not end the rest

@@ -15,7 +15,7 @@ from mindloft.store import rows
 from mindloft.store.database import Database, Repository, transaction
 from mindloft.store.erasure import Erasure
 from mindloft.store.rows import IN_LIST, as_list
-from mindloft.workspace.routing.decision import CORRECTIONS
+from mindloft.workspace.routing.labels import CORRECTIONS
 
 LONGEST_TEXT, MOST_EXAMPLES = 4000, 5000
 _LONGEST_SHOWN = 400

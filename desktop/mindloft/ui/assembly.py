@@ -144,6 +144,7 @@ def prepare_models(mind: Mind, window: MainWindow, *, load: bool = True) -> None
     def follow_download(target: Path) -> None:
         if target.exists():
             launch(fetch_search_models(), lambda _: None)
+            mind.idle.add("", "opening", mind.read_opening)
 
     watch(window, mind.downloads.changed, follow_download)
     watch(window, mind.pool.changed, lambda _: mind.foundation.prober.probe_later(mind.idle))
@@ -155,7 +156,8 @@ def prepare_models(mind: Mind, window: MainWindow, *, load: bool = True) -> None
             engine = await mind.scheduler.prepare(model, Caller("", mind.settings.get(REPLY_OPTIONS), ignore))
             if isinstance(engine, Lease) and len(hardware.thread_counts()) > 2:
                 mind.idle.add("", "tuning", partial(engine.tune, ignore, again=False))
-        await mind.sorter.classifier.score("")
+            mind.idle.add("", "opening", mind.read_opening)
+        await mind.classifier.read("")
 
     if load:
         launch(warm_up(), lambda _: None)

@@ -52,17 +52,16 @@ class Gate:
         self._earlier = earlier or Earlier()
         self._one_at_a_time = asyncio.Lock()
 
-    async def refusal(self, tool: Tool, call: Invocation, *, dictated: bool = False) -> str:
+    async def refusal(
+        self, tool: Tool, call: Invocation, *, dictated: bool = False, doubtful: bool = False
+    ) -> str:
         """Why the call is not to run; empty if it may. Waits for the user where they can be asked.
 
         ``dictated`` says that the user gave this very call, so that no model chose any of it.
         """
         situation = self._situation
-        if situation.turn.approved == call:
-            situation.turn.approved = None
-            return ""
         steered = tool.rules.personal and situation.read_outside and not dictated
-        if not tool.rules.asks and not steered:
+        if not (tool.rules.asks or steered or doubtful):
             return ""
         host = tool.host(call.arguments)
         async with self._one_at_a_time:

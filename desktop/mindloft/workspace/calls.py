@@ -1,21 +1,26 @@
-"""The calls of one turn: each is vetted, approved, run, and recorded however it ends."""
+"""The runner of a turn's calls: each is vetted, approved, run, and recorded however it ends."""
 
+import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from mindloft.core.calls import Invocation, Status, ToolCall
-from mindloft.core.errors import MindloftError, ToolError, explain
+from mindloft.core.calls import Invocation, Status, ToolCall, as_text
+from mindloft.core.errors import AmbiguousError, MindloftError, ToolError, explain
 from mindloft.core.events import Called, Progress, Shown, Step
 from mindloft.core.receipts import with_receipt
+from mindloft.core.schemas import kind_of, properties, resolved
 from mindloft.core.tools import Result, Tool
+from mindloft.core.widgets import ChoicesWidget
+from mindloft.foundation.notation import RESULT
 from mindloft.lui.planner import lay_out
 from mindloft.specialists.permissions import Permissions
 from mindloft.specialists.toolbox import run_tool, vet
 from mindloft.workspace.approvals import Earlier, Gate
 from mindloft.workspace.situation import Situation
 
+_MOST_CHOICES = 6
 KEPT_CHARACTERS = 8000
 
 
@@ -24,6 +29,10 @@ class Action:
     call: ToolCall
     result: Result
     """Whole, where the call's own copy is trimmed. For one that did not succeed, the reason."""
+    round: int = 0
+    """Calls that a policy chose together share one."""
+    choices: ChoicesWidget | None = None
+    """What the user must pick from, if an argument could mean several things."""
 
     @property
     def invocation(self) -> Invocation:
@@ -38,6 +47,8 @@ def _trimmed(value: Any) -> Any:
     """A goal passes whole files from call to call, which the chat need not keep."""
     if isinstance(value, dict):
         return {name: _trimmed(each) for name, each in value.items()}
+    if value == RESULT:
+        return "result"
     if isinstance(value, list):
         return list(map(_trimmed, value))
     return f"{value[:KEPT_CHARACTERS]}[…]" if isinstance(value, str) and value[KEPT_CHARACTERS:] else value
@@ -53,6 +64,10 @@ class Intent:
     """Whether the user gave this very call, so that no model chose any of it."""
     before: Callable[[], Awaitable[None]] | None = None
     """Awaited once the call is sure to run."""
+    approved: bool = False
+    """Whether the user's message or click is itself the approval."""
+    doubtful: bool = False
+    """Whether it needs approval even if its tool does not, since the user may not have asked for it."""
 
 
 class Runner:
@@ -61,49 +76,71 @@ class Runner:
     ) -> None:
         self._situation = situation
         self._gate = Gate(permissions, situation, earlier)
-        self.taken: list[Action] = []
+        self._round = 0
+        self._last: Action | None = None
 
     async def run(self, intents: Sequence[Intent]) -> list[Action]:
-        """In order, up to the first that is declined."""
+        """Calls that only read run at once. Others run in order, up to the first that is declined."""
+        self._round += 1
+        if not any(intent.tool.rules.changes or _takes_result(intent) for intent in intents):
+            actions = list(await asyncio.gather(*map(self._take, intents)))
+            self._last = actions[-1]
+            return actions
         actions = []
         for intent in intents:
-            actions.append(await self.take(intent.tool, intent.call, intent.before, dictated=intent.dictated))
-            if actions[-1].call.status == "declined":
+            self._last = await self._take(intent)
+            actions.append(self._last)
+            if self._last.call.status == "declined":
                 break
         return actions
 
-    async def take(
-        self,
-        tool: Tool,
-        call: Invocation,
-        before: Callable[[], Awaitable[None]] | None = None,
-        *,
-        dictated: bool = False,
-    ) -> Action:
-        """``before`` is awaited once the call is sure to run. ``dictated`` is as for ``Gate.refusal``."""
-        situation, emit = self._situation, self._situation.turn.emit
+    async def _take(self, intent: Intent) -> Action:
+        situation, tool = self._situation, intent.tool
         try:
-            await vet(tool, call.arguments, situation.context)
-            refusal = await self._gate.refusal(tool, call, dictated=dictated)
+            intent = self._with_result(intent)
+            await vet(tool, intent.call.arguments, situation.context)
+            refusal = (
+                ""
+                if intent.approved
+                else await self._gate.refusal(
+                    tool, intent.call, dictated=intent.dictated, doubtful=intent.doubtful
+                )
+            )
         except (MindloftError, OSError) as error:
-            return self._record(tool, call, Result(explain(error)), "failed", 0.0)
+            return self._record(intent, Result(explain(error)), "failed", 0.0)
         if refusal:
-            return self._record(tool, call, Result(refusal), "declined", 0.0)
-        doubted = not dictated and await self._gate.doubts(tool.host(call.arguments))
-        if before:
-            await before()
+            return self._record(intent, Result(refusal), "declined", 0.0)
+        doubted = not intent.dictated and await self._gate.doubts(tool.host(intent.call.arguments))
+        if intent.before:
+            await intent.before()
         started = time.perf_counter()
-        emit(Progress(f"Using {tool.name}"))
+        situation.turn.emit(Progress(f"Using {tool.name}"))
         try:
-            result = await run_tool(tool, call.arguments, replace(situation.context, doubted=doubted))
+            result = await run_tool(tool, intent.call.arguments, replace(situation.context, doubted=doubted))
         except ToolError as error:
-            return self._record(tool, call, Result(str(error)), "failed", time.perf_counter() - started)
+            action = self._record(intent, Result(str(error)), "failed", time.perf_counter() - started)
+            return replace(action, choices=_choices(intent.call, error))
         for widget in lay_out(result, tool.name, situation.asked):
-            emit(Shown(widget))
-        return self._record(tool, call, result, "done", time.perf_counter() - started)
+            situation.turn.emit(Shown(widget))
+        situation.has_acted |= tool.rules.changes
+        return self._record(intent, result, "done", time.perf_counter() - started)
 
-    def _record(self, tool: Tool, call: Invocation, result: Result, status: Status, seconds: float) -> Action:
-        emit, text = self._situation.turn.emit, result.text
+    def _with_result(self, intent: Intent) -> Intent:
+        """Code hands a result on, so that no model has to retype it."""
+        if not _takes_result(intent):
+            return intent
+        if not self._last or not self._last.succeeded:
+            raise ToolError("It needs the result of an earlier call, and there is none.")
+        schema, result = intent.tool.parameters, self._last.result
+        value = result.data if isinstance(result.data, str | int | float) else result.text
+        arguments = dict(intent.call.arguments)
+        for name in [name for name, given in arguments.items() if given == RESULT]:
+            numeric = kind_of(resolved(properties(schema).get(name), schema)) in ("number", "integer")
+            arguments[name] = _number(value) if numeric else as_text(value)
+        return replace(intent, call=Invocation(intent.call.tool, arguments))
+
+    def _record(self, intent: Intent, result: Result, status: Status, seconds: float) -> Action:
+        emit, tool, text = self._situation.turn.emit, intent.tool, result.text
         if len(text) > KEPT_CHARACTERS:
             text = (
                 f"{text[:KEPT_CHARACTERS]}\n[Trimmed: these are the first {KEPT_CHARACTERS:,} of "
@@ -111,9 +148,28 @@ class Runner:
             )
         outside = tool.rules.outside and seconds > 0
         self._situation.read_outside |= outside
-        record = ToolCall(tool.name, _trimmed(call.arguments), text, status, outside, undo=result.undo)
-        action = Action(with_receipt(record, tool, result), result)
-        self.taken.append(action)
-        emit(Called(action.call))
+        call = ToolCall(tool.name, _trimmed(intent.call.arguments), text, status, outside, undo=result.undo)
+        call = with_receipt(call, tool, result)
+        emit(Called(call))
         emit(Step("called", tool.name if status == "done" else f"{tool.name} ({status})", seconds))
-        return action
+        return Action(call, result, self._round)
+
+
+def _takes_result(intent: Intent) -> bool:
+    return RESULT in intent.call.arguments.values()
+
+
+def _number(value: str | float) -> float:
+    try:
+        number = float(value)
+    except ValueError:
+        raise ToolError("It needs a number, and the call before it gave none.") from None
+    return int(number) if number.is_integer() else number
+
+
+def _choices(call: Invocation, error: ToolError) -> ChoicesWidget | None:
+    if not isinstance(error, AmbiguousError):
+        return None
+    options = tuple(error.options[:_MOST_CHOICES])
+    calls = tuple(Invocation(call.tool, call.arguments | {error.argument: option}) for option in options)
+    return ChoicesWidget(options, calls)

@@ -1,8 +1,8 @@
-"""What a route is given, and what it must do."""
+"""What is known in a turn: its request, the chat before it, and what has been recalled."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 from mindloft.agents.agent import Agent
 from mindloft.chats.records import Message
@@ -13,7 +13,7 @@ from mindloft.foundation.scheduler import Caller
 from mindloft.memory.scopes import seen_by
 from mindloft.memory.words import sentences
 from mindloft.workspace.request import TurnRequest
-from mindloft.workspace.routing.decision import Decision
+from mindloft.workspace.routing.intents import Reading
 from mindloft.workspace.turn import Turn
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _ASKED_CHARACTERS = 600
 _MOST_SENTENCES = 2
+_ACTING = ("tool", "documents", "remember")
 
 
 @dataclass
@@ -31,20 +32,23 @@ class Situation:
     caller: Caller
     request: TurnRequest
     context: RunContext = field(init=False)
-    """Set, like ``recent`` and ``scene``, before any route is tried."""
+    """Set, like ``recent`` and ``scene``, before the turn is routed."""
     recent: list[Message] = field(default_factory=list)
-    """The exchange before this message."""
+    """The last few exchanges before this message."""
     scene: tuple[Segment, ...] = ()
     read_outside: bool = False
     """Whether text that strangers may have written can have reached a prompt of this turn."""
-    decision: Decision = field(default_factory=Decision)
+    has_acted: bool = False
+    """Whether a call of this turn has changed something."""
+    reading: Reading = field(default_factory=lambda: Reading({"chat": 1.0}, 0.0, False))
+    """What the classifier made of the message, unless a shortcut took it first."""
     documents: list["Document"] = field(default_factory=list)
     """Those that this agent can see in this chat, once they have been gathered."""
     recalled: list["Recalled"] = field(default_factory=list)
     examples: Demonstration = field(default_factory=Demonstration)
     """Those most like this message, if the agent has learned to use them."""
-    uncomputed: str = ""
-    """Why a question about a table's figures got none. A model must not then guess from a few of its rows."""
+    restated: str = ""
+    """The question as a model made it stand alone, for the model that answers it."""
     abridged: str = ""
     """What a model is shown in place of a message that is too long for it, and is searched instead."""
 
@@ -55,6 +59,16 @@ class Situation:
     @property
     def previous(self) -> Message | None:
         return self.recent[-1] if self.recent else None
+
+    @property
+    def is_follow_up(self) -> bool:
+        """Whether a recent reply did, found or asked for something that this message may refer to."""
+        return any(message.route in _ACTING for message in self.recent[-3:] if message.role == "assistant")
+
+    @property
+    def is_users_own(self) -> bool:
+        """Whether the user typed or clicked this message, and no trigger or other agent sent it."""
+        return not (self.request.superior or self.request.trigger or self.request.chain)
 
     @property
     def text(self) -> str:
@@ -89,12 +103,7 @@ class Situation:
         return [each for each in self.documents if each.chat_id == self.chat_id]
 
     def answer(self, route: str, text: str) -> bool:
-        """Reply in words that code wrote. Returns True, for the route to return in turn."""
+        """Reply in words that code wrote. Returns True, for a reader to return in turn."""
         self.turn.emit(Routed(route))
         self.turn.emit(Text(text))
         return True
-
-
-class Route(Protocol):
-    async def take(self, situation: Situation) -> bool:
-        """Answer the turn and return True, or leave it to the next route."""

@@ -37,10 +37,6 @@ Consent = Callable[[str], Awaitable[bool | None]]
 """Whether a message is a plain yes, a plain no, or (None) anything else."""
 
 
-async def exact_consent(text: str) -> bool | None:
-    return {"yes": True, "no": False}.get(text.strip().rstrip(".!").casefold())
-
-
 class ThoughtStream:
     def __init__(
         self,

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from mindloft.chats.messages import Messages
 from mindloft.chats.records import Message
-from mindloft.core.calls import Approval, Invocation, Verdict
+from mindloft.core.calls import Approval, Verdict
 from mindloft.core.changes import Notifier
 from mindloft.core.events import (
     Asking,
@@ -49,8 +49,6 @@ class Turn:
         self.events: Notifier[Event] = Notifier()
         self.stopping = asyncio.Event()
         self.ended = asyncio.Event()
-        self.approved: Invocation | None = None
-        """A call that the user approved by starting this turn. The gate lets it through once."""
         self._suspended = False
         self._messages = messages
         self._started = started

@@ -16,11 +16,12 @@ from mindloft.foundation.pool import Pool
 from mindloft.store.database import Database
 from mindloft.store.erasure import Erasure
 from mindloft.workspace.prefetch import Prefetcher
-from mindloft.workspace.stream import ThoughtStream, exact_consent
+from mindloft.workspace.stream import ThoughtStream
 from mindloft.workspace.working_memory.scene import Scene
 
 if TYPE_CHECKING:
     from mindloft.workspace.helpers import Helpers
+    from mindloft.workspace.situation import Situation
     from mindloft.workspace.wiring import Wiring
 
 
@@ -52,10 +53,10 @@ class Workspace:
             self.chats,
             self.messages,
             self.traces,
-            lambda situation: self.wiring.replier.reply(situation),
+            self._reply,
             pool,
             idle,
-            exact_consent,
+            lambda text: self.wiring.consent(text),
             private=private,
         )
         self.prefetcher = Prefetcher(
@@ -71,6 +72,9 @@ class Workspace:
         from mindloft.workspace.helpers import Helpers
 
         return Helpers(self._database, self._agents, self.chats, self.stream)
+
+    async def _reply(self, situation: "Situation") -> None:
+        await self.wiring.responder.reply(situation)
 
     async def stop_goal(self, chat_id: str) -> Goal:
         await self.stream.stop(chat_id)

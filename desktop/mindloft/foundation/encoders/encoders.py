@@ -1,10 +1,8 @@
 """The embedders and the reranker, seen from the main process. Each downloads on first use."""
 
 import hashlib
-import os
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -13,7 +11,6 @@ import msgspec
 
 from mindloft.core.errors import InputError
 from mindloft.core.events import Emit, Progress
-from mindloft.core.folders import commit_file
 from mindloft.core.workers.parent import Worker
 from mindloft.foundation.encoders import jobs
 
@@ -68,19 +65,6 @@ class Encoders:
     def has(self, embedder: str) -> bool:
         """Whether a search would need no download."""
         return self.folder(embedder).exists() and self.folder(RERANKER).exists()
-
-    async def embed_bundled(self, texts: Sequence[str]) -> bytes:
-        """For texts that ship with Mindloft, whose vectors are kept beside the embedder."""
-        digest = hashlib.sha256("\0".join(texts).encode()).hexdigest()[:16]
-        path = self.folder(DEFAULT_EMBEDDER) / f"bundled-{digest}.f32"
-        with suppress(OSError):
-            return path.read_bytes()
-        vectors = await self.embed(DEFAULT_EMBEDDER, texts)
-        with suppress(OSError):  # The models may be on a read-only disk.
-            unfinished = path.with_suffix(f".{os.getpid()}")
-            unfinished.write_bytes(vectors)
-            commit_file(unfinished, path)
-        return vectors
 
     async def provide(self, embedder: str, emit: Emit) -> None:
         """Download the embedder and the reranker, if they are not here yet."""

@@ -13,6 +13,7 @@ from mindloft.core.calls import Schema, as_json
 from mindloft.core.errors import ModelError
 from mindloft.core.events import Output
 from mindloft.core.workers.child import Channel
+from mindloft.foundation import notation
 from mindloft.foundation.engine import Shape
 from mindloft.foundation.llama import native
 
@@ -24,6 +25,8 @@ the last value instead."""
 
 
 def grammar(shape: Shape) -> str:
+    if shape.functions:
+        return notation.grammar(shape.functions, shape.words, _json_rule)
     if shape.words:
         return f"start: {' | '.join(map(json.dumps, shape.words))}"
     if shape.pattern:

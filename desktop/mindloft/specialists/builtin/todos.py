@@ -88,6 +88,10 @@ class Todos(Repository):
         ]
 
     @transaction
+    def open_tasks(self, db: sqlite3.Connection) -> list[str]:
+        return [text for (text,) in db.execute("SELECT text FROM todos WHERE NOT done ORDER BY id")]
+
+    @transaction
     def add(self, db: sqlite3.Connection, given: Add, context: RunContext) -> Result:
         known = {task.text.casefold(): task for task in _tasks(db)}
         wanted = {" ".join(item.casefold().split()): " ".join(item.split()) for item in given.items}

@@ -7,7 +7,7 @@ from mindloft.learning.examples import Examples
 from mindloft.ui.kit import dialogs
 from mindloft.ui.kit.controls import Choice, column, frame, text_box
 from mindloft.ui.kit.fields import Field
-from mindloft.workspace.routing.decision import CORRECTIONS
+from mindloft.workspace.routing.labels import CORRECTIONS
 
 
 async def rate(

@@ -1,6 +1,4 @@
-"""The chess route: a position in a message, or a question about the last one shown, is
-answered by computing.
-"""
+"""A chess position in a message, or a question about the last one shown, is answered by computing."""
 
 import asyncio
 import re
@@ -44,7 +42,7 @@ class Coaching:
     pool: Pool
 
     async def take(self, situation: Situation) -> bool:
-        if situation.decision.route in ("remember", "code") or situation.request.sources_only:
+        if situation.reading.label in ("remember", "code") or situation.request.sources_only:
             return False
         if _OF_HABITS.search(situation.asked) and re.search(r"\b(I|my)\b", situation.asked):
             return situation.answer(BOARD_FACT, await self.coach().tell_habits())

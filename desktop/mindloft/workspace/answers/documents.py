@@ -1,4 +1,4 @@
-"""The last route: answer from the user's files where they bear on the question, and otherwise just chat."""
+"""An answer in words: from the user's files where they bear on the question, and otherwise plain chat."""
 
 import re
 import time
@@ -16,8 +16,8 @@ from mindloft.memory.memories import Memory
 from mindloft.memory.readers.formats import TABULAR
 from mindloft.memory.scopes import of_chat
 from mindloft.workspace.answers.speaker import Speaker
+from mindloft.workspace.answers.totals import TOTAL
 from mindloft.workspace.answers.whole_documents import EXHAUSTIVE
-from mindloft.workspace.routes.totals import TOTAL
 from mindloft.workspace.situation import Situation
 from mindloft.workspace.verify.citations import Holdback, check_answer, is_refusal
 from mindloft.workspace.working_memory.builder import Brief
@@ -47,9 +47,6 @@ _LISTED = re.compile(
     rf"{EXHAUSTIVE.pattern}(?P<thing>.{{3,200}}?) (in|from|across) (all (of )?)?(?={_ABOUT_FILES.pattern})",
     re.IGNORECASE,
 )
-_FOLLOW_UP = re.compile(
-    r"^(and|what about|how about)\b|\b(it|its|they|them|their|he|she|his|her|that|there)\b", re.IGNORECASE
-)
 
 
 @dataclass(frozen=True)
@@ -57,66 +54,57 @@ class Answering:
     search: DocumentSearch
     speaker: Speaker
 
-    async def take(self, situation: Situation) -> bool:
-        turn = situation.turn
-        found = await self._find(situation) if situation.documents else []
-        if found and await self.answer_from(situation, await self.search.condense(situation.asked, found)):
-            return True
+    async def answer(
+        self, situation: Situation, excerpts: list[Excerpt], uncomputed: str = "", *, looked: bool = False
+    ) -> None:
+        """``looked`` says that a model took the message for a question about the user's files."""
+        if excerpts and await self.answer_from(situation, excerpts):
+            return
         if situation.request.sources_only:
-            return situation.answer("documents", NOT_IN_FILES)
-        if situation.uncomputed and not _sure_memories(situation):
-            return situation.answer("documents", situation.uncomputed)
-        if situation.documents and _LISTED.search(situation.asked):
-            return situation.answer("documents", f"A search of your files found none. {_ASK_A_TEAM}")
-        expected = (
-            found
-            or situation.attachments
-            or situation.abridged
-            or (situation.documents and _ABOUT_FILES.search(situation.asked))
-        )
-        if expected:
-            situation.answer(
-                "documents",
-                f"{NOT_IN_FILES} From {'memory and ' * bool(situation.recalled)}general knowledge, "
-                "unchecked:\n\n",
-            )
-        await self.speaker.keep(turn, await self.speaker.speak(situation, _chatting(situation)))
-        if (
-            situation.documents
-            and not expected
-            and not (situation.recalled or situation.scene)
-            and _FACTUAL.search(situation.asked)
-        ):
-            turn.emit(Notice("Your files do not cover this, so the answer is from general knowledge."))
-        return True
+            situation.answer("documents", NOT_IN_FILES)
+        elif uncomputed and not _sure_memories(situation):
+            situation.answer("documents", uncomputed)
+        elif situation.documents and _LISTED.search(situation.asked):
+            situation.answer("documents", f"A search of your files found none. {_ASK_A_TEAM}")
+        else:
+            pointed = (looked and not situation.recalled) or _ABOUT_FILES.search(situation.asked)
+            expected = situation.reading.label == "documents" and not _sure_memories(situation)
+            in_files = situation.documents and (pointed or (excerpts and expected))
+            if in_files or situation.attachments or situation.abridged:
+                basis = "memory and general knowledge" if situation.recalled else "general knowledge"
+                situation.answer("documents", f"{NOT_IN_FILES} From {basis}, unchecked:\n\n")
+            await self.speaker.chat(situation, chatting(situation))
 
     async def foresee(self, situation: Situation) -> Brief:
-        """What ``take`` would put to the model first."""
-        if situation.documents and (found := await self._find(situation)):
-            return _citing(situation, await self.search.condense(situation.asked, found))
-        return _chatting(situation)
+        """What ``answer`` would put to the model first."""
+        excerpts = await self.find(situation, situation.asked) if situation.documents else []
+        return _citing(situation, excerpts) if excerpts else chatting(situation)
 
-    async def _find(self, situation: Situation) -> list[Found]:
-        started, question = time.perf_counter(), situation.asked
+    async def find(
+        self, situation: Situation, question: str, *, pointed: bool = False, without_sheets: bool = False
+    ) -> list[Excerpt]:
+        started = time.perf_counter()
+        await self._index_attachments(situation)
         found: list[Found] = []
         if listed := _LISTED.search(question):  # The rest of the request only misleads a search.
             found = await self._best(situation, listed["thing"].strip(), pointed=True)
-        for query in situation.queries:
-            found = found or await self._best(situation, query)
-        if not found and len(question.split()) <= 10 and _FOLLOW_UP.search(question) and "?" in question:
-            history = await self.speaker.working_memory.histories.load(situation.turn.question.parent_id)
-            if earlier := [past.words for past in history.messages[-2:] if past.entry.role == "user"]:
-                found = await self._best(situation, f"{shorten(earlier[0], 200)} {question}")
+        for query in situation.queries if question == situation.asked else [question]:
+            found = found or await self._best(situation, query, pointed=pointed)
         # What the user told us since a file was added corrects that file.
-        told = [memory.at for memory in _sure_memories(situation)]
-        found = [each for each in found if each.passage.document.added_at > max(told, default=0)]
-        if situation.uncomputed:
+        told = max((memory.at for memory in _sure_memories(situation)), default=0)
+        found = [match for match in found if match.passage.document.added_at > told]
+        if without_sheets:
             found = [match for match in found if not match.passage.document.name.lower().endswith(_SHEETS)]
         detail = plural(len(found), "passage") if found else "nothing relevant"
-        situation.turn.emit(
-            Step("searched", detail, time.perf_counter() - started, tuple(each.score for each in found))
-        )
-        return found
+        scores = tuple(match.score for match in found)
+        situation.turn.emit(Step("searched", detail, time.perf_counter() - started, scores))
+        return await self.search.condense(question, found) if found else []
+
+    async def _index_attachments(self, situation: Situation) -> None:
+        """A new one is indexed whole, but only now: a table or a summary would not have needed it."""
+        asked_at, attached = situation.turn.question.created_at, situation.attached
+        if situation.attachments or any(document.added_at >= asked_at for document in attached):
+            await self.search.index_whole([document.id for document in attached], situation.turn.emit)
 
     async def _best(self, situation: Situation, query: str, *, pointed: bool = False) -> list[Found]:
         emit = situation.turn.emit
@@ -140,7 +128,7 @@ class Answering:
         completion = await self.speaker.speak(situation, _citing(situation, excerpts), holdback.wrap)
         started = time.perf_counter()
         remembered = " ".join(each.memory.text for each in situation.recalled)
-        verdict = check_answer(situation.asked, completion.text, passages, remembered)
+        verdict = check_answer(situation.restated or situation.asked, completion.text, passages, remembered)
         if not holdback.flowing and (is_refusal(completion.text) or not verdict.sources):
             turn.emit(Step("checked", "the passages do not answer this", time.perf_counter() - started))
             return _offer_closest(situation, excerpts[0])
@@ -178,7 +166,12 @@ class Answering:
         return True
 
 
-def _chatting(situation: Situation) -> Brief:
+def lists_across_files(message: str) -> bool:
+    """The documented form "List every … in my documents"."""
+    return bool(_LISTED.search(message))
+
+
+def chatting(situation: Situation) -> Brief:
     shown = situation.examples
     brief = Brief(Task.REPLY, (*recalled_segments(situation), *shown.quoted), exchanges=shown.exchanges)
     if _sure_memories(situation) and _FACTUAL.search(situation.asked):

@@ -46,10 +46,7 @@ _FOR_THE_LIKE = re.compile(
 _FOR_A_KEPT_ONE = re.compile(
     rf"\b(find|show|where|which|search|look for)\b.{{0,30}}\b({_A_PICTURE})\b", re.IGNORECASE
 )
-_FOR_A_TOOL = re.compile(
-    r"\b(save|write|append|add|put|store)\b.{0,60}\b(to|into|in|as|on)\b.{0,20}(\.\w{2,4}|list)\b",
-    re.IGNORECASE,
-)
+_FOR_A_TOOL = 0.4
 _FITTING_LOGIT = -6.0
 
 
@@ -98,7 +95,7 @@ class Perceiving:
             ]
             return situation.answer(ROUTE, "\n\n".join(map("\n".join, lines)))
         too_much = sum(len(each.text) for each in meant) > _MOST_CHARACTERS or len(meant) > _MOST_FILES
-        if too_much or _FOR_A_TOOL.search(asked):
+        if too_much or situation.reading.share("files", "todo", "reminders", "remember") > _FOR_A_TOOL:
             return False
         if (situation.caller.model or self.pool.chat_model).sees and any(each.picture for each in meant):
             try:
@@ -211,7 +208,7 @@ def _meant(situation: Situation) -> list[Document]:
         return [] if with_others else list(own.values())
     just_discussed = (
         situation.previous
-        and any(each.attachments for each in situation.recent)
+        and any(each.attachments for each in situation.recent[-2:])
         and _OF_LOOKS.search(situation.asked)
     )
     pointing = (_POINTS_BACK.search(situation.asked) or just_discussed) and not _FOR_A_KEPT_ONE.match(

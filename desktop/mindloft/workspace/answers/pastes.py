@@ -15,7 +15,7 @@ from mindloft.memory.words import content_words, sentences
 from mindloft.workspace.answers.documents import Answering
 from mindloft.workspace.answers.whole_documents import WholeDocument, documents_meant, is_about_the_whole
 from mindloft.workspace.policies.coding import code_to_run
-from mindloft.workspace.routing.decision import Decision
+from mindloft.workspace.routing.labels import WORDS_ALONE
 from mindloft.workspace.situation import Situation
 from mindloft.workspace.working_memory.builder import Brief
 from mindloft.workspace.working_memory.layout import two_ends
@@ -24,6 +24,7 @@ from mindloft.workspace.working_memory.recall import recalled_segments
 _SHORTEST_PASTE = 600
 _MOST_PASTES = _MOST_PASSAGES = 4
 _MOST_QUERIES = 3
+_SURELY_A_COMMAND = 0.15
 _NEAR_THE_BEST = 5.0
 _ATTACHED_LOGIT, _RELEVANT_LOGIT, _ANSWERING_LOGIT = -7.0, -1.0, 1.0
 """What an earlier paste's best passage needs: by itself, beside documents, and against another route."""
@@ -40,7 +41,7 @@ class Pasting:
     whole: WholeDocument
 
     async def take(self, situation: Situation) -> bool:
-        if situation.decision.route == "code" and code_to_run(situation):
+        if situation.reading.label == "code" and code_to_run(situation):
             return False
         question, speaker = situation.turn.question, self.answering.speaker
         earlier = await speaker.working_memory.histories.long_messages(question.parent_id, _SHORTEST_PASTE)
@@ -71,7 +72,6 @@ class Pasting:
         """The request is taken to stand at either end. If nothing is found, the chat goes on from those."""
         head, tail = two_ends(situation.text)
         situation.abridged = f"{head}\n\n[…]\n\n{tail}"
-        situation.decision = Decision()
         paste = Paste.of(situation.turn.question.id, situation.chat_id, situation.text)
         requests = _requests(head, tail)
         if wanted := next(filter(is_about_the_whole, requests), None):
@@ -86,11 +86,10 @@ class Pasting:
         asked, latest = situation.asked, [pastes[-1].document]
         if asked == situation.text and is_about_the_whole(asked) and documents_meant(asked, latest, latest):
             return await self.whole.read_paste(situation, pastes[-1], asked)
-        decision = situation.decision
-        if decision.label == "smalltalk" or (decision.route == "tool" and decision.by == "rule"):
+        if situation.reading.label in ("yes", "no") or not content_words(asked):
             return False
         floor = _RELEVANT_LOGIT if situation.documents else _ATTACHED_LOGIT
-        if decision.route not in ("chat", "documents"):
+        if situation.reading.share(*WORDS_ALONE, "web") < _SURELY_A_COMMAND:
             floor = _ANSWERING_LOGIT
         found = await self._find(situation, pastes, situation.queries)
         found = [match for match in found if match.logit > floor]

@@ -5,6 +5,7 @@ Search would see a few passages; this reads all of it.
 
 import hashlib
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePath
@@ -40,6 +41,7 @@ _PLAIN_WORDS = content_words(
     "summarise summarize summary overview tldr gist sum main key point idea takeaway outline write short "
     "brief briefly whole entire document file pdf attached attachment"
 )
+_LONGEST_REQUEST = 400
 _PART_TOKENS = 1500
 _ANSWER_TOKENS = 260
 _USUAL_SPEED = (45.0, 11.0)
@@ -76,20 +78,22 @@ def documents_meant(question: str, documents: list[Document], attached: list[Doc
     return documents if pointing and len(documents) == 1 else []
 
 
+def documents_to_cover(situation: Situation, question: str) -> list[Document]:
+    """Those that the question is about as a whole."""
+    if len(situation.text) > _LONGEST_REQUEST or not is_about_the_whole(question):
+        return []
+    if _WITH_ITS_OWN_TEXT.search(question):
+        return []
+    return documents_meant(question, situation.documents, situation.attached)
+
+
 @dataclass(frozen=True)
 class WholeDocument:
     documents: Documents
     scheduler: Scheduler
     pool: Pool
 
-    async def take(self, situation: Situation) -> bool:
-        question = situation.text
-        if len(question) > 400 or not is_about_the_whole(question):
-            return False
-        if _WITH_ITS_OWN_TEXT.search(question):
-            return False
-        if not (meant := documents_meant(question, situation.documents, situation.attached)):
-            return False
+    async def cover(self, situation: Situation, question: str, meant: Sequence[Document]) -> None:
         situation.turn.emit(Routed("documents"))
         for position, document in enumerate(meant):
             if len(meant) > 1:
@@ -98,7 +102,6 @@ class WholeDocument:
                 self._cover, situation, question, document, await self.documents.pages(document.id)
             )
             await self.scheduler.run(Task.SUMMARISE, situation.caller, cover)
-        return True
 
     async def read_paste(self, situation: Situation, paste: Paste, request: str) -> bool:
         situation.turn.emit(Routed("documents"))

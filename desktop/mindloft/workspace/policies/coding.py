@@ -1,21 +1,21 @@
-"""The code route: write, review, improve and test Python, run it, and repair it from the error."""
+"""The coding policy: write, review, improve and test Python, run it, and repair it from the error."""
 
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 from mindloft.core.calls import Invocation
 from mindloft.core.events import Notice, Progress, Retracted, Routed, Shown, Text
 from mindloft.core.text import literal, plural, shorten
 from mindloft.core.thought import Entry, Section
+from mindloft.core.tools import Tool
 from mindloft.core.widgets import ChoicesWidget, CodeWidget, DiffWidget
 from mindloft.foundation.engine import Completion
 from mindloft.foundation.options import Task
-from mindloft.specialists.permissions import Permissions
 from mindloft.specialists.sandbox.python import RUN_PYTHON
-from mindloft.specialists.toolbox import Toolbox
+from mindloft.workspace.answers.script_tools import KEEP, script_tool
 from mindloft.workspace.answers.speaker import Speaker
-from mindloft.workspace.calls import Action, Runner
-from mindloft.workspace.routes.keeping import KEEP, script_tool
+from mindloft.workspace.calls import Action, Intent
 from mindloft.workspace.routing.programs import checks_in, program_after_colon, python_in, with_checks
 from mindloft.workspace.situation import Situation
 from mindloft.workspace.working_memory.builder import Brief
@@ -38,100 +38,89 @@ _REWRITE = re.compile(
 )
 
 
-@dataclass(frozen=True)
 class Coding:
-    speaker: Speaker
-    toolbox: Toolbox
-    permissions: Permissions
-
-    async def take(self, situation: Situation) -> bool:
-        if situation.decision.route != ROUTE:
-            return False
-        situation.turn.emit(Routed(ROUTE))
-        actions = Runner(self.permissions, situation)
-        if code := code_to_run(situation):
-            _tell_of_run(situation, await self._run(actions, code))
-            return True
+    def __init__(self, situation: Situation, speaker: Speaker, run_python: Tool) -> None:
+        self._situation = situation
+        self._speaker = speaker
+        self._run_python = run_python
         prose, given = _prose(situation.text), python_in(situation.text)
-        if not given and (_OF_TESTS.search(prose) or _REWRITE.search(prose)):
+        self._rewriting = bool(_REWRITE.search(prose))
+        if not given and (_OF_TESTS.search(prose) or self._rewriting):
             given = _earlier_code(situation)
-        await self._write(situation, actions, prose, given)
-        return True
+        self._given = given
+        self._checks = checks_in(situation.text)
+        self._testing = bool(given and _OF_TESTS.search(prose))
+        self._running = bool(self._checks or _RUN.search(prose))
+        self._written: Completion | None = None
 
-    async def _write(self, situation: Situation, actions: Runner, prose: str, given: str) -> None:
-        emit, checks = situation.turn.emit, checks_in(situation.text)
-        testing = bool(given and _OF_TESTS.search(prose))
-        instruction = (
-            "code_tests"
-            if testing
-            else "code_checked"
-            if checks
-            else "code_run"
-            if _RUN.search(prose)
-            else "code"
-        )
-        brief = Brief(Task.CODE, recalled_segments(situation), instruction, 0.0 if checks else _CREATIVITY)
-        completion = await self.speaker.speak(situation, brief)
-        if not python_in(completion.text):
-            pass
-        elif testing:  # A failing test may be right about the code, so it is not repaired away.
-            _show_failure(situation, await self._run(actions, f"{given}\n\n{python_in(completion.text)}"))
-        elif checks or _RUN.search(prose):
-            completion = await self._run_and_repair(situation, actions, brief, completion, checks)
-        else:
+    async def next_calls(self, taken: Sequence[Action]) -> Sequence[Intent]:
+        self._situation.turn.emit(Routed(ROUTE))
+        if code := code_to_run(self._situation):
+            return () if taken else self._run(code)
+        # A failing test may be right about the code, so it is not repaired away.
+        if taken and (self._testing or taken[-1].call.status != "failed" or len(taken) > MOST_REPAIRS):
+            return ()
+        brief = self._repair(taken) if taken else self._brief()
+        self._written = await self._speaker.speak(self._situation, brief)
+        code = python_in(self._written.text)
+        if code and self._testing:
+            return self._run(f"{self._given}\n\n{code}")
+        return self._run(with_checks(code, self._checks)) if code and self._running else ()
+
+    async def conclude(self, taken: Sequence[Action]) -> None:
+        situation, emit = self._situation, self._situation.turn.emit
+        if not self._written:
+            _tell_of_run(situation, taken[-1])
+            return
+        code = python_in(self._written.text)
+        if taken and taken[-1].succeeded and not self._testing:
+            self._tell_of_success(taken)
+        elif taken:
+            _show_failure(situation, taken[-1])
+        elif code:
             emit(Shown(ChoicesWidget(("Run this code", "Write tests for it"))))
-        if (
-            given
-            and not testing
-            and _REWRITE.search(prose)
-            and (new := python_in(completion.text)) not in ("", given)
-        ):
-            emit(Shown(DiffWidget.of("What changed", given, new)))
-        await self.speaker.keep(situation.turn, completion)
+        if self._given and self._rewriting and not self._testing and code not in ("", self._given):
+            emit(Shown(DiffWidget.of("What changed", self._given, code)))
+        await self._speaker.keep(situation.turn, self._written)
 
-    async def _run_and_repair(
-        self, situation: Situation, actions: Runner, brief: Brief, completion: Completion, checks: list[str]
-    ) -> Completion:
-        """A version that fails is folded away, so that the reply holds only the last."""
-        emit = situation.turn.emit
-        action = await self._run(actions, with_checks(python_in(completion.text), checks))
-        repairs = 0
-        while action.call.status == "failed" and repairs < MOST_REPAIRS:
-            repairs += 1
-            source = f"message:{situation.turn.reply.id}"
-            error = f"Running that gave:\n{action.call.result[-_ERROR_CHARACTERS:]}\n\n"
-            exchange = (
-                Entry.of("assistant", Section.DIALOG, completion.text, source),
-                Entry.of("user", Section.ACTIONS, error, source),
-            )
-            emit(Text("\n\n"))
-            emit(Retracted())
-            emit(Progress("Repairing the code"))
-            # The first error is the model's to correct. After that, a fresh start does better than a third
-            # look.
-            again = (
-                replace(brief, afterthought=exchange)
-                if repairs == 1
-                else replace(brief, least_creativity=_SECOND_TRY_CREATIVITY)
-            )
-            completion = await self.speaker.speak(situation, again)
-            if not (code := python_in(completion.text)):
-                break
-            action = await self._run(actions, with_checks(code, checks))
-        if action.succeeded:
-            passed = (
-                f"It passed {plural(len(checks), 'check')} from your message"
-                if checks
-                else "It ran without an error"
-            )
-            emit(Notice(f"{passed}, after {plural(repairs, 'repair')}." if repairs else f"{passed}."))
-            if script_tool(action.call.arguments["code"]) and not situation.caller.private:
-                emit(Shown(ChoicesWidget((KEEP,))))
-        _show_failure(situation, action)
-        return completion
+    def _run(self, code: str) -> list[Intent]:
+        return [Intent(self._run_python, Invocation(RUN_PYTHON, {"code": code}))]
 
-    async def _run(self, actions: Runner, code: str) -> Action:
-        return await actions.take(await self.toolbox.get(RUN_PYTHON), Invocation(RUN_PYTHON, {"code": code}))
+    def _brief(self) -> Brief:
+        if self._testing:
+            instruction = "code_tests"
+        elif self._checks:
+            instruction = "code_checked"
+        else:
+            instruction = "code_run" if self._running else "code"
+        creativity = 0.0 if self._checks else _CREATIVITY
+        return Brief(Task.CODE, recalled_segments(self._situation), instruction, creativity)
+
+    def _repair(self, taken: Sequence[Action]) -> Brief:
+        """Fold the failed version away. After a first correction, a fresh start does better."""
+        assert self._written
+        turn = self._situation.turn
+        turn.emit(Text("\n\n"))
+        turn.emit(Retracted())
+        turn.emit(Progress("Repairing the code"))
+        if len(taken) > 1:
+            return replace(self._brief(), least_creativity=_SECOND_TRY_CREATIVITY)
+        source = f"message:{turn.reply.id}"
+        error = f"Running that gave:\n{taken[-1].call.result[-_ERROR_CHARACTERS:]}\n\n"
+        exchange = (
+            Entry.of("assistant", Section.DIALOG, self._written.text, source),
+            Entry.of("user", Section.ACTIONS, error, source),
+        )
+        return replace(self._brief(), afterthought=exchange)
+
+    def _tell_of_success(self, taken: Sequence[Action]) -> None:
+        emit, repairs = self._situation.turn.emit, len(taken) - 1
+        passed = "It ran without an error"
+        if self._checks:
+            passed = f"It passed {plural(len(self._checks), 'check')} from your message"
+        emit(Notice(f"{passed}, after {plural(repairs, 'repair')}." if repairs else f"{passed}."))
+        if script_tool(taken[-1].call.arguments["code"]) and not self._situation.caller.private:
+            emit(Shown(ChoicesWidget((KEEP,))))
 
 
 def code_to_run(situation: Situation) -> str:

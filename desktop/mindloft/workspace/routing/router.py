@@ -1,132 +1,181 @@
-"""The step that decides a turn's route, for the routes after it to act on."""
+"""Choosing a turn's policy. The cheapest sure thing decides: a parser, the classifier, then a model."""
 
 import os
-import re
 import time
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from mindloft.core.errors import ModelUnavailableError
-from mindloft.core.events import Routed, Step
-from mindloft.core.widgets import FormWidget
-from mindloft.foundation.scheduler import Question, Scheduler
-from mindloft.memory.documents.search import DocumentSearch
-from mindloft.workspace.routes.remembering import parse_fact
-from mindloft.workspace.routing.decision import ADDED, Decision
-from mindloft.workspace.routing.signs import FILE
-from mindloft.workspace.routing.sorting import OFFERED, Sorter
+from mindloft.core.events import Step
+from mindloft.core.tools import Tool
+from mindloft.foundation.options import Task
+from mindloft.foundation.pool import Pool
+from mindloft.specialists.families import unavailable
+from mindloft.specialists.sandbox.python import RUN_PYTHON
+from mindloft.workspace.answers.documents import lists_across_files
+from mindloft.workspace.answers.reports import Reporter, Unmet
+from mindloft.workspace.answers.speaker import Speaker
+from mindloft.workspace.loop import Policy
+from mindloft.workspace.policies.choosing import Choices
+from mindloft.workspace.policies.coding import Coding, code_to_run
+from mindloft.workspace.policies.direct import Direct
+from mindloft.workspace.policies.guided import Guided
+from mindloft.workspace.policies.native import Native
+from mindloft.workspace.policies.plain import Plain
+from mindloft.workspace.routing.intents import Classifier, Reading
+from mindloft.workspace.routing.labels import CHESS, WORDS_ALONE, route_of
+from mindloft.workspace.routing.offers import Offers
+from mindloft.workspace.routing.signs import FILE, LINK, read_signs
 from mindloft.workspace.situation import Situation
+from mindloft.workspace.working_memory.state import State
 
-_MEANINGS = {
-    "chat": ("other", "anything else, such as a question or conversation"),
-    "code": ("programming", "write or fix computer code"),
-    "remember": ("store", "store a fact or a file in memory"),
-    "best_move": ("move", "find the best chess move"),
-    "board_fact": ("describe", "state a fact about a chess position"),
-    "calculator": ("calculate", "do arithmetic on numbers that it gives"),
-    "units": ("convert", "convert between units of measurement"),
-    "dates": ("calendar", "tell the time, or count days"),
-    "files": ("file", "read or change a file on the computer"),
-    "todo": ("todo", "see or change the to-do list"),
-    "web": ("browse", "look on the web for live information"),
-    "image": ("draw", "generate a picture"),
-}
-_ANSWERING_LOGIT, _RELEVANT_LOGIT = 1.0, -1.0
-_NOT_FROM_DOCUMENTS = ("remember", "todo", "image", "best_move", "smalltalk")
-_CHESS = {"best_move", "board_fact"}
-"""The coach tells these two apart by itself."""
-_CONTINUES = re.compile(
-    r"(and|now|also|what about|how about|same|do the same|again|try again|no,)\b", re.IGNORECASE
-)
+_PLAIN, _SURE = 0.7, 0.9
+_SEVERAL = 0.5
+_CHANGING = ("reminders", "todo", "remember", "files", "cannot")
+_UNLIKELY = 0.3
+_MOST_CALLS = {"guided": 6, "native": 6, "capable": 20}
 
 
 @dataclass(frozen=True)
 class Router:
-    sorter: Sorter
-    search: DocumentSearch
-    scheduler: Scheduler
+    classifier: Classifier
+    offers: Offers
+    state: State
+    speaker: Speaker
+    pool: Pool
 
-    async def take(self, situation: Situation) -> bool:
-        """Never answers."""
-        await self._index_attachments(situation)
-        started, emit = time.perf_counter(), situation.turn.emit
-        decision = await self._sort(situation)
-        if await self._documents_answer(situation, decision):
-            decision = Decision("documents", "classifier")
-        elif decision.rival and (situation.request.route_only or {decision.label, decision.rival} != _CHESS):
-            decision = await self._ask_model(situation, decision)
-        situation.decision = decision
-        emit(Step("routed", f"{decision.route}, by {decision.by}", time.perf_counter() - started))
-        if situation.request.route_only:
-            emit(Routed(decision.route))
-        return False
-
-    async def _index_attachments(self, situation: Situation) -> None:
-        """The routes that take a new attachment whole have passed, and those that remain search it."""
-        asked_at = situation.turn.question.created_at
-        attached = situation.attached
-        if situation.attachments or any(document.added_at >= asked_at for document in attached):
-            await self.search.index_whole([document.id for document in attached], situation.turn.emit)
-
-    async def _sort(self, situation: Situation) -> Decision:
+    async def read(self, situation: Situation) -> None:
+        """Have the classifier read the message. What a parser finds in it rules some labels in or out."""
         if situation.request.sources_only:
-            return Decision("documents")
-        if parse_fact(situation.text):
-            return Decision("remember")
-        decision = await self.sorter.sort(
-            situation.asked,
-            situation.turn.emit,
-            situation.text,
-            names_a_file=_names_a_granted_file(situation),
+            situation.reading = Reading({"documents": 1.0}, 0.0, False)
+            return
+        signs = read_signs(situation.asked)
+        reading = await self.classifier.read(signs.text)
+        if reading.corrected:
+            situation.reading = reading
+        elif read_signs(situation.text).code or code_to_run(situation):
+            situation.reading = Reading({"code": 1.0}, 0.0, False)
+        else:
+            labels = (*CHESS, "remember", "code") if signs.position else set(reading.odds) - set(CHESS)
+            total = reading.share(*labels) or 1
+            situation.reading = replace(
+                reading, odds={label: reading.share(label) / total for label in labels}
+            )
+
+    async def foretell(self, situation: Situation, reporter: Reporter) -> str:
+        """The route that the turn is likely to take, with no model asked."""
+        label = situation.reading.label
+        if label in CHESS:
+            return label
+        if await self.offers.called_for(situation):
+            return "tool"
+        if label in ("code", "remember"):
+            return label
+        if await reporter.research.accounts_for(situation.text, by_itself=False):
+            return "documents"
+        if not await self._is_plain(situation, reporter):
+            return route_of(label)
+        found = (
+            situation.request.sources_only or situation.attachments or await reporter.research.has_answer()
         )
-        previous = situation.previous
-        if not previous or decision.route not in ("chat", "tool"):
-            return decision
-        # A reply to "which city?", or "and in Rome?", says little of the tool that it is for.
-        names = [each.tool for each in previous.widgets if isinstance(each, FormWidget)]
-        names += [
-            each.tool
-            for each in previous.calls[-1:]
-            if _CONTINUES.match(situation.text) and decision.label != "smalltalk"
-        ]
-        recent = [each for each in await self.sorter.toolbox.all() if each.name in names]
-        tools = {each.name: each for each in [*recent, *decision.tools]}
-        return Decision(ADDED, tools=tuple(tools.values())[:OFFERED]) if recent else decision
+        return "documents" if found else "chat"
 
-    async def _documents_answer(self, situation: Situation, decision: Decision) -> bool:
-        """A question about the user's files can sound like any other. Plain chat searches them for itself."""
-        plain = decision.route == "chat" and not decision.rival
+    async def choose(self, situation: Situation, reporter: Reporter) -> Policy:
+        started, reading = time.perf_counter(), situation.reading
+        policy = await self._policy(situation, reporter)
+        sureness = "as you corrected" if reading.corrected else f"{reading.share(reading.label):.0%} sure"
+        detail = f"to the {type(policy).__name__.lower()} policy: {reading.label}, {sureness}"
+        situation.turn.emit(Step("routed", detail, time.perf_counter() - started))
+        return policy
+
+    async def _policy(self, situation: Situation, reporter: Reporter) -> Policy:
+        reading = situation.reading
         if (
-            not (situation.documents or situation.attachments)
-            or decision.by == "rule"
-            or (plain and not situation.request.route_only)
+            situation.request.sources_only
+            or situation.abridged
+            or (reading.corrected and reading.label == "chat")
         ):
+            return Plain(reporter)
+        lead = self.pool.abilities.of(self.pool.candidates(Task.ACT, situation.caller.model)[0])
+        if called_for := await self.offers.called_for(situation):
+            return await self._model_policy(situation, reporter, lead, called_for)
+        if await reporter.research.accounts_for(situation.text, by_itself=situation.is_follow_up):
+            return Plain(reporter)
+        if reading.label == "code" and (reading.share("code") > _SURE or not situation.is_follow_up):
+            return Coding(situation, self.speaker, await self.offers.toolbox.get(RUN_PYTHON))
+        # A capable model chooses for itself, unless files were attached to be read.
+        if (lead != "capable" or situation.attachments) and await self._is_plain(situation, reporter):
+            return Plain(reporter)
+        remedy = await self._remedy(situation)
+        if (
+            remedy
+            and reading.label != "web"
+            and reading.share(reading.label) > _PLAIN
+            and reading.several < _SEVERAL
+        ):
+            return Direct([], reporter, Unmet(["do that yet"], remedy=remedy))
+        return await self._model_policy(situation, reporter, lead, [])
+
+    async def _is_plain(self, situation: Situation, reporter: Reporter) -> bool:
+        """A question to the user's files that finds little as it was typed is left to a model to reword."""
+        reading, research = situation.reading, reporter.research
+        if _names_something_to_open(situation):
             return False
-        named = {each.casefold() for each in FILE.findall(situation.asked)}
-        in_library = named and named <= {each.name.casefold() for each in situation.documents}
-        on_disk = situation.context.folders and (not in_library or _names_a_granted_file(situation))
-        if decision.label in _NOT_FROM_DOCUMENTS or (decision.label == "files" and on_disk):
+        if _leans_on_earlier_turns(situation):
+            return reading.share("chat") >= _PLAIN
+        if reading.several > _SEVERAL and reading.share("chat", "code") < _PLAIN:
             return False
-        if in_library and decision.label == "files":
+        if reading.share(*WORDS_ALONE) >= _PLAIN and reading.label != "documents":
             return True
-        if situation.attachments and decision.label != ADDED:
+        if situation.documents and lists_across_files(situation.asked):
             return True
-        found = await self.search.search(situation.asked, situation.scopes, 1, situation.turn.emit)
-        floor = _RELEVANT_LOGIT if plain or decision.rival else _ANSWERING_LOGIT
-        return bool(found) and found[0].logit > floor
+        # A question about the user's files can sound like any other.
+        if reading.share(*_CHANGING) > _UNLIKELY and not FILE.search(situation.asked):
+            return False
+        if not situation.documents:
+            return reading.label == "documents"
+        return bool(situation.attachments) or await research.has_answer(surely=reading.label != "documents")
 
-    async def _ask_model(self, situation: Situation, decision: Decision) -> Decision:
-        labels = ["chat" if each == "smalltalk" else each for each in (decision.label, decision.rival)]
-        labels.sort(key=lambda each: each == "chat")
-        words = {_MEANINGS[each][0]: each for each in labels}
-        meanings = "; ".join(f"{word}: {_MEANINGS[label][1]}" for word, label in words.items())
-        question = Question(f"Say what the message asks for ({meanings}).", tuple(words))
-        with suppress(ModelUnavailableError):
-            if word := await self.scheduler.choose(situation.caller, question, f"Message: {situation.asked}"):
-                return replace(decision, label=words[word], by="model", rival="")
-        return decision
+    async def _model_policy(
+        self, situation: Situation, reporter: Reporter, lead: str, called_for: Sequence[Tool]
+    ) -> Policy:
+        offer = await self.offers.make(situation, called_for, whole_families=lead != "guided")
+        notes = await self.state.notes(situation, with_files="files" in offer.possible)
+        situation.read_outside |= any(note.group == "files" for note in notes)
+        unmet = Unmet(remedy=await self._remedy(situation))
+        choices = Choices(situation, offer, self.offers.toolbox, reporter, _MOST_CALLS[lead], unmet)
+
+        def guided() -> Policy:
+            return Guided(choices, notes, self.speaker.scheduler)
+
+        if lead == "guided":
+            return guided()
+        return Native(
+            choices, notes, self.speaker, self.pool.abilities, capable=lead == "capable", when_refused=guided
+        )
+
+    async def _remedy(self, situation: Situation) -> str:
+        """What the user could do to get the tool that the message seems to want."""
+        tools = {tool.name: tool for tool in await self.offers.toolbox.all()}
+        if situation.reading.label == "image" and "generate_image" not in tools:
+            return "Pictures need an image server. Add one on the Tools page."
+        if situation.reading.label == "files" and not situation.documents:
+            return unavailable(tools["read_file"], situation.context)
+        if situation.reading.label == "web" or LINK.search(situation.asked):
+            return unavailable(tools["web_search"], situation.context)
+        return ""
 
 
-def _names_a_granted_file(situation: Situation) -> bool:
+def _leans_on_earlier_turns(situation: Situation) -> bool:
+    """Besides what a call left behind, an offer that the last reply made in words can be taken up."""
+    previous = situation.previous
+    takes_offer = previous and previous.text.endswith("?") and situation.reading.label == "yes"
+    return not situation.attachments and (situation.is_follow_up or bool(takes_offer))
+
+
+def _names_something_to_open(situation: Situation) -> bool:
+    """A file in a granted folder, which no plain chat could know of; or one that the library lacks."""
     names = FILE.findall(situation.asked)
-    return any(os.path.isfile(folder / name) for folder in situation.context.folders for name in names)  # noqa: PTH113 - never raises
+    if any(os.path.isfile(folder / name) for folder in situation.context.folders for name in names):  # noqa: PTH113 - never raises
+        return True
+    in_library = {document.name.casefold() for document in situation.documents}
+    return situation.reading.share("files") > _UNLIKELY and any(n.casefold() not in in_library for n in names)

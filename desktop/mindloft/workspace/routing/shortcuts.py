@@ -1,148 +1,123 @@
-"""Messages that are nothing but a sum, a conversion, a reminder or a question of the clock or calendar."""
+"""Calls that are known without a model: a click, an answer to a waiting question, or a whole fixed form."""
 
+import asyncio
+import os
 import re
-from contextlib import suppress
-from datetime import date
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 
-from mindloft.core.calls import Invocation
-from mindloft.core.errors import ToolError
+from mindloft.core.calls import Invocation, Verdict
+from mindloft.core.widgets import ChoicesWidget, ForgetWidget
 from mindloft.drives.reminders import reminder_call
-from mindloft.memory.periods import find_zone
-from mindloft.specialists.builtin.calculating import can_convert
-from mindloft.specialists.builtin.dates import read_day
+from mindloft.memory.words import sentences, words
+from mindloft.specialists.permissions import Permissions
+from mindloft.specialists.toolbox import Toolbox
+from mindloft.workspace.calls import Intent
+from mindloft.workspace.policies.undoing import UNDO, undoing
+from mindloft.workspace.routing.consent import Consent
+from mindloft.workspace.routing.intents import Classifier
+from mindloft.workspace.routing.parsers import find_shortcut
+from mindloft.workspace.routing.waiting import resume, waiting_for
+from mindloft.workspace.situation import Situation
 
-_LONGEST = 400
-_LEAD = re.compile(
-    r"(?:(?:hey|hi|ok|so|and|please)[,!]? )*(?:(?:can|could) you (?:please )?)?(?:tell me )?"
-    r"(?P<asks>what(?:'s|’s|s| is| does)|how much is|calculate|compute|evaluate|work out"
-    r"|convert)?:? ?(?:the value of |exactly )?",
+_REMEMBER = re.compile(r"(?:please )?remember(?: that |(?: this)?: ?)(?P<fact>.+)", re.IGNORECASE | re.DOTALL)
+_ADD = re.compile(
+    r"add [\"'“]?(?P<path>(?:~?/|[A-Za-z]:\\).+?)[\"'”]?(?: to my documents)?\.?|keep this file\.?",
     re.IGNORECASE,
 )
-_TAIL = re.compile(
-    r"(?:,? (?:please|exactly|equals?|equal to))?[ =?.]*(?:(?:give|answer|reply|just)\b[^\d]{0,50})?$",
-    re.IGNORECASE,
-)
-_SPOKEN = {
-    r"\b(times|multiplied by)\b": "*",
-    r"\b(divided by|over)\b": "/",
-    r"\bplus\b": "+",
-    r"\bminus\b": "-",
-    r"\b(raised )?to the power of\b": "^",
-    r" squared\b": "^2",
-    r" cubed\b": "^3",
-    r" ?\bper ?cent\b": "%",
-    r"\b(the )?square root of ([\d.,]+)": r"sqrt(\2)",
-}
-_SUM = re.compile(r"(?:[\d\s.,()+*/^%×÷−√!x$€£-]|sqrt|pi|mod|(?<=% )of)+")
-_OPERATION = re.compile(r"[\d)] ?(?:[-+*/^×÷−x%]|mod|% of)+ ?[-$€£(]*(?:[\d.]|sqrt|pi)|sqrt|√|\d!")
-_NOT_A_SUM = re.compile(
-    r"\d+([-/.])\d+\1\d+|\d{4}-\d{2,4}|\d{3}-\d{4}|24/7|9/11|50/50|20/20|4x4"
-    r"|.*\d,(?!\d{3}\b).*|.*[\d)] \d.*|\+\d.*"
-)
-"""Dates, phone numbers, idioms and decimal commas."""
-_AMOUNT = r"(?P<value>-?\d+(?:,\d{3})*(?:\.\d+)?|an?|one) ?"
-_CONVERSIONS = (
-    re.compile(rf"{_AMOUNT}(?P<source>\D{{1,30}}?) (?:to|in|into) (?P<target>\D{{1,30}})", re.IGNORECASE),
-    re.compile(
-        rf"how many (?P<target>\D{{1,30}}?) (?:are there in|are in|is|are|in|make) "
-        rf"{_AMOUNT}(?P<source>\D{{1,30}})",
-        re.IGNORECASE,
-    ),
-)
-_TIME = re.compile(
-    r"(?:what (?:time|day|date) is it|(?:the|today['’]s) (?:current )?(?:time|date))(?: today| now| "
-    r"right now)?"
-    r"(?: in (?P<place>[^\d,]{2,30}?))?(?: now| right now)?",
-    re.IGNORECASE,
-)
-_COUNTING = re.compile(
-    r"how many days (?:are |is it |are there |are left |have passed |has it been )?"
-    r"(?:(?:until|till|to) (?P<until>.+)|since (?P<since>.+)|(?:between|from) (?P<start>.+?) (?:and"
-    r"|to|until) (?P<end>.+))"
-)
-_SHIFTING = re.compile(
-    r"(?:(?:(?:what|the) (?:date|day)|when) (?:is it |is |was it |was |will it be )?)(?:in "
-    r")?(?P<amount>\d{1,6}) "
-    r"(?P<unit>day|week|month|year)s?(?: (?P<ago>ago)| (?P<side>from|after|before) (?P<day>.+))?"
-)
-_WEEKDAY = re.compile(r"(?:what|which) (?:day of the week|weekday|day) (?:is|was) (?P<day>.*\d{4}.*)")
+_FORGET = re.compile(r"forget (?:that |about )?(?P<about>\S+ .{1,200})", re.IGNORECASE)
+_PRONOUNS = {"it", "that", "this", "them", "those", "these", "him", "her", "one", "there", "then"}
+"""A reminder's text with one of these is not accounted for, where there are earlier turns to refer to."""
+_SEVERAL = 0.5
 
 
-def find_shortcut(message: str) -> Invocation | None:
-    """May load the table of units, so call it in a thread."""
-    if len(message) > _LONGEST:
+def fact_to_remember(message: str) -> str:
+    """Of "Remember that…" with one sentence that is no question, or of "Remember:" with anything."""
+    if not (match := _REMEMBER.fullmatch(message.strip())):
+        return ""
+    fact = match["fact"].strip()
+    whole = ":" in message[: match.start("fact")] or len(sentences(fact)) == 1
+    return fact if whole and not fact.endswith("?") else ""
+
+
+@dataclass(frozen=True)
+class Shortcuts:
+    toolbox: Toolbox
+    permissions: Permissions
+    classifier: Classifier
+    find_errand: Callable[[Situation], Awaitable[Invocation | None]]
+    """Finds an order that names another agent."""
+
+    async def find(self, situation: Situation) -> list[Intent] | str:
+        """The calls to make, or the whole reply. Empty if the message has to be understood."""
+        request = situation.request
+        if request.sources_only:
+            return []
+        if request.call and request.call.tool == UNDO:
+            return await undoing(situation, self.toolbox, clicked=True) or "There is nothing here to undo."
+        if request.call:
+            return [await self._intent(situation, request.call)]
+        if situation.is_users_own and (answered := await self._answer_to_question(situation)):
+            return answered
+        call = (
+            await asyncio.to_thread(find_shortcut, situation.text)
+            or await self.find_errand(situation)
+            or _file_to_add(situation)
+            or await self._with_free_text(situation)
+        )
+        if not call:
+            return []
+        # "Remember that…" is the consent to remember it. A helper's message may pass on outside text.
+        consented = call.tool in ("remember", "add_document") and not (
+            request.superior and situation.read_outside
+        )
+        return [await self._intent(situation, call, approved=consented)]
+
+    async def _intent(self, situation: Situation, call: Invocation, *, approved: bool = False) -> Intent:
+        """A helper's message was written by a model, whatever parser reads it."""
+        tool = await self.toolbox.get(call.tool)
+        return Intent(tool, call, dictated=not situation.request.superior, approved=approved)
+
+    async def _answer_to_question(self, situation: Situation) -> list[Intent] | str:
+        widgets = situation.previous.widgets if situation.previous else ()
+        for choices in (widget for widget in widgets if isinstance(widget, ChoicesWidget)):
+            if call := dict(zip(choices.options, choices.calls, strict=False)).get(situation.text):
+                return [await self._intent(situation, call)]
+        offers = [widget for widget in widgets if isinstance(widget, ForgetWidget)]
+        asked = offers or waiting_for(situation) or situation.request.verdict
+        if not asked or not (verdict := await self._verdict(situation)):
+            return []
+        if resumed := await resume(situation, verdict, self.toolbox, self.permissions):
+            return resumed if isinstance(resumed, str) else [resumed]
+        if not offers:
+            return "Nothing is waiting for your approval."
+        if verdict == "no":
+            return "I have kept it."
+        calls = [Invocation("forget_memory", {"id": offer.memory}) for offer in offers]
+        return [await self._intent(situation, call, approved=True) for call in calls]
+
+    async def _verdict(self, situation: Situation) -> Verdict | None:
+        if situation.request.verdict:
+            return situation.request.verdict
+        agreed = await Consent(self.classifier)(situation.text)
+        return None if agreed is None else "once" if agreed else "no"
+
+    async def _with_free_text(self, situation: Situation) -> Invocation | None:
+        """A second request could hide in a reminder's or a fact's own words, so the classifier has a veto."""
+        fact = fact_to_remember(situation.text)
+        call = Invocation("remember", {"fact": fact}) if fact else reminder_call(situation.text)
+        if forget := _FORGET.fullmatch(situation.text):  # It only offers to, so a wrong match costs little.
+            call = Invocation("forget", {"about": forget["about"]})
+        if not call:
+            return None
+        if situation.previous and _PRONOUNS & set(words(call.arguments.get("text", ""))):
+            return None
+        reading = await self.classifier.read(situation.asked)
+        return None if reading.several > _SEVERAL or (forget and reading.label != "remember") else call
+
+
+def _file_to_add(situation: Situation) -> Invocation | None:
+    match = _ADD.fullmatch(situation.text.strip())
+    if not match or (match["path"] and not os.path.exists(os.path.expanduser(match["path"]))):  # noqa: PTH110, PTH111 - never raise
         return None
-    lead = _LEAD.match(text := " ".join(message.split()))
-    assert lead
-    text = _TAIL.sub("", text[lead.end() :], count=1)
-    return (
-        reminder_call(message)
-        or _sum(text, bool(lead["asks"]))
-        or _conversion(text)
-        or _time(text)
-        or _calendar(text)
-    )
-
-
-def _sum(text: str, asked: bool) -> Invocation | None:
-    text = text.lower()
-    for words, sign in _SPOKEN.items():
-        text = re.sub(words, sign, text)
-    if not _SUM.fullmatch(text) or not _OPERATION.search(text) or _NOT_A_SUM.fullmatch(text):
-        return None
-    # A bare "3-4" or "8/10" may be the answer to a question.
-    return (
-        Invocation("calculator", {"expression": text})
-        if asked or not re.fullmatch(r"\d+[-/]\d+|\d+!", text)
-        else None
-    )
-
-
-def _conversion(text: str) -> Invocation | None:
-    for match in filter(None, (each.fullmatch(text) for each in _CONVERSIONS)):
-        value = 1.0 if match["value"].isalpha() else float(match["value"].replace(",", ""))
-        if (
-            not match["value"].isalpha() or " " in text[match.end("value") : match.start("source")]
-        ) and can_convert(match["source"], match["target"]):
-            return Invocation(
-                "convert_units", {"value": value, "from_unit": match["source"], "to_unit": match["target"]}
-            )
-    return None
-
-
-def _time(text: str) -> Invocation | None:
-    if not (match := _TIME.fullmatch(text)):
-        return None
-    zone = find_zone(match["place"]) if match["place"] else ""
-    return None if zone is None else Invocation("current_time", {"timezone": zone} if zone else {})
-
-
-def _calendar(text: str) -> Invocation | None:
-    text = text.lower()
-    with suppress(ToolError):
-        if match := _COUNTING.fullmatch(text):
-            start = _nearest(match["since"], -1) if match["since"] else read_day(match["start"] or "today")
-            end = _nearest(match["until"], 1) if match["until"] else read_day(match["end"] or "today")
-            return Invocation("days_between", {"start": str(start), "end": str(end)})
-        if match := _SHIFTING.fullmatch(text):
-            amount = int(match["amount"]) * (-1 if match["ago"] or match["side"] == "before" else 1)
-            return Invocation(
-                "shift_date",
-                {
-                    "date": str(read_day(match["day"] or "today")),
-                    "amount": amount,
-                    "unit": f"{match['unit']}s",
-                },
-            )
-        if match := _WEEKDAY.fullmatch(text):
-            return Invocation("weekday", {"date": str(read_day(match["day"]))})
-    return None
-
-
-def _nearest(text: str, direction: int) -> date:
-    """A day given with no year is the next such day, or with a direction of -1 the last."""
-    if re.search(r"\d{4}", text) or not re.search(r"\d", text):
-        return read_day(text)
-    today = date.today()
-    day = read_day(f"{text} {today.year}")
-    return day if (day - today).days * direction >= 0 else read_day(f"{text} {today.year + direction}")
+    return Invocation("add_document", {"path": match["path"] or ""})

@@ -31,15 +31,6 @@ ORDERING = re.compile(
     r"(?:please |now )*(?:use|run|call|try|apply) (?:the |my )?(?:tool )?[`\"“]?([\w.-]*\w)", re.IGNORECASE
 )
 """Gives what may be a tool's name."""
-STORING = re.compile(
-    r"(?:please |(?:can|could) you )?(?!(?:wh\w+|how|is|are|do|does|find|search|look|show|get|list"
-    r"|query|check|delete|remove|explain|i)\b)"
-    r"(?:\w+ (?!an? \w*(?:function|script|query|program))(?:\w+ ){0,6}(?:in|into|to|within) |update "
-    r")(?:the|your) (?:[\w-]+ )?"
-    r"(?:memory|database|knowledge base|vector store)\b[\w ]{0,40}[:?] ?\S",
-    re.IGNORECASE,
-)
-"""An order to put what follows the colon into the agent's own store, whatever its verb."""
 _SCANNED = 20_000
 
 

@@ -54,8 +54,7 @@ async def resume(
         return f"{not_run} {literal(shorten(changed[0], 100))} has changed since I asked."
     if verdict == "always":
         await grant_always(permissions, [situation.agent.id], tool, kept.approval)
-    situation.turn.approved = call
-    return Intent(tool, call, dictated=not kept.doubted)
+    return Intent(tool, call, dictated=not kept.doubted, approved=True)
 
 
 def _restore(situation: Situation, kept: ApprovalWidget) -> None:

@@ -8,6 +8,7 @@ from mindloft.core.events import Emit, Event, Retracted, Text
 from mindloft.core.widgets import Source
 from mindloft.memory.documents.store import Passage
 from mindloft.memory.words import content_words, sentences
+from mindloft.workspace.verify.figures import figures_in, stray_figures
 
 _REFUSAL = re.compile(
     r"^\W*(none|unknown)\W*$|\bNONE\b|\bnot in the (passages|files)\b"
@@ -68,18 +69,16 @@ def check_answer(question: str, answer: str, passages: Sequence[Passage], also_k
     return Verdict(list(sources)[:_MOST_SOURCES], stray_figures(answer, known), unsupported)
 
 
-def stray_figures(answer: str, known: str) -> list[str]:
-    """The answer's numbers that are nowhere in what it was written from."""
-    given = set(_figures(known))
-    said = _figures(re.sub(r"(?m)^[ \t]*\d+[.)] ", "", answer))
-    return list(dict.fromkeys(each for each in said if each not in given))
-
-
-def _figures(text: str) -> list[str]:
-    return [
-        re.sub(r"\.0+$", "", each.replace(",", "")).lstrip("0") or "0"
-        for each in re.findall(r"\d+(?:,\d{3})*(?:\.\d+)?", text)
-    ]
+def sources_of_figures(used: str, passages: Sequence[Passage]) -> list[Source]:
+    """For each number that a calculation took, the first sentence that holds it."""
+    lines = [(passage, line) for passage in passages for line in sentences(passage.text)]
+    sources = []
+    for figure in figures_in(used):
+        for passage, line in lines:
+            if figure in figures_in(line):
+                sources.append(Source(passage.document.name, passage.page, line, passage.document.id))
+                break
+    return list(dict.fromkeys(sources))[:_MOST_SOURCES]
 
 
 class Holdback:

@@ -23,9 +23,15 @@ def _model() -> "Linear":
     return Linear.load(WEIGHTS)
 
 
-def kind_of_sentence(sentence: str) -> Kind:
-    """A "claim" says that the agent has acted, or will; "no_access", that it cannot reach something."""
+def kind_of_sentence(sentence: str, suspicion: float = 0.0) -> Kind:
+    """A "claim" says that the agent has acted, or will; "no_access", that it cannot reach something.
+
+    ``suspicion`` is added to a claim's log-odds, for what the message that it answers makes likely.
+    """
     start = sentence.strip()[:_MOST_CHARACTERS]
     if sum(map(str.isalpha, start)) < 2:  # A list's marker, such as "1." or "b)".
         return "other"
-    return KINDS[int(_model().scores(start).argmax())]
+    scores = _model().scores(start)
+    if suspicion < 0 or not start.endswith("?"):
+        scores[KINDS.index("claim")] += suspicion
+    return KINDS[int(scores.argmax())]

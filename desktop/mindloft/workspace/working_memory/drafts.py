@@ -16,12 +16,11 @@ from mindloft.foundation.scheduler import Caller
 from mindloft.foundation.specs import LocalModel
 from mindloft.workspace.answers.documents import Answering
 from mindloft.workspace.prefetch import Draft, State
-from mindloft.workspace.replying import Replier
-from mindloft.workspace.routing.sorting import Sorter
+from mindloft.workspace.responder import Responder
+from mindloft.workspace.routing.labels import route_of
 from mindloft.workspace.situation import Situation
 from mindloft.workspace.turn import Turn
 from mindloft.workspace.working_memory.builder import Brief
-from mindloft.workspace.working_memory.recall import Recaller
 
 
 @dataclass(frozen=True)
@@ -29,9 +28,7 @@ class DraftReader:
     agents: Agents
     chats: Chats
     pool: Pool
-    replier: Replier
-    recaller: Recaller
-    sorter: Sorter
+    responder: Responder
     answering: Answering
     private: bool
 
@@ -58,11 +55,13 @@ class DraftReader:
         return thought is not None
 
     async def _brief(self, situation: Situation) -> Brief:
-        await self.replier.orient(situation)
-        if not self.recaller.long_term.index.ready:
+        responder = self.responder
+        await responder.orient(situation)
+        if not responder.recaller.long_term.index.ready:
             return Brief()
-        await self.recaller.recall(situation)
-        decision = await self.sorter.sort(situation.asked, ignore, situation.text)
-        if decision.route != "chat":  # The documents need not be searched, but the draft may yet turn.
+        await responder.recaller.recall(situation)
+        await responder.router.read(situation)
+        # The documents need not be searched for a command, but the draft may yet turn.
+        if route_of(situation.reading.label) not in ("chat", "documents"):
             situation.documents = []
         return await self.answering.foresee(situation)

@@ -4,8 +4,11 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from mindloft.agents.agent import Agent
-from mindloft.chats.history import History
+from mindloft.chats.history import History, Past
+from mindloft.core.calls import Invocation, as_text
+from mindloft.core.text import shorten
 from mindloft.core.thought import Entry, Section, Segment, Thought
+from mindloft.foundation.calling import called_entry, result_entry
 from mindloft.foundation.engine import Engine
 from mindloft.foundation.profiles import Profile
 
@@ -15,6 +18,7 @@ ENTRY_TOKENS = 12
 _MOST_CHARACTERS_A_TOKEN = 8
 _CLOCK_STEP_S = 120
 _SHORTEST_END, _LONGEST_END = 300, 1000
+_PAST_VALUE, _PAST_RESULT = 200, 500
 _GAP = "\n\n[…]\n\n"
 
 
@@ -28,10 +32,26 @@ def compose(
     if history.summary:
         lead = "\n\nYour notes on the earlier part of this conversation:\n"
         system += [Segment(Section.SUMMARY, lead, "prompt:notes"), history.summary]
-    past = [message.entry for message in history.messages]
+    past = [entry for message in history.messages for entry in entries_of(message)]
     if past and past[0].role == "assistant":  # Many templates insist that the user speaks first.
         past.insert(0, Entry("user", (Segment(Section.DIALOG, "…"),)))
     return (Entry("system", tuple(system)), *past, *exchanges, Entry("user", tuple(newest)))
+
+
+def entries_of(past: Past) -> list[Entry]:
+    """Shown our sentences of confirmation as its own, a model would write more with no call behind."""
+    if not past.calls:
+        return [past.entry]
+    source, entries = f"message:{past.message_id}", []
+    for call in past.calls:
+        arguments = {
+            name: value if len(as_text(value)) <= _PAST_VALUE else shorten(as_text(value), _PAST_VALUE)
+            for name, value in call.arguments.items()
+        }
+        result = shorten(call.result, _PAST_RESULT)
+        entries.append(called_entry([Invocation(call.tool, arguments)], source))
+        entries.append(result_entry(result if call.status == "done" else f"Not done. {result}", source))
+    return entries
 
 
 def drive_segments(agent: Agent) -> list[Segment]:

@@ -9,6 +9,7 @@ from mindloft.core.errors import DownloadError, InputError, StorageError, Worker
 from mindloft.core.events import Notice, Step
 from mindloft.core.text import plural
 from mindloft.core.thought import Demonstration, Section, Segment
+from mindloft.memory.documents.store import Document
 from mindloft.memory.indexer import Indexer
 from mindloft.memory.long_term import LongTerm
 from mindloft.memory.memories import Memory
@@ -26,11 +27,8 @@ class Recaller:
     examples: Callable[[str, str], Awaitable[Demonstration]]
     """For an agent and a message."""
 
-    async def take(self, situation: Situation) -> bool:
-        """Never answers.
-
-        If search is not to be had, as offline before its first use, the chat goes on without.
-        """
+    async def gather(self, situation: Situation) -> None:
+        """If search is not to be had, as offline before its first use, the chat goes on without."""
         try:
             scopes = situation.scopes
             if not situation.request.route_only and await self._read_attachments(situation):
@@ -43,16 +41,18 @@ class Recaller:
                 raise
             situation.documents = []
             situation.turn.emit(Notice(f"Your memories and documents could not be searched. {error}"))
-        return False
+
+    async def shelve(self, situation: Situation) -> list[Document]:
+        """Make the attachments the chat's own. They are read when a question first needs them."""
+        shelves, chat_id = self.long_term.shelves, situation.chat_id
+        return [
+            document for path in situation.attachments for document in await shelves.add(path, "", chat_id)
+        ]
 
     async def _read_attachments(self, situation: Situation) -> bool:
         """Returns whether there were any to read."""
         started, long_term, emit = time.perf_counter(), self.long_term, situation.turn.emit
-        new = [
-            each
-            for path in situation.attachments
-            for each in await long_term.shelves.add(path, "", situation.chat_id)
-        ]
+        new = await self.shelve(situation)
         left_over = [
             each
             for each in await long_term.documents.all([of_chat(situation.chat_id)])

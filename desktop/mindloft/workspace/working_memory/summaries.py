@@ -12,7 +12,7 @@ from mindloft.core.thought import Entry, Section, Segment
 from mindloft.foundation.engine import Engine, Request
 from mindloft.foundation.options import Task
 from mindloft.foundation.scheduler import Assignment, Caller, Scheduler
-from mindloft.workspace.working_memory.layout import ENTRY_TOKENS, compose, cut_to_fit
+from mindloft.workspace.working_memory.layout import ENTRY_TOKENS, compose, cut_to_fit, entries_of
 from mindloft.workspace.working_memory.notes import Notes
 
 _MOST_ROUNDS = 3
@@ -62,11 +62,11 @@ async def _newest_that_fit(engine: Engine, messages: Sequence[Past], limit: int)
     """The longest run of whole exchanges at the end that fits in ``limit`` tokens."""
     start, total = len(messages), 0
     for position in reversed(range(len(messages))):
-        entry = messages[position].entry
-        total += ENTRY_TOKENS + (await engine.count([entry.text[: max(limit, 0) * 16]]))[0]
+        texts = [entry.text[: max(limit, 0) * 16] for entry in entries_of(messages[position])]
+        total += ENTRY_TOKENS * len(texts) + sum(await engine.count(texts))
         if total > limit:
             break
-        if entry.role == "user" or position == 0:
+        if messages[position].entry.role == "user" or position == 0:
             start = position
     return tuple(messages[start:])
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 
-from mindloft.core.events import Cited, Shown, Step
+from mindloft.core.events import Step
 from mindloft.core.text import literal, plural
-from mindloft.core.widgets import Source, TableWidget
+from mindloft.core.widgets import Source, TableWidget, Widget
 from mindloft.memory.documents.amounts import find_amount
 from mindloft.memory.documents.store import Document, Documents
 from mindloft.memory.scopes import of_chat
@@ -34,6 +34,15 @@ _MOST_NAMED = 10
 Small = tuple[Document, list[str]]
 
 
+@dataclass(frozen=True)
+class Computed:
+    """A figure in code's words, with the rows behind it."""
+
+    text: str
+    widgets: tuple[Widget, ...]
+    sources: tuple[Source, ...]
+
+
 def files_meant(question: str, small: list[Small]) -> list[Small]:
     """Those with every telling word. "The total on the Acme invoice" is about one file, and gets none."""
     counted = re.sub(r"\b(all|the|these|my) \d{1,3} (?=\w+s\b)", r"\1 ", question, flags=re.IGNORECASE)
@@ -52,27 +61,27 @@ def files_meant(question: str, small: list[Small]) -> list[Small]:
 class Totals:
     documents: Documents
 
-    async def take(self, situation: Situation) -> bool:
-        if not TOTAL.search(situation.text):
-            return False
+    async def compute(self, situation: Situation, question: str) -> Computed | None:
+        if not TOTAL.search(question):
+            return None
         started, emit = time.perf_counter(), situation.turn.emit
         scopes = [of_chat(situation.chat_id)] if situation.attached else situation.scopes
-        matching = files_meant(
-            situation.text, await self.documents.short_texts(scopes, _SMALL_FILE_CHARACTERS)
-        )
+        matching = files_meant(question, await self.documents.short_texts(scopes, _SMALL_FILE_CHARACTERS))
         amounts = [(document, find_amount(pages)) for document, pages in matching]
         found = [(document, amount) for document, amount in amounts if amount]
         if len(found) < 2:
-            return False
+            return None
         sums: dict[str, Decimal] = {}
-        for document, amount in found:
+        for _, amount in found:
             sums[amount.unit] = sums.get(amount.unit, 0) + amount.value
-            emit(Cited(Source(document.name, amount.page, amount.quote, document.id)))
+        sources = tuple(
+            Source(document.name, amount.page, amount.quote, document.id) for document, amount in found
+        )
         rows = [[each.name, format_number(amount.value, amount.unit), amount.quote] for each, amount in found]
-        emit(Shown(TableWidget.of("The amount in each file", ["File", "Amount", "Found in"], rows)))
+        table = TableWidget.of("The amount in each file", ["File", "Amount", "Found in"], rows)
         emit(Step("computed", plural(len(found), "file"), time.perf_counter() - started))
         total = " plus ".join(f"**{format_number(value, unit)}**" for unit, value in sums.items())
         text = f"The total is {total}, from {len(found)} of {plural(len(amounts), 'matching file')}."
         if missed := [literal(document.name) for document, amount in amounts if not amount]:
             text += f" No single amount was found in {', '.join(missed[:_MOST_NAMED])}."
-        return situation.answer("documents", text)
+        return Computed(text, (table,), sources)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from mindloft.core.errors import ModelUnavailableError
-from mindloft.core.events import Cited, Shown, Step
+from mindloft.core.events import Step
 from mindloft.core.text import literal, plural
 from mindloft.core.widgets import Source
 from mindloft.foundation.scheduler import Question, Scheduler
@@ -18,60 +18,60 @@ from mindloft.memory.tables.choosing import Candidate, choose_table
 from mindloft.memory.tables.planner import Match, sounds_like_a_calculation
 from mindloft.memory.tables.store import Tables
 from mindloft.memory.words import sentences, stems
-from mindloft.workspace.situation import Route, Situation
+from mindloft.workspace.answers.totals import Computed, Totals
+from mindloft.workspace.situation import Situation
 
-ROUTE = "documents"
 _MOST_CATEGORIES = 20
+_LONGEST_QUESTION = 300
 
 
 @dataclass(frozen=True)
-class Tabular:
+class Unmatched:
+    """A question about a table, with words that fit nothing in it."""
+
+    words: str
+
+
+@dataclass(frozen=True)
+class TableQuestions:
     tables: Tables
     documents: Documents
     scheduler: Scheduler
-    totals: Route
-    """Gets its turn before any table that fits the question only loosely."""
 
-    async def take(self, situation: Situation) -> bool:
-        question = situation.text
-        if len(question) > 300 or not sounds_like_a_calculation(question):
-            return False
-        started = time.perf_counter()
-        stored = await self.tables.visible(situation.scopes)
-        first = of_chat(situation.chat_id)
-        chosen = (
-            await asyncio.to_thread(choose_table, question, stored, first, date.today()) if stored else None
+    async def choose(self, situation: Situation, question: str) -> Candidate | None:
+        if len(question) > _LONGEST_QUESTION or not sounds_like_a_calculation(question):
+            return None
+        if not (stored := await self.tables.visible(situation.scopes)):
+            return None
+        return await asyncio.to_thread(
+            choose_table, question, stored, of_chat(situation.chat_id), date.today()
         )
-        if (not chosen or chosen.plan.unknown or not chosen.plan.anchors) and await self.totals.take(
-            situation
-        ):
-            return True
+
+    async def answer(
+        self, situation: Situation, question: str, chosen: Candidate | None
+    ) -> Computed | Unmatched | None:
+        """A total over many small files comes before a table that fits the question only loosely."""
+        started = time.perf_counter()
+        loose = not chosen or chosen.plan.unknown or not chosen.plan.anchors
+        short = len(question) <= _LONGEST_QUESTION
+        if loose and short and (total := await Totals(self.documents).compute(situation, question)):
+            return total
         if not chosen:
-            return False
+            return None
         if chosen.plan.unknown and not await self._match_category(situation, chosen):
-            situation.uncomputed = (
+            return Unmatched(
                 f"I could not match “{literal(' '.join(chosen.plan.unknown))}” to anything in "
                 f"{literal(chosen.origin)}, so I computed nothing. What is it called there?"
             )
-            return False
         computed = await asyncio.to_thread(calculate, chosen)
-        situation.turn.emit(
-            Step(
-                "computed",
-                f"{plural(len(computed.rows), 'row')} of {chosen.origin}",
-                time.perf_counter() - started,
-            )
-        )
-        for widget in computed.widgets:
-            situation.turn.emit(Shown(widget))
+        detail = f"{plural(len(computed.rows), 'row')} of {chosen.origin}"
+        situation.turn.emit(Step("computed", detail, time.perf_counter() - started))
+        sources = []
         for part in chosen.parts:
             if part.document_id and (pages := await self.documents.pages(part.document_id, part.table.page)):
-                quote = _line_of(
-                    pages[0],
-                    next((row for row in computed.rows if row in part.table.rows), part.table.rows[0]),
-                )
-                situation.turn.emit(Cited(Source(part.file, part.table.page, quote, part.document_id)))
-        return situation.answer(ROUTE, computed.text)
+                row = next((row for row in computed.rows if row in part.table.rows), part.table.rows[0])
+                sources.append(Source(part.file, part.table.page, _line_of(pages[0], row), part.document_id))
+        return Computed(computed.text, tuple(computed.widgets), tuple(sources))
 
     async def _match_category(self, situation: Situation, chosen: Candidate) -> bool:
         """Ask the model which category a word such as "food" means. The answer says which it picked."""

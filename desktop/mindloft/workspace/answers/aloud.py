@@ -8,7 +8,7 @@ from mindloft.core.events import Notice
 from mindloft.core.text import literal
 from mindloft.specialists.permissions import Permissions
 from mindloft.specialists.toolbox import Toolbox
-from mindloft.workspace.calls import Runner
+from mindloft.workspace.calls import Intent, Runner
 from mindloft.workspace.situation import Situation
 
 _ALOUD = r"(?:aloud|out loud)"
@@ -50,6 +50,7 @@ class Aloud:
 
     async def _speak(self, situation: Situation, text: str) -> None:
         call = Invocation("speak", {"text": text})
-        action = await Runner(self.permissions, situation).take(await self.toolbox.get(call.tool), call)
+        intent = Intent(await self.toolbox.get(call.tool), call)
+        (action,) = await Runner(self.permissions, situation).run([intent])
         if not action.succeeded:
             situation.turn.emit(Notice(f"It was not said aloud. {action.result.text}"))

@@ -1,1 +1,0 @@
-"""Using tools in a turn: choosing them, asking for approval, running them, and wording what they gave."""

@@ -1,0 +1,122 @@
+"""The ``look_up`` tool: one question, put to the user's tables and then to their documents.
+
+A small model cannot tell which of them holds an answer, so it is not asked to.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from mindloft.core.calls import Invocation
+from mindloft.core.declaring import Parameters, declare
+from mindloft.core.tools import Result, RunContext
+from mindloft.core.widgets import Source
+from mindloft.memory.documents.search import Excerpt
+from mindloft.memory.documents.store import Document
+from mindloft.memory.tables.choosing import Candidate
+from mindloft.workspace.answers.documents import Answering
+from mindloft.workspace.answers.tables import TableQuestions, Unmatched
+from mindloft.workspace.answers.totals import Computed
+from mindloft.workspace.answers.whole_documents import documents_to_cover
+from mindloft.workspace.calls import Intent
+from mindloft.workspace.situation import Situation
+
+LOOK_UP = "look_up"
+_SEARCH_S = 3600.0
+_RELEVANT_LOGIT, _ANSWERING_LOGIT = -1.0, 1.0
+
+
+class LookUp(Parameters):
+    """Answer a question, which must stand alone, from the user's documents, notes, statements and tables."""
+
+    question: str
+
+
+@dataclass(frozen=True)
+class Findings:
+    question: str
+    excerpts: Sequence[Excerpt] = ()
+    sources: Sequence[Source] = ()
+    """Of a figure that was computed."""
+    to_cover: Sequence[Document] = ()
+    """Those that have to be read whole, as for a summary."""
+    uncomputed: str = ""
+    """Why a question about a table got no figure. A model must not then guess from a few of its rows."""
+
+
+class Research:
+    """One turn's. Each question is worked out once."""
+
+    def __init__(self, situation: Situation, tables: TableQuestions, answering: Answering) -> None:
+        self.situation = situation
+        self._tables = tables
+        self._answering = answering
+        self._chosen: dict[str, Candidate | None] = {}
+        self._computed: dict[str, Computed | Unmatched | None] = {}
+        self._found: Findings | None = None
+        self.tool = declare(LOOK_UP, LookUp, self._run, "library", effect="read", timeout_s=_SEARCH_S)
+
+    def intent(self, question: str) -> Intent:
+        return Intent(self.tool, Invocation(LOOK_UP, {"question": question}))
+
+    async def accounts_for(self, question: str, *, by_itself: bool) -> bool:
+        """Whether the table engine reads every word. ``by_itself`` also wants it to say which rows."""
+        chosen = await self._choose(question)
+        return bool(chosen and not chosen.plan.unknown and (chosen.plan.matches or not by_itself))
+
+    async def computes(self, question: str) -> bool:
+        return isinstance(await self._compute(question), Computed)
+
+    async def for_message(self) -> Findings:
+        """What bears on the message as it was typed."""
+        self._found = self._found or await self._find(self.situation.asked, asked_for=False)
+        return self._found
+
+    async def has_answer(self, *, surely: bool = False) -> bool:
+        if await self.computes(self.situation.asked):
+            return True
+        found = await self.for_message()
+        passages = [part for part in found.excerpts if not surely or part.logit > _ANSWERING_LOGIT]
+        return bool(passages or found.to_cover)
+
+    async def _choose(self, question: str) -> Candidate | None:
+        if question not in self._chosen:
+            chosen = await self._tables.choose(self.situation, question)
+            loose = chosen and not (chosen.plan.anchors or chosen.plan.period or chosen.plan.of_rows)
+            self._chosen[question] = None if loose and await self._is_written_down(question) else chosen
+        return self._chosen[question]
+
+    async def _is_written_down(self, question: str) -> bool:
+        """A question about the deposit also reads as a total of deposits, but a lease answers it."""
+        if not self.situation.documents:
+            return False
+        excerpts = await self._answering.find(self.situation, question, without_sheets=True)
+        return any(part.logit > _RELEVANT_LOGIT for part in excerpts)
+
+    async def _compute(self, question: str) -> Computed | Unmatched | None:
+        if question not in self._computed:
+            chosen = await self._choose(question)
+            self._computed[question] = await self._tables.answer(self.situation, question, chosen)
+        return self._computed[question]
+
+    async def _find(self, question: str, *, asked_for: bool) -> Findings:
+        situation = self.situation
+        if whole := documents_to_cover(situation, question):
+            return Findings(question, to_cover=whole)
+        outcome = await self._compute(question)
+        found = Findings(question, uncomputed=outcome.words if isinstance(outcome, Unmatched) else "")
+        if not situation.documents or isinstance(outcome, Computed):
+            return found
+        excerpts = await self._answering.find(
+            situation, question, pointed=asked_for, without_sheets=bool(found.uncomputed)
+        )
+        return replace(found, excerpts=excerpts)
+
+    async def _run(self, given: LookUp, context: RunContext) -> Result:
+        if isinstance(computed := await self._compute(given.question), Computed):
+            findings = Findings(given.question, sources=computed.sources)
+            return Result(computed.text.replace("**", ""), findings, computed.widgets, computed.text)
+        found = await self._find(given.question, asked_for=True)
+        if found.to_cover:
+            return Result("That will be read whole, and answered for the user.", found)
+        passages = [f"[{part.passage.document.name}] {part.best}\n{part.text}" for part in found.excerpts]
+        return Result("\n\n".join(passages) or found.uncomputed or "The user's files do not say.", found)

@@ -1,0 +1,159 @@
+"""What the guided and the native policy share: turning a model's calls into intents, and when to stop."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from mindloft.core.calls import Invocation, Schema
+from mindloft.core.events import Notice
+from mindloft.core.schemas import required
+from mindloft.core.tools import Tool
+from mindloft.foundation.notation import RESULT
+from mindloft.memory.words import content_words
+from mindloft.specialists.toolbox import Toolbox
+from mindloft.workspace.answers.reports import Reporter, Unmet
+from mindloft.workspace.calls import Action, Intent
+from mindloft.workspace.policies.undoing import UNDO, undoing
+from mindloft.workspace.routing.offers import Offer
+from mindloft.workspace.situation import Situation
+from mindloft.workspace.verify.arguments import COMPOSED, Evidence, without_inventions
+from mindloft.workspace.verify.figures import figures_in
+from mindloft.workspace.working_memory.state import mentioned
+
+CANNOT = "cannot"
+NO_ARGUMENTS: Schema = {"type": "object", "properties": {}}
+_MOST_FAILURES = 2
+_SEVERAL = 0.5
+_ASKED_TO_REMEMBER = 0.6
+_COPIED = ("path", "url")
+"""The arguments of built-in tools that must come from the conversation. A model may reword the others."""
+_NAMING = ("about", "item")
+"""Those that pick out one of the user's things."""
+
+
+def taking(*names: str) -> Schema:
+    return {
+        "type": "object",
+        "properties": {name: {"type": "string"} for name in names},
+        "required": [*names],
+    }
+
+
+@dataclass
+class Choices:
+    """One turn's."""
+
+    situation: Situation
+    offer: Offer
+    toolbox: Toolbox
+    reporter: Reporter
+    most_calls: int
+    unmet: Unmet = field(default_factory=Unmet)
+
+    @property
+    def tools(self) -> dict[str, Tool]:
+        return {tool.name: tool for tool in [*self.offer.tools, self.reporter.research.tool]}
+
+    def must_stop(self, taken: Sequence[Action]) -> bool:
+        """Whether the user has to be heard before anything more is tried."""
+        if len(taken) >= self.most_calls:
+            self.situation.turn.emit(Notice(f"Stopped at the limit of {self.most_calls} calls in a turn."))
+            return True
+        statuses = [action.call.status for action in taken]
+        waiting = self.unmet.incomplete or any(action.choices for action in taken)
+        return bool(waiting) or "declined" in statuses or statuses.count("failed") >= _MOST_FAILURES
+
+    def seems_unfinished(self, taken: Sequence[Action]) -> bool:
+        """A failure may be made good, and a message with several requests has had only one."""
+        handled = len(taken) + len(self.unmet.impossible)
+        failed = {action.call.tool for action in taken if not action.succeeded}
+        made_good = {action.call.tool for action in taken if action.succeeded}
+        return bool(failed - made_good) or (self.situation.reading.several > _SEVERAL and handled < 2)
+
+    async def intents(
+        self, calls: Sequence[Invocation], taken: Sequence[Action], shown: str = ""
+    ) -> list[Intent]:
+        """``shown`` is whatever the model saw besides the conversation. A call is never made twice."""
+        made, intents = [action.invocation for action in taken], []
+        for call in calls:
+            if call in made:
+                continue
+            made.append(call)
+            if call.tool == CANNOT:
+                self.unmet.impossible.append(str(call.arguments.get("what", "")))
+            elif call.tool == UNDO:
+                undone = await undoing(self.situation, self.toolbox)
+                self.unmet.nothing_to_undo = not undone
+                intents += [intent for intent in undone if intent.call not in made]
+            elif intent := self._grounded(self.tools[call.tool], call, taken, shown):
+                intents.append(intent)
+        unspoken = [intent for intent in intents if self._touches_unspoken(intent)]
+        if len(unspoken) > 1 or taken:
+            intents = [replace(intent, doubtful=intent in unspoken) for intent in intents]
+        return _changes_first(intents)[: self.most_calls - len(taken)]
+
+    def _touches_unspoken(self, intent: Intent) -> bool:
+        """Whether it changes one of the user's things that neither their message nor the last change names.
+
+        One such call is how "the second one" looks. Several, or one picked from a list that the model has
+        itself just read, may be a model running on, and are put to the user.
+        """
+        situation = self.situation
+        names = [str(intent.call.arguments[name]) for name in _NAMING if name in intent.call.arguments]
+        changed = (
+            [call.result for call in situation.previous.calls if call.undo] if situation.previous else []
+        )
+        spoken = content_words(" ".join([situation.asked, *changed]))
+        return intent.tool.rules.changes and bool(names) and not mentioned(names, spoken)
+
+    def _grounded(self, tool: Tool, call: Invocation, taken: Sequence[Action], shown: str) -> Intent | None:
+        """A required argument that is empty, or was made up, is asked for."""
+        situation = self.situation
+        said = [situation.text, shown, *(action.result.text[:50_000] for action in taken if action.succeeded)]
+        for message in situation.recent:
+            said += [message.text, *(f"{past.arguments} {past.result}" for past in message.calls)]
+        evidence = Evidence("\n".join(said))
+        # An error lists what there is. A second try must not settle for one of those that nobody spoke of.
+        retried = any(not action.succeeded and action.call.tool == tool.name for action in taken)
+        if retried and not all(
+            evidence.supports(call.arguments[n], {}) for n in _NAMING if n in call.arguments
+        ):
+            return None
+        given = {name: value for name, value in call.arguments.items() if value != "" or name == "content"}
+        if retried and not set(figures_in(str(given.get("when", "")))) <= {"0", *figures_in("\n".join(said))}:
+            del given["when"]  # Nor may it make up a time in place of one that could not be read.
+        built_in = not tool.group.startswith("source:")
+        free = [
+            name for name, value in given.items() if value == RESULT or (built_in and name not in _COPIED)
+        ]
+        arguments, _ = without_inventions(
+            tool.parameters, given, evidence, [*free, *tool.composed, *COMPOSED]
+        )
+        grounded = Invocation(tool.name, arguments)
+        if any(name not in arguments for name in required(tool.parameters)):
+            self.unmet.incomplete = Intent(tool, grounded)
+            return None
+        return Intent(tool, grounded, approved=self._asked_to_remember(grounded))
+
+    def _asked_to_remember(self, call: Invocation) -> bool:
+        """The user's own request is their consent, if what is kept cannot have come from outside text."""
+        situation = self.situation
+        if call.tool not in ("remember", "correct_memory") or situation.request.superior:
+            return False
+        kept = str(call.arguments.get("fact") or call.arguments.get("new"))
+        if situation.read_outside and not content_words(kept) <= content_words(situation.text):
+            return False
+        correcting = call.tool == "correct_memory" and situation.previous
+        just_told = correcting and situation.recent[-1].route == "remember"
+        requests = 2 if situation.reading.several > _SEVERAL else 1  # They share the odds between them.
+        return bool(just_told) or situation.reading.share("remember") * requests > _ASKED_TO_REMEMBER
+
+
+def _changes_first(intents: list[Intent]) -> list[Intent]:
+    """A reminder that was chosen together with a look-up owes nothing to what that reads, so need not ask."""
+    if any(RESULT in intent.call.arguments.values() for intent in intents):
+        return intents
+    personal = [intent for intent in intents if intent.tool.rules.personal]
+    reads_outside = any(intent.tool.rules.outside for intent in intents)
+    return (
+        [*personal, *(intent for intent in intents if intent not in personal)] if reads_outside else intents
+    )

@@ -1,0 +1,152 @@
+"""The policy for small models: a fixed opening of examples, the transcript, and a grammar."""
+
+import time
+from collections.abc import Sequence
+
+from mindloft.core.calls import Invocation, Schema
+from mindloft.core.errors import ModelUnavailableError
+from mindloft.core.events import Notice, Progress, Step, ignore
+from mindloft.core.text import shorten
+from mindloft.core.thought import Section, Segment, Thought
+from mindloft.core.tools import Tool
+from mindloft.foundation import notation
+from mindloft.foundation.engine import Engine, Request, Shape
+from mindloft.foundation.options import Task
+from mindloft.foundation.residents import Lease
+from mindloft.foundation.scheduler import Assignment, Scheduler
+from mindloft.workspace.answers.research import LOOK_UP
+from mindloft.workspace.calls import Action, Intent
+from mindloft.workspace.policies.choosing import CANNOT, NO_ARGUMENTS, Choices, taking
+from mindloft.workspace.policies.opening import opening
+from mindloft.workspace.policies.plain import Plain
+from mindloft.workspace.policies.transcript import REPLY, THEN, Transcript
+from mindloft.workspace.policies.undoing import UNDO
+from mindloft.workspace.routing.labels import family_of
+from mindloft.workspace.working_memory.layout import drive_segments
+from mindloft.workspace.working_memory.state import Note
+
+_OWN_FUNCTIONS = {UNDO: NO_ARGUMENTS, THEN: NO_ARGUMENTS, REPLY: NO_ARGUMENTS, CANNOT: taking("what")}
+_CALL_TOKENS, _LEAST_ROOM = 1024, 200
+_MAY_WANT_WORDS = ("chat", "code", "follow_up", "yes", "no", "web", "speak")
+_WORKING_ON_RESULTS = ("calculator", "convert_units", "days_between", "write_file", "append_file")
+_UNLIKELY = 0.02
+
+
+async def read_opening(assignment: Assignment, tools: Sequence[Tool]) -> None:
+    """Make the opening's snapshot ahead of the first request, which would otherwise wait for it."""
+    functions = (
+        {tool.name: tool.parameters for tool in tools} | {LOOK_UP: taking("question")} | _OWN_FUNCTIONS
+    )
+    fixed, engine = opening(functions), assignment.engine
+    if isinstance(engine, Lease) and await engine.measure(fixed, False) < engine.context - _LEAST_ROOM:
+        await engine.prime(fixed, lambda: None, ignore)
+
+
+class Guided:
+    def __init__(self, choices: Choices, notes: Sequence[Note], scheduler: Scheduler) -> None:
+        self._choices = choices
+        self._situation = situation = choices.situation
+        self._notes = notes
+        self._scheduler = scheduler
+        self._functions = {name: tool.parameters for name, tool in choices.tools.items()} | _OWN_FUNCTIONS
+        self._transcript = Transcript(self._functions)
+        self._transcript.add_past(situation.recent)
+        beside = [*(note.segment for note in notes), *self._more_functions(), *self._drives()]
+        self._transcript.add_message(situation.text, situation.turn.question.id, beside)
+        self._seen = 0
+        """How many of the turn's results the transcript holds."""
+        self._goes_on = False
+
+    async def next_calls(self, taken: Sequence[Action]) -> Sequence[Intent]:
+        choices, situation = self._choices, self._situation
+        if taken and (choices.must_stop(taken) or not (self._goes_on or choices.seems_unfinished(taken))):
+            return ()
+        for action in taken[self._seen :]:
+            self._transcript.add_result(action.call, situation.asked, situation.turn.reply.id)
+        self._seen = len(taken)
+        calls = await self._choose(first=not taken)
+        self._goes_on = any(call.tool == THEN for call in calls)
+        wanted = [call for call in calls if call.tool not in (THEN, REPLY)]
+        if not wanted:
+            return await Plain(choices.reporter).next_calls(taken)
+        return await choices.intents(wanted, taken, " ".join(note.segment.text for note in self._notes))
+
+    async def conclude(self, taken: Sequence[Action]) -> None:
+        await self._choices.reporter.report(taken, self._choices.unmet)
+
+    async def _choose(self, *, first: bool) -> list[Invocation]:
+        turn, started = self._situation.turn, time.perf_counter()
+        turn.emit(Progress("Choosing a tool"))
+
+        async def write(assignment: Assignment) -> str:
+            turn.credit(assignment.model)
+            fixed = await self._opening_that_fits(assignment.engine)
+            thought = (*fixed, *self._transcript.entries)
+            request = Request(thought, _CALL_TOKENS, shape=self._shape(first=first), primer=len(fixed))
+            return (await assignment.generate(request)).text.strip()
+
+        try:
+            written = await self._scheduler.run(Task.ACT, self._situation.caller, write)
+            calls = notation.parse(written, self._functions)
+        except (ModelUnavailableError, notation.NotationError) as error:
+            turn.emit(Notice(f"No tool could be chosen: {error}"))
+            return []
+        if (blind := self._first_blind(calls)) is not None:
+            calls = [*calls[:blind], Invocation(THEN, {})]
+            written = "\n".join(notation.write(call, self._functions[call.tool]) for call in calls)
+        self._transcript.add_calls(written, turn.reply.id)
+        names = ", ".join(call.tool for call in calls if call.tool != REPLY)
+        turn.emit(Step("chose", names or "no tool", time.perf_counter() - started))
+        return calls
+
+    def _first_blind(self, calls: Sequence[Invocation]) -> int | None:
+        """A sum or a text that is written before what it needs has been read can only be a guess."""
+        tools, has_read = self._choices.tools, False
+        for position, call in enumerate(calls):
+            handed_on = notation.RESULT in call.arguments.values()
+            if has_read and call.tool in _WORKING_ON_RESULTS and not handed_on:
+                return position
+            has_read = has_read or (call.tool in tools and tools[call.tool].rules.outside)
+        return None
+
+    async def _opening_that_fits(self, engine: Engine) -> Thought:
+        for examples in (None, 4, 1):
+            fixed = opening(self._functions, examples)
+            if (
+                await engine.measure((*fixed, *self._transcript.entries), False)
+                < engine.context - _LEAST_ROOM
+            ):
+                return fixed
+        raise ModelUnavailableError("the message is too long to be read together with the tools.")
+
+    def _shape(self, *, first: bool) -> Shape:
+        """No tool can be called that neither the message, the turns before it nor the state points to.
+
+        Nor can a plain command be answered in words, which is how a small model comes to pretend.
+        """
+        situation, offer = self._situation, self._choices.offer
+        reading = situation.reading
+        possible = offer.possible | {note.group for note in self._notes if note.group != "memory"}
+        barred = {tool.name for tool in offer.everyday if family_of(tool) not in possible}
+        if not (situation.documents or situation.recalled):
+            barred.add(LOOK_UP)
+        if not any(call.undo for message in situation.recent for call in message.calls):
+            barred.add(UNDO)
+        if reading.share("cannot", "web", "image", "follow_up") + reading.several < _UNLIKELY:
+            barred.add(CANNOT)
+        functions = {name: schema for name, schema in self._functions.items() if name not in {*barred, REPLY}}
+        words = (*_MAY_WANT_WORDS, "documents") if LOOK_UP in barred else _MAY_WANT_WORDS
+        may_reply = not first or (reading.share(*words) > _UNLIKELY and not offer.ordered)
+        return Shape(words=(f"{REPLY}()",) if may_reply else (), functions=functions)
+
+    def _more_functions(self) -> list[Segment]:
+        def line(name: str, schema: Schema, description: str) -> str:
+            return f"\n(Function: {notation.signature(name, schema)}  # {shorten(description, 140)})"
+
+        others = self._choices.offer.others
+        lines = "".join(line(tool.name, tool.parameters, tool.description) for tool in others)
+        return [Segment(Section.TOOLS, lines, "tools:")] if lines else []
+
+    def _drives(self) -> list[Segment]:
+        cares = drive_segments(self._situation.agent)
+        return [Segment(part.section, f"\n({part.text.strip()})", part.source) for part in cares]

@@ -1,0 +1,129 @@
+"""Which tools a model is offered for a message. A small one cannot choose among them all."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+from mindloft.core.media import is_picture, is_recording
+from mindloft.core.schemas import properties
+from mindloft.core.tools import Tool
+from mindloft.core.widgets import FormWidget
+from mindloft.specialists.families import unavailable
+from mindloft.specialists.finder import Finder
+from mindloft.specialists.toolbox import Toolbox
+from mindloft.workspace.policies.opening import everyday_names
+from mindloft.workspace.routing.labels import family_for, family_of
+from mindloft.workspace.routing.signs import FILE, LINK, ORDERING
+from mindloft.workspace.situation import Situation
+
+_NEVER_OFFERED = ("forget_memory", "search_documents", "search_memory", "undo_file_change", "run_python")
+"""Unless the message names them. ``forget``, ``look_up``, ``undo`` and the coding policy stand for these."""
+_MOST_OWN, _MOST_BUILT_IN = 3, 3
+_POSSIBLE, _LIKELY = 0.02, 0.15
+_SEVERAL = 0.3
+_FITTING, _SURELY_FITTING = 0.42, 0.62
+
+
+@dataclass(frozen=True)
+class Offer:
+    everyday: Sequence[Tool]
+    others: Sequence[Tool]
+    """Those beyond the everyday ones that bear on this message or the turns before it."""
+    possible: frozenset[str]
+    """The families that the message or the turns before it give any reason to use."""
+
+    ordered: bool
+    """Whether the message is the documented "Use NAME…", after which a model would invent the result."""
+
+    @property
+    def tools(self) -> list[Tool]:
+        return [*self.others, *self.everyday]
+
+
+@dataclass(frozen=True)
+class Offers:
+    toolbox: Toolbox
+    finder: Finder
+
+    async def called_for(self, situation: Situation) -> list[Tool]:
+        """The tools that the message names, and the user's own that fit it, which no label knows of."""
+        everything = await self.toolbox.all()
+        named = [tool for tool in everything if _is_named(tool, situation.asked)]
+        own = [tool for tool in everything if tool.group.startswith("source:")]
+        ranked = await self._ranked(situation, own)
+        taken_for_code = situation.reading.label in ("code", "remember")
+        floor = _SURELY_FITTING if taken_for_code else _FITTING
+        fitting = [tool for tool, _ in ranked[:_MOST_OWN]] if ranked and ranked[0][1] > floor else []
+        return _distinct([*named, *fitting])
+
+    async def make(self, situation: Situation, called_for: Sequence[Tool], *, whole_families: bool) -> Offer:
+        """``whole_families`` gives every tool of a likely family, and not only the few that fit best."""
+        tools = {tool.name: tool for tool in await self.toolbox.all()}
+        everyday = [tools[name] for name in everyday_names() if name in tools]
+        recent = [tools[name] for name in _recently_used(situation) if name in tools]
+        odds = _odds_of_families(situation)
+        candidates = [
+            tool
+            for tool in tools.values()
+            if odds[family_of(tool)] > _LIKELY and tool.name not in _NEVER_OFFERED
+        ]
+        fitting = candidates if whole_families else await self._best(situation, candidates)
+        usable = [
+            tool
+            for tool in [*(tool for tool in recent if properties(tool.parameters)), *fitting]
+            if tool.name not in _NEVER_OFFERED and not unavailable(tool, situation.context)
+        ]
+        others = [tool for tool in _distinct([*called_for, *usable]) if tool not in everyday]
+        possible = {"calculator", *(family for family, share in odds.items() if share > _POSSIBLE)}
+        possible |= {family_of(tool) for tool in [*called_for, *recent]}
+        refers_to_words = not recent and situation.reading.share("follow_up", "yes") > _LIKELY
+        if refers_to_words or situation.reading.several > _SEVERAL:  # The odds say little of what it needs.
+            possible |= {family_of(tool) for tool in everyday}
+        order = ORDERING.match(situation.asked)
+        ordered = any(order and order[1] == tool.name for tool in called_for)
+        return Offer(everyday, others, frozenset(possible), ordered)
+
+    async def _best(self, situation: Situation, tools: Sequence[Tool]) -> list[Tool]:
+        """A small model is drawn to what stands next to the message, so it must outrank the everyday."""
+        ranked = (await self._ranked(situation, tools))[:_MOST_BUILT_IN]
+        if situation.reading.several > _SEVERAL:
+            return [tool for tool, _ in ranked]
+        return list(takewhile(lambda tool: tool.name not in everyday_names(), (tool for tool, _ in ranked)))
+
+    async def _ranked(self, situation: Situation, tools: Sequence[Tool]) -> list[tuple[Tool, float]]:
+        by_name = {tool.name: tool for tool in tools}
+        matches = await self.finder.rank(situation.asked, tools, situation.turn.emit)
+        return [(by_name[match.name], match.score) for match in matches]
+
+
+def _odds_of_families(situation: Situation) -> dict[str, float]:
+    """A file's name or a link in the message is a fact, and counts whatever the classifier makes of it."""
+    odds: dict[str, float] = defaultdict(float)
+    for label, share in situation.reading.odds.items():
+        odds[family_for(label)] += share
+    files = [*FILE.findall(situation.asked), *(path.name for path in situation.attachments)]
+    if files:
+        odds["files"] = 1
+    if any(is_picture(name) or is_recording(name) for name in files):
+        odds["senses"] = 1
+    if LINK.search(situation.asked):
+        odds["web"] = odds["files"] = 1
+    return odds
+
+
+def _recently_used(situation: Situation) -> list[str]:
+    replies = situation.recent[-4:]
+    asked_about = [w.tool for reply in replies for w in reply.widgets if isinstance(w, FormWidget)]
+    return [*asked_about, *(call.tool for reply in replies for call in reply.calls[-2:])]
+
+
+def _is_named(tool: Tool, message: str) -> bool:
+    """A built-in tool whose name is a plain word, such as ``total``, is not named by that word."""
+    distinctive = re.search("[_A-Z]", tool.name) or tool.group.startswith("source:")
+    return bool(distinctive) and tool.name in re.findall(r"(?<![\w.-])[\w.-]*\w", message)
+
+
+def _distinct(tools: Sequence[Tool]) -> list[Tool]:
+    return list({tool.name: tool for tool in tools}.values())
