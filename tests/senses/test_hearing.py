@@ -119,11 +119,12 @@ async def test_the_senses_chain_with_other_tools(mind, senses, scripted, granted
     assert "Thursday" in (await call(mind, "transcribe_audio", path="memo.mp3"))["result"]
     heard, saved = (
         ("transcribe_audio", {"path": "memo.mp3"}),
-        ("write_file", {"path": "memo.txt", "content": "$1"}),
+        ("write_file", {"path": "memo.txt", "content": MEMO}),
     )
     scripted.script += [calling(*heard), calling(*saved)]
     turn = await run(
         mind, "ask", text="Transcribe memo.mp3 and then save the transcript to memo.txt", allow="*"
     )
     assert [each["tool"] for each in turn["calls"]] == ["transcribe_audio", "write_file"]
+    assert "Thursday" in scripted.sent(1)[-1][1]
     assert "Thursday" in (granted / "memo.txt").read_text()

@@ -210,3 +210,12 @@ async def test_a_model_that_runs_on_cannot_clear_what_it_has_just_listed(mind, e
 async def test_a_question_about_the_calendar_cannot_touch_a_reminder(mind, engine, encoders):
     engine.says('cancel_reminder("Dentist")')
     assert "does not allow" in (await ask(mind, "Is there anything on my calendar on Friday?")).reply.error
+
+
+async def test_an_amount_from_nowhere_is_looked_up_before_it_is_computed_with(mind, engine, home):
+    await ask(mind, "how much on groceries in october")
+    november = 'look_up("How much on groceries in November?")'
+    engine.says('calculator("74.20 - 52.35")', november, 'calculator("74.20 - 55")')
+    reply = (await ask(mind, "how much more is that than november")).reply
+    assert [made.tool for made in reply.calls] == ["look_up", "calculator"]
+    assert reply.text.endswith("**19.2**")

@@ -160,3 +160,8 @@ def test_the_parsers_take_any_text(text, value):
     )
     assert Evidence(text).supports(value, {}) in (True, False)
     assert len(excerpt(text * 500, text)) < 2600
+
+
+async def test_a_quoted_command_is_not_taken_for_one(mind, encoders):
+    text = 'whats the italian for "set an alarm for seven tomorrow"'
+    assert (await run(mind, "ask", text=text, route_only=True))["route"] == "chat"

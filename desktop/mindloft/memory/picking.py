@@ -38,6 +38,12 @@ class Fit(Generic[T]):
     """Whether it has even the weak words that were asked for."""
 
 
+def telling_words(text: str) -> set[str]:
+    """Without those that any errand might have, unless there are no others."""
+    own = content_words(text)
+    return own - _WEAK or own
+
+
 def best_fits(asked: str, candidates: Sequence[Candidate[T]]) -> list[Fit[T]]:
     """The one with that label, or else those with that very text, or else those nearest in their words."""
     return exact_fits(asked, candidates) or word_fits(asked, candidates)

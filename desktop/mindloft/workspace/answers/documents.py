@@ -60,10 +60,13 @@ class Answering:
         """``looked`` says that a model took the message for a question about the user's files."""
         if excerpts and await self.answer_from(situation, excerpts):
             return
-        if situation.request.sources_only:
-            situation.answer("documents", NOT_IN_FILES)
-        elif uncomputed and not _sure_memories(situation):
+        only_theirs = (
+            looked and situation.reading.label in ("documents", "follow_up") and not situation.recalled
+        )
+        if uncomputed and not situation.request.sources_only and not _sure_memories(situation):
             situation.answer("documents", uncomputed)
+        elif situation.request.sources_only or only_theirs:
+            situation.answer("documents", NOT_IN_FILES)
         elif situation.documents and _LISTED.search(situation.asked):
             situation.answer("documents", f"A search of your files found none. {_ASK_A_TEAM}")
         else:
@@ -94,7 +97,7 @@ class Answering:
         told = max((memory.at for memory in _sure_memories(situation)), default=0)
         found = [match for match in found if match.passage.document.added_at > told]
         if without_sheets:
-            found = [match for match in found if not match.passage.document.name.lower().endswith(_SHEETS)]
+            found = [match for match in found if not is_sheet(match.passage.document.name)]
         detail = plural(len(found), "passage") if found else "nothing relevant"
         scores = tuple(match.score for match in found)
         situation.turn.emit(Step("searched", detail, time.perf_counter() - started, scores))
@@ -164,6 +167,10 @@ class Answering:
             turn.emit(Cited(source))
         turn.emit(Step("cited", plural(len(verdict.sources), "sentence"), time.perf_counter() - started))
         return True
+
+
+def is_sheet(name: str) -> bool:
+    return name.lower().endswith(_SHEETS)
 
 
 def lists_across_files(message: str) -> bool:

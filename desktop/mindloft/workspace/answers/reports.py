@@ -52,6 +52,8 @@ class Reporter:
     async def report(self, taken: Sequence[Action], unmet: Unmet | None = None) -> None:
         if not taken and not unmet:
             await self._answer([await self.research.for_message()], asked_for=False)
+            if unmet is not None and unmet.remedy and self._situation.turn.reply.route == "chat":
+                self._emit(Notice(f"No tool was used. {unmet.remedy}"))
             return
         self.tell(taken, unmet or Unmet())
         unworded = [

@@ -13,7 +13,7 @@ from mindloft.core.widgets import Source
 from mindloft.memory.documents.search import Excerpt
 from mindloft.memory.documents.store import Document
 from mindloft.memory.tables.choosing import Candidate
-from mindloft.workspace.answers.documents import Answering
+from mindloft.workspace.answers.documents import Answering, is_sheet
 from mindloft.workspace.answers.tables import TableQuestions, Unmatched
 from mindloft.workspace.answers.totals import Computed
 from mindloft.workspace.answers.whole_documents import documents_to_cover
@@ -41,6 +41,10 @@ class Findings:
     """Those that have to be read whole, as for a summary."""
     uncomputed: str = ""
     """Why a question about a table got no figure. A model must not then guess from a few of its rows."""
+
+    @property
+    def has_loose_rows(self) -> bool:
+        return any(is_sheet(part.passage.document.name) for part in self.excerpts)
 
 
 class Research:

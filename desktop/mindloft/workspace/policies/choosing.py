@@ -16,7 +16,7 @@ from mindloft.workspace.policies.undoing import UNDO, undoing
 from mindloft.workspace.routing.offers import Offer
 from mindloft.workspace.situation import Situation
 from mindloft.workspace.verify.arguments import COMPOSED, Evidence, without_inventions
-from mindloft.workspace.verify.figures import figures_in
+from mindloft.workspace.verify.figures import figures_in, is_guessed
 from mindloft.workspace.working_memory.state import mentioned
 
 CANNOT = "cannot"
@@ -69,13 +69,31 @@ class Choices:
         made_good = {action.call.tool for action in taken if action.succeeded}
         return bool(failed - made_good) or (self.situation.reading.several > _SEVERAL and handled < 2)
 
+    def guesses_figures(self, call: Invocation, taken: Sequence[Action]) -> bool:
+        """A computed card must not rest on an amount of the user's that nobody has read."""
+        situation, previous = self.situation, self.situation.previous
+        about_data = situation.reading.label == "documents" or (previous and previous.route == "documents")
+        expression = call.arguments.get("expression", RESULT)
+        if call.tool != "calculator" or expression == RESULT or not about_data:
+            return False
+        if situation.reading.label == "calculator" and figures_in(situation.text):  # The user gave the sum.
+            return False
+        return is_guessed(str(expression), self._known(taken))
+
+    def _known(self, taken: Sequence[Action]) -> str:
+        situation = self.situation
+        said = [situation.text, *(action.result.text[:50_000] for action in taken if action.succeeded)]
+        for message in situation.recent:
+            said += [message.text, *(f"{past.arguments} {past.result}" for past in message.calls)]
+        return "\n".join(said)
+
     async def intents(
         self, calls: Sequence[Invocation], taken: Sequence[Action], shown: str = ""
     ) -> list[Intent]:
         """``shown`` is whatever the model saw besides the conversation. A call is never made twice."""
         made, intents = [action.invocation for action in taken], []
         for call in calls:
-            if call in made:
+            if call in made or _changes_nothing(call):
                 continue
             made.append(call)
             if call.tool == CANNOT:
@@ -103,15 +121,12 @@ class Choices:
             [call.result for call in situation.previous.calls if call.undo] if situation.previous else []
         )
         spoken = content_words(" ".join([situation.asked, *changed]))
-        return intent.tool.rules.changes and bool(names) and not mentioned(names, spoken)
+        return intent.tool.rules.changes and bool(names) and not mentioned(names, spoken, least=0.01)
 
     def _grounded(self, tool: Tool, call: Invocation, taken: Sequence[Action], shown: str) -> Intent | None:
         """A required argument that is empty, or was made up, is asked for."""
-        situation = self.situation
-        said = [situation.text, shown, *(action.result.text[:50_000] for action in taken if action.succeeded)]
-        for message in situation.recent:
-            said += [message.text, *(f"{past.arguments} {past.result}" for past in message.calls)]
-        evidence = Evidence("\n".join(said))
+        known = f"{self._known(taken)}\n{shown}"
+        evidence = Evidence(known)
         # An error lists what there is. A second try must not settle for one of those that nobody spoke of.
         retried = any(not action.succeeded and action.call.tool == tool.name for action in taken)
         if retried and not all(
@@ -119,7 +134,7 @@ class Choices:
         ):
             return None
         given = {name: value for name, value in call.arguments.items() if value != "" or name == "content"}
-        if retried and not set(figures_in(str(given.get("when", "")))) <= {"0", *figures_in("\n".join(said))}:
+        if retried and not set(figures_in(str(given.get("when", "")))) <= {"0", *figures_in(known)}:
             del given["when"]  # Nor may it make up a time in place of one that could not be read.
         built_in = not tool.group.startswith("source:")
         free = [
@@ -146,6 +161,10 @@ class Choices:
         just_told = correcting and situation.recent[-1].route == "remember"
         requests = 2 if situation.reading.several > _SEVERAL else 1  # They share the odds between them.
         return bool(just_told) or situation.reading.share("remember") * requests > _ASKED_TO_REMEMBER
+
+
+def _changes_nothing(call: Invocation) -> bool:
+    return call.tool == "correct_memory" and call.arguments.get("old") == call.arguments.get("new")
 
 
 def _changes_first(intents: list[Intent]) -> list[Intent]:

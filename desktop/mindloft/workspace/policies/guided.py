@@ -14,10 +14,11 @@ from mindloft.foundation.engine import Engine, Request, Shape
 from mindloft.foundation.options import Task
 from mindloft.foundation.residents import Lease
 from mindloft.foundation.scheduler import Assignment, Scheduler
-from mindloft.workspace.answers.research import LOOK_UP
+from mindloft.memory.words import content_words
+from mindloft.workspace.answers.research import LOOK_UP, Findings
 from mindloft.workspace.calls import Action, Intent
 from mindloft.workspace.policies.choosing import CANNOT, NO_ARGUMENTS, Choices, taking
-from mindloft.workspace.policies.opening import opening
+from mindloft.workspace.policies.opening import is_example, opening
 from mindloft.workspace.policies.plain import Plain
 from mindloft.workspace.policies.transcript import REPLY, THEN, Transcript
 from mindloft.workspace.policies.undoing import UNDO
@@ -29,7 +30,9 @@ _OWN_FUNCTIONS = {UNDO: NO_ARGUMENTS, THEN: NO_ARGUMENTS, REPLY: NO_ARGUMENTS, C
 _CALL_TOKENS, _LEAST_ROOM = 1024, 200
 _MAY_WANT_WORDS = ("chat", "code", "follow_up", "yes", "no", "web", "speak")
 _WORKING_ON_RESULTS = ("calculator", "convert_units", "days_between", "write_file", "append_file")
-_UNLIKELY = 0.02
+_MAY_BE_IMPOSSIBLE = ("cannot", "web", "image", "follow_up", "calendar", "reminders")
+_UNLIKELY, _PLAUSIBLE = 0.02, 0.3
+_CALCULATOR = "calculator"
 
 
 async def read_opening(assignment: Assignment, tools: Sequence[Tool]) -> None:
@@ -51,22 +54,28 @@ class Guided:
         self._functions = {name: tool.parameters for name, tool in choices.tools.items()} | _OWN_FUNCTIONS
         self._transcript = Transcript(self._functions)
         self._transcript.add_past(situation.recent)
-        beside = [*(note.segment for note in notes), *self._more_functions(), *self._drives()]
-        self._transcript.add_message(situation.text, situation.turn.question.id, beside)
+        before, after = [*self._more_functions(), *self._drives()], [note.segment for note in notes]
+        self._transcript.add_message(situation.text, situation.turn.question.id, before, after)
         self._seen = 0
         """How many of the turn's results the transcript holds."""
         self._goes_on = False
 
     async def next_calls(self, taken: Sequence[Action]) -> Sequence[Intent]:
         choices, situation = self._choices, self._situation
-        if taken and (choices.must_stop(taken) or not (self._goes_on or choices.seems_unfinished(taken))):
+        if taken and not self._should_go_on(taken):
             return ()
         for action in taken[self._seen :]:
             self._transcript.add_result(action.call, situation.asked, situation.turn.reply.id)
         self._seen = len(taken)
         calls = await self._choose(first=not taken)
+        sound = [call for call in calls if not choices.guesses_figures(call, taken)]
+        if sound != calls and not taken:  # It has to look the figure up first.
+            sound = [*await self._choose(first=True, without=_CALCULATOR), Invocation(THEN, {})]
+        calls = sound
         self._goes_on = any(call.tool == THEN for call in calls)
-        wanted = [call for call in calls if call.tool not in (THEN, REPLY)]
+        lines = (notation.write(call, self._functions[call.tool]) for call in calls)
+        self._transcript.add_calls("\n".join(lines), situation.turn.reply.id)
+        wanted = [self._uncopied(call) for call in calls if call.tool not in (THEN, REPLY)]
         if not wanted:
             return await Plain(choices.reporter).next_calls(taken)
         return await choices.intents(wanted, taken, " ".join(note.segment.text for note in self._notes))
@@ -74,7 +83,18 @@ class Guided:
     async def conclude(self, taken: Sequence[Action]) -> None:
         await self._choices.reporter.report(taken, self._choices.unmet)
 
-    async def _choose(self, *, first: bool) -> list[Invocation]:
+    def _should_go_on(self, taken: Sequence[Action]) -> bool:
+        """Given a table's loose rows, or its own sum's result, a small model adds up whatever it sees."""
+        choices, last = self._choices, taken[-1]
+        found = (action.result.data for action in taken)
+        if choices.must_stop(taken) or any(
+            isinstance(data, Findings) and data.has_loose_rows for data in found
+        ):
+            return False
+        has_its_sum = last.call.tool == _CALCULATOR and last.succeeded and last.round > 1
+        return (self._goes_on and not has_its_sum) or choices.seems_unfinished(taken)
+
+    async def _choose(self, *, first: bool, without: str = "") -> list[Invocation]:
         turn, started = self._situation.turn, time.perf_counter()
         turn.emit(Progress("Choosing a tool"))
 
@@ -82,7 +102,9 @@ class Guided:
             turn.credit(assignment.model)
             fixed = await self._opening_that_fits(assignment.engine)
             thought = (*fixed, *self._transcript.entries)
-            request = Request(thought, _CALL_TOKENS, shape=self._shape(first=first), primer=len(fixed))
+            request = Request(
+                thought, _CALL_TOKENS, shape=self._shape(first=first, without=without), primer=len(fixed)
+            )
             return (await assignment.generate(request)).text.strip()
 
         try:
@@ -93,11 +115,17 @@ class Guided:
             return []
         if (blind := self._first_blind(calls)) is not None:
             calls = [*calls[:blind], Invocation(THEN, {})]
-            written = "\n".join(notation.write(call, self._functions[call.tool]) for call in calls)
-        self._transcript.add_calls(written, turn.reply.id)
         names = ", ".join(call.tool for call in calls if call.tool != REPLY)
         turn.emit(Step("chose", names or "no tool", time.perf_counter() - started))
         return calls
+
+    def _uncopied(self, call: Invocation) -> Invocation:
+        """It may give an example's reason for declining, about something that the user never mentioned."""
+        what = str(call.arguments.get("what", ""))
+        unrelated = not content_words(what) & content_words(self._situation.asked)
+        if call.tool == CANNOT and unrelated and is_example(notation.write(call, self._functions[CANNOT])):
+            return Invocation(CANNOT, {"what": "do that"})
+        return call
 
     def _first_blind(self, calls: Sequence[Invocation]) -> int | None:
         """A sum or a text that is written before what it needs has been read can only be a guess."""
@@ -119,7 +147,7 @@ class Guided:
                 return fixed
         raise ModelUnavailableError("the message is too long to be read together with the tools.")
 
-    def _shape(self, *, first: bool) -> Shape:
+    def _shape(self, *, first: bool, without: str) -> Shape:
         """No tool can be called that neither the message, the turns before it nor the state points to.
 
         Nor can a plain command be answered in words, which is how a small model comes to pretend.
@@ -128,20 +156,26 @@ class Guided:
         reading = situation.reading
         possible = offer.possible | {note.group for note in self._notes if note.group != "memory"}
         barred = {tool.name for tool in offer.everyday if family_of(tool) not in possible}
-        if not (situation.documents or situation.recalled):
+        if offer.only_files_answer:
+            barred = set(self._functions) - {LOOK_UP, _CALCULATOR, THEN}
+        after_documents = any(message.route == "documents" for message in situation.recent[-4:])
+        of_files = after_documents or reading.share("documents") > _UNLIKELY or reading.several > _PLAUSIBLE
+        if not (situation.documents and of_files):
             barred.add(LOOK_UP)
         if not any(call.undo for message in situation.recent for call in message.calls):
             barred.add(UNDO)
-        if reading.share("cannot", "web", "image", "follow_up") + reading.several < _UNLIKELY:
+        if reading.label not in _MAY_BE_IMPOSSIBLE and reading.share("cannot") + reading.several < _PLAUSIBLE:
             barred.add(CANNOT)
-        functions = {name: schema for name, schema in self._functions.items() if name not in {*barred, REPLY}}
+        functions = {
+            name: schema for name, schema in self._functions.items() if name not in {*barred, REPLY, without}
+        }
         words = (*_MAY_WANT_WORDS, "documents") if LOOK_UP in barred else _MAY_WANT_WORDS
         may_reply = not first or (reading.share(*words) > _UNLIKELY and not offer.ordered)
         return Shape(words=(f"{REPLY}()",) if may_reply else (), functions=functions)
 
     def _more_functions(self) -> list[Segment]:
         def line(name: str, schema: Schema, description: str) -> str:
-            return f"\n(Function: {notation.signature(name, schema)}  # {shorten(description, 140)})"
+            return f"(Another function: {notation.signature(name, schema)}  # {shorten(description, 140)})\n"
 
         others = self._choices.offer.others
         lines = "".join(line(tool.name, tool.parameters, tool.description) for tool in others)
@@ -149,4 +183,4 @@ class Guided:
 
     def _drives(self) -> list[Segment]:
         cares = drive_segments(self._situation.agent)
-        return [Segment(part.section, f"\n({part.text.strip()})", part.source) for part in cares]
+        return [Segment(part.section, f"({part.text.strip()})\n", part.source) for part in cares]

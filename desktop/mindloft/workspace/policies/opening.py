@@ -30,6 +30,10 @@ def everyday_names() -> list[str]:
     return list(_book().functions)
 
 
+def is_example(written: str) -> bool:
+    return any(calls == written for example in _book().examples for _, calls, _ in example["turns"])
+
+
 def opening(functions: notation.Functions, examples: int | None = None) -> Thought:
     """With the first so many ``examples``, where a context is too small for them all."""
     book = _book()

@@ -40,8 +40,14 @@ class Transcript:
                 self.add_message(shorten(question.text, _PAST_MESSAGE), question.id)
                 self._add_reply(question, reply)
 
-    def add_message(self, text: str, message_id: str, notes: Sequence[Segment] = ()) -> None:
-        self._upcoming += [Segment(Section.MESSAGE, f"User: {text}", f"message:{message_id}"), *notes]
+    def add_message(
+        self, text: str, message_id: str, before: Sequence[Segment] = (), after: Sequence[Segment] = ()
+    ) -> None:
+        self._upcoming += [
+            *before,
+            Segment(Section.MESSAGE, f"User: {text}", f"message:{message_id}"),
+            *after,
+        ]
 
     def add_calls(self, written: str, reply_id: str) -> None:
         self._entries = [

@@ -21,8 +21,10 @@ from mindloft.workspace.situation import Situation
 _NEVER_OFFERED = ("forget_memory", "search_documents", "search_memory", "undo_file_change", "run_python")
 """Unless the message names them. ``forget``, ``look_up``, ``undo`` and the coding policy stand for these."""
 _MOST_OWN, _MOST_BUILT_IN = 3, 3
-_POSSIBLE, _LIKELY = 0.02, 0.15
+_POSSIBLE, _LIKELY, _PROBABLE = 0.02, 0.15, 0.3
 _SEVERAL = 0.3
+_CLOSE = 0.25
+_RULED_OUT = 0.12
 _FITTING, _SURELY_FITTING = 0.42, 0.62
 
 
@@ -36,6 +38,8 @@ class Offer:
 
     ordered: bool
     """Whether the message is the documented "Use NAME…", after which a model would invent the result."""
+    only_files_answer: bool
+    """Whether it is a question about the user's documents, and asks for nothing else."""
 
     @property
     def tools(self) -> list[Tool]:
@@ -64,10 +68,11 @@ class Offers:
         everyday = [tools[name] for name in everyday_names() if name in tools]
         recent = [tools[name] for name in _recently_used(situation) if name in tools]
         odds = _odds_of_families(situation)
+        floor = _LIKELY if whole_families else _PROBABLE
         candidates = [
             tool
             for tool in tools.values()
-            if odds[family_of(tool)] > _LIKELY and tool.name not in _NEVER_OFFERED
+            if odds[family_of(tool)] > floor and tool.name not in _NEVER_OFFERED
         ]
         fitting = candidates if whole_families else await self._best(situation, candidates)
         usable = [
@@ -76,26 +81,38 @@ class Offers:
             if tool.name not in _NEVER_OFFERED and not unavailable(tool, situation.context)
         ]
         others = [tool for tool in _distinct([*called_for, *usable]) if tool not in everyday]
-        possible = {"calculator", *(family for family, share in odds.items() if share > _POSSIBLE)}
+        least = max(_POSSIBLE, _RULED_OUT * max(situation.reading.odds.values()) ** 2)
+        possible = {"calculator", *(family for family, share in odds.items() if share > least)}
         possible |= {family_of(tool) for tool in [*called_for, *recent]}
         refers_to_words = not recent and situation.reading.share("follow_up", "yes") > _LIKELY
         if refers_to_words or situation.reading.several > _SEVERAL:  # The odds say little of what it needs.
             possible |= {family_of(tool) for tool in everyday}
         order = ORDERING.match(situation.asked)
         ordered = any(order and order[1] == tool.name for tool in called_for)
-        return Offer(everyday, others, frozenset(possible), ordered)
+        return Offer(
+            everyday, others, frozenset(possible), ordered, not called_for and asks_only_of_files(situation)
+        )
 
     async def _best(self, situation: Situation, tools: Sequence[Tool]) -> list[Tool]:
         """A small model is drawn to what stands next to the message, so it must outrank the everyday."""
         ranked = (await self._ranked(situation, tools))[:_MOST_BUILT_IN]
-        if situation.reading.several > _SEVERAL:
-            return [tool for tool, _ in ranked]
-        return list(takewhile(lambda tool: tool.name not in everyday_names(), (tool for tool, _ in ranked)))
+        close = [tool for tool, score in ranked if score > _CLOSE]
+        if situation.reading.several > _SEVERAL and FILE.search(
+            situation.asked
+        ):  # Each may want another tool.
+            return close
+        return list(takewhile(lambda tool: tool.name not in everyday_names(), close))
 
     async def _ranked(self, situation: Situation, tools: Sequence[Tool]) -> list[tuple[Tool, float]]:
         by_name = {tool.name: tool for tool in tools}
         matches = await self.finder.rank(situation.asked, tools, situation.turn.emit)
         return [(by_name[match.name], match.score) for match in matches]
+
+
+def asks_only_of_files(situation: Situation) -> bool:
+    reading = situation.reading
+    wants_more = reading.share("reminders", "todo", "remember", "files", "calendar", "cannot") > _LIKELY
+    return bool(situation.documents) and reading.label == "documents" and not wants_more
 
 
 def _odds_of_families(situation: Situation) -> dict[str, float]:

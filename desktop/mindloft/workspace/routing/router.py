@@ -24,13 +24,15 @@ from mindloft.workspace.policies.plain import Plain
 from mindloft.workspace.routing.intents import Classifier, Reading
 from mindloft.workspace.routing.labels import CHESS, WORDS_ALONE, route_of
 from mindloft.workspace.routing.offers import Offers
-from mindloft.workspace.routing.signs import FILE, LINK, read_signs
+from mindloft.workspace.routing.signs import FILE, LINK, read_signs, without_quotations
 from mindloft.workspace.situation import Situation
 from mindloft.workspace.working_memory.state import State
 
 _PLAIN, _SURE = 0.7, 0.9
 _SEVERAL = 0.5
 _CHANGING = ("reminders", "todo", "remember", "files", "cannot")
+_NEEDING_A_TOOL = ("reminders", "todo", "remember", "files", "calendar", "image", "agents")
+_LONG = 160
 _UNLIKELY = 0.3
 _MOST_CALLS = {"guided": 6, "native": 6, "capable": 20}
 
@@ -49,7 +51,7 @@ class Router:
             situation.reading = Reading({"documents": 1.0}, 0.0, False)
             return
         signs = read_signs(situation.asked)
-        reading = await self.classifier.read(signs.text)
+        reading = await self.classifier.read(signs.text if signs.position else without_quotations(signs.text))
         if reading.corrected:
             situation.reading = reading
         elif read_signs(situation.text).code or code_to_run(situation):
@@ -120,6 +122,10 @@ class Router:
         reading, research = situation.reading, reporter.research
         if _names_something_to_open(situation):
             return False
+        # A word problem is better worked in words than in one sum, and a choice would read it all twice.
+        is_long = len(situation.text) > _LONG and not LINK.search(situation.asked)
+        if is_long and reading.share(*_NEEDING_A_TOOL) < _UNLIKELY:
+            return True
         if _leans_on_earlier_turns(situation):
             return reading.share("chat") >= _PLAIN
         if reading.several > _SEVERAL and reading.share("chat", "code") < _PLAIN:
@@ -139,7 +145,8 @@ class Router:
         self, situation: Situation, reporter: Reporter, lead: str, called_for: Sequence[Tool]
     ) -> Policy:
         offer = await self.offers.make(situation, called_for, whole_families=lead != "guided")
-        notes = await self.state.notes(situation, with_files="files" in offer.possible)
+        with_files = "files" in offer.possible
+        notes = [] if offer.only_files_answer else await self.state.notes(situation, with_files=with_files)
         situation.read_outside |= any(note.group == "files" for note in notes)
         unmet = Unmet(remedy=await self._remedy(situation))
         choices = Choices(situation, offer, self.offers.toolbox, reporter, _MOST_CALLS[lead], unmet)

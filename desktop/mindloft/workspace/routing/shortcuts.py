@@ -22,7 +22,8 @@ from mindloft.workspace.situation import Situation
 
 _REMEMBER = re.compile(r"(?:please )?remember(?: that |(?: this)?: ?)(?P<fact>.+)", re.IGNORECASE | re.DOTALL)
 _ADD = re.compile(
-    r"add [\"'“]?(?P<path>(?:~?/|[A-Za-z]:\\).+?)[\"'”]?(?: to my documents)?\.?|keep this file\.?",
+    r"add [\"'“]?(?P<path>(?:~?/|[A-Za-z]:\\).+?)[\"'”]?(?: to my documents)?\.?"
+    r"|(?:keep|remember) this (?:file|picture|recording)\.?",
     re.IGNORECASE,
 )
 _FORGET = re.compile(r"forget (?:that |about )?(?P<about>\S+ .{1,200})", re.IGNORECASE)

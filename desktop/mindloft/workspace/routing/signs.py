@@ -31,6 +31,7 @@ ORDERING = re.compile(
     r"(?:please |now )*(?:use|run|call|try|apply) (?:the |my )?(?:tool )?[`\"“]?([\w.-]*\w)", re.IGNORECASE
 )
 """Gives what may be a tool's name."""
+_QUOTED_SENTENCE = re.compile(r'["“„«](?:[^\s"“”„«»]++\s++){3,}+[^\s"“”„«»]*+["”“»]')
 _SCANNED = 20_000
 
 
@@ -40,6 +41,12 @@ class Signs:
     """The message with what was found replaced by POSITION, LINK and FILE, as in the routing examples."""
     position: bool
     code: bool
+
+
+def without_quotations(text: str) -> str:
+    """A quoted sentence is what a message is about, and not what it asks: "translate “call me at 5”"."""
+    rest = _QUOTED_SENTENCE.sub('"this"', text)
+    return rest if len(rest.split()) > 2 else text
 
 
 def read_signs(message: str) -> Signs:

@@ -19,6 +19,7 @@ _CONTINUED_AFTER = re.compile(rf"[a-zA-Z(^!:]|\.\.|…| ?(?:{_OPERATOR} ?[\d($\\
 _LIST_MARK = re.compile(r"(?m)^[ \t]*(?:\d+[.)]|[-*]) ")
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`", re.DOTALL)
 _SIGNS = {r"\times": "*", r"\cdot": "*", r"\div": "/", "\\": "", "$": "", "€": "", "£": "", ",": ""}
+_CONSTANTS = ("100", "365", "1000")
 _SCANNED = 20_000
 
 
@@ -47,6 +48,17 @@ def stray_figures(answer: str, known: str) -> list[str]:
     return list(
         dict.fromkeys(figure for figure in figures_in(_LIST_MARK.sub("", answer)) if figure not in given)
     )
+
+
+def is_guessed(expression: str, known: str) -> bool:
+    """Whether a sum has a word for a figure, an amount from nowhere, or one used twice."""
+    try:
+        evaluate(expression)
+    except ToolError:
+        return True
+    amounts = [figure for figure in figures_in(expression) if len(figure) > 2 and figure not in _CONSTANTS]
+    taken_from_itself = len(amounts) == 2 and amounts[0] == amounts[1] and "-" in expression
+    return taken_from_itself or not set(amounts) <= set(figures_in(known))
 
 
 def first_slip(text: str) -> Slip | None:

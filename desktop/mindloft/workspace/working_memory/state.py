@@ -9,13 +9,14 @@ from pathlib import PurePath
 
 from mindloft.core.text import shorten
 from mindloft.core.thought import Section, Segment
+from mindloft.memory.picking import telling_words
 from mindloft.memory.words import content_words
 from mindloft.specialists.builtin.places import Places, shown
 from mindloft.workspace.situation import Situation
 
 _MOST_SHOWN = 3
 _MOST_FILES = 500
-_ALIKE = 0.8
+_ALIKE, _SHORTEST_MISSPELT = 0.8, 5
 
 Names = Callable[[], Awaitable[list[str]]]
 
@@ -34,7 +35,7 @@ class State:
     places: Places
 
     async def notes(self, situation: Situation, *, with_files: bool) -> list[Note]:
-        """Only what shares a word with the message, since every token costs the user a wait."""
+        """Only what the message mostly names. A small model is apt to act on whatever it is shown."""
         asked, off = content_words(situation.asked), situation.context.tools_off
         found = {
             ("reminders", "Reminders"): mentioned(await self.reminders(), asked),
@@ -61,12 +62,22 @@ class State:
         return mentioned(names, asked, lambda name: PurePath(name).stem)
 
 
-def mentioned(names: Iterable[str], asked: set[str], words_of: Callable[[str], str] = str) -> list[str]:
-    """Those with the most words that are spelled like one of the message's."""
+def _is_among(word: str, asked: set[str]) -> bool:
+    """In a short word, one letter makes another word."""
+    return word in asked or (
+        len(word) >= _SHORTEST_MISSPELT and bool(get_close_matches(word, asked, 1, _ALIKE))
+    )
 
-    def overlap(name: str) -> int:
-        return sum(bool(get_close_matches(word, asked, 1, _ALIKE)) for word in content_words(words_of(name)))
+
+def mentioned(
+    names: Iterable[str], asked: set[str], words_of: Callable[[str], str] = str, least: float = 0.5
+) -> list[str]:
+    """Those with the largest share of their words in the message, down to ``least``."""
+
+    def overlap(name: str) -> float:
+        own = telling_words(words_of(name))
+        return sum(_is_among(word, asked) for word in own) / max(len(own), 1)
 
     scores = {name: overlap(name) for name in names}
-    best = sorted((name for name in scores if scores[name]), key=lambda name: -scores[name])
+    best = sorted((name for name in scores if scores[name] >= least), key=lambda name: -scores[name])
     return [shorten(name, 120) for name in best[:_MOST_SHOWN]]
