@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 import pytest
+from msgspec.structs import replace
 
 from mindloft.foundation import notation
+from mindloft.specialists.families import FAMILIES
 from mindloft.workspace.answers.research import LOOK_UP
 from mindloft.workspace.policies.choosing import CANNOT, taking
 from tests.support.helpers import ask, call, run
@@ -219,3 +221,10 @@ async def test_an_amount_from_nowhere_is_looked_up_before_it_is_computed_with(mi
     reply = (await ask(mind, "how much more is that than november")).reply
     assert [made.tool for made in reply.calls] == ["look_up", "calculator"]
     assert reply.text.endswith("**19.2**")
+
+
+async def test_an_agent_with_no_tools_is_never_asked_to_choose_one(mind, engine, encoders):
+    groups = tuple(group for family in FAMILIES.values() for group in family)
+    await mind.agents.save(replace(await mind.agents.find(), tools_off=groups))
+    engine.says("orders")
+    assert ((await ask(mind, "cancel my pizza order")).reply.text, len(engine.calls)) == ("orders", 1)

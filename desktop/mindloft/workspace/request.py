@@ -81,4 +81,4 @@ class TurnRequest:
     under: str | None = None
     """The chat for which a new one is started. That one is left out of lists, and goes when this does."""
     work: "Callable[[Situation], Awaitable[None]] | None" = None
-    """Takes the turn in place of the routes."""
+    """Takes the turn in place of the router."""

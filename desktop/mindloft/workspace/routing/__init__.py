@@ -1,1 +1,1 @@
-"""The router: parsers first, then a classifier, and the model only when that is unsure."""
+"""From a message to a policy: fixed forms, triggers, the classifier, and the tools to offer."""

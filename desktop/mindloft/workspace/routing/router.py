@@ -9,7 +9,7 @@ from mindloft.core.events import Step
 from mindloft.core.tools import Tool
 from mindloft.foundation.options import Task
 from mindloft.foundation.pool import Pool
-from mindloft.specialists.families import unavailable
+from mindloft.specialists.families import FAMILIES, unavailable
 from mindloft.specialists.sandbox.python import RUN_PYTHON
 from mindloft.workspace.answers.documents import lists_across_files
 from mindloft.workspace.answers.reports import Reporter, Unmet
@@ -126,6 +126,8 @@ class Router:
         is_long = len(situation.text) > _LONG and not LINK.search(situation.asked)
         if is_long and reading.share(*_NEEDING_A_TOOL) < _UNLIKELY:
             return True
+        if _answers_in_its_own_way(situation):
+            return True
         if _leans_on_earlier_turns(situation):
             return reading.share("chat") >= _PLAIN
         if reading.several > _SEVERAL and reading.share("chat", "code") < _PLAIN:
@@ -170,6 +172,15 @@ class Router:
         if situation.reading.label == "web" or LINK.search(situation.asked):
             return unavailable(tools["web_search"], situation.context)
         return ""
+
+
+def _answers_in_its_own_way(situation: Situation) -> bool:
+    """An agent that was taught to sort "cancel my order" must sort it, and not say that it cannot cancel."""
+    has_no_tools = all(
+        group in situation.context.tools_off for groups in FAMILIES.values() for group in groups
+    )
+    was_taught = situation.examples.quoted or situation.examples.exchanges
+    return has_no_tools or (bool(was_taught) and situation.reading.label in ("cannot", "web"))
 
 
 def _leans_on_earlier_turns(situation: Situation) -> bool:
