@@ -44,8 +44,8 @@ def describe(agent: str, reply: Message, trace: Trace | None, progress: Progress
     if perceived := sum(step.name == "perceived" for step in trace.steps):
         return f"{agent} turned {plural(perceived, 'file')} into words, and answered from them."
     if reply.route == "remember":
-        return f"{agent} handled this in memory, with no need for a model."
-    if reply.calls or reply.route in ("tool", "code"):
+        return f"{agent} handled this in memory{'' if trace.calls else ', with no need for a model'}."
+    if reply.route in ("tool", "code") or (reply.calls and reply.route != "documents"):
         return _describe_actions(agent, reply, trace)
     if reply.widgets and not isinstance(reply.widgets[0], ImageWidget):
         return f"{agent} computed this from your data. No figure in it comes from a model."
@@ -74,6 +74,8 @@ def _describe_actions(agent: str, reply: Message, trace: Trace) -> str:
         return (
             f"{agent} {'ran the code in the sandbox' if used else 'answered about code, and ran none of it'}."
         )
+    if not reply.calls and not reply.widgets:
+        return f"{agent} used no tool, and changed nothing."
     if not used:
         return f"{agent} wanted a tool, but needs something from you first."
     worded = any(call.task == "reply" for call in trace.calls)

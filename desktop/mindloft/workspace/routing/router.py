@@ -32,7 +32,7 @@ _PLAIN, _SURE = 0.7, 0.9
 _SEVERAL = 0.5
 _CHANGING = ("reminders", "todo", "remember", "files", "cannot")
 _NEEDING_A_TOOL = ("reminders", "todo", "remember", "files", "calendar", "image", "agents")
-_LONG = 160
+_LONG, _MOST_HEAD_WORDS = 160, 20
 _UNLIKELY = 0.3
 _MOST_CALLS = {"guided": 6, "native": 6, "capable": 20}
 
@@ -51,17 +51,28 @@ class Router:
             situation.reading = Reading({"documents": 1.0}, 0.0, False)
             return
         signs = read_signs(situation.asked)
-        reading = await self.classifier.read(signs.text if signs.position else without_quotations(signs.text))
+        reading = await self._classify(signs.text if signs.position else without_quotations(signs.text))
         if reading.corrected:
             situation.reading = reading
         elif read_signs(situation.text).code or code_to_run(situation):
             situation.reading = Reading({"code": 1.0}, 0.0, False)
         else:
-            labels = (*CHESS, "remember", "code") if signs.position else set(reading.odds) - set(CHESS)
+            labels = set(reading.odds) - set(CHESS)
+            if signs.position:  # It is about that position, unless it is surely something else.
+                labels = {*CHESS, *(label for label in ("remember", "code") if reading.share(label) > _PLAIN)}
             total = reading.share(*labels) or 1
             situation.reading = replace(
                 reading, odds={label: reading.share(label) / total for label in labels}
             )
+
+    async def _classify(self, text: str) -> Reading:
+        """In "Keep this: …" the request stands before the colon, and what follows it would drown it out."""
+        reading = await self.classifier.read(text)
+        head, colon, _ = text.partition(": ")
+        if reading.corrected or not colon or not 2 < len(head.split()) <= _MOST_HEAD_WORDS:
+            return reading
+        of_head = await self.classifier.read(f"{head}:")
+        return of_head if of_head.label == "remember" else reading
 
     async def foretell(self, situation: Situation, reporter: Reporter) -> str:
         """The route that the turn is likely to take, with no model asked."""
