@@ -218,7 +218,9 @@ class TimeWords:
             self.clock = time(*divmod((hour * 60 + minute + shift) % 1440, 60))
         elif found := self.take(r"(?:at |by )?(noon|midday|midnight)"):
             self.clock, self.half_known = time(_PARTS[found[0]]), True
-        lead = "(?:in the |this |at )" + "?" * bool(self.day or self.weekdays)
+        lead = "(?:in the |this |at )"
+        if self.day or self.weekdays:  # "Friday morning" needs no lead.
+            lead += "?"
         if found := self.take(rf"{lead}{_PART}s?"):
             self.part = found[0]
 
