@@ -22,7 +22,6 @@ from mindloft.workspace.working_memory.state import mentioned
 CANNOT = "cannot"
 NO_ARGUMENTS: Schema = {"type": "object", "properties": {}}
 _MOST_FAILURES = 2
-_SEVERAL = 0.5
 _ASKED_TO_REMEMBER = 0.6
 _COPIED = ("path", "url")
 """The arguments of built-in tools that must come from the conversation. A model may reword the others."""
@@ -67,7 +66,7 @@ class Choices:
         handled = len(taken) + len(self.unmet.impossible)
         failed = {action.call.tool for action in taken if not action.succeeded}
         made_good = {action.call.tool for action in taken if action.succeeded}
-        return bool(failed - made_good) or (self.situation.reading.several > _SEVERAL and handled < 2)
+        return bool(failed - made_good) or (self.situation.reading.has_several and handled < 2)
 
     def guesses_figures(self, call: Invocation, taken: Sequence[Action]) -> bool:
         """A computed card must not rest on an amount of the user's that nobody has read."""
@@ -159,7 +158,7 @@ class Choices:
             return False
         correcting = call.tool == "correct_memory" and situation.previous
         just_told = correcting and situation.recent[-1].route == "remember"
-        requests = 2 if situation.reading.several > _SEVERAL else 1  # They share the odds between them.
+        requests = 2 if situation.reading.has_several else 1  # They share the odds between them.
         return bool(just_told) or situation.reading.share("remember") * requests > _ASKED_TO_REMEMBER
 
 

@@ -159,7 +159,7 @@ class Guided:
         if offer.only_files_answer:
             barred = set(self._functions) - {LOOK_UP, _CALCULATOR, THEN}
         after_documents = any(message.route == "documents" for message in situation.recent[-4:])
-        of_files = after_documents or reading.share("documents") > _UNLIKELY or reading.several > _PLAUSIBLE
+        of_files = after_documents or reading.share("documents") > _UNLIKELY or reading.may_have_several
         if not (situation.documents and of_files):
             barred.add(LOOK_UP)
         if not any(call.undo for message in situation.recent for call in message.calls):

@@ -24,6 +24,7 @@ WORDS_ONLY_WEIGHTS = RESOURCES / "routing" / "intents-words.npz"
 """In both files the outputs are the labels, and last the log-odds of several requests."""
 
 _START_CHARACTERS, _END_CHARACTERS = 240, 160
+_SEVERAL, _PERHAPS_SEVERAL = 0.5, 0.3
 _MOST_CORRECTIONS, _NEARLY_THE_SAME = 300, 0.6
 
 Labelled = Sequence[tuple[str, str]]
@@ -42,6 +43,14 @@ class Reading:
     @property
     def label(self) -> str:
         return max(self.odds, key=self.odds.__getitem__)
+
+    @property
+    def has_several(self) -> bool:
+        return self.several > _SEVERAL
+
+    @property
+    def may_have_several(self) -> bool:
+        return self.several > _PERHAPS_SEVERAL
 
     def share(self, *labels: str) -> float:
         return sum(odds for label, odds in self.odds.items() if label in labels)

@@ -22,7 +22,6 @@ _NEVER_OFFERED = ("forget_memory", "search_documents", "search_memory", "undo_fi
 """Unless the message names them. ``forget``, ``look_up``, ``undo`` and the coding policy stand for these."""
 _MOST_OWN, _MOST_BUILT_IN = 3, 3
 _POSSIBLE, _LIKELY, _PROBABLE = 0.02, 0.15, 0.3
-_SEVERAL = 0.3
 _CLOSE = 0.25
 _RULED_OUT = 0.12
 _FITTING, _SURELY_FITTING = 0.42, 0.62
@@ -85,7 +84,7 @@ class Offers:
         possible = {"calculator", *(family for family, share in odds.items() if share > least)}
         possible |= {family_of(tool) for tool in [*called_for, *recent]}
         refers_to_words = not recent and situation.reading.share("follow_up", "yes") > _LIKELY
-        if refers_to_words or situation.reading.several > _SEVERAL:  # The odds say little of what it needs.
+        if refers_to_words or situation.reading.may_have_several:  # The odds say little of what it needs.
             possible |= {family_of(tool) for tool in everyday}
         order = ORDERING.match(situation.asked)
         ordered = any(order and order[1] == tool.name for tool in called_for)
@@ -97,10 +96,8 @@ class Offers:
         """A small model is drawn to what stands next to the message, so it must outrank the everyday."""
         ranked = (await self._ranked(situation, tools))[:_MOST_BUILT_IN]
         close = [tool for tool, score in ranked if score > _CLOSE]
-        if situation.reading.several > _SEVERAL and FILE.search(
-            situation.asked
-        ):  # Each may want another tool.
-            return close
+        if situation.reading.may_have_several and FILE.search(situation.asked):
+            return close  # Each request may want another tool.
         return list(takewhile(lambda tool: tool.name not in everyday_names(), close))
 
     async def _ranked(self, situation: Situation, tools: Sequence[Tool]) -> list[tuple[Tool, float]]:

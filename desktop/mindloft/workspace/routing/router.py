@@ -29,7 +29,6 @@ from mindloft.workspace.situation import Situation
 from mindloft.workspace.working_memory.state import State
 
 _PLAIN, _SURE = 0.7, 0.9
-_SEVERAL = 0.5
 _CHANGING = ("reminders", "todo", "remember", "files", "cannot")
 _NEEDING_A_TOOL = ("reminders", "todo", "remember", "files", "calendar", "image", "agents")
 _LONG, _MOST_HEAD_WORDS = 160, 20
@@ -123,7 +122,7 @@ class Router:
             remedy
             and reading.label != "web"
             and reading.share(reading.label) > _PLAIN
-            and reading.several < _SEVERAL
+            and not reading.has_several
         ):
             return Direct([], reporter, Unmet(["do that yet"], remedy=remedy))
         return await self._model_policy(situation, reporter, lead, [])
@@ -141,7 +140,7 @@ class Router:
             return True
         if _leans_on_earlier_turns(situation):
             return reading.share("chat") >= _PLAIN
-        if reading.several > _SEVERAL and reading.share("chat", "code") < _PLAIN:
+        if reading.has_several and reading.share("chat", "code") < _PLAIN:
             return False
         if reading.share(*WORDS_ALONE) >= _PLAIN and reading.label != "documents":
             return True

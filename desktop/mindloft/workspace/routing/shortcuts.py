@@ -29,7 +29,6 @@ _ADD = re.compile(
 _FORGET = re.compile(r"forget (?:that |about )?(?P<about>\S+ .{1,200})", re.IGNORECASE)
 _PRONOUNS = {"it", "that", "this", "them", "those", "these", "him", "her", "one", "there", "then"}
 """A reminder's text with one of these is not accounted for, where there are earlier turns to refer to."""
-_SEVERAL = 0.5
 
 
 def fact_to_remember(message: str) -> str:
@@ -114,7 +113,7 @@ class Shortcuts:
         if situation.previous and _PRONOUNS & set(words(call.arguments.get("text", ""))):
             return None
         reading = await self.classifier.read(situation.asked)
-        return None if reading.several > _SEVERAL or (forget and reading.label != "remember") else call
+        return None if reading.has_several or (forget and reading.label != "remember") else call
 
 
 def _file_to_add(situation: Situation) -> Invocation | None:
