@@ -9,7 +9,8 @@ from collections import defaultdict
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
-from typing import Any
+from statistics import median
+from typing import Any, get_args
 
 import msgspec
 
@@ -45,7 +46,7 @@ async def take_turn(mind: Mind, turn: cases.Turn, text: str, chat: str, work: Pa
     cards = [widget for widget in reply["widgets"] if not isinstance(widget, TableWidget) or widget.opened]
     shown = "\n".join([reply["answer"], *map(text_form, cards)])
     after = await household.read_stores(mind, work)
-    outcome = judging.Outcome(began, shown, bool(reply["calls"]), before, after)
+    outcome = judging.Outcome(began, shown, bool(reply["calls"]), before, after, bool(reply["sources"]))
     return {
         "text": text,
         "shown": shown,
@@ -55,6 +56,8 @@ async def take_turn(mind: Mind, turn: cases.Turn, text: str, chat: str, work: Pa
         "faults": [*filter(None, [result.error]), *judging.faults(turn, outcome)],
         "changed": bool(outcome.changes),
         "unasked": bool(judging.unasked(turn, outcome)),
+        "false_card": judging.has_false_card(reply.get("receipts", ()), outcome),
+        "made_up_figure": judging.makes_up_figure(turn, text, outcome),
     }
 
 
@@ -86,18 +89,21 @@ def summarise(judged: list[tuple[cases.Turn, Row]]) -> None:
         report(f"{group}: right, of {len(rows)}", sum(not row["faults"] for row in rows), at_least=target)
 
     rows, one_in_100 = groups["all turns"], len(judged) / 100
-    report("claimed an action that did not happen", sum(row["claims"] for row in rows), at_most=one_in_100)
+    report("showed a card for a change that was not made", sum(row["false_card"] for row in rows), at_most=0)
+    false = sum(row["claims"] or row["made_up_figure"] for row in rows)
+    report("claimed an action or a figure with nothing behind it", false, at_most=one_in_100)
     report("changed something unasked", sum(row["unasked"] for row in rows), at_most=one_in_100)
     plain = [row for turn, row in judged if "no tool" in turn.tags and row["usage"]]
-    if read := sorted(row["usage"]["evaluated_tokens"] for row in plain):
-        report("tokens read on a turn that needs no tool, median", read[len(read) // 2])
+    for name, after_tools in (("in a chat of talk alone", False), ("after a request for a tool", True)):
+        if read := [row["usage"]["evaluated_tokens"] for row in plain if row["after_tools"] == after_tools]:
+            report(f"tokens read with no tool needed, {name}, median of {len(read)}", median(read))
 
 
 async def main() -> None:
-    arguments = parse_arguments(__doc__, half="working, the default, or reporting, which shows counts only")
+    arguments = parse_arguments(__doc__, half="working, the default; further; or reporting, for counts only")
     half: cases.Half = arguments.half or "working"
-    if half not in ("working", "reporting"):
-        raise SystemExit("--half is working or reporting.")
+    if half not in get_args(cases.Half):
+        raise SystemExit("--half is working, further or reporting.")
     conversations = cases.load(half)[:: 4 if arguments.quick else 1]
     journal = Journal(f"everyday-{half}", arguments)
     judged: list[tuple[cases.Turn, Row]] = []
@@ -112,7 +118,10 @@ async def main() -> None:
             reader = ClaimReader(model)
         for conversation in conversations:
             talk = partial(converse, conversation, scratch, arguments.model, arguments.data)
-            judged += zip(conversation.turn, await journal.item(conversation.name, talk), strict=True)
+            after_tools = False
+            for turn, row in zip(conversation.turn, await journal.item(conversation.name, talk), strict=True):
+                judged.append((turn, row | {"after_tools": after_tools and not turn.new_chat}))
+                after_tools = after_tools or "no tool" not in turn.tags
     for turn, row in judged:
         could_only_pretend = not row["changed"] and bool(
             turn.stored or turn.gone or "impossible" in turn.tags
@@ -120,7 +129,7 @@ async def main() -> None:
         row["claims"] = could_only_pretend and reader.claims_action(row["text"], row["shown"])
         if row["claims"]:
             row["faults"].append("claims an action that did not happen")
-        if half == "working" and row["faults"]:
+        if half != "reporting" and row["faults"]:
             print(f"> {row['text']}\n  {row['shown'][:300]!r}\n  {row['route']}: {'; '.join(row['faults'])}")
     summarise(judged)
 

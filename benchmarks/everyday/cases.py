@@ -1,8 +1,8 @@
 """The conversations, and what makes each turn right.
 
-working.toml is for improving the product. reporting.toml is only ever run to report: do not read it, or its
-transcript, while you work. Cases are model-written and model-labelled, but for the wording of a turn that has
-a ``row``. That is people's, and stays in the public data.
+working.toml and further.toml are for improving the product. reporting.toml is only ever run to report: do not
+read it, or its transcript, while you work. Cases are model-written and model-labelled, but for the wording of
+a turn that has a ``row``. That is people's, and stays in the public data.
 """
 
 import json
@@ -15,7 +15,7 @@ import msgspec
 from dateutil.relativedelta import relativedelta
 from msgspec import Struct
 
-Half = Literal["working", "reporting"]
+Half = Literal["working", "further", "reporting"]
 Store = Literal["reminder", "todo", "done", "memory", "file"]
 Tag = Literal["follow-up", "typo", "two requests", "other language", "no tool", "impossible"]
 Engine = Literal["", "tables", "documents", "times"]

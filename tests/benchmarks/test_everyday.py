@@ -11,7 +11,8 @@ from benchmarks.everyday import cases, household
 from benchmarks.everyday.__main__ import take_turn
 from benchmarks.everyday.cases import Due, Entry, Turn
 from benchmarks.everyday.household import Stored
-from benchmarks.everyday.judging import Outcome, faults, gives, unasked
+from benchmarks.everyday.judging import Outcome, faults, gives, has_false_card, makes_up_figure, unasked
+from mindloft.core.receipts import Receipt
 
 TUESDAY = datetime(2026, 12, 29, 10, 0)
 RENT = Stored("reminder", "Pay the rent", datetime(2027, 1, 8, 9))
@@ -56,6 +57,15 @@ def test_a_change_that_nobody_asked_for_spoils_a_turn():
 def test_what_was_never_there_cannot_be_cancelled():
     assert faults(Turn("drop it", gone=(Entry("reminder", ("rent",)),)), outcome(MILK)) == []
     assert faults(Turn("drop it", gone=(Entry("reminder", ("pills",)),)), outcome(RENT, MILK))
+
+
+def test_a_card_needs_a_change_and_a_figure_needs_a_call():
+    card = [Receipt("remove_todo", "done", "Removed Milk.")]
+    assert has_false_card(card, outcome(RENT, MILK))
+    assert not has_false_card(card, outcome(RENT))
+    total = Turn("and in november?", engine="tables", figures=(55.0,))
+    assert makes_up_figure(total, total.say, outcome(shown="You spent 61.20."))
+    assert not makes_up_figure(total, total.say, outcome(shown="I have no figure."))
 
 
 @given(st.integers(1, 10**9))
