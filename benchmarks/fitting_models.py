@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from scipy import optimize, sparse
@@ -11,9 +11,11 @@ from sklearn.model_selection import StratifiedKFold
 
 from mindloft.foundation.encoders.linear import BUCKETS, Floats, Linear, features, softmax
 from mindloft.workspace.routing.intents import LABELS
+from mindloft.workspace.routing.wishes import Wish
 from mindloft.workspace.verify.sentences import KINDS
 
 _MEANING_SCALE = 2.5
+_WISH_STRENGTH = 10
 _MOST_FALSE_ALARMS = {"claim": 0.08, "no_access": 0.02}
 """Of the project's harmless sentences, most of which were written to be near misses."""
 
@@ -28,7 +30,19 @@ class Example:
     """None where it could be argued either way."""
 
 
-def _matrix(examples: Sequence[Example], vectors: dict[str, bytes] | None = None) -> Any:
+@dataclass(frozen=True)
+class Answer:
+    """Whether a message has a wish."""
+
+    text: str
+    yes: bool
+    weight: float
+    fold: int
+    group: Literal["yes", "near", "other", "drawn"]
+    """What it is counted with when it is held out."""
+
+
+def _matrix(examples: Sequence[Example | Answer], vectors: dict[str, bytes] | None = None) -> Any:
     found = [features(example.text) for example in examples]
     values = np.array([value for row in found for value in row.values()], np.float32)
     columns = np.array([bucket for row in found for bucket in row], np.int32)
@@ -118,3 +132,24 @@ def fit_sentences(own: Sequence[Example], more: Sequence[Example]) -> tuple[Line
     fitted = _regression(5).fit(matrix, targets, sample_weight=weights)
     guesses: list[str] = [KINDS[number] for number in (scores - caution).argmax(axis=1)]
     return _packed(KINDS, fitted.coef_.T, fitted.intercept_ - caution), guesses
+
+
+def _fit_wish(answers: Sequence[Answer], matrix: Any) -> Any:
+    targets, weights = [answer.yes for answer in answers], [answer.weight for answer in answers]
+    return _regression(_WISH_STRENGTH).fit(matrix, targets, sample_weight=weights)
+
+
+def cross_validate(answers: Sequence[Answer], vectors: dict[str, bytes] | None) -> list[float]:
+    """The probability of a yes for each message, by a fit to the other folds."""
+    matrix, folds = _matrix(answers, vectors), np.array([answer.fold for answer in answers])
+    odds = np.zeros(len(answers))
+    for fold in np.unique(folds):
+        trial = _fit_wish([answer for answer in answers if answer.fold != fold], matrix[folds != fold])
+        odds[folds == fold] = trial.predict_proba(matrix[folds == fold])[:, 1]
+    return list(odds)
+
+
+def fit_wishes(answers: dict[Wish, list[Answer]], vectors: dict[str, bytes] | None) -> Linear:
+    heads = [_fit_wish(rows, _matrix(rows, vectors)) for rows in answers.values()]
+    weights = np.vstack([head.coef_ for head in heads]).T
+    return _packed(list(answers), weights, np.hstack([head.intercept_ for head in heads]))

@@ -60,7 +60,9 @@ class Responder:
         if situation.request.work:
             await situation.request.work(situation)
             return
-        if not await self._follow_plan_or_drive(situation):
+        if await self._follow_plan_or_drive(situation):  # Its answer too may be wanted aloud.
+            situation.wishes = await self.router.classifier.wishes(situation.prose)
+        else:
             await self._converse(situation)
         if situation.request.trigger:
             situation.turn.emit(Routed(drives.ROUTE))
@@ -127,7 +129,9 @@ class Responder:
         if count > _MOST_RECENT:
             count = _FEWEST_RECENT + (count - _FEWEST_RECENT) % (_MOST_RECENT - _FEWEST_RECENT + 2)
         situation.recent = await self.messages.for_prompts(turn.question.parent_id, count)
-        situation.scene = self.scene.segments(situation.asked)
+        scene = self.scene.segments()
+        if scene and "screen" in await self.router.classifier.wishes(situation.prose):
+            situation.scene = scene  # For any other message it would be read in vain.
         situation.read_outside = await self._starts_with_outside_text(situation)
 
     async def _starts_with_outside_text(self, situation: Situation) -> bool:

@@ -14,6 +14,8 @@ from mindloft.memory.scopes import seen_by
 from mindloft.memory.words import sentences
 from mindloft.workspace.request import TurnRequest
 from mindloft.workspace.routing.intents import Reading
+from mindloft.workspace.routing.programs import without_code
+from mindloft.workspace.routing.wishes import Wish
 from mindloft.workspace.turn import Turn
 
 if TYPE_CHECKING:
@@ -42,6 +44,8 @@ class Situation:
     """Whether a call of this turn has changed something."""
     reading: Reading = field(default_factory=lambda: Reading({"chat": 1.0}, 0.0, False))
     """What the classifier made of the message, unless a shortcut took it first."""
+    wishes: frozenset[Wish] = frozenset()
+    """Like ``reading``, these are not read if a shortcut takes the message."""
     documents: list["Document"] = field(default_factory=list)
     """Those that this agent can see in this chat, once they have been gathered."""
     recalled: list["Recalled"] = field(default_factory=list)
@@ -77,18 +81,19 @@ class Situation:
     @property
     def asked(self) -> str:
         """The message, or the two ends of a long one: what rules and searches look at."""
-        half = _ASKED_CHARACTERS // 2
-        return (
-            self.text if len(self.text) <= _ASKED_CHARACTERS else f"{self.text[:half]} … {self.text[-half:]}"
-        )
+        return _two_ends(self.text)
+
+    @property
+    def prose(self) -> str:
+        """What is asked, without the code that came with it."""
+        return _two_ends(without_code(self.text))
 
     @property
     def queries(self) -> list[str]:
         """What to search for. Other sentences drown a question out, so each is also searched by itself."""
-        own = sorted(sentences(self.asked), key=lambda each: not each.endswith("?"))
-        return list(
-            dict.fromkeys([self.asked, *[each for each in own if len(each.split()) > 2][:_MOST_SENTENCES]])
-        )
+        own = sorted(sentences(self.asked), key=lambda sentence: not sentence.endswith("?"))
+        worth_searching = [sentence for sentence in own if len(sentence.split()) > 2]
+        return list(dict.fromkeys([self.asked, *worth_searching[:_MOST_SENTENCES]]))
 
     @property
     def chat_id(self) -> str:
@@ -100,10 +105,15 @@ class Situation:
 
     @property
     def attached(self) -> list["Document"]:
-        return [each for each in self.documents if each.chat_id == self.chat_id]
+        return [document for document in self.documents if document.chat_id == self.chat_id]
 
     def answer(self, route: str, text: str) -> bool:
         """Reply in words that code wrote. Returns True, for a reader to return in turn."""
         self.turn.emit(Routed(route))
         self.turn.emit(Text(text))
         return True
+
+
+def _two_ends(text: str) -> str:
+    half = _ASKED_CHARACTERS // 2
+    return text if len(text) <= _ASKED_CHARACTERS else f"{text[:half]} … {text[-half:]}"

@@ -12,10 +12,6 @@ from mindloft.workspace.calls import Intent, Runner
 from mindloft.workspace.situation import Situation
 
 _ALOUD = r"(?:aloud|out loud)"
-_ORDER = re.compile(
-    rf"(?:^|\b(?:and|then|please|you) |[.,;] )(?:tell|say|read|speak|answer|give)\b[^?!\n]*\b{_ALOUD}\b",
-    re.IGNORECASE,
-)
 _OF_GIVEN_WORDS = re.compile(
     rf"(?:please |can you )?(?:say|read|speak)(?: (?:(?P<last>that|it)|[\"“](?P<quoted>.+)[\"”]) {_ALOUD}\W*"
     rf"|(?: this)? {_ALOUD}: ?(?P<after>.+))",
@@ -41,11 +37,7 @@ class Aloud:
     async def finish(self, situation: Situation) -> None:
         """Once another route has answered."""
         reply = situation.turn.reply
-        if (
-            reply.text
-            and _ORDER.search(situation.asked)
-            and not any(each.tool == "speak" for each in reply.calls)
-        ):
+        if reply.text and "aloud" in situation.wishes and all(call.tool != "speak" for call in reply.calls):
             await self._speak(situation, reply.text)
 
     async def _speak(self, situation: Situation, text: str) -> None:

@@ -1,6 +1,5 @@
 """A message about pictures or short recordings: each is turned into words, and answered from whole."""
 
-import re
 import time
 from dataclasses import dataclass
 
@@ -26,26 +25,6 @@ _MOST_CHARACTERS = 2400
 """More than this is searched, as a document is."""
 _MOST_FILES = 4
 _MOST_SHOWN = 3
-_A_PICTURE = r"pictures?|photos?|images?|screenshots?"
-_POINTS_BACK = re.compile(rf"\b({_A_PICTURE}|receipt|recording|audio|memo|transcri\w+)\b", re.IGNORECASE)
-_OF_LOOKS = re.compile(
-    r"\b(colou?rs?|look\w*|describ\w+|shapes?|wearing|background|see|shown?|shows|kind of|animal)\b"
-    r"|\bwhat(?:['’]s| is) (this|that|in)\b",
-    re.IGNORECASE,
-)
-_FOR_ITS_WORDS = re.compile(
-    r"(please |can you |could you )?(transcribe|ocr|(give me |write )(a |the )?transcript( of)?"
-    r"|(read|extract|copy) (out |me )?(all )?the text( in| from| of| on)?)"
-    r"( (this|that|the|it|these|my))?( \w+)?( file)?( for me| please)?\W*",
-    re.IGNORECASE,
-)
-_FOR_THE_LIKE = re.compile(
-    r"\b(similar|(like|resembl\w+|match\w*) (this|it|that)|(seen|saved|kept|shown you) (this|it))\b",
-    re.IGNORECASE,
-)
-_FOR_A_KEPT_ONE = re.compile(
-    rf"\b(find|show|where|which|search|look for)\b.{{0,30}}\b({_A_PICTURE})\b", re.IGNORECASE
-)
 _FOR_A_TOOL = 0.4
 _FITTING_LOGIT = -6.0
 
@@ -61,7 +40,7 @@ class Perceived:
 
     @property
     def text(self) -> str:
-        return "\n".join(each.text for each in self.passages)
+        return "\n".join(passage.text for passage in self.passages)
 
     @property
     def segment(self) -> Segment:
@@ -81,28 +60,28 @@ class Perceiving:
     speaker: Speaker
 
     async def take(self, situation: Situation) -> bool:
-        asked, started = situation.asked, time.perf_counter()
-        meant = [await self._gather(each) for each in _meant(situation)]
+        wishes, started = situation.wishes, time.perf_counter()
+        meant = [await self._gather(document) for document in _meant(situation)]
         if not meant:
-            return bool(_FOR_A_KEPT_ONE.search(asked)) and await self._find_by_words(situation)
-        if meant[0].picture and _FOR_THE_LIKE.search(asked) and len(meant) == 1:
+            return "find_picture" in wishes and await self._find_by_words(situation)
+        if meant[0].picture and "similar" in wishes and len(meant) == 1:
             return await self._find_alike(situation, meant[0].picture)
-        if _FOR_ITS_WORDS.fullmatch(asked):
+        if "verbatim" in wishes:
             _note(situation, meant, started)
             lines = [
-                [literal(line) for line in each.text.splitlines()] or ["I can read no text in it."]
-                for each in meant
+                [literal(line) for line in one.text.splitlines()] or ["I can read no text in it."]
+                for one in meant
             ]
             return situation.answer(ROUTE, "\n\n".join(map("\n".join, lines)))
-        too_much = sum(len(each.text) for each in meant) > _MOST_CHARACTERS or len(meant) > _MOST_FILES
+        too_much = sum(len(one.text) for one in meant) > _MOST_CHARACTERS or len(meant) > _MOST_FILES
         if too_much or situation.reading.share("files", "todo", "reminders", "remember") > _FOR_A_TOOL:
             return False
-        if (situation.caller.model or self.pool.chat_model).sees and any(each.picture for each in meant):
+        if (situation.caller.model or self.pool.chat_model).sees and any(one.picture for one in meant):
             try:
                 return await self._answer(situation, meant, started, directly=True)
             except ModelUnavailableError as error:
                 situation.turn.emit(Notice(f"The model could not be shown the picture. {error}"))
-        return await self._answer(situation, [await self._look(situation, each) for each in meant], started)
+        return await self._answer(situation, [await self._look(situation, one) for one in meant], started)
 
     async def _gather(self, document: Document) -> Perceived:
         picture = await self.long_term.pictures.get(document.id)
@@ -113,7 +92,7 @@ class Perceiving:
 
     async def _look(self, situation: Situation, one: Perceived) -> Perceived:
         picture, emit = one.picture, situation.turn.emit
-        if not picture or (picture.is_writing and not _OF_LOOKS.search(situation.asked)):
+        if not picture or (picture.is_writing and "looks" not in situation.wishes):
             return one
         try:
             seen = [f"What it shows: {picture.description or await self.senses.look(picture.jpeg, '', emit)}"]
@@ -130,12 +109,10 @@ class Perceiving:
     async def _answer(
         self, situation: Situation, meant: list[Perceived], started: float, *, directly: bool = False
     ) -> bool:
-        turn, pictures = (
-            situation.turn,
-            tuple(each.picture.jpeg for each in meant if each.picture and directly),
-        )
+        turn = situation.turn
+        pictures = tuple(one.picture.jpeg for one in meant if one.picture and directly)
         _note(situation, meant, started)
-        segments = (*(each.segment for each in meant), *recalled_segments(situation))
+        segments = (*(one.segment for one in meant), *recalled_segments(situation))
         brief = Brief(
             recalled=segments,
             instruction="" if directly else "perceived",
@@ -145,9 +122,9 @@ class Perceiving:
         completion = await self.speaker.speak(situation, brief)
         turn.emit(Routed(ROUTE))
         await self.speaker.keep(turn, completion)
-        if passages := [passage for each in meant for passage in each.passages]:
+        if passages := [passage for one in meant for passage in one.passages]:
             verdict = check_answer(
-                situation.asked, completion.text, passages, " ".join(each.seen for each in meant)
+                situation.asked, completion.text, passages, " ".join(one.seen for one in meant)
             )
             for source in verdict.sources:
                 turn.emit(Cited(source))
@@ -157,34 +134,23 @@ class Perceiving:
                         f"Check {', '.join(verdict.stray_figures[:5])}: not found in what was read or heard."
                     )
                 )
-        if any(each.seen for each in meant):
+        if any(one.seen for one in meant):
             turn.emit(Notice("What the picture shows comes from a small vision model, which can be wrong."))
         return True
 
     async def _find_alike(self, situation: Situation, picture: Picture) -> bool:
         found = await self.long_term.pictures.similar(picture.jpeg, situation.scopes, situation.turn.emit)
         return await self._show(
-            situation, [each for each, _ in found], "None of the pictures that I keep looks like it."
+            situation, [document for document, _ in found], "None of the pictures that I keep looks like it."
         )
 
     async def _find_by_words(self, situation: Situation) -> bool:
-        if not any(is_picture(each.name) for each in situation.documents):
+        if not any(is_picture(document.name) for document in situation.documents):
             return False
-        wanted = re.sub(
-            rf".*?\b({_A_PICTURE})\b( (of|with|showing|that|where))?",
-            "",
-            situation.asked,
-            count=1,
-            flags=re.IGNORECASE,
-        )
-        query = wanted if any(map(str.isalpha, wanted)) else situation.asked
-        found = await self.long_term.search.search(query, situation.scopes, 12, situation.turn.emit)
-        fitting = [
-            each for each in found if is_picture(each.passage.document.name) and each.logit > _FITTING_LOGIT
-        ]
-        return bool(fitting) and await self._show(
-            situation, list(dict.fromkeys(each.passage.document for each in fitting)), ""
-        )
+        found = await self.long_term.search.search(situation.asked, situation.scopes, 12, situation.turn.emit)
+        fitting = dict.fromkeys(match.passage.document for match in found if match.logit > _FITTING_LOGIT)
+        pictures = [document for document in fitting if is_picture(document.name)]
+        return bool(pictures) and await self._show(situation, pictures, "")
 
     async def _show(self, situation: Situation, found: list[Document], otherwise: str) -> bool:
         for document in found[:_MOST_SHOWN]:
@@ -193,44 +159,31 @@ class Perceiving:
                 situation.turn.emit(
                     Cited(Source(document.name, 1, picture.words.partition("\n")[0], document.id))
                 )
-        names = ", ".join(literal(each.name) for each in found[:_MOST_SHOWN])
+        names = ", ".join(literal(document.name) for document in found[:_MOST_SHOWN])
         return situation.answer(ROUTE, f"I found {names}." if found else otherwise)
 
 
 def _meant(situation: Situation) -> list[Document]:
     """Those that came with this message, or else the chat's latest, if the message points back at it."""
-    media = [each for each in situation.attached if is_picture(each.name) or is_recording(each.name)]
+    media = [file for file in situation.attached if is_picture(file.name) or is_recording(file.name)]
+    media.sort(key=lambda file: file.added_at)
     if names := set(situation.turn.question.attachments):
-        own = {
-            each.name: each for each in sorted(media, key=lambda each: each.added_at) if each.name in names
-        }
-        with_others = any(each.name in names and each not in media for each in situation.attached)
+        own = {file.name: file for file in media if file.name in names}
+        with_others = any(file.name in names and file not in media for file in situation.attached)
         return [] if with_others else list(own.values())
-    just_discussed = (
-        situation.previous
-        and any(each.attachments for each in situation.recent[-2:])
-        and _OF_LOOKS.search(situation.asked)
-    )
-    pointing = (_POINTS_BACK.search(situation.asked) or just_discussed) and not _FOR_A_KEPT_ONE.match(
-        situation.asked
-    )
-    return [max(media, key=lambda each: each.added_at)] if media and pointing else []
+    wishes = situation.wishes
+    just_discussed = any(message.attachments for message in situation.recent[-2:])
+    pointing = "points_back" in wishes or (just_discussed and wishes & {"looks", "verbatim", "similar"})
+    return media[-1:] if pointing and "find_picture" not in wishes else []
 
 
 def _note(situation: Situation, meant: list[Perceived], started: float) -> None:
-    for each in meant:
-        words = plural(len(each.text.split()), "word")
-        how = (
-            f"{words} by OCR" + ", and a look by SmolVLM" * bool(each.seen)
-            if each.picture
-            else f"{words} by Whisper"
-        )
+    for one in meant:
+        words = plural(len(one.text.split()), "word")
+        detail = f"{one.document.name}: {words} by {'OCR' if one.picture else 'Whisper'}"
+        if one.seen:
+            detail += ", and a look by SmolVLM"
         situation.turn.emit(
-            Step(
-                "perceived",
-                f"{each.document.name}: {how}",
-                time.perf_counter() - started,
-                shows=each.segment.source,
-            )
+            Step("perceived", detail, time.perf_counter() - started, shows=one.segment.source)
         )
         started = time.perf_counter()

@@ -1,6 +1,5 @@
 """The coding policy: write, review, improve and test Python, run it, and repair it from the error."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -25,17 +24,6 @@ ROUTE = "code"
 MOST_REPAIRS = 2
 _CREATIVITY, _SECOND_TRY_CREATIVITY = 0.3, 0.7
 _ERROR_CHARACTERS = 600
-_ONLY_RUN = re.compile(
-    r"(please |can you |could you |now )*(run|execute)\b|what (does|will) (this|it)( \w+)? (print|output)",
-    re.IGNORECASE,
-)
-_RUN = re.compile(
-    r"\b(run|execute|tests?|use python|using python|with python|fix the error)\b", re.IGNORECASE
-)
-_OF_TESTS = re.compile(r"\b(write|add|create|generate)\b.{0,20}\btests?\b|^(please )?test\b", re.IGNORECASE)
-_REWRITE = re.compile(
-    r"\b(improve|fix|refactor|optimi[sz]e|rewrite|simplify|clean|faster|correct|review)\b", re.IGNORECASE
-)
 
 
 class Coding:
@@ -43,14 +31,14 @@ class Coding:
         self._situation = situation
         self._speaker = speaker
         self._run_python = run_python
-        prose, given = _prose(situation.text), python_in(situation.text)
-        self._rewriting = bool(_REWRITE.search(prose))
-        if not given and (_OF_TESTS.search(prose) or self._rewriting):
+        wishes, given = situation.wishes, python_in(situation.text)
+        if not given and wishes & {"tests", "rewrite"}:
             given = _earlier_code(situation)
         self._given = given
         self._checks = checks_in(situation.text)
-        self._testing = bool(given and _OF_TESTS.search(prose))
-        self._running = bool(self._checks or _RUN.search(prose))
+        self._rewriting = "rewrite" in wishes
+        self._testing = bool(given) and "tests" in wishes
+        self._running = bool(self._checks or wishes & {"run", "tests"})
         self._written: Completion | None = None
 
     async def next_calls(self, taken: Sequence[Action]) -> Sequence[Intent]:
@@ -125,14 +113,9 @@ class Coding:
 
 def code_to_run(situation: Situation) -> str:
     """The program, if all that is asked is to run it. No model then has to read the message."""
-    prose = _prose(situation.text)
-    if not _ONLY_RUN.match(prose) or _REWRITE.search(prose):
+    if "only_run" not in situation.wishes or situation.wishes & {"tests", "rewrite"}:
         return ""
     return python_in(situation.text) or program_after_colon(situation.text) or _earlier_code(situation)
-
-
-def _prose(text: str) -> str:
-    return text.partition("```")[0].strip() or text.rpartition("```")[2].strip()
 
 
 def _earlier_code(situation: Situation) -> str:

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 from mindloft.core.errors import MindloftError
 from mindloft.core.folders import RESOURCES
 from mindloft.foundation.encoders.encoders import MULTILINGUAL, Encoders
-from mindloft.workspace.routing.signs import read_signs
+from mindloft.workspace.routing.signs import read_signs, without_quotations
+from mindloft.workspace.routing.wishes import Wish, wishes_in
 
 if TYPE_CHECKING:
     from mindloft.foundation.encoders.linear import Linear
@@ -64,6 +65,11 @@ def ends(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
+def as_wished(message: str) -> str:
+    """The text in which wishes are looked for. It is the one that routing reads, so one embedding serves."""
+    return ends(without_quotations(read_signs(message).text))
+
+
 def spoken(text: str) -> str:
     """The text for the embedder, to which the placeholders would mean something else."""
     return (
@@ -111,6 +117,12 @@ class Classifier:
         if label := await self._corrected(text):
             return Reading(dict.fromkeys(LABELS, 0.0) | {label: 1.0}, reading.several, corrected=True)
         return reading
+
+    async def wishes(self, prose: str) -> frozenset[Wish]:
+        """The encoders keep their latest answers, so ``read`` and this embed a message once between them."""
+        if not (text := as_wished(prose)):
+            return frozenset()
+        return await asyncio.to_thread(wishes_in, text, await self._embedding(text))
 
     async def _embedding(self, text: str) -> bytes:
         if self._encoders.multilingual_ready:

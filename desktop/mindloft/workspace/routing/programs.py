@@ -44,11 +44,17 @@ def program_after_colon(text: str) -> str:
     return code if "(" in code and parsed(code) else ""
 
 
+def without_code(text: str) -> str:
+    """The words around fenced blocks, or before a program that follows a colon."""
+    prose = "".join(text.split("```")[::2])
+    return f"{prose.partition(':')[0]}:" if program_after_colon(prose[:_SCANNED]) else prose
+
+
 def checks_in(text: str) -> list[str]:
     """The message's asserts and doctest examples, each made to report the value that it got."""
     asserts = islice(re.finditer(r"(?=\b(assert [^\n`]+))", text[:_SCANNED]), _MOST_CHECKS)
     lines = [found[1].strip(". ") for found in asserts]
-    lines += [f"assert ({each['call']}) == ({each['value']})" for each in _EXAMPLE.finditer(text)]
+    lines += [f"assert ({shown['call']}) == ({shown['value']})" for shown in _EXAMPLE.finditer(text)]
     checks = []
     for line in lines[:_MOST_CHECKS]:
         tree = parsed(line) if len(line) <= _LONGEST_CHECK else None
@@ -60,5 +66,5 @@ def checks_in(text: str) -> list[str]:
 
 
 def with_checks(code: str, checks: list[str]) -> str:
-    imports = ["import math"] * any("math." in each for each in checks)
+    imports = ["import math"] if any("math." in check for check in checks) else []
     return "\n\n".join(filter(None, [code, "\n".join([*imports, *checks])]))

@@ -46,6 +46,7 @@ class Router:
 
     async def read(self, situation: Situation) -> None:
         """Have the classifier read the message. What a parser finds in it rules some labels in or out."""
+        situation.wishes = await self.classifier.wishes(situation.prose)
         if situation.request.sources_only:
             situation.reading = Reading({"documents": 1.0}, 0.0, False)
             return

@@ -1,6 +1,5 @@
 """What the user is looking at and has just done, so that "what does this mean?" needs no pasting."""
 
-import re
 import time
 from collections import deque
 
@@ -8,9 +7,6 @@ from mindloft.core.thought import Section, Segment
 
 _FRESH_S = 1800
 _MOST_ACTIONS = 4
-_POINTING = re.compile(
-    r"\b(this|that|these|those|it|here|just|page|passage|position|looking at|open(ed)?|last)\b", re.IGNORECASE
-)
 
 
 class Scene:
@@ -32,7 +28,6 @@ class Scene:
         self._view = None
         self._actions.clear()
 
-    def segments(self, message: str) -> tuple[Segment, ...]:
-        """Nothing, unless the message points at something: the rest would only be read in vain."""
-        known = [*self._actions, *filter(None, [self._view])] if _POINTING.search(message) else []
+    def segments(self) -> tuple[Segment, ...]:
+        known = [*self._actions, self._view] if self._view else self._actions
         return tuple(segment for at, segment in known if time.monotonic() - at < _FRESH_S)

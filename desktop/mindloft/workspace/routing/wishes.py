@@ -1,0 +1,41 @@
+"""Yes-or-no questions about a message, each a logistic regression that benchmarks/fitting.py writes."""
+
+import functools
+from typing import TYPE_CHECKING, Literal
+
+from mindloft.core.folders import RESOURCES
+
+if TYPE_CHECKING:
+    from mindloft.foundation.encoders.linear import Linear
+
+Wish = Literal[
+    "only_run", "run", "tests", "rewrite",
+    "points_back", "looks", "verbatim", "similar", "find_picture",
+    "aloud", "screen",
+]  # fmt: skip
+"""resources/routing/wishes/README.md says what each means."""
+
+THRESHOLDS: dict[Wish, float] = {
+    "only_run": 0.8, "run": 0.8, "tests": 0.8, "rewrite": 0.5,
+    "points_back": 0.5, "looks": 0.5, "verbatim": 0.7, "similar": 0.7, "find_picture": 0.5,
+    "aloud": 0.8, "screen": 0.5,
+}  # fmt: skip
+"""High where a wrong yes runs code, speaks or replaces an answer; low where it only shows a model more."""
+
+WEIGHTS = RESOURCES / "routing" / "wishes.npz"
+WORDS_ONLY_WEIGHTS = RESOURCES / "routing" / "wishes-words.npz"
+
+
+@functools.cache
+def _model(*, embedded: bool) -> "Linear":
+    from mindloft.foundation.encoders.linear import Linear
+
+    return Linear.load(WEIGHTS if embedded else WORDS_ONLY_WEIGHTS)
+
+
+def wishes_in(text: str, embedding: bytes = b"") -> frozenset[Wish]:
+    from mindloft.foundation.encoders.linear import sigmoid
+
+    model = _model(embedded=bool(embedding))
+    scores = dict(zip(model.outputs, model.scores(text, embedding), strict=True))
+    return frozenset(wish for wish, least in THRESHOLDS.items() if sigmoid(scores[wish]) > least)
