@@ -15,7 +15,8 @@ from mindloft.workspace.routing.wishes import Wish
 from mindloft.workspace.verify.sentences import KINDS
 
 _MEANING_SCALE = 2.5
-_WISH_STRENGTH = 10
+_WISH_STRENGTH, _WISH_MEANING_SCALE = 10, 1.2
+"""A wish often hangs on one word, such as "aloud", and an embedding mostly gives the topic."""
 _MOST_FALSE_ALARMS = {"claim": 0.08, "no_access": 0.02}
 """Of the project's harmless sentences, most of which were written to be near misses."""
 
@@ -42,7 +43,11 @@ class Answer:
     """What it is counted with when it is held out."""
 
 
-def _matrix(examples: Sequence[Example | Answer], vectors: dict[str, bytes] | None = None) -> Any:
+def _matrix(
+    examples: Sequence[Example | Answer],
+    vectors: dict[str, bytes] | None = None,
+    scale: float = _MEANING_SCALE,
+) -> Any:
     found = [features(example.text) for example in examples]
     values = np.array([value for row in found for value in row.values()], np.float32)
     columns = np.array([bucket for row in found for bucket in row], np.int32)
@@ -51,18 +56,18 @@ def _matrix(examples: Sequence[Example | Answer], vectors: dict[str, bytes] | No
     if vectors is None:
         return words
     meaning = np.array([np.frombuffer(vectors[example.text], np.float32) for example in examples])
-    return sparse.hstack([words, meaning * _MEANING_SCALE], "csr", np.float32)
+    return sparse.hstack([words, meaning * scale], "csr", np.float32)
 
 
 def _regression(strength: float) -> Any:
     return LogisticRegression(C=strength, max_iter=300, tol=2e-4)
 
 
-def _packed(outputs: Sequence[str], weights: Floats, bias: Floats) -> Linear:
+def _packed(outputs: Sequence[str], weights: Floats, bias: Floats, scale: float = _MEANING_SCALE) -> Linear:
     """``weights`` has a column for each output. Those of the words are rounded to 8 bits."""
     step = np.abs(weights[:BUCKETS]).max(axis=0) / 127
     words = np.round(weights[:BUCKETS] / step).astype(np.int8)
-    meaning = weights[BUCKETS:] * _MEANING_SCALE
+    meaning = weights[BUCKETS:] * scale
     return Linear(list(outputs), words, *(array.astype(np.float32) for array in (step, meaning, bias)))
 
 
@@ -141,7 +146,8 @@ def _fit_wish(answers: Sequence[Answer], matrix: Any) -> Any:
 
 def cross_validate(answers: Sequence[Answer], vectors: dict[str, bytes] | None) -> list[float]:
     """The probability of a yes for each message, by a fit to the other folds."""
-    matrix, folds = _matrix(answers, vectors), np.array([answer.fold for answer in answers])
+    matrix = _matrix(answers, vectors, _WISH_MEANING_SCALE)
+    folds = np.array([answer.fold for answer in answers])
     odds = np.zeros(len(answers))
     for fold in np.unique(folds):
         trial = _fit_wish([answer for answer in answers if answer.fold != fold], matrix[folds != fold])
@@ -150,6 +156,7 @@ def cross_validate(answers: Sequence[Answer], vectors: dict[str, bytes] | None) 
 
 
 def fit_wishes(answers: dict[Wish, list[Answer]], vectors: dict[str, bytes] | None) -> Linear:
-    heads = [_fit_wish(rows, _matrix(rows, vectors)) for rows in answers.values()]
+    heads = [_fit_wish(rows, _matrix(rows, vectors, _WISH_MEANING_SCALE)) for rows in answers.values()]
     weights = np.vstack([head.coef_ for head in heads]).T
-    return _packed(list(answers), weights, np.hstack([head.intercept_ for head in heads]))
+    bias = np.hstack([head.intercept_ for head in heads])
+    return _packed(list(answers), weights, bias, _WISH_MEANING_SCALE)

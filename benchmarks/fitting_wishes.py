@@ -32,8 +32,9 @@ _UNSOUND = {
 }  # fmt: skip
 """The files that cannot count as a no for a topic, since some of their lines would be a yes."""
 _CHOICE = re.compile(r"\{(.*?)\}")
+_ASKING, _SHORT = ("chat", "documents", "calendar", "calculator", "dates", "todo", "web"), 50
 _DRAWS, _FOLDS = 40, 5
-_WRITTEN_WEIGHT, _OTHER_WEIGHT = 3.0, 1.0
+_WRITTEN_WEIGHT, _OTHER_WEIGHT = 6.0, 1.0
 
 
 class Line(NamedTuple):
@@ -53,28 +54,30 @@ def _lines(topic: str) -> list[Line]:
     return lines
 
 
-def _wordings(lines: Sequence[Line]) -> dict[str, Line]:
+def _wordings(lines: Sequence[Line], requests: Sequence[str]) -> dict[str, Line]:
     """Each wording with its line. If one is both drawn and written out, the written line has it."""
     found: dict[str, Line] = {}
     for line in lines:
         if line.source in _TOPICS and _CHOICE.search(line.text):
-            found |= {as_wished(_drawn(line.text, seed)): line for seed in range(_DRAWS)}
+            found |= {as_wished(_drawn(line.text, seed, requests)): line for seed in range(_DRAWS)}
     written = [line for line in lines if line.source not in _TOPICS or not _CHOICE.search(line.text)]
     return found | {as_wished(line.text): line for line in written}
 
 
-def _drawn(text: str, seed: int) -> str:
+def _drawn(text: str, seed: int, requests: Sequence[str]) -> str:
     chance = random.Random(f"{seed} {text}")
-    return _CHOICE.sub(lambda choice: chance.choice(choice[1].split("|")), text)
+    chosen = _CHOICE.sub(lambda choice: chance.choice(choice[1].split("|")), text)
+    return chosen.replace("REQUEST", chance.choice(requests))
 
 
 def _answers(intents: Sequence[Row]) -> dict[Wish, list[Answer]]:
     lines = [line for topic in _TOPICS for line in _lines(topic)]
     lines += [Line(f"intents/{row.label}", row.text) for row in intents]
+    requests = [row.text.rstrip(".?!") for row in intents if row.label in _ASKING and len(row.text) < _SHORT]
     answers: dict[Wish, list[Answer]] = {}
     for topic, its_wishes in _TOPICS.items():
-        wordings = _wordings([line for line in lines if line.source not in _UNSOUND[topic]])
-        wordings |= _wordings([line for line in lines if line.source == topic])
+        wordings = _wordings([line for line in lines if line.source not in _UNSOUND[topic]], requests)
+        wordings |= _wordings([line for line in lines if line.source == topic], requests)
         for wish in its_wishes:
             answers[wish] = [
                 _answer(wish, text, line, topic)

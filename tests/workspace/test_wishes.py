@@ -2,6 +2,7 @@
 
 import pytest
 
+from benchmarks.specimens import draw_lines
 from mindloft.core.workers.parent import Worker
 from mindloft.foundation.encoders import jobs
 from mindloft.workspace.routing.programs import without_code
@@ -88,3 +89,15 @@ async def test_plain_chat_is_embedded_once_and_a_bare_sum_never(mind, scripted, 
     await ask(mind, "12 * 12")
     await ask(mind, "Why do cats purr?", "other")
     assert embedded == ["Why do cats purr?"]
+
+
+@pytest.mark.slow
+async def test_an_earlier_picture_is_copied_out_or_asked_about_in_other_languages(
+    mind, scripted, encoders, tmp_path
+):
+    lines = [("Platform nine is closed", ""), ("Use the north stairs until Friday", "")]
+    draw_lines(lines, 600, 24).save(sign := tmp_path / "sign.png")
+    copied = (await ask(mind, "puedes sacar el texto de esta imagen", attach=[sign])).reply
+    assert ("north stairs" in copied.text, scripted.requests) == (True, [])
+    turn = await ask(mind, "welche Treppe wird auf dem Foto genannt?")
+    assert any(step.detail.startswith("sign.png: 10 words by OCR") for step in turn.trace.steps)
