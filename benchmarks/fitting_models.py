@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from scipy import optimize, sparse
@@ -11,9 +11,12 @@ from sklearn.model_selection import StratifiedKFold
 
 from mindloft.foundation.encoders.linear import BUCKETS, Floats, Linear, features, softmax
 from mindloft.workspace.routing.intents import LABELS
+from mindloft.workspace.routing.wishes import Wish
 from mindloft.workspace.verify.sentences import KINDS
 
 _MEANING_SCALE = 2.5
+_WISH_STRENGTH, _WISH_MEANING_SCALE = 10, 1.2
+"""A wish often hangs on one word, such as "aloud", and an embedding mostly gives the topic."""
 _MOST_FALSE_ALARMS = {"claim": 0.08, "no_access": 0.02}
 """Of the project's harmless sentences, most of which were written to be near misses."""
 
@@ -28,7 +31,23 @@ class Example:
     """None where it could be argued either way."""
 
 
-def _matrix(examples: Sequence[Example], vectors: dict[str, bytes] | None = None) -> Any:
+@dataclass(frozen=True)
+class Answer:
+    """Whether a message has a wish."""
+
+    text: str
+    yes: bool
+    weight: float
+    fold: int
+    group: Literal["yes", "near", "other", "drawn"]
+    """What it is counted with when it is held out."""
+
+
+def _matrix(
+    examples: Sequence[Example | Answer],
+    vectors: dict[str, bytes] | None = None,
+    scale: float = _MEANING_SCALE,
+) -> Any:
     found = [features(example.text) for example in examples]
     values = np.array([value for row in found for value in row.values()], np.float32)
     columns = np.array([bucket for row in found for bucket in row], np.int32)
@@ -37,18 +56,18 @@ def _matrix(examples: Sequence[Example], vectors: dict[str, bytes] | None = None
     if vectors is None:
         return words
     meaning = np.array([np.frombuffer(vectors[example.text], np.float32) for example in examples])
-    return sparse.hstack([words, meaning * _MEANING_SCALE], "csr", np.float32)
+    return sparse.hstack([words, meaning * scale], "csr", np.float32)
 
 
 def _regression(strength: float) -> Any:
     return LogisticRegression(C=strength, max_iter=300, tol=2e-4)
 
 
-def _packed(outputs: Sequence[str], weights: Floats, bias: Floats) -> Linear:
+def _packed(outputs: Sequence[str], weights: Floats, bias: Floats, scale: float = _MEANING_SCALE) -> Linear:
     """``weights`` has a column for each output. Those of the words are rounded to 8 bits."""
     step = np.abs(weights[:BUCKETS]).max(axis=0) / 127
     words = np.round(weights[:BUCKETS] / step).astype(np.int8)
-    meaning = weights[BUCKETS:] * _MEANING_SCALE
+    meaning = weights[BUCKETS:] * scale
     return Linear(list(outputs), words, *(array.astype(np.float32) for array in (step, meaning, bias)))
 
 
@@ -118,3 +137,26 @@ def fit_sentences(own: Sequence[Example], more: Sequence[Example]) -> tuple[Line
     fitted = _regression(5).fit(matrix, targets, sample_weight=weights)
     guesses: list[str] = [KINDS[number] for number in (scores - caution).argmax(axis=1)]
     return _packed(KINDS, fitted.coef_.T, fitted.intercept_ - caution), guesses
+
+
+def _fit_wish(answers: Sequence[Answer], matrix: Any) -> Any:
+    targets, weights = [answer.yes for answer in answers], [answer.weight for answer in answers]
+    return _regression(_WISH_STRENGTH).fit(matrix, targets, sample_weight=weights)
+
+
+def cross_validate(answers: Sequence[Answer], vectors: dict[str, bytes] | None) -> list[float]:
+    """The probability of a yes for each message, by a fit to the other folds."""
+    matrix = _matrix(answers, vectors, _WISH_MEANING_SCALE)
+    folds = np.array([answer.fold for answer in answers])
+    odds = np.zeros(len(answers))
+    for fold in np.unique(folds):
+        trial = _fit_wish([answer for answer in answers if answer.fold != fold], matrix[folds != fold])
+        odds[folds == fold] = trial.predict_proba(matrix[folds == fold])[:, 1]
+    return list(odds)
+
+
+def fit_wishes(answers: dict[Wish, list[Answer]], vectors: dict[str, bytes] | None) -> Linear:
+    heads = [_fit_wish(rows, _matrix(rows, vectors, _WISH_MEANING_SCALE)) for rows in answers.values()]
+    weights = np.vstack([head.coef_ for head in heads]).T
+    bias = np.hstack([head.intercept_ for head in heads])
+    return _packed(list(answers), weights, bias, _WISH_MEANING_SCALE)
