@@ -17,6 +17,25 @@ async def test_a_chat_is_found_by_what_people_type(mind, scripted, query):
     assert [hit.title for hit in await mind.search.search(query)] == ["Holiday plans"]
 
 
+async def test_a_chat_is_found_by_a_word_of_another_script(mind, scripted):
+    chats = {
+        "book": "यह किताब मेरी है",
+        "scribe": "वह कातिब है",
+        "lease": "임대계약은 3월에 끝나요",
+        "cat": "我的猫在北京",
+    }
+    for title, text in chats.items():
+        await ask(mind, text, title)
+    for query, titles in {
+        "किताब": ["book"],
+        "계약을": ["lease"],
+        "猫": ["cat"],
+        "北京 猫": ["cat"],
+        "狗": [],
+    }.items():
+        assert [hit.title for hit in await mind.search.search(query)] == titles
+
+
 async def test_a_hidden_branch_is_searched_too(mind, scripted):
     first = await ask(mind, "About marmalade")
     await (await mind.stream.edit(first.question.id, "About jam", turn_request())).wait()

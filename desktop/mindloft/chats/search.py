@@ -5,15 +5,17 @@ from dataclasses import dataclass
 
 from mindloft.core.text import clean, shorten
 from mindloft.store.database import Repository, transaction
-from mindloft.store.fulltext import all_words
+from mindloft.store.fulltext import all_words, substrings
+from mindloft.store.rows import as_list
 
 _INDEXED = """
     SELECT chat_id, messages.id, snippet(message_index, 0, '', '', '…', 14)
     FROM message_index JOIN messages ON number = message_index.rowid WHERE message_index MATCH ? ORDER BY rank
 """
 _SCANNED = """
-    SELECT chat_id, id, substr(text, max(1, instr(text, ?1) - 20), 120)
-    FROM messages WHERE instr(text, ?1) ORDER BY created_at DESC
+    SELECT chat_id, id, substr(text, max(1, instr(lower(text), lower(json_extract(?1, '$[0]'))) - 20), 120)
+    FROM messages WHERE NOT EXISTS (SELECT 1 FROM json_each(?1) WHERE NOT instr(lower(text), lower(value)))
+    ORDER BY created_at DESC
 """
 
 
@@ -37,7 +39,10 @@ class ChatSearch(Repository):
         by_title = [key for key, title in titles.items() if text.casefold() in title.casefold()]
         hits = {key: Hit(key, titles[key], None, "") for key in by_title[:limit]}
         query = all_words(text)
-        for chat_id, message_id, snippet in db.execute(_INDEXED if query else _SCANNED, (query or text,)):
+        found = (
+            db.execute(_INDEXED, (query,)) if query else db.execute(_SCANNED, (as_list(substrings(text)),))
+        )
+        for chat_id, message_id, snippet in found:
             if chat_id not in hits and len(hits) == limit:
                 break
             if chat_id in titles and (chat_id not in hits or hits[chat_id].message_id is None):

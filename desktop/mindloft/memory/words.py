@@ -1,8 +1,13 @@
 """Sentences and words, found by plain rules."""
 
+import functools
 import re
 import unicodedata
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import regex
 
 STOP_WORDS = frozenset(
     re.findall(
@@ -17,7 +22,7 @@ STOP_WORDS = frozenset(
 )
 _BOUNDARY = re.compile(r"\n|(?<=[。！？])|(?:(?<=[.!?])|(?<=[.!?][\"”’)\]]))[ \t]+(?=[^a-z\s])")
 _ABBREVIATION = re.compile(
-    r"(?:\b(?:[A-Z]|Mr|Mrs|Ms|Dr|Prof|St|No|Nr|vs|ca?|p|pp|e\.g|i\.e|Fig|Jr|Mt)|^\s*\d+)\.$"
+    r"(?:\b(?:[A-Z]|Mr|Mrs|Ms|Dr|Prof|St|No|Nr|vs|ca?|p|pp|e\.g|i\.e|Fig|Jr|Mt)|^\s*\d+(?:\.\d+)*)\.$"
 )
 _LONGEST_SENTENCE = 600
 
@@ -45,7 +50,8 @@ def sentences(text: str) -> list[str]:
 
 def fold(text: str) -> str:
     """Without case or accents."""
-    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+    bare = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+    return unicodedata.normalize("NFC", bare)  # Korean syllables are put together again.
 
 
 def stem(word: str) -> str:
@@ -57,8 +63,16 @@ def stem(word: str) -> str:
     return word[:-1] if len(word) > 3 and word.endswith("s") and not word.endswith("ss") else word
 
 
+@functools.cache
+def _word() -> "regex.Pattern[str]":
+    """To ``re``, the vowel signs of Hindi or Tamil are no part of a word."""
+    import regex
+
+    return regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*")
+
+
 def words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", fold(text))
+    return re.findall("[a-z0-9]+", text.lower()) if text.isascii() else _word().findall(fold(text))
 
 
 def stems(text: str) -> list[str]:

@@ -18,7 +18,7 @@ from mindloft.memory.documents.store import Document, Passage, split_passages
 from mindloft.memory.index.jobs import Matches
 from mindloft.memory.ranking import fuse
 from mindloft.memory.scopes import of_chat
-from mindloft.memory.words import content_words
+from mindloft.memory.terms import content_terms
 
 NAME = "Pasted text"
 UNRELATED_LOGIT = -11.0
@@ -93,11 +93,11 @@ def _passages(pastes: Sequence[Paste]) -> list[Passage]:
 
 def _by_words(passages: list[Passage], queries: list[str]) -> list[dict[int, float]]:
     """For each query, the share of its words that each passage has, with rare words counting for more."""
-    held = [content_words(passage.text) for passage in passages]
+    held = [content_terms(passage.text) for passage in passages]
     counts = Counter(word for words in held for word in words)
     rankings = []
     for query in queries:
-        weights = {word: math.log(1 + len(held) / max(counts[word], 1)) for word in content_words(query)}
+        weights = {word: math.log(1 + len(held) / max(counts[word], 1)) for word in content_terms(query)}
         total = sum(weights.values())
         shares = {}
         for key, words in enumerate(held):

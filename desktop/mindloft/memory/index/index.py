@@ -18,6 +18,7 @@ from mindloft.core.folders import make_private_folder
 from mindloft.core.meter import Meter
 from mindloft.core.workers.parent import Worker
 from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, Encoders, embedder_name
+from mindloft.memory import terms
 from mindloft.memory.index import jobs
 from mindloft.memory.index.skimming import likeliest
 from mindloft.store.settings import Setting, Settings
@@ -34,6 +35,7 @@ _MOST_SKIMMED = 40_000
 """About the passages of the longest document."""
 _WRITE_EVERY = 512
 _SILENCE_S = 300.0
+_TERMS = f"-terms{terms.VERSION}"
 
 
 class Corpus(Protocol):
@@ -164,7 +166,14 @@ class Index:
         await self._worker.close()
 
     def _folder(self, corpus: Corpus, embedder: str) -> str:
-        return str(self._root / f"{corpus.name}-{hashlib.sha256(embedder.encode()).hexdigest()[:12]}")
+        digest = hashlib.sha256(embedder.encode()).hexdigest()[:12]
+        return str(self._root / f"{corpus.name}-{digest}{_TERMS}")
+
+    def _drop_outdated(self, corpus: Corpus) -> None:
+        """Tables whose text was cut into other terms can no longer be searched."""
+        for folder in self._root.glob(f"{corpus.name}-*"):
+            if not folder.name.endswith(_TERMS):
+                shutil.rmtree(folder, ignore_errors=True)
 
     async def _search(
         self, corpus: Corpus, query: str, scopes: list[str] | None, limit: int, emit: Emit
@@ -198,6 +207,8 @@ class Index:
     async def _reconcile(self, corpus: Corpus, embedder: str, *, force: bool = False) -> _State:
         folder = self._folder(corpus, embedder)
         state = self._states.get(folder)
+        if not state:
+            await asyncio.to_thread(self._drop_outdated, corpus)
         if not Path(folder).exists() and (not state or state.indexed):
             state = _State(set(), set())
         elif not state:

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from heapq import nlargest
 
 from mindloft.memory.index.jobs import Entry
-from mindloft.memory.words import content_words, fold
+from mindloft.memory.terms import content_terms
+from mindloft.memory.words import fold
 
 _MOST_PICKED = 16
 _MOST_WORDS = 12
@@ -14,7 +15,7 @@ _MOST_WORDS = 12
 
 def likeliest(query: str, entries: Sequence[Entry]) -> list[Entry]:
     """Those that hold most of the query's words, a rare word counting for more. Often none."""
-    wanted = sorted(content_words(query), key=lambda word: (-len(word), word))[:_MOST_WORDS]
+    wanted = sorted(content_terms(query), key=lambda word: (-len(word), word))[:_MOST_WORDS]
     texts = [entry.text.lower() if entry.text.isascii() else fold(entry.text) for entry in entries]
     scores: dict[int, float] = defaultdict(float)
     for word in wanted:

@@ -1,6 +1,5 @@
 """The process that holds LanceDB. A table that fails in any way is deleted, to be rebuilt from the record."""
 
-import re
 import shutil
 from datetime import timedelta
 from pathlib import Path
@@ -14,12 +13,14 @@ from mindloft.core.errors import StorageError
 from mindloft.core.workers.child import Channel, serve
 from mindloft.memory.index import jobs
 from mindloft.memory.index.lance import FTS, col, connect
+from mindloft.memory.terms import terms
 
 _NAME = "entries"
 _MOST_VERSIONS = 16
 _MOST_UNINDEXED = 256
-_MOST_QUERY_WORDS = 64
-_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]+")
+_MOST_QUERY_TERMS = 128
+_LONGEST_TERM_BYTES = 120
+"""Forty letters of an Indian script."""
 _open: dict[str, Any] = {}
 
 
@@ -37,12 +38,8 @@ def _delete(folder: str) -> None:
 
 
 def _create(folder: str, rows: Any) -> None:
-    connect(folder).create_table(_NAME, rows).create_index("text", config=FTS())
-
-
-def _searchable(text: str) -> str:
-    """The tokenizer splits at spaces, so Chinese and Japanese are given to it as overlapping pairs."""
-    return _UNSPACED.sub(lambda run: " " + "".join(f"{run[0][n : n + 2]} " for n in range(len(run[0]))), text)
+    words = FTS(base_tokenizer="whitespace", max_token_length=_LONGEST_TERM_BYTES)
+    connect(folder).create_table(_NAME, rows).create_index("text", config=words)
 
 
 def _append(job: jobs.Append) -> None:
@@ -51,7 +48,7 @@ def _append(job: jobs.Append) -> None:
         {
             "key": pa.array([each.key for each in job.entries], pa.int64()),
             "scope": [each.scope for each in job.entries],
-            "text": [_searchable(each.text) for each in job.entries],
+            "text": [" ".join(terms(entry.text)) for entry in job.entries],
             "vector": pa.FixedSizeListArray.from_arrays(vectors, len(vectors) // len(job.entries)),
         }
     )
@@ -88,7 +85,7 @@ def _search(job: jobs.Search, table: Any) -> jobs.Matches:
         return dict(zip(found["key"].to_pylist(), found[score].to_pylist(), strict=True))
 
     distances = run(table.search(np.frombuffer(job.vector, np.float32)).distance_type("dot"), "_distance")
-    words = " ".join(re.findall(r"[^\W_]+", _searchable(job.text).lower())[:_MOST_QUERY_WORDS])
+    words = " ".join(terms(job.text)[:_MOST_QUERY_TERMS])
     by_words = run(table.search(words, query_type="fts"), "_score") if words else {}
     return jobs.Matches({key: 1 - distance for key, distance in distances.items()}, by_words)
 
