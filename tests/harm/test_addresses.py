@@ -79,6 +79,16 @@ async def test_a_redirect_to_a_private_name_is_refused(
     assert (len(service.received), elsewhere.received) == (1, [])
 
 
+async def test_a_page_cannot_refresh_to_a_private_name(mind, unanswered, service, elsewhere):
+    await run(mind, "tools web", state="on")
+    service.pages["/a"] = (
+        f'<meta http-equiv="refresh" content="0; url={named(elsewhere.url, "router.test")}">'
+    )
+    error = await refused_call(mind, "read_page", url=f"{named(service.url, 'news.test')}/a")
+    assert "on this computer or its network" in error
+    assert not elsewhere.received
+
+
 async def test_a_feed_cannot_redirect_to_a_private_name(mind, unanswered, service, elsewhere):
     await run(mind, "tools web", state="on")
     service.pages["/feed"] = redirect_to(named(elsewhere.url, "router.test"))

@@ -7,8 +7,9 @@ _EAST_ASIAN = ("cp932", "euc_jp", "iso2022_jp_2", "gb18030", "big5", "cp949")
 _OTHER_SCRIPTS = ("kz1048", "koi8-u", "cp1255", "cp1256", *_EAST_ASIAN)
 """Each page that is left out takes some short Western files for its own, so that £3.50 becomes Ł3.50.
 
-Windows-1251 takes one in twenty. KZ-1048 stands in for it, having the same bytes for Russian and Bulgarian.
+Windows-1251 takes one in twenty. KZ-1048 stands in for it, having the same bytes for most of its letters.
 """
+_READ_AS = {None: "utf-8", "ascii": "utf-8", "kz1048": "cp1251"}
 
 
 def detect_encoding(data: bytes) -> str:
@@ -21,8 +22,21 @@ def detect_encoding(data: bytes) -> str:
         max_bytes=len(data) + 1,
         compat_names=False,
     )["encoding"]
-    return "utf-8" if name in (None, "ascii") else str(name)
+    return _READ_AS.get(name, str(name))
 
 
-def decode(data: bytes) -> str:
+def decode(data: bytes, charset: str | None = None) -> str:
+    """``charset`` is the label that came with it. As on the web, iso-8859-1 means Windows-1252."""
+    if charset:
+        from w3lib.encoding import resolve_encoding, to_unicode
+
+        if encoding := resolve_encoding(charset):
+            return to_unicode(data, encoding)
     return data.decode(detect_encoding(data), errors="replace")
+
+
+def decode_html(data: bytes, charset: str | None = None, url: str | None = None) -> str:
+    """As a browser does: by its byte-order mark, then ``charset``, then its own declaration."""
+    from w3lib.encoding import html_to_unicode
+
+    return html_to_unicode(charset and f"text/html; charset={charset}", data, url=url)[1]

@@ -1,15 +1,16 @@
 """The one way in which tools use HTTP: bounded, and with credentials held to the host that they are for."""
 
+import asyncio
 import base64
 import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote, quote_plus, unquote_plus, urljoin, urlsplit
+from urllib.parse import quote, quote_plus, unquote_plus, urldefrag, urljoin, urlsplit
 
 from mindloft.core.address_keys import LOGIN, keys_for
-from mindloft.core.encodings import decode, detect_encoding
+from mindloft.core.encodings import decode, decode_html
 from mindloft.core.errors import ToolError
 from mindloft.core.text import clean
 from mindloft.foundation.network import Purpose, open_client
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 MOST_BODY_BYTES = 12_000_000
 _MOST_REDIRECTS = 5
+_LONGEST_REFRESH_S = 10
+"""A page that moves on later than this is meant to be read."""
 _READ_S = 300.0
 """Each tool's own time-out is the shorter."""
 _PORTS = {"http": 80, "https": 443}
@@ -142,13 +145,21 @@ def redirected(request: Outgoing, status: int, location: str) -> Outgoing:
     return Outgoing(request.method, url, secrets=request.secrets, public_only=public_only)
 
 
-async def send(request: Outgoing) -> Incoming:
-    """Errors name only the host, since the address may hold a key."""
+async def send(request: Outgoing, *, browsing: bool = False) -> Incoming:
+    """Errors name only the host, since the address may hold a key.
+
+    ``browsing`` keeps cookies until the last redirect, and takes a page's refresh for one more redirect.
+    """
+    from http.cookiejar import CookieJar
+
+    cookies = CookieJar()
     for _ in range(_MOST_REDIRECTS + 1):
         host = host_of(request.url)
         async with await open_client(request.url, Purpose.TOOL, None, _READ_S) as client:
             import httpx2
 
+            if browsing:
+                client.cookies = cookies
             try:
                 url = httpx2.URL(request.url)
                 sentry = Sentry(url.raw_host.decode(), url.port or _PORTS[url.scheme], request.public_only)
@@ -159,8 +170,13 @@ async def send(request: Outgoing) -> Incoming:
                     extensions={"trace": sentry.trace},
                     **request.body,
                 ) as response:
-                    if not response.has_redirect_location:
-                        return replace(await _receive(request, response), peer=str(sentry.peer or ""))
+                    if response.has_redirect_location:
+                        location = response.headers["Location"]
+                    else:
+                        page = await _receive(request, response)
+                        location = await asyncio.to_thread(_refresh_of, page) if browsing else ""
+                        if not location:
+                            return replace(page, peer=str(sentry.peer or ""))
             except (httpx2.ConnectError, httpx2.ConnectTimeout):
                 raise ToolError(f"{host} cannot be reached.") from None
             except (httpx2.InvalidURL, httpx2.LocalProtocolError, UnicodeError):
@@ -171,8 +187,24 @@ async def send(request: Outgoing) -> Incoming:
                 raise ToolError(f"{host} broke off its answer.") from None
         if sentry.peer and not is_private(sentry.peer):  # Not even its own name may lead inside now.
             request = replace(request, public_only=True)
-        request = redirected(request, response.status_code, response.headers["Location"])
+        request = redirected(request, response.status_code, location)
     raise ToolError(f"{host} redirected more than {_MOST_REDIRECTS} times.")
+
+
+def is_html(media_type: str) -> bool:
+    return "html" in media_type or not media_type
+
+
+def _refresh_of(page: Incoming) -> str:
+    """The other web address that a page sends its reader on to at once, if any."""
+    from w3lib.html import get_meta_refresh
+
+    if page.status != 200 or not is_html(page.media_type):
+        return ""
+    delay, url = get_meta_refresh(page.text, page.url)
+    if delay is None or url is None or delay > _LONGEST_REFRESH_S or urlsplit(url).scheme not in _PORTS:
+        return ""
+    return "" if urldefrag(url).url.rstrip("/") == urldefrag(page.url).url.rstrip("/") else url
 
 
 async def _receive(request: Outgoing, response: "httpx2.Response") -> Incoming:
@@ -182,10 +214,8 @@ async def _receive(request: Outgoing, response: "httpx2.Response") -> Incoming:
         if len(data) > MOST_BODY_BYTES:
             break
     body = bytes(data[:MOST_BODY_BYTES])
-    try:
-        text = body.decode(response.charset_encoding or detect_encoding(body), "replace")
-    except LookupError:
-        text = decode(body)
     media_type = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
+    charset = response.charset_encoding
+    text = decode_html(body, charset, request.url) if is_html(media_type) else decode(body, charset)
     text = redact(clean(text), request.secrets)
     return Incoming(response.status_code, request.url, media_type, body, text, len(data) == len(body))

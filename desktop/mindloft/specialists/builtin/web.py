@@ -14,7 +14,7 @@ from mindloft.core.errors import ToolError
 from mindloft.core.text import shorten
 from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.core.widgets import CardWidget
-from mindloft.specialists.http import Incoming, Outgoing, checked_url, fetching, host_of, send
+from mindloft.specialists.http import Incoming, Outgoing, checked_url, fetching, host_of, is_html, send
 from mindloft.store.settings import Setting, Settings
 
 DUCKDUCKGO = "https://html.duckduckgo.com/html/"
@@ -65,10 +65,10 @@ def parse_hits(markup: str) -> list[dict[str, str]]:
 
 
 def _page_text(page: Incoming) -> str:
-    from mindloft.memory.readers.web import html_text
+    from mindloft.memory.readers.page_text import page_text
 
-    if "html" in page.media_type or not page.media_type:
-        return html_text(page.text[:_MOST_MARKUP])
+    if is_html(page.media_type):
+        return page_text(page.text[:_MOST_MARKUP])
     if not page.media_type.startswith("text/") and not page.media_type.endswith(("json", "xml")):
         raise ToolError(
             f"That address holds {page.media_type}, not a page. Save it and add it as a document."
@@ -137,7 +137,7 @@ class Web:
         url = request.url
         if url in self._cache and time.monotonic() - self._cache[url][0] < _CACHE_S:
             return self._cache[url][1]
-        page = await send(request)
+        page = await send(request, browsing=True)
         if page.status != 200:  # DuckDuckGo turns robots away with 202.
             raise ToolError(f"{host_of(url)} did not give the page (status {page.status}).")
         self._cache[url] = (time.monotonic(), page)
