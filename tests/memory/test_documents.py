@@ -22,6 +22,7 @@ from tests.support.helpers import (
     wait_for,
     write_pdf,
 )
+from tests.support.reading import FILES
 
 pytestmark = pytest.mark.usefixtures("encoders")
 
@@ -215,6 +216,15 @@ async def test_a_summary_covers_every_page_with_the_wait_estimated_and_is_cached
     assert "**Overall.**" in first.reply.text
     second = await ask(mind, "Give me a summary of report.pdf", "b")
     assert (second.reply.text, second.trace.calls) == (first.reply.text, [])
+
+
+@pytest.mark.slow
+async def test_what_was_left_out_is_listed_until_the_file_loses_it(mind, files):
+    (path := files / "lease.rtf").write_bytes((FILES / "lease.rtf").read_bytes())
+    assert [added["left_out"] for added in await run(mind, "docs add", path=str(files))] == [["1 picture"]]
+    assert [listed["left_out"] for listed in await run(mind, "docs list")] == [["1 picture"]]
+    path.write_bytes(rb"{\rtf1 Only words.}")
+    assert [added["left_out"] for added in await run(mind, "docs add", path=str(files))] == [[]]
 
 
 def test_a_good_a_truncated_and_a_scanned_pdf_and_a_windows_csv(files, lease, tmp_path):

@@ -11,27 +11,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from mindloft.core.workers.child import Channel
-from mindloft.memory.readers import jobs, worker
+from mindloft.memory.readers import jobs
 from mindloft.memory.readers.archives import open_archive
 from mindloft.memory.readers.jobs import UnreadableError
 from mindloft.memory.readers.page_text import page_text
 from mindloft.memory.readers.pictures import upright
 from tests.support.caps import run_capped
+from tests.support.reading import read, zipped
 
 
-def read(name, data):
-    return worker.read(data, name, Channel(io.BytesIO()))
-
-
-def zipped(members, method=zipfile.ZIP_DEFLATED):
-    with zipfile.ZipFile(output := io.BytesIO(), "w", method) as archive:
-        for name, data in members.items():
-            archive.writestr(name, data)
-    return output.getvalue()
-
-
-@pytest.mark.parametrize("name", ["a.docx", "a.xlsx", "a.pptx", "a.epub"])
+@pytest.mark.parametrize("name", ["a.docx", "a.xlsx", "a.pptx", "a.epub", "a.odt"])
 def test_markup_that_shrinks_too_well_is_refused_however_it_is_named_or_split(name):
     data = zipped({f"part{number}.bin": b"<a/>" * 1_000_000 for number in range(3)})
     with pytest.raises(UnreadableError, match="limit of 200 times"):
@@ -92,12 +81,12 @@ def test_a_huge_picture_is_thinned_and_still_turned_upright(monkeypatch):
 def test_pages_of_any_depth_and_long_runs_of_spaces_are_read_in_linear_time():
     work = """
         for tags in ("<nav>", "<div>", "<table><tr><th>", "<ul><li>", "<tr>", "<font>", "<th>"):
-            assert html_text("<p>Rent</p>" + tags * 30_000).startswith("Rent")
+            assert page_text("<p>Rent</p>" + tags * 30_000).startswith("Rent")
         assert unwrap("a" + " " * 300_000 + "b")
     """
     setup = """
         from mindloft.memory.readers.plain import unwrap
-        from mindloft.memory.readers.web import html_text
+        from mindloft.memory.readers.page_text import page_text
     """
     run_capped(setup, work, 8)
 

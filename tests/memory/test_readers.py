@@ -3,7 +3,6 @@ import io
 import zipfile
 from datetime import datetime
 from email.message import EmailMessage
-from types import SimpleNamespace
 
 import docx
 import openpyxl
@@ -15,14 +14,8 @@ from hypothesis import strategies as st
 from mindloft.memory.readers import jobs
 from mindloft.memory.readers.jobs import UnreadableError
 from mindloft.memory.readers.pdf import render_page
-from mindloft.memory.readers.worker import read as read_bytes
 from tests.support.helpers import write_pdf
-
-QUIET = SimpleNamespace(emit=lambda _: None)
-
-
-def read(name, data, password=""):
-    return read_bytes(data, name, QUIET, password)
+from tests.support.reading import read
 
 
 def saved(document):
@@ -39,9 +32,30 @@ def test_a_csv_reads_the_same_however_it_was_saved(encoding, separator):
     assert read("a.csv", text.encode(encoding)).tables[0].rows == [["Müller", "Köln"], ["Zoë", "Porto"]]
 
 
-def test_text_in_an_older_encoding_of_another_script():
-    text = "Договор аренды заканчивается в марте. Арендная плата составляет девятьсот евро в месяц."
-    assert read("a.txt", text.encode("cp1251")).pages == [text]
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1251", "Договор аренды заканчивается в марте. Арендная плата составляет девятьсот евро в месяц."),
+        ("cp1251", "Договір оренди закінчується в березні. Її ціна становить дев’ятсот євро на місяць."),
+        ("cp1251", "Уговор о закупу истиче у марту. Кирија је деветсто евра месечно и плаћа се унапред."),
+        ("shift_jis", "賃貸契約は三月に終わります。家賃は月に九万円です。"),
+    ],
+)
+def test_text_in_an_older_encoding_of_another_script(encoding, text):
+    assert read("a.txt", text.encode(encoding)).pages == [text]
+
+
+def test_a_note_keeps_each_of_its_properties_on_a_line():
+    front_matter = "--- \ntitle: What was agreed with the landlord on the stairs\ndue: 2027-03-31\n---\n"
+    wrapped = "He will mend the boiler before the winter, and he\nwill pay for it."
+    assert read("a.md", (front_matter + wrapped).encode()).pages == [
+        front_matter + wrapped.replace("\n", " ")
+    ]
+
+
+def test_characters_that_could_not_be_decoded_are_counted():
+    page = b'<meta charset="utf-8"><p>' + b"The rent is due on the first. " * 5 + b"It is \xa3900."
+    assert read("a.html", page).left_out == ["1 unreadable character"]
 
 
 def test_word_with_pages_and_tables():
@@ -83,9 +97,8 @@ def test_email_with_html_and_attachments():
     message.add_attachment("a,b\n1,2\n", filename="data.csv")
     message.add_attachment(b"\x89PNG\0\0\0\0", "image", "png", filename="logo.png")
     parsed = read("a.eml", message.as_bytes())
-    assert parsed.pages[0].startswith(
-        "Subject: Köln\nOne two\nThree\nThe attachment logo.png could not be read"
-    )
+    assert parsed.pages[0] == "Subject: Köln\nOne two\nThree\nAttached: data.csv\nAttached: logo.png"
+    assert parsed.left_out == ["the picture logo.png"]
     assert (parsed.tables[0].page, parsed.tables[0].rows) == (2, [["1", "2"]])
 
 
@@ -158,7 +171,7 @@ def test_limits_on_unpacked_size_and_pages(tmp_path, monkeypatch):
 
 
 @given(
-    st.sampled_from([".csv", ".txt", ".html", ".eml", ".pdf", ".epub"]),
+    st.sampled_from([".csv", ".txt", ".html", ".eml", ".pdf", ".epub", ".odt", ".rtf", ".mbox"]),
     st.binary(max_size=60) | st.text('a,;"\n<>/1', max_size=60).map(str.encode),
 )
 def test_any_bytes_are_read_or_refused(suffix, data):

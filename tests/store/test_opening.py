@@ -5,11 +5,12 @@ from contextlib import closing
 import pytest
 
 from mindloft.core.errors import StorageError
+from mindloft.core.events import ignore
 from mindloft.memory.documents.scanning import stamp_of
 from mindloft.mind import open_mind
 from mindloft.store.migrations import MIGRATIONS
 from mindloft.store.opening import backup_folder, check, open_database
-from tests.support.helpers import files_holding
+from tests.support.helpers import files_holding, write_pdf
 
 RELEASED = MIGRATIONS[:8]
 
@@ -40,7 +41,7 @@ async def test_an_older_database_is_backed_up_and_migrated(folders):
 async def test_what_the_released_readers_read_in_part_is_read_again_if_it_is_still_there(folders, tmp_path):
     write_released_format(folders.database)
     with closing(sqlite3.connect(folders.database)) as db, db:
-        for name in ("Lease.DOCX", "notes.txt", "unplugged.xlsx"):
+        for name in ("Lease.DOCX", "form.pdf", "notes.txt", "unplugged.xlsx"):
             (path := tmp_path / name).write_text("As it was.")
             db.execute(
                 "INSERT INTO documents VALUES (?1, ?2, ?1, '', NULL, NULL, 1, ?3, 'ready', '', 1, 1)",
@@ -50,7 +51,29 @@ async def test_what_the_released_readers_read_in_part_is_read_again_if_it_is_sti
     async with open_mind(folders) as mind:
         await mind.long_term.shelves.refresh()
         states = {document.name: document.state for document in await mind.long_term.documents.all()}
-    assert states == {"Lease.DOCX": "pending", "notes.txt": "ready", "unplugged.xlsx": "ready"}
+    assert states == {
+        "Lease.DOCX": "pending",
+        "form.pdf": "pending",
+        "notes.txt": "ready",
+        "unplugged.xlsx": "ready",
+    }
+
+
+async def test_a_locked_pdf_keeps_its_text_when_an_upgrade_would_read_it_again(folders, tmp_path):
+    write_released_format(folders.database)
+    path = write_pdf(tmp_path / "vault.pdf", ["It holds marmalade."], encrypt="sesame")
+    with closing(sqlite3.connect(folders.database)) as db, db:
+        db.execute(
+            "INSERT INTO documents VALUES ('v', ?, 'vault.pdf', '', NULL, NULL, 1, ?, 'ready', '', 1, 1)",
+            (str(path), stamp_of(path)),
+        )
+        db.execute("INSERT INTO pages VALUES ('v', 1, 'It holds marmalade.')")
+    async with open_mind(folders) as mind:
+        library = mind.long_term
+        await library.shelves.refresh()
+        (document,) = await library.intake.read(await library.documents.all(), ignore)
+        assert (document.state, document.stamp) == ("ready", stamp_of(path))
+        assert await library.documents.pages("v") == ["It holds marmalade."]
 
 
 async def test_deleting_a_chat_erases_it_from_the_backups_too(folders):

@@ -7,6 +7,7 @@ from mindloft.drives.workflows import Step, Workflow
 from mindloft.ui.chat.pane import ChatPane
 from tests.memory.test_tables import STATEMENT
 from tests.support.helpers import ask, files_holding, run, until, write_pdf
+from tests.support.reading import FILES
 from tests.ui.test_chat import choose_file
 
 pytestmark = pytest.mark.usefixtures("encoders")
@@ -84,6 +85,13 @@ async def test_the_memory_page_adds_searches_edits_pins_and_exports(person, mind
     await person.sees("Written to memory.json")
     assert '"pinned": true' in (tmp_path / "memory.json").read_text()
     assert (await run(mind, "memory consent"))["facts"] == "never"
+
+
+async def test_what_was_left_out_of_a_file_is_named_beside_it(person, background):
+    await person.click("Documents")
+    await person.click("Add files…")
+    await choose_file(person, FILES / "lease.odt")
+    await person.sees("Left out: 1 picture.")
 
 
 async def test_a_locked_pdf_is_added_unlocked_cited_and_shown(scripted, person, background, tmp_path):

@@ -60,7 +60,7 @@ ERASER = Eraser(
         Table(
             "documents",
             "'document:' || id",
-            {"name": plain, "error": plain},
+            {"name": plain, "error": plain, "left_out": as_json()},
             "id path scope folder chat_id stamp state",
         ),
         Table("pages", _DOCUMENT, {"text": plain}, "document_id"),

@@ -39,7 +39,8 @@ def _describe(document: Document) -> dict[str, object]:
         "folder": document.folder,
         "chat": document.chat_id,
     }
-    return place | {"state": state, "pages": document.pages, "error": document.error or None}
+    outcome = {"state": state, "pages": document.pages, "error": document.error or None}
+    return {**place, **outcome, "left_out": document.left_out}
 
 
 async def add(mind: Mind, options: Add, emit: Emit) -> Report:
@@ -50,7 +51,7 @@ async def add(mind: Mind, options: Add, emit: Emit) -> Report:
         try:
             wanted |= {each.id: each for each in await mind.long_term.shelves.add(path, scope)}
         except (InputError, OSError) as error:
-            results.append({"file": path.name, "path": str(path), "error": explain(error)})
+            results.append({"file": path.name, "path": str(path), "error": explain(error), "left_out": []})
     taken = await mind.long_term.intake.take_in(list(wanted.values()), emit, options.password)
     results = [*map(_describe, taken), *results]
     errors = [str(each["error"]) for each in results if each["error"]]
@@ -58,16 +59,21 @@ async def add(mind: Mind, options: Add, emit: Emit) -> Report:
         return Report(results, error=" ".join(errors))
     for message in errors:
         emit(Notice(message))
+    for document in taken:
+        if document.left_out:
+            emit(Notice(f"{document.name} was read in part. {document.omissions}"))
     return Report(results, f"{plural(len(results) - len(errors), 'document')} ready.")
 
 
 async def list_documents(mind: Mind, options: Options, emit: Emit) -> Report:
     await mind.long_term.shelves.refresh()
-    described = [_describe(each) for each in await mind.long_term.documents.all()]
-    lines = [
-        f"{each['state']:<12} {each['path']}" + (f"\n{'':<13}{each['error']}" if each["error"] else "")
-        for each in described
-    ]
+    documents = await mind.long_term.documents.all()
+    described = [_describe(document) for document in documents]
+    lines = []
+    for document, facts in zip(documents, described, strict=True):
+        lines.append(f"{facts['state']:<12} {document.path}")
+        if remark := document.error or document.omissions:
+            lines.append(f"{'':<13}{remark}")
     lines += [
         f"{'watching' if each.available else 'unavailable':<12} {each.path}"
         for each in await mind.long_term.shelves.folders()

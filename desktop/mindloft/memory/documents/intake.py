@@ -82,7 +82,13 @@ class Intake:
         except MindloftError as error:
             if isinstance(error, WorkerError):
                 await worker.close()  # It may still be exiting, and the next file needs a living one.
-            await self._documents.keep_reading(document.id, stamp or "", None, _refusal(document.name, error))
+            only_for_an_upgrade = document.pages and not document.stamp
+            if only_for_an_upgrade and jobs.NEEDS_PASSWORD in str(error):  # Its password was not kept.
+                await self._documents.keep_earlier_reading(document.id, stamp or "")
+            else:
+                await self._documents.keep_reading(
+                    document.id, stamp or "", None, _refusal(document.name, error)
+                )
             return
         if not parsed.picture:
             await self._documents.keep_reading(document.id, stamp or "", parsed)

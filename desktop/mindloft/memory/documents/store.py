@@ -36,6 +36,13 @@ class Document(Struct, frozen=True):
     error: str = ""
     pages: int = 0
     available: bool = True
+    left_out: tuple[str, ...] = ()
+    """The parts of the file that were not read, such as "2 pictures"."""
+
+    @property
+    def omissions(self) -> str:
+        """A sentence that names what was left out, or nothing."""
+        return f"Left out: {'; '.join(self.left_out)}." if self.left_out else ""
 
 
 @dataclass(frozen=True)
@@ -118,8 +125,16 @@ class Documents(Repository):
         )
         for table_found in parsed.tables if parsed else []:
             insert_table(db, table_found, document_id, found[0].scope)
-        outcome = (stamp, "ready" if parsed else "failed", error, len(pages), document_id)
-        db.execute("UPDATE documents SET stamp = ?, state = ?, error = ?, pages = ? WHERE id = ?", outcome)
+        state, left_out = ("ready", parsed.left_out) if parsed else ("failed", [])
+        db.execute(
+            "UPDATE documents SET stamp = ?, state = ?, error = ?, pages = ?, left_out = ? WHERE id = ?",
+            (stamp, state, error, len(pages), as_list(left_out), document_id),
+        )
+        self.note_change()
+
+    @transaction
+    def keep_earlier_reading(self, db: sqlite3.Connection, document_id: str, stamp: str) -> None:
+        db.execute("UPDATE documents SET stamp = ?, state = 'ready' WHERE id = ?", (stamp, document_id))
         self.note_change()
 
     @transaction

@@ -9,8 +9,8 @@ from pathlib import PurePath
 TABULAR = {".csv", ".tsv"}
 PROSE = {".txt", ".md", ".markdown", ".rst", ".text", ""}
 WEB = {".html", ".htm", ".xhtml"}
-RICH = {".pdf", ".docx", ".xlsx", ".xlsm", ".pptx", ".epub", ".eml"}
-OLD_OFFICE = {".doc", ".xls", ".ppt", ".odt", ".ods", ".odp", ".rtf", ".pages", ".numbers"}
+RICH = {".pdf", ".docx", ".odt", ".rtf", ".xlsx", ".xlsm", ".pptx", ".epub", ".eml", ".mbox"}
+OLD_OFFICE = {".doc", ".xls", ".ppt", ".ods", ".odp", ".pages", ".numbers"}
 CODE = set(
     re.findall(
         r"\.\w+",
@@ -30,9 +30,14 @@ def is_key(name: str) -> bool:
     return bool(_KEY.fullmatch(name))
 
 
+def suffix_of(name: str) -> str:
+    """Apple Mail exports a folder in which the mailbox is called only "mbox"."""
+    return ".mbox" if name == "mbox" else PurePath(name).suffix.lower()
+
+
 def is_document(name: str) -> bool:
     """Whether a folder's scan takes this file. One that the user picks is tried whatever it is called."""
-    suffix = PurePath(name).suffix.lower()
+    suffix = suffix_of(name)
     hidden = name.startswith((".", "~$"))
     return (
         not hidden

@@ -45,6 +45,8 @@ class Parsed(Struct):
     tables: list[Table] = []
     picture: bytes = b""
     """For a picture, a JPEG of it to keep."""
+    left_out: list[str] = []
+    """The parts that were not read, such as "2 pictures"."""
 
 
 class UnreadableError(Exception):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from statistics import median
 
-_PROSE_WORDS = 4
+PROSE_WORDS = 4
 
 
 @dataclass(frozen=True)
@@ -16,15 +16,23 @@ class Box:
     right: float
     bottom: float
 
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    @property
+    def middle(self) -> float:
+        return (self.top + self.bottom) / 2
+
 
 def reading_order(boxes: list[Box]) -> str:
     return "\n".join(" ".join(box.text for box in line) for line in _arrange(boxes))
 
 
-def _lines(boxes: list[Box]) -> list[list[Box]]:
+def level_lines(boxes: list[Box]) -> list[list[Box]]:
     lines: list[list[Box]] = []
     for box in sorted(boxes, key=lambda box: box.top + box.bottom):
-        if lines and (box.top + box.bottom) / 2 < lines[-1][0].bottom:
+        if lines and box.middle < lines[-1][0].bottom:
             lines[-1].append(box)
         else:
             lines.append([box])
@@ -36,12 +44,10 @@ def _gutter(boxes: list[Box]) -> float | None:
     edge = None
     ordered = sorted(boxes, key=lambda box: box.left)
     for position, box in enumerate(ordered):
-        if edge is not None and box.left - edge > (box.bottom - box.top) / 2:
-            sides = [_lines(ordered[:position]), _lines(ordered[position:])]
-            lengths = [
-                median(sum(len(each.text.split()) for each in line) for line in side) for side in sides
-            ]
-            if min(map(len, sides)) >= 3 and min(lengths) >= _PROSE_WORDS:
+        if edge is not None and box.left - edge > box.height / 2:
+            sides = [level_lines(ordered[:position]), level_lines(ordered[position:])]
+            lengths = [median(sum(len(box.text.split()) for box in line) for line in side) for side in sides]
+            if min(map(len, sides)) >= 3 and min(lengths) >= PROSE_WORDS:
                 return (edge + box.left) / 2
         edge = max(edge or box.right, box.right)
     return None
@@ -49,7 +55,7 @@ def _gutter(boxes: list[Box]) -> float | None:
 
 def _arrange(boxes: list[Box]) -> list[list[Box]]:
     """Find the longest runs of lines that share a gutter; titles that span the page lie between them."""
-    lines, arranged, start = _lines(boxes), [], 0
+    lines, arranged, start = level_lines(boxes), [], 0
     while start < len(lines):
         found = None
         for end in range(start + 3, len(lines) + 1):
@@ -60,7 +66,7 @@ def _arrange(boxes: list[Box]) -> list[list[Box]]:
                 break
         if found:
             start, band, gutter = found
-            arranged += _lines([box for box in band if box.left < gutter])
+            arranged += level_lines([box for box in band if box.left < gutter])
             arranged += _arrange([box for box in band if box.left >= gutter])
         else:
             arranged.append(lines[start])

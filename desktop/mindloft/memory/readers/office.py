@@ -11,6 +11,7 @@ from zipfile import ZipFile
 from mindloft.memory.readers import jobs
 from mindloft.memory.readers.archives import open_archive
 from mindloft.memory.readers.jobs import Parsed, check_count
+from mindloft.memory.readers.left_out import unread_members
 from mindloft.memory.tables.grid import build_table
 from mindloft.memory.tables.values import currency
 
@@ -39,7 +40,7 @@ def read_xlsx(data: bytes, name: str) -> Parsed:
     book = formulas = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
     if _has_unsaved_results(archive):
         formulas = openpyxl.load_workbook(io.BytesIO(data), read_only=True)
-    parsed = Parsed([])
+    parsed = Parsed([], left_out=unread_members(archive.namelist()))
     for sheet, written in zip(book.worksheets, formulas.worksheets, strict=True):
         cells = _sheet_rows(sheet)
         if written is not sheet:
@@ -104,8 +105,7 @@ def read_pptx(data: bytes, name: str) -> Parsed:
         for shape in sorted(group.shapes, key=lambda shape: (shape.top or 0, shape.left or 0)):
             yield from shapes(shape) if hasattr(shape, "shapes") else [shape]
 
-    open_archive(data)
-    parsed = Parsed([])
+    parsed = Parsed([], left_out=unread_members(open_archive(data).namelist()))
     for slide in pptx.Presentation(io.BytesIO(data)).slides:
         parsed.pages.append("")
         for shape in shapes(slide):

@@ -1,9 +1,11 @@
-"""PDFs, through PDFium, with OCR for pages that are pictures."""
+"""PDFs, through PDFium, with OCR for pages whose words are only drawn."""
 
 import io
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
@@ -18,12 +20,18 @@ from mindloft.memory.readers.jobs import (
     UnreadableError,
     check_count,
 )
-from mindloft.memory.readers.layout import Box, reading_order
-from mindloft.memory.readers.ocr import PIXELS, recognise
+from mindloft.memory.readers.layout import reading_order
+from mindloft.memory.readers.left_out import counted, on_pages
+from mindloft.memory.readers.pdf_annotations import fill_in, read_annotations
+from mindloft.memory.readers.pdf_drawings import drawn_text, survey
+from mindloft.memory.readers.pdf_lines import Line, phrases, stored_lines
+from mindloft.memory.readers.pdf_tables import find_grids
 from mindloft.memory.readers.plain import unwrap
 from mindloft.memory.readers.statements import find_statement
 
-_SCAN_BELOW_CHARACTERS = 25
+_MOST_REORDERED = 3000
+_LIGATURES = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]+")
+_BROKEN_WORD = re.compile("[\x02\ufffe][\n ]?|(?<=[a-z])-\n(?=[a-z])")
 _VIEW_PIXELS = 1700
 _MARK = (255, 214, 0, 90)
 
@@ -37,46 +45,85 @@ def open_pdf(source: bytes | str, password: str = "") -> Any:
         raise UnreadableError("it is damaged, cut short, or not a PDF") from None
 
 
+@dataclass
+class _Page:
+    text: str
+    printed: str
+    """Line by line, as it was before paragraphs were joined and the values in tables named."""
+    has_unread_picture: bool
+    is_illegible: bool
+
+
 def read_pdf(data: bytes, name: str, password: str, report: Callable[[int, int], None]) -> Parsed:
     document = open_pdf(data, password)
+    document.init_forms()
     check_count(len(document), MOST_PAGES, "pages")
     pages = []
     for number in range(len(document)):
         report(number, len(document))
-        page = document[number]
-        text = _embedded_text(page)
-        if len(text.strip()) < _SCAN_BELOW_CHARACTERS and any(
-            page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE])
-        ):
-            text = recognise(_picture(page, PIXELS)) or text
-        page.close()
-        text = re.sub(
-            "[\ufb00-\ufdff\ufe70-\ufefc]+", lambda match: unicodedata.normalize("NFKC", match[0]), text
-        )
-        pages.append(re.sub("[\x02\ufffe]\n?|(?<=[a-z])-\n(?=[a-z])", "", text.replace("\r\n", "\n")))
-    statement = find_statement(name, pages)
-    return Parsed([unwrap(page) for page in pages], [statement] if statement else [])
+        with closing(document[number]) as page:
+            pages.append(_read_page(page))
+    statement = find_statement(name, [page.printed for page in pages])
+    left_out = [
+        *on_pages("pictures", [number for number, page in enumerate(pages, 1) if page.has_unread_picture]),
+        *on_pages("what is drawn", [number for number, page in enumerate(pages, 1) if page.is_illegible]),
+        *counted({"embedded file": document.count_attachments()}),
+    ]
+    if document.get_formtype() == pdfium.raw.FORMTYPE_XFA_FULL:
+        left_out.append("a form that only Adobe's reader can show")
+    return Parsed([page.text for page in pages], [statement] if statement else [], left_out=left_out)
 
 
-def _embedded_text(page: Any) -> str:
-    """Text is usually stored in reading order. Where lines run across columns instead, we order them."""
-    text = page.get_textpage()
-    rectangles = [text.get_rect(n) for n in range(min(text.count_rects(), 3000))]
-    wide = page.get_width() / 5
-    across = sum(
-        abs(a[1] - b[1]) < (a[3] - a[1]) / 2
-        and b[0] - a[2] > a[3] - a[1]
-        and min(a[2] - a[0], b[2] - b[0]) > wide
-        for a, b in pairwise(rectangles)
+def _read_page(page: Any) -> _Page:
+    words, added, drawings = stored_lines(page), read_annotations(page), survey(page)
+    lines = [phrases(line) for line in fill_in(words, added.answers)]
+    printed = _in_reading_order(lines, page.get_width())
+    needs_ocr = drawings.may_hold_the_text(sum(len(word.text) for line in words for word in line))
+    drawn = _mended(drawn_text(page, printed)) if needs_ocr else ""
+    blocks = [unwrap(drawn), *_blocks(lines, page.get_width()), *added.notes]
+    return _Page(
+        text="\n".join(filter(None, blocks)),
+        printed=f"{drawn}\n{printed}",
+        has_unread_picture=drawings.has_unread_picture and not needs_ocr,
+        is_illegible=needs_ocr and not drawn and not drawings.recognised,
     )
-    if across < 3 or len(rectangles) == 3000:
-        return str(text.get_text_range())
-    boxes = [Box(text.get_text_bounded(*r).strip(), r[0], -r[3], r[2], -r[1]) for r in rectangles]
-    return reading_order([box for box in boxes if box.text])
 
 
-def _picture(page: Any, longest_side: int) -> Any:
-    return page.render(scale=longest_side / max(page.get_size())).to_pil()
+def _blocks(lines: list[Line], width: float) -> Iterator[str]:
+    """The page's prose, with its paragraphs joined, and each table where its first cell is stored."""
+    grids = find_grids([box for line in lines for box in line])
+    owners = {box: number for number, grid in enumerate(grids) for box in grid.boxes}
+    unwritten = dict(enumerate(grids))
+    prose: list[Line] = []
+    for line in lines:
+        if rest := [box for box in line if box not in owners]:
+            prose.append(rest)
+        for box in line:
+            if grid := unwritten.pop(owners.get(box, -1), None):
+                yield unwrap(_in_reading_order(prose, width))
+                yield _mended("\n".join(grid.lines()))
+                prose = []
+    yield unwrap(_in_reading_order(prose, width))
+
+
+def _in_reading_order(lines: list[Line], width: float) -> str:
+    """Text is usually stored in reading order. Where lines run across columns instead, we order them."""
+    across = sum(
+        second.left - first.right > first.height
+        and min(first.right - first.left, second.right - second.left) > width / 5
+        for line in lines
+        for first, second in pairwise(line)
+    )
+    boxes = [box for line in lines for box in line]
+    if across >= 3 and len(boxes) < _MOST_REORDERED:
+        return _mended(reading_order(boxes))
+    return _mended("\n".join(" ".join(box.text for box in line) for line in lines))
+
+
+def _mended(text: str) -> str:
+    """With ligatures spelled out, and words made whole that were broken at the end of a line."""
+    text = _LIGATURES.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
+    return _BROKEN_WORD.sub("", text)
 
 
 def render_page(job: Render) -> Rendered | None:

@@ -12,13 +12,18 @@ from mindloft.memory.tables.grid import build_table
 
 DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?\n')
 _SEPARATORS = ",;\t|"
+_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n.*?\n(?:\1|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
+"""A note's properties, one to a line, which must not be joined as if they were a paragraph."""
 _WRAPPED = re.compile(
     r"(?<=[^\n]{40})(?:(?<=[a-z,])\n(?=[^\W\d_]|[\d(“\"]\w* ?[a-z]{2})|(?<=[^\s.:!?])\n(?=[a-z]))"
 )
 
 
 def decode_text(data: bytes) -> str:
-    text = decode(data).replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+    return require_text(decode(data).replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a"))
+
+
+def require_text(text: str) -> str:
     sample = text[:8000]
     if len(re.findall("[\x00-\x08\x0e-\x1a\ufffd]", sample)) > len(sample) // 50:
         raise UnreadableError("it is not text, nor a kind of file that Mindloft can read")
@@ -35,7 +40,10 @@ def read_text(data: bytes, *, prose: bool) -> Parsed:
     text = decode_text(data)
     if "PRIVATE KEY-----" in text:
         raise UnreadableError("it holds a private key")
-    return Parsed([(unwrap(page) if prose else page).strip("\n") for page in text.split("\f")])
+    if prose:
+        front_matter = match[0] if (match := _FRONT_MATTER.match(text)) else ""
+        text = front_matter + unwrap(text[len(front_matter) :])
+    return Parsed([page.strip("\n") for page in text.split("\f")])
 
 
 def read_csv(data: bytes, name: str) -> Parsed:

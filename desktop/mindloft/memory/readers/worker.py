@@ -15,13 +15,15 @@ from mindloft.core.media import is_picture
 from mindloft.core.text import clean, format_size
 from mindloft.core.workers.child import Channel, serve
 from mindloft.core.workers.messages import Failure
-from mindloft.memory.readers import formats, jobs, office, plain, word
+from mindloft.memory.readers import formats, jobs, odt, office, plain, rtf, word
 from mindloft.memory.readers.jobs import Parsed, UnreadableError, check_count
+from mindloft.memory.readers.left_out import abridged, counted
 
-_DEEPEST_ATTACHMENT = 2
+_DEEPEST_MESSAGE = 5
 _WATCH_EVERY_S = 0.05
 _OFFICE = {
     ".docx": word.read_docx,
+    ".odt": odt.read_odt,
     ".xlsx": office.read_xlsx,
     ".xlsm": office.read_xlsx,
     ".pptx": office.read_pptx,
@@ -47,36 +49,51 @@ def read(data: bytes, name: str, channel: Channel, password: str = "", depth: in
     check_count(sum(map(len, parsed.pages)), jobs.MOST_CHARACTERS, "characters")
     if not parsed.picture and not any(page.strip() for page in parsed.pages):
         raise UnreadableError("it holds no text")
-    return Parsed([clean(page).strip() for page in parsed.pages], parsed.tables, parsed.picture)
+    pages = [clean(page).strip() for page in parsed.pages]
+    undecoded = counted({"unreadable character": sum(page.count("\ufffd") for page in pages)})
+    left_out = parsed.left_out if depth else abridged([*map(clean, parsed.left_out), *undecoded])
+    return Parsed(pages, parsed.tables, parsed.picture, left_out)
 
 
 def _parse(data: bytes, name: str, channel: Channel, password: str, depth: int) -> Parsed:
-    suffix, stem = PurePath(name).suffix.lower(), PurePath(name).stem
+    suffix, stem = formats.suffix_of(name), PurePath(name).stem
     if suffix == ".pdf" or data.startswith(b"%PDF-"):
         from mindloft.memory.readers.pdf import read_pdf
 
-        def report(done: int, total: int) -> None:
-            channel.emit(Progress(f"Reading {name}, page {done + 1} of {total}", done / total))
-
-        return read_pdf(data, stem, password, report)
-    if is_picture(name) and not depth:  # Those in an email are mostly logos.
+        return read_pdf(data, stem, password, partial(_report, channel, f"{name}, page"))
+    if is_picture(name):
         from mindloft.memory.readers.pictures import read_picture
 
         return read_picture(data)
+    if suffix == ".rtf" or data.startswith(b"{\\rtf"):  # Many a .doc is one.
+        return rtf.read_rtf(data, stem)
     if suffix in formats.OLD_OFFICE:
         raise UnreadableError(f"Mindloft does not read {suffix} files; save it as PDF, DOCX, XLSX or PPTX")
     if suffix in _OFFICE:
         return _OFFICE[suffix](data, stem)
     if suffix in formats.TABULAR:
         return plain.read_csv(data, stem)
-    if suffix not in (*formats.WEB, ".epub", ".eml"):
+    if suffix in (".eml", ".mbox"):
+        return _parse_mail(data, name, channel, depth)
+    if suffix not in (*formats.WEB, ".epub"):
         return plain.read_text(data, prose=suffix in formats.PROSE)
     from mindloft.memory.readers import web
 
-    if suffix != ".eml":
-        return web.read_epub(data) if suffix == ".epub" else Parsed([web.html_text(data)])
-    check_count(depth, _DEEPEST_ATTACHMENT, "messages inside one another")
-    return web.read_email(data, partial(read, channel=channel, depth=depth + 1))
+    return web.read_epub(data) if suffix == ".epub" else Parsed([web.html_text(data)])
+
+
+def _parse_mail(data: bytes, name: str, channel: Channel, depth: int) -> Parsed:
+    from mindloft.memory.readers import mail
+
+    check_count(depth, _DEEPEST_MESSAGE, "messages inside one another")
+    read_inner = partial(read, channel=channel, depth=depth + 1)
+    if formats.suffix_of(name) == ".eml":
+        return mail.read_email(data, read_inner)
+    return mail.read_mbox(data, read_inner, partial(_report, channel, f"{name}, message"))
+
+
+def _report(channel: Channel, what: str, done: int, total: int) -> None:
+    channel.emit(Progress(f"Reading {what} {done + 1} of {total}", done / total))
 
 
 def _watch_memory(channel: Channel, done: threading.Event) -> None:

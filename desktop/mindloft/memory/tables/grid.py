@@ -116,7 +116,7 @@ def outline(grid: Sequence[Sequence[str]], *, has_header: bool = False) -> Outli
     )
 
 
-def _is_value(cell: str) -> bool:
+def is_value(cell: str) -> bool:
     return (
         any(values.parse_number(cell, mark) is not None for mark in ".,")
         or values.parse_date(cell) is not None
@@ -132,7 +132,7 @@ def _find_start(rows: list[list[str]]) -> tuple[int | None, bool]:
     for position, row in enumerate(rows[: min(30, len(rows) - 1)]):
         if filled[position] >= max(usual - (not row[0]), min(usual, 2), 1):
             data = [
-                cell for cell in row if cell and _is_value(cell) and not re.fullmatch(r"(19|20)\d\d", cell)
+                cell for cell in row if cell and is_value(cell) and not re.fullmatch(r"(19|20)\d\d", cell)
             ]
             return position, not data or (len(data) > 2 and all(map(values.parse_date, data)))
     return None, False
@@ -144,7 +144,7 @@ def _guess_names(row: list[str]) -> list[str]:
         "Date"
         if values.parse_date(cell) or values.parse_date(cell, False)
         else "Amount"
-        if _is_value(cell)
+        if is_value(cell)
         else "Text" * bool(cell)
         for cell in row
     ]

@@ -88,7 +88,12 @@ class DocumentTools:
         if errors and not good:
             raise ToolError("\n".join(errors))
         what = good[0] if len(good) == 1 else plural(len(good), "file")
-        lines = [f"I added {what} to your documents.", *errors]
+        partly = [
+            f"{document.name} was read in part. {document.omissions}"
+            for document in taken
+            if document.left_out
+        ]
+        lines = [f"I added {what} to your documents.", *errors, *partly[:_MOST_ERRORS]]
         return Result("\n".join(lines), answer="\n".join(map(literal, lines)))
 
     async def _shelve(self, name: str, context: RunContext) -> list[Document]:

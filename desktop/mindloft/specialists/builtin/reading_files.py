@@ -44,7 +44,7 @@ _MOST_NAMED = 20
 _READ_S = 120.0
 _VIEWABLE = (
     *RICH,
-    *(".txt", ".md", ".csv", ".tsv", ".json", ".log", ".rtf", ".odt", ".ods", ".odp", ".ics"),
+    *(".txt", ".md", ".csv", ".tsv", ".json", ".log", ".ods", ".odp", ".ics"),
     *(".png", ".jpg", ".jpeg", ".gif", ".webp", ".mp3", ".wav", ".flac", ".ogg", ".mp4", ".mov", ".mkv"),
 )
 """Opening any other kind might run it."""

@@ -1,6 +1,6 @@
 """The Documents page: the files that agents can answer from."""
 
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -37,9 +37,8 @@ from mindloft.ui.memory.indexing import IndexingStatus
 
 _MOST_SHOWN = 60
 _EMPTY = (
-    "Nothing here yet. Add or drop PDFs, Word, Excel and PowerPoint files, e-books, web pages, emails, "
-    "notes, code or "
-    "CSVs, and then ask about them in any chat."
+    "Nothing here yet. Add or drop PDFs, Word, Excel, PowerPoint, ODT and RTF files, e-books, web pages, "
+    "emails, mailboxes, notes, code or CSVs, and then ask about them in any chat."
 )
 
 
@@ -114,7 +113,7 @@ class DocumentsPage(QWidget):
     def _folder_card(self, folder: Folder, count: int) -> QFrame:
         state = "kept in step" if folder.available else "unavailable; what was read can still be searched"
         return self._card(
-            "folder", folder.path, label(f"{plural(count, 'file')} · {state}", "small"), folder.path
+            "folder", folder.path, [label(f"{plural(count, 'file')} · {state}", "small")], folder.path
         )
 
     def _file_card(self, document: Document) -> QFrame:
@@ -141,15 +140,16 @@ class DocumentsPage(QWidget):
                     lambda: self._activity.start("Keeping it", partial(self._intake.keep, document, SHARED)),
                 )
             )
-        return self._card(icon, document.name, detail, document.id, *buttons)
+        details = [detail, label(document.omissions, "small", wrap=True)] if document.left_out else [detail]
+        return self._card(icon, document.name, details, document.id, *buttons)
 
-    def _card(self, icon: str, name: str, detail: QWidget, key: str, *buttons: QWidget) -> QFrame:
+    def _card(self, icon: str, name: str, details: Sequence[QWidget], key: str, *buttons: QWidget) -> QFrame:
         remove = icon_button("trash", f"Remove {name}", lambda: self._run(self._remove(name, key)))
         return frame(
             "card",
             row(
                 glyph(icon),
-                column(ElidedLabel(name, "strong"), detail, gap=0),
+                column(ElidedLabel(name, "strong"), *details, gap=0),
                 *buttons,
                 remove,
                 gap=1.5,

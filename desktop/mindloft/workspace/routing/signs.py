@@ -16,7 +16,7 @@ _MOVES = re.compile(rf"(?<!\w)(?:1\. ?{_MOVE}|{_NUMBERED}[,\s]+{_NUMBERED})(?:[,
 LINK = re.compile(r"\b(?:https?://|www\.)[^\s<>\"']*[^\s<>\"'.,;:!?)]")
 FILE = re.compile(
     r"(?<![\w.~/\\-])[\w.~/\\-]{0,200}[\w-]\.(?:txt|md|csv|tsv|json|ya?ml|toml|log|pdf|docx?|xlsx?|pptx?|epub|eml|html?|py|png|jpe?g"
-    r"|webp|heic|wav|mp3|m4a|ogg|flac|opus)\b",
+    r"|odt|rtf|mbox|webp|heic|wav|mp3|m4a|ogg|flac|opus)\b",
     re.IGNORECASE,
 )
 _CODE_LINE = re.compile(
