@@ -1,6 +1,6 @@
 """Fit the weights in resources/routing, and print how they do on rows that they were not fitted to.
 
-It takes a few minutes, most of them for embeddings, which are kept in the user's cache.
+It takes a quarter of an hour on one core, most of it for tuning the layers.
 """
 
 import argparse
@@ -11,10 +11,17 @@ from pathlib import Path
 
 import platformdirs
 
-from benchmarks import fitting_public, fitting_wishes
+from benchmarks import fitting_layers, fitting_public, fitting_wishes
 from benchmarks.fitting_joined import after_small_talk, joined, long_messages, with_languages
-from benchmarks.fitting_models import Example, best_sharpness, fit_intents, fit_sentences
-from benchmarks.fitting_public import Row, as_read
+from benchmarks.fitting_models import (
+    Example,
+    averaged_with_layers,
+    best_sharpness,
+    fit_intents,
+    fit_sentences,
+    sharpened,
+)
+from benchmarks.fitting_public import Row, acts_by_label, as_read
 from benchmarks.fitting_replies import composed_sentences
 from benchmarks.fitting_vectors import embeddings
 from mindloft.core.folders import RESOURCES, Folders
@@ -25,7 +32,7 @@ from mindloft.workspace.routing.intents import LABELS, Reading, reading_of
 from mindloft.workspace.verify import sentences
 
 _OWN_WEIGHT, _PUBLIC_WEIGHT = 4.0, 0.7
-_JOINED_TO_FIT, _JOINED_HELD, _LONG, _AFTER_SMALL_TALK = 2000, 240, 160, 400
+_JOINED_TO_FIT, _JOINED_HELD, _LONG, _AFTER_SMALL_TALK = 5000, 240, 300, 800
 _PLAIN_CHAT = ("chat", "follow_up", "yes", "no", "documents", "code")
 _THRESHOLDS = (0.5, 0.7, 0.8, 0.9)
 
@@ -33,20 +40,24 @@ Vectors = dict[str, bytes] | None
 
 
 def _own_rows(folder: str, labels: Sequence[str]) -> list[Row]:
+    """The README in resources/routing/intents explains the files' endings."""
     rows = []
     for label in labels:
-        lines = (RESOURCES / "routing" / folder / f"{label}.txt").read_text("utf-8").splitlines()
-        rows += [Row(label, line.replace("\\n", "\n")) for line in lines if line.strip()]
+        usual = True if label == "follow_up" else acts_by_label(label)
+        for ending, acts in ((".txt", usual), (".asking.txt", False), (".either.txt", None)):
+            path = RESOURCES / "routing" / folder / f"{label}{ending}"
+            lines = path.read_text("utf-8").splitlines() if path.exists() else []
+            rows += [Row(label, line.replace("\\n", "\n"), acts=acts) for line in lines if line.strip()]
     return rows
 
 
 def _is_held(row: Row) -> bool:
-    """A sixth of the project's own rows, chosen by their text, so that new rows move none of the old."""
-    return zlib.crc32(row.text.encode()) % 6 == 0
+    """A tenth of the project's own rows, chosen by their text, so that new rows move none of the old."""
+    return zlib.crc32(row.text.encode()) % 10 == 0
 
 
 def _examples(rows: Sequence[Row], weight: float) -> list[Example]:
-    return [Example(row.text, (row.label,), weight) for row in rows]
+    return [Example(row.text, (row.label,), weight, acts=row.acts) for row in rows]
 
 
 def _readings(model: Linear, rows: Sequence[Row | Example], vectors: Vectors) -> list[Reading]:
@@ -64,6 +75,9 @@ def _print_figures(model: Linear, sets: dict[str, list[Row]], vectors: Vectors) 
         pairs = list(zip(rows, _readings(model, rows, vectors), strict=True))
         right = sum(row.label == reading.label for row, reading in pairs)
         print(f"  {name}: accuracy {right / len(rows):.1%} of {len(rows)}")
+        for kind, acts in (("orders", True), ("questions and remarks", False)):
+            if passed := [reading.may_act for row, reading in pairs if row.acts is acts]:
+                print(f"    {kind} that may change something: {sum(passed)} of {len(passed)}")
         commands = [reading for row, reading in pairs if row.label not in _PLAIN_CHAT]
         talk = [reading for row, reading in pairs if row.label in _PLAIN_CHAT]
         for kind, readings in (("commands", commands), ("talk", talk)):
@@ -72,8 +86,8 @@ def _print_figures(model: Linear, sets: dict[str, list[Row]], vectors: Vectors) 
 
 
 def _fit_routing(data: Path, cache: Path) -> None:
-    """A first fit leaves out some of the project's own rows, to calibrate on. The second takes them all."""
-    own = with_languages([Row(row.label, as_read(row.text)) for row in _own_rows("intents", LABELS)])
+    """Some of the project's own rows are held out to calibrate on. Only the final regressions get them."""
+    own = with_languages([row._replace(text=as_read(row.text)) for row in _own_rows("intents", LABELS)])
     held, kept = [row for row in own if _is_held(row)], [row for row in own if not _is_held(row)]
     public = fitting_public.rows_to_fit(data)
     measured = fitting_public.rows_to_measure(data) | fitting_public.requests_for_no_tool(data)
@@ -85,11 +99,21 @@ def _fit_routing(data: Path, cache: Path) -> None:
         *after_small_talk([*kept, *public[::8]], _AFTER_SMALL_TALK),
     ]
     held_singly, held_joined = _examples(held, _OWN_WEIGHT), joined(held, _JOINED_HELD)
-    texts = [example.text for example in (*fitted, *held_singly, *held_joined)]
-    texts += [row.text for rows in measured.values() for row in rows]
-    embedded = embeddings(texts, Folders.from_environment().models, cache)
-    for path, vectors in ((intents.WEIGHTS, embedded), (intents.WORDS_ONLY_WEIGHTS, None)):
-        trial = fit_intents(fitted, vectors)
+    unseen = [example.text for example in (*held_singly, *held_joined)]
+    unseen += [row.text for rows in measured.values() for row in rows]
+    texts, models = [*unseen, *(example.text for example in fitted)], Folders.from_environment().models
+    embedded = embeddings(texts, models, cache)
+    states = fitting_layers.shared_states(texts, models)
+    fitting_layers.tune(fitted, states, intents.LAYERS)
+    scored = fitting_layers.with_scores(embedded, states, unseen, intents.LAYERS)
+
+    def fit(examples: Sequence[Example], *, with_embedder: bool) -> Linear:
+        if with_embedder:
+            return averaged_with_layers(fit_intents(examples, embedded))
+        return fit_intents(examples, None)
+
+    for path, vectors in ((intents.WEIGHTS, scored), (intents.WORDS_ONLY_WEIGHTS, None)):
+        trial = fit(fitted, with_embedder=bool(vectors))
         sharpness = best_sharpness(trial, held_singly, vectors)
         print(f"{path.name}, before calibration (a factor of {sharpness:.2f}) and without the held rows")
         _print_figures(trial, {"own rows, held": held}, vectors)
@@ -97,7 +121,8 @@ def _fit_routing(data: Path, cache: Path) -> None:
             chosen = [example for example in held_joined if example.several is several]
             chosen = [example for example in chosen if set(example.labels) - set(_PLAIN_CHAT)]
             _print_passing(name, _readings(trial, chosen, vectors))
-        fit_intents([*fitted, *held_singly, *held_joined], vectors, sharpness).save(path)
+        whole = fit([*fitted, *held_singly, *held_joined], with_embedder=bool(vectors))
+        sharpened(whole, sharpness).save(path)
         print(f"{path.name}, as saved")
         _print_figures(Linear.load(path), measured, vectors)
 

@@ -59,10 +59,10 @@ def _join(first: str, second: str, language: str, chance: random.Random) -> str:
 def joined(rows: Sequence[Row], count: int) -> list[Example]:
     """Two requests; a command beside talk; or talk alone, so that length and joints prove nothing."""
     chance = random.Random(0)
-    pools: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    pools: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
     for row in rows:
         if row.label not in _NO_REQUESTS and len(row.text) <= _LONGEST_PART:
-            pools[row.language][row.label].append(row.text)
+            pools[row.language][row.label].append(row)
     languages = [
         language for language in sorted(pools) if "chat" in pools[language] and len(pools[language]) > 1
     ]
@@ -77,7 +77,9 @@ def joined(rows: Sequence[Row], count: int) -> list[Example]:
         chance.shuffle(labels)
         first, second = (chance.choice(pool[label]) for label in labels)
         several = None if talks == 1 else talks == 0
-        examples.append(Example(ends(_join(first, second, language, chance)), tuple(labels), 1, several))
+        text = ends(_join(first.text, second.text, language, chance))
+        acts = None if None in (first.acts, second.acts) else first.acts or second.acts
+        examples.append(Example(text, tuple(labels), 1, several, acts))
     return examples
 
 
@@ -91,11 +93,11 @@ def long_messages(rows: Sequence[Row], count: int) -> list[Example]:
         parts = [text.rstrip(".?!") + "." for text in chance.sample(talk, chance.randint(3, 6))]
         if number % 4:
             text = parts[0] + chance.choice(["\n\n", " "]) + " ".join(parts[1:])
-            examples.append(Example(ends(text), ("chat",), 1))
+            examples.append(Example(ends(text), ("chat",), 1, acts=False))
         else:
             command = chance.choice(commands)
             parts.insert(chance.choice([0, len(parts)]), command.text)
-            examples.append(Example(ends(" ".join(parts)), ("chat", command.label), 1, None))
+            examples.append(Example(ends(" ".join(parts)), ("chat", command.label), 1, None, command.acts))
     return examples
 
 
@@ -109,5 +111,5 @@ def after_small_talk(rows: Sequence[Row], count: int) -> list[Example]:
     for command in chance.sample(commands, count):
         opener = chance.choice([row for row in openers if row.language == command.language] or openers)
         text = opener.text.rstrip(".! ") + chance.choice([", ", ". ", "! ", " "]) + command.text
-        examples.append(Example(ends(text), (command.label,), 1))
+        examples.append(Example(ends(text), (command.label,), 1, acts=command.acts))
     return examples

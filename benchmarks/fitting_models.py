@@ -1,7 +1,7 @@
 """Fitting the logistic regressions of routing and of the reader of replies."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -29,6 +29,7 @@ class Example:
     weight: float
     several: bool | None = False
     """None where it could be argued either way."""
+    acts: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -79,30 +80,45 @@ def _fit_labels(examples: Sequence[Example], matrix: Any) -> tuple[Floats, Float
     return fitted.coef_.T, fitted.intercept_
 
 
-def _fit_several(examples: Sequence[Example], matrix: Any) -> tuple[Floats, Floats]:
-    rows = [number for number, example in enumerate(examples) if example.several is not None]
-    targets = [examples[number].several for number in rows]
+def _fit_answers(
+    examples: Sequence[Example], answers: Sequence[bool | None], matrix: Any
+) -> tuple[Floats, Floats]:
+    rows = [number for number, answer in enumerate(answers) if answer is not None]
+    targets = [answers[number] for number in rows]
     weights = [examples[number].weight for number in rows]
     fitted = _regression(3).fit(matrix[rows], targets, sample_weight=weights)
     return fitted.coef_.T, fitted.intercept_
 
 
-def fit_intents(
-    examples: Sequence[Example], vectors: dict[str, bytes] | None, sharpness: float = 1.0
-) -> Linear:
-    """``sharpness`` multiplies the scores of the labels."""
+def fit_intents(examples: Sequence[Example], vectors: dict[str, bytes] | None) -> Linear:
     matrix = _matrix(examples, vectors)
     label_weights, label_bias = _fit_labels(examples, matrix)
-    several_weights, several_bias = _fit_several(examples, matrix)
-    weights = np.hstack([label_weights * sharpness, several_weights])
-    return _packed([*LABELS, "several"], weights, np.hstack([label_bias * sharpness, several_bias]))
+    several_weights, several_bias = _fit_answers(examples, [example.several for example in examples], matrix)
+    acts_weights, acts_bias = _fit_answers(examples, [example.acts for example in examples], matrix)
+    weights = np.hstack([label_weights, several_weights, acts_weights])
+    bias = np.hstack([label_bias, several_bias, acts_bias])
+    return _packed([*LABELS, "several", "acts"], weights, bias)
+
+
+def averaged_with_layers(model: Linear) -> Linear:
+    """For embeddings that go on with the tuned layers' scores, which get half the say."""
+    meaning = np.vstack([model.meaning, np.eye(len(model.outputs), dtype=np.float32)])
+    return replace(model, step=model.step / 2, meaning=meaning / 2, bias=model.bias / 2)
+
+
+def sharpened(model: Linear, sharpness: float) -> Linear:
+    """With the scores of the labels multiplied."""
+    factors = np.array([sharpness if output in LABELS else 1 for output in model.outputs], np.float32)
+    return replace(
+        model, step=model.step * factors, meaning=model.meaning * factors, bias=model.bias * factors
+    )
 
 
 def best_sharpness(model: Linear, held: Sequence[Example], vectors: dict[str, bytes] | None) -> float:
     """Temperature scaling: the factor that makes the labels of unseen examples likeliest."""
     scores = np.array(
-        [model.scores(example.text, vectors[example.text] if vectors else b"")[:-1] for example in held]
-    )
+        [model.scores(example.text, vectors[example.text] if vectors else b"") for example in held]
+    )[:, : len(LABELS)]
     targets = np.zeros(scores.shape)
     for number, example in enumerate(held):
         for label in example.labels:

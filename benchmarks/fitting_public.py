@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mindloft.workspace.routing.intents import ends
-from mindloft.workspace.routing.signs import read_signs
+from mindloft.workspace.routing.signs import read_signs, without_quotations
 
 _MOST_OF_AN_INTENT = 70
 _FITTED_DIALOGUES = 800
@@ -45,6 +45,7 @@ _SMCALFLOW_PROGRAMS = {
     "follow_up": ("Yield Execute ReviseConstraint",),
     "chat": ("GenericPleasantry", "PleasantryAnythingElseCombined"),
 }
+_ONLY_READS = re.compile(r"^(alarm|reminder|timer) \[IN:GET_|^alarm_query|^(alarm|reminder)/show")
 _WAKE_WORD = re.compile(r"\W*\b(?:olly|alexa|pda|siri)\b[,:]?", re.IGNORECASE)
 
 
@@ -52,10 +53,19 @@ class Row(NamedTuple):
     label: str
     text: str
     language: str = "en"
+    acts: bool | None = None
+    """Whether it asks for something to be done or changed. None where that depends on the turns before."""
+
+
+def acts_by_label(label: str) -> bool | None:
+    if label in ("reminders", "todo", "files", "remember", "cannot"):
+        return True
+    return None if label in ("follow_up", "yes", "no", "image", "speak", "agents", "code") else False
 
 
 def as_read(message: str) -> str:
-    return ends(read_signs(message).text)
+    signs = read_signs(message)
+    return ends(signs.text if signs.position else without_quotations(signs.text))
 
 
 def _lines(path: Path) -> list[Any]:
@@ -70,7 +80,8 @@ def _labelled(
     for intent, text in pairs:
         labels = [label for label, prefixes in mapping.items() if intent.startswith(prefixes)]
         if labels and text != "null":
-            by_intent[intent].append(Row(labels[0], as_read(text)))
+            acts = False if _ONLY_READS.search(intent) else acts_by_label(labels[0])
+            by_intent[intent].append(Row(labels[0], as_read(text), acts=acts))
     drawn = []
     for rows in by_intent.values():
         drawn += random.Random(0).sample(rows, min(len(rows), most or len(rows)))

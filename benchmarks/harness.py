@@ -44,14 +44,17 @@ class Journal:
         if not arguments.resume:
             self._path.unlink(missing_ok=True)
         self._path.touch()
-        self._done: dict[str, Any] = dict(json.loads(line) for line in self._path.read_text().splitlines())
+        self.done: dict[str, Any] = dict(json.loads(line) for line in self._path.read_text().splitlines())
 
     async def item(self, key: str, measure: Callable[[], Awaitable[Any]]) -> Any:
-        if key not in self._done:
-            self._done[key] = await measure()
-            with self._path.open("a") as file:
-                print(json.dumps([key, self._done[key]]), file=file)
-        return self._done[key]
+        if key not in self.done:
+            self.keep(key, await measure())
+        return self.done[key]
+
+    def keep(self, key: str, result: Any) -> None:
+        self.done[key] = result
+        with self._path.open("a") as file:
+            print(json.dumps([key, result]), file=file)
 
 
 @asynccontextmanager

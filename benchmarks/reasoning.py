@@ -3,18 +3,13 @@
 import asyncio
 import json
 import re
-from collections.abc import Awaitable, Callable
 from decimal import Decimal
-from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from functools import partial
 
 from benchmarks.harness import Journal, fresh_mind, parse_arguments, report, run_command
-from mindloft.foundation import hardware
+from benchmarks.reasoning_bare import Bare
 from mindloft.foundation.specs import LocalModel
 from mindloft.mind import Mind
-
-if TYPE_CHECKING:
-    from llama_cpp import Llama
 
 _REPLY_TOKENS = 512
 _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
@@ -30,23 +25,6 @@ def final_figure(reply: str) -> Decimal | None:
     return Decimal((_NUMBER.findall(marked) or _NUMBER.findall(lines[-1]))[-1].replace(",", ""))
 
 
-class Bare:
-    def __init__(self, model: LocalModel) -> None:
-        self._file = model.file
-
-    @cached_property
-    def _model(self) -> "Llama":
-        from llama_cpp import Llama
-
-        threads = hardware.threads()
-        return Llama(self._file, n_ctx=2048, n_threads=threads, n_threads_batch=threads, verbose=False)
-
-    async def answer(self, question: str) -> str:
-        messages = [{"role": "system", "content": "/no_think"}, {"role": "user", "content": question}]
-        done = self._model.create_chat_completion(messages, temperature=0, max_tokens=_REPLY_TOKENS)  # type: ignore[arg-type]
-        return done["choices"][0]["message"]["content"] or ""  # type: ignore[index]
-
-
 async def through_ask(mind: Mind, question: str) -> str:
     turn = await run_command(mind, "ask", text=question, creativity=0, reply_length=_REPLY_TOKENS)
     return str(turn["answer"])
@@ -60,15 +38,20 @@ async def main() -> None:
     async with fresh_mind(arguments.model) as mind:
         if not isinstance(model := mind.pool.chat_model, LocalModel):
             raise SystemExit("The bare side needs a local model. Name one with --model.")
-        sides: dict[str, Callable[[str], Awaitable[str]]] = {
-            "mindloft": partial(through_ask, mind),
-            "bare": Bare(model).answer,
-        }
-        for side in [arguments.only] if arguments.only else sides:
+        questions = [problem["question"] for problem in problems]
+        for side in [arguments.only] if arguments.only else ("mindloft", "bare"):
+            if side == "bare":
+                unanswered = [
+                    (n, text) for n, text in enumerate(questions) if f"bare {n}" not in journal.done
+                ]
+                for number, reply in Bare(model.file, _REPLY_TOKENS).answers(unanswered):
+                    journal.keep(f"bare {number}", reply)
+            else:
+                for number, question in enumerate(questions):
+                    await journal.item(f"{side} {number}", partial(through_ask, mind, question))
             right = 0
             for number, problem in enumerate(problems):
-                reply = await journal.item(f"{side} {number}", partial(sides[side], problem["question"]))
-                right += final_figure(reply) == final_figure(problem["answer"])
+                right += final_figure(journal.done[f"{side} {number}"]) == final_figure(problem["answer"])
             target = 0.8 * len(problems) if side == "mindloft" else None
             report(f"{side}: right, of {len(problems)}", right, at_least=target)
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mindloft.core.encodings import decode, detect_encoding
+from mindloft.core.encodings import decode, decode_html, detect_encoding
 
 WESTERN = [
     "£",
@@ -76,3 +76,8 @@ def test_text_reads_the_same_in_any_usual_encoding(tail, encoding):
 @given(st.binary(max_size=60))
 def test_any_bytes_give_text_that_can_be_stored(data):
     assert len(decode(data).encode()) <= 4 * len(data)
+
+
+def test_a_page_that_declares_no_charset_is_read_as_any_other_text_is():
+    page = "<p>Tea £3.50</p>"
+    assert decode_html(page.encode("cp1252")) == page

@@ -198,3 +198,13 @@ async def test_a_move_keeps_the_mode_and_the_time(mind, granted):
     await call(mind, "move_file", path="a.sh", to="b.sh")
     facts = (granted / "b.sh").stat()
     assert (facts.st_mode & 0o777, facts.st_mtime) == (0o750, 1_000_000)
+
+
+async def test_one_line_is_taken_out_and_every_other_byte_stays(mind, granted):
+    before = "Müller zahlt für Köln\r\n\r\n- red scarf\r\n- red hat\r\n".encode("cp1252")
+    (file := granted / "gifts.txt").write_bytes(before)
+    for words in ("red", "gloves"):
+        await refused_call(mind, "remove_line", path="gifts.txt", line=words)
+    assert file.read_bytes() == before
+    await call(mind, "remove_line", path="gifts.txt", line="the scarf")
+    assert file.read_bytes() == before.replace(b"- red scarf\r\n", b"")

@@ -204,7 +204,7 @@ async def test_a_model_that_runs_on_cannot_clear_what_it_has_just_listed(mind, e
     for text in ("Dentist", "Rent"):
         await call(mind, "set_reminder", text=text, when="in 3 days at 9am")
     engine.says("list_reminders()\nthen()", 'cancel_reminder("Dentist")\ncancel_reminder("Rent")')
-    reply = (await ask(mind, "any alarms set?")).reply
+    reply = (await ask(mind, "get rid of any alarms i dont need")).reply
     assert [made.status for made in reply.calls] == ["done", "declined"]
     assert len(await mind.driver.reminders.all()) == 2
 

@@ -39,7 +39,7 @@ EFFECTS = {
     "delegate": "start_agent message_agent dismiss_agent workflow_lent",
     "remember": "remember correct_memory add_document",
     "erase": "forget_memory",
-    "write": "write_file append_file delete_file undo_file_change copy_file move_file",
+    "write": "write_file append_file remove_line delete_file undo_file_change copy_file move_file",
     "configure": "start_at_login",
     "sandbox": "run_python own_script",
     "open": "open_file",
@@ -264,6 +264,7 @@ async def test_every_change_to_a_file_can_be_undone(mind, granted):
     arguments = {
         "write_file": {"path": "a.txt", "content": "new"},
         "append_file": {"path": "a.txt", "content": "more"},
+        "remove_line": {"path": "a.txt", "line": "old"},
         "delete_file": {"path": "a.txt"},
         "copy_file": {"path": "a.txt", "to": "b.txt"},
         "move_file": {"path": "a.txt", "to": "b.txt"},

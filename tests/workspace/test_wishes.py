@@ -81,8 +81,8 @@ async def test_plain_chat_is_embedded_once_and_a_bare_sum_never(mind, scripted, 
     embedded, call = [], Worker.call
 
     async def noted(self, job, *arguments, **options):
-        if isinstance(job, jobs.Embed) and "multilingual" in str(job):
-            embedded.extend(job.texts)
+        if isinstance(job, jobs.Read):
+            embedded.append(job.text)
         return await call(self, job, *arguments, **options)
 
     monkeypatch.setattr(Worker, "call", noted)

@@ -35,8 +35,10 @@ def decode(data: bytes, charset: str | None = None) -> str:
     return data.decode(detect_encoding(data), errors="replace")
 
 
-def decode_html(data: bytes, charset: str | None = None, url: str | None = None) -> str:
+def decode_html(data: bytes, charset: str | None = None) -> str:
     """As a browser does: by its byte-order mark, then ``charset``, then its own declaration."""
-    from w3lib.encoding import html_to_unicode
+    from w3lib.encoding import html_body_declared_encoding, read_bom, resolve_encoding
 
-    return html_to_unicode(charset and f"text/html; charset={charset}", data, url=url)[1]
+    if read_bom(data)[0]:
+        return decode(data)
+    return decode(data, (charset and resolve_encoding(charset)) or html_body_declared_encoding(data))

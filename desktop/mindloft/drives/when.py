@@ -49,6 +49,8 @@ def find_when(text: str, now: float) -> tuple[Schedule, str] | None:
 def read_when(text: str, now: float) -> Schedule:
     """For a text that is to be nothing but a schedule. Raises InputError, naming what was not understood."""
     text = _tidy(text)
+    if re.fullmatch(DURATION, text, re.IGNORECASE):  # A timer's length.
+        text = f"in {text}"
     repeat, _, first = text.partition(_NEXT)
     if first and TimeWords.read(repeat, now).every:
         return _first_at(read_when(repeat, now), first_moment(read_when(first, now)))

@@ -21,6 +21,7 @@ from mindloft.foundation.engine import Completion, RawCall, Request, Shape
 from mindloft.foundation.scheduler import Assignment
 
 OPEN, CLOSE = "<tool_call>", "</tool_call>"
+OPEN_RESULT = "<tool_response>"
 _SURE_ODDS, _LEAST_ODDS = 0.3, 0.02
 """Of a reply starting with a call. Between the two, the call is written and then given a second look."""
 _CONFIRMED = 0.88
@@ -65,6 +66,12 @@ def called_entry(calls: Sequence[Invocation], source: str = "") -> Entry:
 
 def result_entry(text: str, source: str = "") -> Entry:
     return Entry("user", (_RESULT_START, Segment(Section.ACTIONS, text, source), _RESULT_END))
+
+
+def outcomes_entry(outcomes: Sequence[str], source: str) -> Entry:
+    """Calls and their results as one turn of the model's own, for a model that never calls in this format."""
+    text = Segment(Section.ACTIONS, "\n".join(outcomes), source)
+    return Entry("assistant", (_markup(OPEN_RESULT), text, _markup("</tool_response>")))
 
 
 def calls_in(entry: Entry) -> list[Invocation]:

@@ -37,8 +37,8 @@ class Request(Struct, frozen=True):
     shape: Shape | None = None
     options: tuple[str, ...] = ()
     """Ways in which the reply might start, to be given their odds."""
-    avoid: str = ""
-    """A control token that the reply must not start with."""
+    avoid: tuple[str, ...] = ()
+    """Control tokens that the reply must not start with."""
     tools: tuple[ToolSpec, ...] = ()
     """For a server, which has its own way of offering them."""
     must_call: bool = False

@@ -71,7 +71,7 @@ def word_fits(asked: str, candidates: Sequence[Candidate[T]]) -> list[Fit[T]]:
     scored = []
     for candidate in candidates:
         own = content_words(candidate.text) | set(words(candidate.text))
-        found = {word for word in wanted if any(_alike(word, other) for other in own)}
+        found = {word for word in wanted if any(alike(word, other) for other in own)}
         if telling <= found:
             scored.append(((len(telling & own), len(found)), Fit(candidate.item, found == wanted)))
     best = max((score for score, _ in scored), default=None)
@@ -88,7 +88,7 @@ def none_fits(complaint: str, there: Sequence[str]) -> ToolError:
     return ToolError(f"{complaint} There is: {'; '.join(names)}.")
 
 
-def _alike(one: str, other: str) -> bool:
+def alike(one: str, other: str) -> bool:
     """The same word, or the same but for an ending or a slip of the fingers. Figures must be equal."""
     if one == other:
         return True

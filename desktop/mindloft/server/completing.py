@@ -166,7 +166,8 @@ async def _write(
         return
     if (schema := request.schema) is None:
         done = await assignment.generate(
-            Request(whole, options.reply_length, options.creativity, avoid=OPEN * bool(specs)), reply.follow
+            Request(whole, options.reply_length, options.creativity, avoid=(OPEN,) if specs else ()),
+            reply.follow,
         )
     else:
         asked = Entry.of(

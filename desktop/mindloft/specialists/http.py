@@ -216,6 +216,6 @@ async def _receive(request: Outgoing, response: "httpx2.Response") -> Incoming:
     body = bytes(data[:MOST_BODY_BYTES])
     media_type = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
     charset = response.charset_encoding
-    text = decode_html(body, charset, request.url) if is_html(media_type) else decode(body, charset)
+    text = decode_html(body, charset) if is_html(media_type) else decode(body, charset)
     text = redact(clean(text), request.secrets)
     return Incoming(response.status_code, request.url, media_type, body, text, len(data) == len(body))

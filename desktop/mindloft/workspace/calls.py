@@ -46,7 +46,7 @@ class Action:
 def _trimmed(value: Any) -> Any:
     """A goal passes whole files from call to call, which the chat need not keep."""
     if isinstance(value, dict):
-        return {name: _trimmed(each) for name, each in value.items()}
+        return {name: _trimmed(part) for name, part in value.items()}
     if value == RESULT:
         return "result"
     if isinstance(value, list):
@@ -87,14 +87,14 @@ class Runner:
             self._last = actions[-1]
             return actions
         actions = []
-        for intent in intents:
-            self._last = await self._take(intent)
+        for number, intent in enumerate(intents, 1):
+            self._last = await self._take(intent, show=not _is_shown_again(intent, intents[number:]))
             actions.append(self._last)
             if self._last.call.status == "declined":
                 break
         return actions
 
-    async def _take(self, intent: Intent) -> Action:
+    async def _take(self, intent: Intent, *, show: bool = True) -> Action:
         situation, tool = self._situation, intent.tool
         try:
             intent = self._with_result(intent)
@@ -120,7 +120,7 @@ class Runner:
         except ToolError as error:
             action = self._record(intent, Result(str(error)), "failed", time.perf_counter() - started)
             return replace(action, choices=_choices(intent.call, error))
-        for widget in lay_out(result, tool.name, situation.asked):
+        for widget in lay_out(result, tool.name, situation.asked) if show else ():
             situation.turn.emit(Shown(widget))
         situation.has_acted |= tool.rules.changes
         return self._record(intent, result, "done", time.perf_counter() - started)
@@ -153,6 +153,11 @@ class Runner:
         emit(Called(call))
         emit(Step("called", tool.name if status == "done" else f"{tool.name} ({status})", seconds))
         return Action(call, result, self._round)
+
+
+def _is_shown_again(intent: Intent, later: Sequence[Intent]) -> bool:
+    """Each call on the to-do list gives the whole list, and only the last is up to date."""
+    return intent.tool.group == "todo" and any(other.tool.group == "todo" for other in later)
 
 
 def _takes_result(intent: Intent) -> bool:

@@ -42,7 +42,7 @@ class Situation:
     """Whether text that strangers may have written can have reached a prompt of this turn."""
     has_acted: bool = False
     """Whether a call of this turn has changed something."""
-    reading: Reading = field(default_factory=lambda: Reading({"chat": 1.0}, 0.0, False))
+    reading: Reading = field(default_factory=lambda: Reading({"chat": 1.0}, 0.0))
     """What the classifier made of the message, unless a shortcut took it first."""
     wishes: frozenset[Wish] = frozenset()
     """Like ``reading``, these are not read if a shortcut takes the message."""

@@ -19,9 +19,9 @@ T = TypeVar("T")
 DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 _DEFAULT_AS_ONNX = "Xenova/all-MiniLM-L6-v2"
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
-MULTILINGUAL = "multilingual-MiniLM-L12-int8"
+MULTILINGUAL = "routing-MiniLM-L12-int8"
 """Routing's embedder. It is not named for its source, which a user may have chosen for memory."""
-_MULTILINGUAL_SOURCE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+MULTILINGUAL_SOURCE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _RUN_AS_ONNX = (DEFAULT_EMBEDDER, MULTILINGUAL)
 _MOST_RECENT = 32
 _SILENCE_S, _EXPORT_SILENCE_S = 180.0, 900.0
@@ -89,7 +89,7 @@ class Encoders:
 
         files = ["model.safetensors", "config.json", "tokenizer.json"]
         export = partial(_export, emit=emit, embedder=True)
-        await fetch(_MULTILINGUAL_SOURCE, lambda _: files, self.folder(MULTILINGUAL), emit, export)
+        await fetch(MULTILINGUAL_SOURCE, lambda _: files, self.folder(MULTILINGUAL), emit, export)
 
     async def embed(self, embedder: str, texts: Sequence[str], *, queries: bool = False) -> bytes:
         job = jobs.Embed(str(self.folder(embedder)), embedder in _RUN_AS_ONNX, _clipped(texts), queries)
@@ -100,11 +100,15 @@ class Encoders:
         job = jobs.Embed(str(self.folder(embedder)), embedder in _RUN_AS_ONNX, list(texts), False, True)
         return await self._call(job, bytes)
 
+    async def read(self, text: str, layers: Path) -> bytes:
+        """Routing's embedding, followed by the scores from those fitted layers."""
+        return await self._call(jobs.Read(str(self.folder(MULTILINGUAL)), str(layers), text), bytes)
+
     async def rerank(self, query: str, texts: Sequence[str]) -> list[float]:
         job = jobs.Rerank(str(self.folder(RERANKER)), query[:_MOST_CHARACTERS], _clipped(texts))
         return list(await self._call(job, list[float])) if texts else []
 
-    async def _call(self, job: jobs.Embed | jobs.Rerank, result: type[T]) -> T:
+    async def _call(self, job: jobs.Embed | jobs.Read | jobs.Rerank, result: type[T]) -> T:
         if isinstance(job, jobs.Embed) and len(job.texts) > 1:
             return await self._worker.call(job, result, silence_s=_SILENCE_S)
         key = hashlib.sha256(msgspec.msgpack.encode(job)).digest()

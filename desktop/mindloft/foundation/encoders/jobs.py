@@ -4,6 +4,7 @@ from msgspec import Struct
 
 WORKER = "mindloft.foundation.encoders.worker"
 ONNX_FILE = "onnx/model.onnx"
+SHARED_LAYERS = 8
 
 
 class Embed(Struct, tag=True):
@@ -15,6 +16,15 @@ class Embed(Struct, tag=True):
     queries: bool
     whole: bool = False
     """Whether a text that is too long for the model is read in pieces, and not only from its start."""
+
+
+class Read(Struct, tag=True):
+    """Answered with routing's embedding of a text and then the scores that ``layers`` give it, as floats."""
+
+    folder: str
+    layers: str
+    """An ONNX file, which takes the states of the tokens after ``SHARED_LAYERS`` of the embedder's layers."""
+    text: str
 
 
 class Rerank(Struct, tag=True):
@@ -33,4 +43,4 @@ class Export(Struct, tag=True):
     """An embedder is also quantized to 8 bits. Otherwise it is the reranker."""
 
 
-Job = Embed | Rerank | Export
+Job = Embed | Read | Rerank | Export

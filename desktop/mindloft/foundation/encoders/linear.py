@@ -81,7 +81,7 @@ class Linear:
     """A row for each bucket, in steps of ``step``."""
     step: Floats
     meaning: Floats
-    """A row for each dimension of the embedding; none if words alone decide."""
+    """A row for each of the embedding's first dimensions; none if words alone decide."""
     bias: Floats
 
     @classmethod
@@ -98,6 +98,6 @@ class Linear:
         found = features(text)
         values = np.array(list(found.values()), np.float32)
         by_words = values @ self.words[list(found)] * self.step
-        by_meaning = np.frombuffer(embedding, np.float32) @ self.meaning
+        by_meaning = np.frombuffer(embedding, np.float32)[: len(self.meaning)] @ self.meaning
         scores: Floats = by_words + by_meaning + self.bias
         return scores

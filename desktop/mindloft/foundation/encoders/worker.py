@@ -5,9 +5,9 @@ Only an embedder of the user's own, and the exports, import torch.
 
 import functools
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,19 +28,28 @@ _BATCH = 8
 _INPUTS = ("input_ids", "attention_mask", "token_type_ids")
 
 
+class Batch(NamedTuple):
+    positions: list[int]
+    """Of its texts, among those that were given."""
+    outputs: list[Floats]
+    mask: NDArray[np.int64]
+
+
+@functools.cache
+def _session(path: str) -> Any:
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = hardware.threads()
+    options.add_session_config_entry("session.force_spinning_stop", "1")  # The chat model needs the cores.
+    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+
+
 class OnnxBert:
     def __init__(self, folder: str) -> None:
-        import onnxruntime
         from tokenizers import Tokenizer
 
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = hardware.threads()
-        options.add_session_config_entry(
-            "session.force_spinning_stop", "1"
-        )  # The chat model needs the cores.
-        self._session = onnxruntime.InferenceSession(
-            str(Path(folder, jobs.ONNX_FILE)), options, providers=["CPUExecutionProvider"]
-        )
+        self._session = _session(str(Path(folder, jobs.ONNX_FILE)))
         self._tokenizer = Tokenizer.from_file(str(Path(folder, "tokenizer.json")))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MOST_TOKENS)
@@ -52,32 +61,35 @@ class OnnxBert:
     def fits(self, text: str) -> bool:
         return not self._tokenizer.encode(text).overflowing
 
-    def run(
-        self,
-        inputs: Sequence[str | tuple[str, str]],
-        reduce: Callable[[Floats, Any], Floats],
-        channel: Channel,
-    ) -> Floats:
+    def batches(self, inputs: Sequence[str | tuple[str, str]]) -> Iterator[Batch]:
         """Texts of like length are batched together, so that little time goes on padding."""
         model_ids = None
         if self._pieces_on_disk:
             model_ids = vocabulary.load_pieces(self._tokenizer, self._folder, [str(text) for text in inputs])
         encoded = self._tokenizer.encode_batch(list(inputs))
-        order = np.argsort([len(each.ids) for each in encoded], kind="stable")
-        outputs = []
+        order = np.argsort([len(encoding.ids) for encoding in encoded], kind="stable").tolist()
         for start in range(0, len(order), _BATCH):
-            if channel.pulse():
-                return np.zeros(0, np.float32)
-            batch = [encoded[index] for index in order[start : start + _BATCH]]
+            positions = order[start : start + _BATCH]
+            batch = [encoded[position] for position in positions]
             arrays = np.zeros((3, len(batch), len(batch[-1].ids)), np.int64)
-            for row, each in enumerate(batch):
-                arrays[:, row, : len(each.ids)] = each.ids, each.attention_mask, each.type_ids
+            for row, encoding in enumerate(batch):
+                arrays[:, row, : len(encoding.ids)] = encoding.ids, encoding.attention_mask, encoding.type_ids
             if model_ids is not None:
                 arrays[0] = model_ids[arrays[0]]
-            outputs.append(
-                reduce(self._session.run(None, dict(zip(_INPUTS, arrays, strict=True)))[0], arrays[1])
+            yield Batch(
+                positions, self._session.run(None, dict(zip(_INPUTS, arrays, strict=True))), arrays[1]
             )
-        ordered: Floats = np.concatenate(outputs)[np.argsort(order)]
+
+    def run(
+        self, inputs: Sequence[str | tuple[str, str]], reduce: Callable[[Batch], Floats], channel: Channel
+    ) -> Floats:
+        positions, outputs = [], []
+        for batch in self.batches(inputs):
+            if channel.pulse():
+                return np.zeros(0, np.float32)
+            positions += batch.positions
+            outputs.append(reduce(batch))
+        ordered: Floats = np.concatenate(outputs)[np.argsort(positions)]
         return ordered
 
 
@@ -96,10 +108,16 @@ def _sentence_transformer(folder: str) -> "SentenceTransformer":
         ) from error
 
 
-def _mean_direction(states: Floats, mask: Any) -> Floats:
-    total = (states * mask[:, :, None].astype(np.float32)).sum(axis=1)
+def _mean_direction(batch: Batch) -> Floats:
+    total = (batch.outputs[0] * batch.mask[:, :, None].astype(np.float32)).sum(axis=1)
     unit: Floats = total / np.linalg.norm(total, axis=1, keepdims=True)
     return unit
+
+
+def _read(job: jobs.Read) -> bytes:
+    (batch,) = _onnx(job.folder).batches([job.text])
+    (scores,) = _session(job.layers).run(None, {"states": batch.outputs[1]})
+    return _mean_direction(batch).tobytes() + bytes(scores.tobytes())
 
 
 def _vectors(job: jobs.Embed, texts: list[str], channel: Channel) -> Floats:
@@ -146,8 +164,8 @@ def _export(job: jobs.Export) -> None:
     import torch
     from transformers import BertForSequenceClassification, BertModel
 
-    class FirstOutput(torch.nn.Module):
-        """An embedder's states of the tokens, or a reranker's logits."""
+    class Outputs(torch.nn.Module):
+        """An embedder's states, at the end and after the shared layers; or a reranker's logits."""
 
         def __init__(self) -> None:
             super().__init__()
@@ -155,7 +173,8 @@ def _export(job: jobs.Export) -> None:
             self.model = kind.from_pretrained(job.folder, attn_implementation="eager")
 
         def forward(self, *inputs: torch.Tensor) -> Any:
-            return self.model(**dict(zip(_INPUTS, inputs, strict=True)))[0]
+            result = self.model(**dict(zip(_INPUTS, inputs, strict=True)), output_hidden_states=job.embedder)
+            return (result[0], result.hidden_states[jobs.SHARED_LAYERS]) if job.embedder else result[0]
 
     target = Path(job.folder, jobs.ONNX_FILE)
     target.parent.mkdir(exist_ok=True)
@@ -164,15 +183,15 @@ def _export(job: jobs.Export) -> None:
     axes = {name: {0: "batch", 1: "tokens"} for name in _INPUTS}
     example = (mask * 100, mask, mask * 0)
     torch.onnx.export(
-        FirstOutput().eval(), example, partial, input_names=list(_INPUTS), dynamic_axes=axes, dynamo=False
+        Outputs().eval(), example, partial, input_names=list(_INPUTS), dynamic_axes=axes, dynamo=False
     )
     if job.embedder:
-        _quantize(partial)
+        quantize(partial)
         vocabulary.move_pieces_out(Path(job.folder))
     commit_file(partial, target)
 
 
-def _quantize(path: Path) -> None:
+def quantize(path: Path) -> None:
     """The reduced range keeps sums from overflowing on processors without VNNI, so all compute alike."""
     from onnxruntime.quantization import quantize_dynamic
 
@@ -183,9 +202,11 @@ def _handle(job: jobs.Job, channel: Channel) -> object:
     match job:
         case jobs.Embed():
             return _embed(job, channel)
+        case jobs.Read():
+            return _read(job)
         case jobs.Rerank():
             pairs = [(job.query, text) for text in job.texts]
-            return _onnx(job.folder).run(pairs, lambda logits, _: logits[:, 0], channel).tolist()
+            return _onnx(job.folder).run(pairs, lambda batch: batch.outputs[0][:, 0], channel).tolist()
         case jobs.Export():
             _export(job)
             return True

@@ -76,7 +76,7 @@ class Runner:
         odds = self._odds(request.options)
         if not request.max_tokens:
             self._logits_after = prompt
-        if request.avoid and self.model.is_control(token := self._first_token(request.avoid)):
+        for token in filter(self.model.is_control, map(self._first_token, request.avoid)):
             self.context.logits()[token] = -np.inf
         splitter = _splitter(segments, channel)
         count, ending, unread = self._write(request, splitter, channel)

@@ -49,6 +49,10 @@ class TextFile:
             raise ToolError(f"{name} is not text, so it was left as it is.")
         return cls(name, data, codec, text)
 
+    @property
+    def lines(self) -> list[str]:
+        return _split(self.text.removeprefix(_MARK).removesuffix(_DOS_END))[0]
+
     def appended(self, content: str) -> bytes:
         """The old bytes, and then ``content`` on lines of its own."""
         old = self.text.removeprefix(_MARK)

@@ -7,12 +7,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
 
+from msgspec import Meta
+
 from mindloft.core.declaring import Parameters, about, declare
 from mindloft.core.encodings import decode
-from mindloft.core.errors import ToolError
+from mindloft.core.errors import AmbiguousError, ToolError
 from mindloft.core.text import literal
 from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.core.widgets import DiffWidget, FileWidget, Widget
+from mindloft.memory.picking import Candidate, best_fits
 from mindloft.memory.readers.formats import OLD_OFFICE, RICH
 from mindloft.specialists.builtin.file_changes import FileChanges, contents, undoing
 from mindloft.specialists.builtin.places import Places, lacks_folder, shown
@@ -42,6 +45,13 @@ class Append(Parameters):
     content: str
 
 
+class RemoveLine(Parameters):
+    """Take one entry out of a file that is a list."""
+
+    path: str
+    line: Annotated[str, Meta(pattern=r"\w", description="Some of its words")]
+
+
 class Delete(Parameters):
     """Delete a file."""
 
@@ -60,6 +70,20 @@ def _rewritten(name: str, before: bytes | None, content: str) -> bytes:
 
 def _appended(name: str, before: bytes | None, content: str) -> bytes:
     return TextFile.read(name, before or b"").appended(content)
+
+
+def _without_line(name: str, before: bytes | None, words: str) -> bytes:
+    if before is None:
+        raise ToolError(f"There is no file “{name}”.")
+    file = TextFile.read(name, before)
+    lines = file.lines
+    filled = [Candidate(n, line, (line.strip(),)) for n, line in enumerate(lines) if line.strip()]
+    numbers = [fit.item for fit in best_fits(words, filled)]
+    if not numbers:
+        raise ToolError(f"No line of {name} fits “{words}”.")
+    if len(numbers) > 1:
+        raise AmbiguousError("line", [lines[number].strip() for number in numbers])
+    return file.rewritten("".join(f"{line}\n" for n, line in enumerate(lines) if n != numbers[0]))
 
 
 def _difference(name: str, before: bytes, after: bytes) -> DiffWidget:
@@ -96,6 +120,7 @@ class FileWriting:
                 examples="Append or add a line, row or note to a file.",
                 **to_text,
             ),
+            declare("remove_line", RemoveLine, self.remove_line, "files", **to_text | {"composed": ()}),
             declare(
                 "delete_file",
                 Delete,
@@ -125,6 +150,12 @@ class FileWriting:
         path = self._text_file(given.path, context)
         return await self._change(
             path, lambda old: _appended(path.name, old, given.content), "added to", context
+        )
+
+    async def remove_line(self, given: RemoveLine, context: RunContext) -> Result:
+        path = self._text_file(given.path, context)
+        return await self._change(
+            path, lambda old: _without_line(path.name, old, given.line), "took a line out of", context
         )
 
     async def delete(self, given: Delete, context: RunContext) -> Result:

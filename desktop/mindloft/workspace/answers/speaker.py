@@ -10,7 +10,7 @@ from mindloft.core.errors import ModelError
 from mindloft.core.events import Emit, Event, Notice, Output, Progress, Reworded, Step
 from mindloft.core.text import plural
 from mindloft.core.thought import Section, Segment, Thought
-from mindloft.foundation.calling import OPEN
+from mindloft.foundation.calling import OPEN, OPEN_RESULT
 from mindloft.foundation.engine import Completion, Request
 from mindloft.foundation.scheduler import Assignment, Scheduler
 from mindloft.foundation.specs import LocalModel
@@ -102,7 +102,7 @@ class Speaker:
                 thought=await self.thought(situation, brief, assignment),
                 cache_key=situation.chat_id,
                 opener=(Segment(Section.DIALOG, start, f"message:{turn.reply.id}"),) if start else (),
-                avoid=OPEN,  # The history holds calls, and only a policy may make one.
+                avoid=(OPEN, OPEN_RESULT),  # The history holds calls, and only a policy may make one.
                 pictures=brief.pictures if assignment.model.sees else (),
                 continued=not wanted.thinking,  # Thinking is left out of the history.
             )

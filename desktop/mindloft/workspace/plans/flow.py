@@ -13,7 +13,7 @@ from mindloft.workspace.plans.surroundings import Surroundings
 
 WRITING = ("write_file", "append_file")
 PLACING = ("copy_file", "move_file")
-CHANGING_FILES = (*WRITING, *PLACING, "delete_file")
+CHANGING_FILES = (*WRITING, *PLACING, "remove_line", "delete_file")
 PICKING_ROWS = ("filter_rows", "sort_rows", "highest_rows", "lowest_rows")
 GROUPING = ("total_per", "average_per", "count_per")
 _FIGURES = (

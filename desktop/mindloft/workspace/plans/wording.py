@@ -18,6 +18,7 @@ _TASKS = {
     "read_file": "Read {path}",
     "write_file": "Write {content} to {path}",
     "append_file": "Add {content} to the end of {path}",
+    "remove_line": "Take the line with {line} out of {path}",
     "copy_file": "Copy {path} to {to}",
     "move_file": "Move {path} to {to}",
     "delete_file": "Delete {path}",

@@ -23,7 +23,7 @@ CANNOT = "cannot"
 NO_ARGUMENTS: Schema = {"type": "object", "properties": {}}
 _MOST_FAILURES = 2
 _ASKED_TO_REMEMBER = 0.6
-_COPIED = ("path", "url")
+_COPIED = ("path", "url", "items")
 """The arguments of built-in tools that must come from the conversation. A model may reword the others."""
 _NAMING = ("about", "item")
 """Those that pick out one of the user's things."""
@@ -66,7 +66,10 @@ class Choices:
         handled = len(taken) + len(self.unmet.impossible)
         failed = {action.call.tool for action in taken if not action.succeeded}
         made_good = {action.call.tool for action in taken if action.succeeded}
-        return bool(failed - made_good) or (self.situation.reading.has_several and handled < 2)
+        reading = self.situation.reading
+        return bool(failed - made_good) or (
+            reading.has_several and reading.label != "follow_up" and handled < 2
+        )
 
     def guesses_figures(self, call: Invocation, taken: Sequence[Action]) -> bool:
         """A computed card must not rest on an amount of the user's that nobody has read."""
@@ -91,8 +94,9 @@ class Choices:
     ) -> list[Intent]:
         """``shown`` is whatever the model saw besides the conversation. A call is never made twice."""
         made, intents = [action.invocation for action in taken], []
+        known = f"{self._known(taken)}\n{shown}"
         for call in calls:
-            if call in made or _changes_nothing(call):
+            if call in made or _changes_nothing(call) or _takes_back(call, taken):
                 continue
             made.append(call)
             if call.tool == CANNOT:
@@ -101,7 +105,7 @@ class Choices:
                 undone = await undoing(self.situation, self.toolbox)
                 self.unmet.nothing_to_undo = not undone
                 intents += [intent for intent in undone if intent.call not in made]
-            elif intent := self._grounded(self.tools[call.tool], call, taken, shown):
+            elif intent := self._grounded(self.tools[call.tool], call, taken, known):
                 intents.append(intent)
         unspoken = [intent for intent in intents if self._touches_unspoken(intent)]
         if len(unspoken) > 1 or taken:
@@ -122,9 +126,8 @@ class Choices:
         spoken = content_words(" ".join([situation.asked, *changed]))
         return intent.tool.rules.changes and bool(names) and not mentioned(names, spoken, least=0.01)
 
-    def _grounded(self, tool: Tool, call: Invocation, taken: Sequence[Action], shown: str) -> Intent | None:
+    def _grounded(self, tool: Tool, call: Invocation, taken: Sequence[Action], known: str) -> Intent | None:
         """A required argument that is empty, or was made up, is asked for."""
-        known = f"{self._known(taken)}\n{shown}"
         evidence = Evidence(known)
         # An error lists what there is. A second try must not settle for one of those that nobody spoke of.
         retried = any(not action.succeeded and action.call.tool == tool.name for action in taken)
@@ -164,6 +167,15 @@ class Choices:
 
 def _changes_nothing(call: Invocation) -> bool:
     return call.tool == "correct_memory" and call.arguments.get("old") == call.arguments.get("new")
+
+
+def _takes_back(call: Invocation, taken: Sequence[Action]) -> bool:
+    """Asked whether there is more to do, a small model may cancel what it has just set or moved."""
+    changed = [action.call.arguments for action in taken if action.call.undo]
+    names = {arguments.get(name) for arguments in changed for name in ("text", *_NAMING)} - {None}
+    return call.tool in ("cancel_reminder", "remove_todo") and any(
+        call.arguments.get(n) in names for n in _NAMING
+    )
 
 
 def _changes_first(intents: list[Intent]) -> list[Intent]:

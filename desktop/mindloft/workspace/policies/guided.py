@@ -18,31 +18,34 @@ from mindloft.memory.words import content_words
 from mindloft.workspace.answers.research import LOOK_UP, Findings
 from mindloft.workspace.calls import Action, Intent
 from mindloft.workspace.policies.choosing import CANNOT, NO_ARGUMENTS, Choices, taking
+from mindloft.workspace.policies.narrowing import CALCULATOR, allowed
 from mindloft.workspace.policies.opening import is_example, opening
 from mindloft.workspace.policies.plain import Plain
 from mindloft.workspace.policies.transcript import REPLY, THEN, Transcript
 from mindloft.workspace.policies.undoing import UNDO
-from mindloft.workspace.routing.labels import family_of
 from mindloft.workspace.working_memory.layout import drive_segments
 from mindloft.workspace.working_memory.state import Note
 
 _OWN_FUNCTIONS = {UNDO: NO_ARGUMENTS, THEN: NO_ARGUMENTS, REPLY: NO_ARGUMENTS, CANNOT: taking("what")}
 _CALL_TOKENS, _LEAST_ROOM = 1024, 200
-_MAY_WANT_WORDS = ("chat", "code", "follow_up", "yes", "no", "web", "speak")
 _WORKING_ON_RESULTS = ("calculator", "convert_units", "days_between", "write_file", "append_file")
-_MAY_BE_IMPOSSIBLE = ("cannot", "web", "image", "follow_up", "calendar", "reminders")
-_UNLIKELY, _PLAUSIBLE = 0.02, 0.3
-_CALCULATOR = "calculator"
 
 
 async def read_opening(assignment: Assignment, tools: Sequence[Tool]) -> None:
     """Make the opening's snapshot ahead of the first request, which would otherwise wait for it."""
-    functions = (
-        {tool.name: tool.parameters for tool in tools} | {LOOK_UP: taking("question")} | _OWN_FUNCTIONS
-    )
-    fixed, engine = opening(functions), assignment.engine
-    if isinstance(engine, Lease) and await engine.measure(fixed, False) < engine.context - _LEAST_ROOM:
+    functions = {tool.name: tool.parameters for tool in tools} | {LOOK_UP: taking("question")}
+    engine = assignment.engine
+    if isinstance(engine, Lease) and (fixed := await _opening_that_fits(functions | _OWN_FUNCTIONS, engine)):
         await engine.prime(fixed, lambda: None, ignore)
+
+
+async def _opening_that_fits(functions: notation.Functions, engine: Engine, after: Thought = ()) -> Thought:
+    """Empty if even the shortest leaves no room for calls."""
+    for examples in (None, 4, 1):
+        fixed = opening(functions, examples)
+        if await engine.measure((*fixed, *after), False) < engine.context - _LEAST_ROOM:
+            return fixed
+    return ()
 
 
 class Guided:
@@ -67,10 +70,10 @@ class Guided:
         for action in taken[self._seen :]:
             self._transcript.add_result(action.call, situation.asked, situation.turn.reply.id)
         self._seen = len(taken)
-        calls = await self._choose(first=not taken)
+        calls = await self._choose(taken)
         sound = [call for call in calls if not choices.guesses_figures(call, taken)]
         if sound != calls and not taken:  # It has to look the figure up first.
-            sound = [*await self._choose(first=True, without=_CALCULATOR), Invocation(THEN, {})]
+            sound = [*await self._choose(taken, without=CALCULATOR), Invocation(THEN, {})]
         calls = sound
         self._goes_on = any(call.tool == THEN for call in calls)
         lines = (notation.write(call, self._functions[call.tool]) for call in calls)
@@ -91,19 +94,20 @@ class Guided:
             isinstance(data, Findings) and data.has_loose_rows for data in found
         ):
             return False
-        has_its_sum = last.call.tool == _CALCULATOR and last.succeeded and last.round > 1
+        has_its_sum = last.call.tool == CALCULATOR and last.succeeded and last.round > 1
         return (self._goes_on and not has_its_sum) or choices.seems_unfinished(taken)
 
-    async def _choose(self, *, first: bool, without: str = "") -> list[Invocation]:
+    async def _choose(self, taken: Sequence[Action], without: str = "") -> list[Invocation]:
         turn, started = self._situation.turn, time.perf_counter()
         turn.emit(Progress("Choosing a tool"))
 
         async def write(assignment: Assignment) -> str:
             turn.credit(assignment.model)
-            fixed = await self._opening_that_fits(assignment.engine)
-            thought = (*fixed, *self._transcript.entries)
+            entries = self._transcript.entries
+            if not (fixed := await _opening_that_fits(self._functions, assignment.engine, entries)):
+                raise ModelUnavailableError("the message is too long to be read together with the tools.")
             request = Request(
-                thought, _CALL_TOKENS, shape=self._shape(first=first, without=without), primer=len(fixed)
+                (*fixed, *entries), _CALL_TOKENS, shape=self._shape(taken, without), primer=len(fixed)
             )
             return (await assignment.generate(request)).text.strip()
 
@@ -137,41 +141,10 @@ class Guided:
             has_read = has_read or (call.tool in tools and tools[call.tool].rules.outside)
         return None
 
-    async def _opening_that_fits(self, engine: Engine) -> Thought:
-        for examples in (None, 4, 1):
-            fixed = opening(self._functions, examples)
-            if (
-                await engine.measure((*fixed, *self._transcript.entries), False)
-                < engine.context - _LEAST_ROOM
-            ):
-                return fixed
-        raise ModelUnavailableError("the message is too long to be read together with the tools.")
-
-    def _shape(self, *, first: bool, without: str) -> Shape:
-        """No tool can be called that neither the message, the turns before it nor the state points to.
-
-        Nor can a plain command be answered in words, which is how a small model comes to pretend.
-        """
-        situation, offer = self._situation, self._choices.offer
-        reading = situation.reading
-        possible = offer.possible | {note.group for note in self._notes if note.group != "memory"}
-        barred = {tool.name for tool in offer.everyday if family_of(tool) not in possible}
-        if offer.only_files_answer:
-            barred = set(self._functions) - {LOOK_UP, _CALCULATOR, THEN}
-        after_documents = any(message.route == "documents" for message in situation.recent[-4:])
-        of_files = after_documents or reading.share("documents") > _UNLIKELY or reading.may_have_several
-        if not (situation.documents and of_files):
-            barred.add(LOOK_UP)
-        if not any(call.undo for message in situation.recent for call in message.calls):
-            barred.add(UNDO)
-        if reading.label not in _MAY_BE_IMPOSSIBLE and reading.share("cannot") + reading.several < _PLAUSIBLE:
-            barred.add(CANNOT)
-        functions = {
-            name: schema for name, schema in self._functions.items() if name not in {*barred, REPLY, without}
-        }
-        words = (*_MAY_WANT_WORDS, "documents") if LOOK_UP in barred else _MAY_WANT_WORDS
-        may_reply = not first or (reading.share(*words) > _UNLIKELY and not offer.ordered)
-        return Shape(words=(f"{REPLY}()",) if may_reply else (), functions=functions)
+    def _shape(self, taken: Sequence[Action], without: str) -> Shape:
+        names = allowed(self._choices, self._notes, taken) - {without}
+        functions = {name: schema for name, schema in self._functions.items() if name in names - {REPLY}}
+        return Shape(words=(f"{REPLY}()",) if REPLY in names else (), functions=functions)
 
     def _more_functions(self) -> list[Segment]:
         def line(name: str, schema: Schema, description: str) -> str:

@@ -147,7 +147,8 @@ class Native:
         everyday = [
             tool
             for tool in offer.everyday
-            if (self._capable or family_of(tool) in possible) and tool.group not in context.tools_off
+            if (self._capable or (family_of(tool) in possible and offer.permits(tool)))
+            and tool.group not in context.tools_off
         ]
         if self._situation.documents:
             everyday.append(self._choices.reporter.research.tool)

@@ -1,4 +1,4 @@
-"""What a message asks for, by logistic regressions whose weights benchmarks/fitting.py writes."""
+"""What a message asks for, by small models whose weights benchmarks/fitting.py writes."""
 
 import asyncio
 import functools
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from mindloft.core.errors import MindloftError
 from mindloft.core.folders import RESOURCES
-from mindloft.foundation.encoders.encoders import MULTILINGUAL, Encoders
+from mindloft.foundation.encoders.encoders import Encoders
 from mindloft.workspace.routing.signs import read_signs, without_quotations
 from mindloft.workspace.routing.wishes import Wish, wishes_in
 
@@ -22,10 +22,13 @@ LABELS = (
 )  # fmt: skip
 WEIGHTS = RESOURCES / "routing" / "intents.npz"
 WORDS_ONLY_WEIGHTS = RESOURCES / "routing" / "intents-words.npz"
-"""In both files the outputs are the labels, and last the log-odds of several requests."""
+"""In both files the outputs are the labels, and then the log-odds of ``several`` and of ``acts``."""
+LAYERS = RESOURCES / "routing" / "intents.onnx"
+"""Some of the embedder's upper layers, tuned to give the same outputs. ``WEIGHTS`` adds them to its own."""
 
 _START_CHARACTERS, _END_CHARACTERS = 240, 160
 _SEVERAL, _PERHAPS_SEVERAL = 0.5, 0.3
+_PERHAPS_ACTS = 0.25
 _MOST_CORRECTIONS, _NEARLY_THE_SAME = 300, 0.6
 
 Labelled = Sequence[tuple[str, str]]
@@ -38,6 +41,8 @@ class Reading:
     """A probability for each label. They sum to 1."""
     several: float
     """The probability that the message holds two or more separate requests."""
+    acts: float = 1.0
+    """The probability that it asks for something to be done or changed, and is no question or remark."""
     corrected: bool = False
     """Whether the user's correction of a message in nearly the same words decided it."""
 
@@ -52,6 +57,10 @@ class Reading:
     @property
     def may_have_several(self) -> bool:
         return self.several > _PERHAPS_SEVERAL
+
+    @property
+    def may_act(self) -> bool:
+        return self.acts > _PERHAPS_ACTS
 
     def share(self, *labels: str) -> float:
         return sum(odds for label, odds in self.odds.items() if label in labels)
@@ -83,8 +92,9 @@ def reading_of(model: "Linear", text: str, embedding: bytes = b"") -> Reading:
     from mindloft.foundation.encoders.linear import sigmoid, softmax
 
     scores = model.scores(text, embedding)
-    odds = dict(zip(model.outputs[:-1], softmax(scores[:-1]).tolist(), strict=True))
-    return Reading(odds, sigmoid(scores[-1]))
+    odds = dict(zip(LABELS, softmax(scores[: len(LABELS)]).tolist(), strict=True))
+    several, acts = scores[len(LABELS) :]
+    return Reading(odds, sigmoid(several), sigmoid(acts))
 
 
 @functools.cache
@@ -127,7 +137,7 @@ class Classifier:
     async def _embedding(self, text: str) -> bytes:
         if self._encoders.multilingual_ready:
             with suppress(MindloftError):  # A damaged embedder must not stop a chat.
-                return await self._encoders.embed(MULTILINGUAL, [spoken(text)])
+                return await self._encoders.read(spoken(text), LAYERS)
         return b""
 
     async def _corrected(self, text: str) -> str:

@@ -17,11 +17,15 @@ from mindloft.workspace.policies.opening import everyday_names
 from mindloft.workspace.routing.labels import family_for, family_of
 from mindloft.workspace.routing.signs import FILE, LINK, ORDERING
 from mindloft.workspace.situation import Situation
+from mindloft.workspace.verify.figures import figures_in
 
 _NEVER_OFFERED = ("forget_memory", "search_documents", "search_memory", "undo_file_change", "run_python")
 """Unless the message names them. ``forget``, ``look_up``, ``undo`` and the coding policy stand for these."""
 _MOST_OWN, _MOST_BUILT_IN = 3, 3
 _POSSIBLE, _LIKELY, _PROBABLE = 0.02, 0.15, 0.3
+_TRACE = 0.01
+_WITH_SUMS = ("calculator", "documents", "follow_up", "units", "files")
+_STORES = ("reminders", "todo", "memory", "files")
 _CLOSE = 0.25
 _RULED_OUT = 0.12
 _FITTING, _SURELY_FITTING = 0.42, 0.62
@@ -34,7 +38,8 @@ class Offer:
     """Those beyond the everyday ones that bear on this message or the turns before it."""
     possible: frozenset[str]
     """The families that the message or the turns before it give any reason to use."""
-
+    may_change: bool
+    """False for a question or a remark, on which a small model is apt to act."""
     ordered: bool
     """Whether the message is the documented "Use NAME…", after which a model would invent the result."""
     only_files_answer: bool
@@ -43,6 +48,10 @@ class Offer:
     @property
     def tools(self) -> list[Tool]:
         return [*self.others, *self.everyday]
+
+    def permits(self, tool: Tool) -> bool:
+        """``forget`` changes nothing yet, but it is a step towards that."""
+        return self.may_change or not (tool.rules.changes or tool.name == "forget")
 
 
 @dataclass(frozen=True)
@@ -81,16 +90,22 @@ class Offers:
         ]
         others = [tool for tool in _distinct([*called_for, *usable]) if tool not in everyday]
         least = max(_POSSIBLE, _RULED_OUT * max(situation.reading.odds.values()) ** 2)
-        possible = {"calculator", *(family for family, share in odds.items() if share > least)}
+        possible = {family for family, share in odds.items() if share > least}
+        if figures_in(situation.text) or situation.reading.share(*_WITH_SUMS) > _POSSIBLE:
+            possible.add("calculator")
         possible |= {family_of(tool) for tool in [*called_for, *recent]}
         refers_to_words = not recent and situation.reading.share("follow_up", "yes") > _LIKELY
-        if refers_to_words or situation.reading.may_have_several:  # The odds say little of what it needs.
+        if refers_to_words:  # The odds say nothing of what it needs.
             possible |= {family_of(tool) for tool in everyday}
+        if situation.reading.may_have_several:  # The longer request takes most of the odds.
+            possible |= {family for family, share in odds.items() if share > _TRACE}
+            possible |= {family_of(tool) for tool in everyday if not tool.rules.changes} - set(_STORES)
         order = ORDERING.match(situation.asked)
         ordered = any(order and order[1] == tool.name for tool in called_for)
-        return Offer(
-            everyday, others, frozenset(possible), ordered, not called_for and asks_only_of_files(situation)
-        )
+        may_change = bool(called_for) or _may_ask_for_a_change(situation)
+        after_files = any(tool.group == "files" for tool in recent)
+        only_files = not (called_for or after_files) and _asks_only_of_files(situation)
+        return Offer(everyday, others, frozenset(possible), may_change, ordered, only_files)
 
     async def _best(self, situation: Situation, tools: Sequence[Tool]) -> list[Tool]:
         """A small model is drawn to what stands next to the message, so it must outrank the everyday."""
@@ -106,10 +121,17 @@ class Offers:
         return [(by_name[match.name], match.score) for match in matches]
 
 
-def asks_only_of_files(situation: Situation) -> bool:
+def _asks_only_of_files(situation: Situation) -> bool:
     reading = situation.reading
     wants_more = reading.share("reminders", "todo", "remember", "files", "calendar", "cannot") > _LIKELY
     return bool(situation.documents) and reading.label == "documents" and not wants_more
+
+
+def _may_ask_for_a_change(situation: Situation) -> bool:
+    """The classifier sees one message, so it cannot judge an answer to a question."""
+    previous, reading = situation.previous, situation.reading
+    was_asked = previous and previous.text.endswith("?") and reading.label != "no"
+    return reading.may_act or bool(was_asked) or not situation.is_users_own
 
 
 def _odds_of_families(situation: Situation) -> dict[str, float]:

@@ -28,7 +28,7 @@ from mindloft.workspace.routing.signs import FILE, LINK, read_signs, without_quo
 from mindloft.workspace.situation import Situation
 from mindloft.workspace.working_memory.state import State
 
-_PLAIN, _SURE = 0.7, 0.9
+_LIKELIER, _PLAIN, _SURE = 0.5, 0.7, 0.9
 _CHANGING = ("reminders", "todo", "remember", "files", "cannot")
 _NEEDING_A_TOOL = ("reminders", "todo", "remember", "files", "calendar", "image", "agents")
 _LONG, _MOST_HEAD_WORDS = 160, 20
@@ -48,14 +48,14 @@ class Router:
         """Have the classifier read the message. What a parser finds in it rules some labels in or out."""
         situation.wishes = await self.classifier.wishes(situation.prose)
         if situation.request.sources_only:
-            situation.reading = Reading({"documents": 1.0}, 0.0, False)
+            situation.reading = Reading({"documents": 1.0}, 0.0)
             return
         signs = read_signs(situation.asked)
         reading = await self._classify(signs.text if signs.position else without_quotations(signs.text))
         if reading.corrected:
             situation.reading = reading
         elif read_signs(situation.text).code or code_to_run(situation):
-            situation.reading = Reading({"code": 1.0}, 0.0, False)
+            situation.reading = Reading({"code": 1.0}, 0.0)
         else:
             labels = set(reading.odds) - set(CHESS)
             if signs.position:  # It is about that position, unless it is surely something else.
@@ -113,7 +113,7 @@ class Router:
             return await self._model_policy(situation, reporter, lead, called_for)
         if await reporter.research.accounts_for(situation.text, by_itself=situation.is_follow_up):
             return Plain(reporter)
-        if reading.label == "code" and (reading.share("code") > _SURE or not situation.is_follow_up):
+        if reading.share("code") > (_SURE if situation.is_follow_up else _LIKELIER):
             return Coding(situation, self.speaker, await self.offers.toolbox.get(RUN_PYTHON))
         # A capable model chooses for itself, unless files were attached to be read.
         if (lead != "capable" or situation.attachments) and await self._is_plain(situation, reporter):
@@ -140,7 +140,7 @@ class Router:
         if _answers_in_its_own_way(situation):
             return True
         if _leans_on_earlier_turns(situation):
-            return reading.share("chat") >= _PLAIN
+            return _is_a_remark(situation)
         if reading.has_several and reading.share("chat", "code") < _PLAIN:
             return False
         if reading.share(*WORDS_ALONE) >= _PLAIN and reading.label != "documents":
@@ -192,6 +192,14 @@ def _answers_in_its_own_way(situation: Situation) -> bool:
     )
     was_taught = situation.examples.quoted or situation.examples.exchanges
     return has_no_tools or (bool(was_taught) and situation.reading.label in ("cannot", "web"))
+
+
+def _is_a_remark(situation: Situation) -> bool:
+    """What sounds like an order only by its subject, as "last time we had to cancel" does, is one too."""
+    reading = situation.reading
+    if reading.may_act:
+        return reading.share("chat", "no") >= _PLAIN
+    return reading.share("chat", "no", "cannot", "remember") >= _LIKELIER
 
 
 def _leans_on_earlier_turns(situation: Situation) -> bool:

@@ -19,7 +19,7 @@ _WARY, _TRUSTING = 1.5, -2.5
 _OPENING_SENTENCES = 3
 """A model that pretends does so at once. Past these, only figures are still held back."""
 _WANTS_A_CHANGE = ("reminders", "todo", "remember", "cannot", "follow_up")
-_IMITATED_CALL = re.compile(r"<.?tool_call>")
+_IMITATED_CALL = re.compile(r"<.?tool_(call|response)>")
 
 
 class ClaimGuard:

@@ -5,10 +5,10 @@ from datetime import datetime
 
 from mindloft.agents.agent import Agent
 from mindloft.chats.history import History, Past
-from mindloft.core.calls import Invocation, as_text
+from mindloft.core.calls import Invocation, ToolCall, as_text
 from mindloft.core.text import shorten
 from mindloft.core.thought import Entry, Section, Segment, Thought
-from mindloft.foundation.calling import called_entry, result_entry
+from mindloft.foundation.calling import called_entry, outcomes_entry, result_entry
 from mindloft.foundation.engine import Engine
 from mindloft.foundation.profiles import Profile
 
@@ -16,7 +16,7 @@ ENTRY_TOKENS = 12
 """An allowance for the template's markup around each message."""
 
 _MOST_CHARACTERS_A_TOKEN = 8
-_CLOCK_STEP_S = 120
+_CLOCK_STEP_S, _STALE_STEPS = 120, 30
 _SHORTEST_END, _LONGEST_END = 300, 1000
 _PAST_VALUE, _PAST_RESULT = 200, 500
 _GAP = "\n\n[…]\n\n"
@@ -32,26 +32,36 @@ def compose(
     if history.summary:
         lead = "\n\nYour notes on the earlier part of this conversation:\n"
         system += [Segment(Section.SUMMARY, lead, "prompt:notes"), history.summary]
-    past = [entry for message in history.messages for entry in entries_of(message)]
+    past = [entry for message in history.messages for entry in entries_of(message, profile)]
     if past and past[0].role == "assistant":  # Many templates insist that the user speaks first.
         past.insert(0, Entry("user", (Segment(Section.DIALOG, "…"),)))
     return (Entry("system", tuple(system)), *past, *exchanges, Entry("user", tuple(newest)))
 
 
-def entries_of(past: Past) -> list[Entry]:
-    """Shown our sentences of confirmation as its own, a model would write more with no call behind."""
+def entries_of(past: Past, profile: Profile) -> list[Entry]:
+    """Shown our sentences of confirmation as its own, a model would write more with no call behind.
+
+    A guided model takes a result in the user's turn for the user's words, and has no use for the arguments.
+    """
     if not past.calls:
         return [past.entry]
-    source, entries = f"message:{past.message_id}", []
+    source = f"message:{past.message_id}"
+    if profile.guided:
+        return [outcomes_entry([f"{call.tool}: {_outcome(call)}" for call in past.calls], source)]
+    entries = []
     for call in past.calls:
         arguments = {
             name: value if len(as_text(value)) <= _PAST_VALUE else shorten(as_text(value), _PAST_VALUE)
             for name, value in call.arguments.items()
         }
-        result = shorten(call.result, _PAST_RESULT)
         entries.append(called_entry([Invocation(call.tool, arguments)], source))
-        entries.append(result_entry(result if call.status == "done" else f"Not done. {result}", source))
+        entries.append(result_entry(_outcome(call), source))
     return entries
+
+
+def _outcome(call: ToolCall) -> str:
+    result = shorten(call.result, _PAST_RESULT)
+    return result if call.status == "done" else f"Not done. {result}"
 
 
 def drive_segments(agent: Agent) -> list[Segment]:
@@ -60,12 +70,18 @@ def drive_segments(agent: Agent) -> list[Segment]:
 
 
 def date_segments(timestamp: float, history: History) -> list[Segment]:
-    """The date and time, unless the model was told them a moment ago. Small models echo a bracketed stamp."""
-    source = f"clock:{int(timestamp // _CLOCK_STEP_S)}"
-    if any(each.source == source for past in history.messages for each in past.entry.segments):
+    """The date and time, unless the model was told them a moment ago. Small models echo a bracketed stamp.
+
+    Between a tool's result and the user's thanks, it makes a small model apologise for having no clock.
+    """
+    step = int(timestamp // _CLOCK_STEP_S)
+    sources = (segment.source for past in history.messages for segment in past.entry.segments)
+    told = [int(source.removeprefix("clock:")) for source in sources if source.startswith("clock:")]
+    after_result = history.messages and history.messages[-1].calls
+    if step in told or (after_result and step - max(told, default=step) < _STALE_STEPS):
         return []
     now = datetime.fromtimestamp(timestamp)
-    return [Segment(Section.DATE, f"It is now {now:%A} {now.day} {now:%B %Y, %H:%M}.\n\n", source)]
+    return [Segment(Section.DATE, f"It is now {now:%A} {now.day} {now:%B %Y, %H:%M}.\n\n", f"clock:{step}")]
 
 
 def two_ends(text: str) -> tuple[str, str]:

@@ -3,20 +3,18 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
-from difflib import get_close_matches
 from itertools import islice
 from pathlib import PurePath
 
 from mindloft.core.text import shorten
 from mindloft.core.thought import Section, Segment
-from mindloft.memory.picking import telling_words
+from mindloft.memory.picking import alike, telling_words
 from mindloft.memory.words import content_words
 from mindloft.specialists.builtin.places import Places, shown
 from mindloft.workspace.situation import Situation
 
 _MOST_SHOWN = 3
 _MOST_FILES = 500
-_ALIKE, _SHORTEST_MISSPELT = 0.8, 5
 
 Names = Callable[[], Awaitable[list[str]]]
 
@@ -62,13 +60,6 @@ class State:
         return mentioned(names, asked, lambda name: PurePath(name).stem)
 
 
-def _is_among(word: str, asked: set[str]) -> bool:
-    """In a short word, one letter makes another word."""
-    return word in asked or (
-        len(word) >= _SHORTEST_MISSPELT and bool(get_close_matches(word, asked, 1, _ALIKE))
-    )
-
-
 def mentioned(
     names: Iterable[str], asked: set[str], words_of: Callable[[str], str] = str, least: float = 0.5
 ) -> list[str]:
@@ -76,7 +67,7 @@ def mentioned(
 
     def overlap(name: str) -> float:
         own = telling_words(words_of(name))
-        return sum(_is_among(word, asked) for word in own) / max(len(own), 1)
+        return sum(any(alike(word, other) for other in asked) for word in own) / max(len(own), 1)
 
     scores = {name: overlap(name) for name in names}
     best = sorted((name for name in scores if scores[name] >= least), key=lambda name: -scores[name])

@@ -62,7 +62,7 @@ async def _newest_that_fit(engine: Engine, messages: Sequence[Past], limit: int)
     """The longest run of whole exchanges at the end that fits in ``limit`` tokens."""
     start, total = len(messages), 0
     for position in reversed(range(len(messages))):
-        texts = [entry.text[: max(limit, 0) * 16] for entry in entries_of(messages[position])]
+        texts = [entry.text[: max(limit, 0) * 16] for entry in entries_of(messages[position], engine.profile)]
         total += ENTRY_TOKENS * len(texts) + sum(await engine.count(texts))
         if total > limit:
             break

@@ -1,0 +1,57 @@
+"""What a small model is left to write when the user asks for no change, or for only one."""
+
+import pytest
+
+from tests.support.helpers import ask, call
+
+pytestmark = pytest.mark.usefixtures("encoders")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "text",
+    [
+        "i keep putting the boiler one off haha",
+        "did i already cancel the boiler reminder or not",
+        "is that every day or only the once?",
+        "no",
+    ],
+)
+async def test_a_remark_or_a_question_leaves_no_way_to_change_anything(mind, engine, text):
+    await call(mind, "set_reminder", text="Service the boiler", when="in 3 days at 9am")
+    await ask(mind, "remind me tomorrow at 9am to feed the cat")
+    engine.says('cancel_reminder("Service the boiler")')
+    reply = (await ask(mind, text)).reply
+    assert reply.calls == ()
+    assert len(await mind.driver.reminders.texts()) == 2
+
+
+async def test_a_turn_does_not_take_back_its_own_change(mind, engine):
+    engine.says('set_reminder("Vet", "in 2 hours")', 'cancel_reminder("Vet")')
+    await ask(mind, "ping me in 2 hours about the vet and also put oats on my shopping list")
+    assert engine.unsaid == []
+    assert await mind.driver.reminders.texts() == ["Vet"]
+
+
+async def test_an_item_that_nobody_named_is_asked_for(mind, engine):
+    engine.says('add_todo(["Vitamin C"])')
+    reply = (await ask(mind, "add irn bru to my groceries")).reply
+    assert await mind.workshop.todos.open_tasks() == []
+    assert reply.text.endswith("?")
+
+
+async def test_two_changes_to_the_list_show_it_once(mind, engine):
+    await call(mind, "add_todo", items=["Milk"])
+    engine.says('remove_todo("Milk")\nadd_todo(["oats"])')
+    (checklist,) = (await ask(mind, "take milk off my list and add oats")).reply.widgets
+    assert [item.text for item in checklist.items] == ["oats"]
+
+
+async def test_the_reply_to_thanks_reads_a_result_and_neither_arguments_nor_the_clock(mind, engine):
+    await ask(mind, "remind me tomorrow at 9am to feed the cat")
+    engine.says("You are welcome.")
+    await ask(mind, "great, thanks a lot")
+    (made,) = engine.calls
+    assert "<tool_response>set_reminder: Set for" in made.prompt
+    assert "arguments" not in made.prompt
+    assert "It is now" not in made.prompt
