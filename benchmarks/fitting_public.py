@@ -32,7 +32,7 @@ _HWU64 = {
         "takeaway_order", "transport_taxi", "transport_ticket", "email_query/",
     ),
     "chat": ("qa_factoid", "qa_definition", "cooking_recipe", "general_joke", "general_praise"),
-    "follow_up": ("general_explain", "general_repeat"),
+    "follow_up": ("general_explain", "general_repeat", "general_confirmation"),
 }  # fmt: skip
 _XSID = {
     "reminders": ("alarm", "reminder"),
@@ -45,7 +45,7 @@ _SMCALFLOW_PROGRAMS = {
     "follow_up": ("Yield Execute ReviseConstraint",),
     "chat": ("GenericPleasantry", "PleasantryAnythingElseCombined"),
 }
-_ONLY_READS = re.compile(r"^(alarm|reminder|timer) \[IN:GET_|^alarm_query|^(alarm|reminder)/show")
+_ONLY_READS = re.compile(r"^(alarm|reminder|timer) \[IN:GET_|^alarm_query|^general_|^(alarm|reminder)/show")
 _WAKE_WORD = re.compile(r"\W*\b(?:olly|alexa|pda|siri)\b[,:]?", re.IGNORECASE)
 
 

@@ -1,4 +1,4 @@
-"""The bare model with its own template, greedy. Several problems are decoded at once, which halves the wait."""
+"""The bare model with its own template, greedy. Several problems are decoded at once, to save time."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field

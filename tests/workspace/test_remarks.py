@@ -40,10 +40,10 @@ async def test_an_item_that_nobody_named_is_asked_for(mind, engine):
     assert reply.text.endswith("?")
 
 
-async def test_two_changes_to_the_list_show_it_once(mind, engine):
+async def test_two_terse_orders_are_both_carried_out_and_the_list_is_shown_once(mind, engine):
     await call(mind, "add_todo", items=["Milk"])
     engine.says('remove_todo("Milk")\nadd_todo(["oats"])')
-    (checklist,) = (await ask(mind, "take milk off my list and add oats")).reply.widgets
+    (checklist,) = (await ask(mind, "remove milk, add oats")).reply.widgets
     assert [item.text for item in checklist.items] == ["oats"]
 
 
@@ -55,3 +55,26 @@ async def test_the_reply_to_thanks_reads_a_result_and_neither_arguments_nor_the_
     assert "<tool_response>set_reminder: Set for" in made.prompt
     assert "arguments" not in made.prompt
     assert "It is now" not in made.prompt
+
+
+async def test_what_is_removed_is_not_added_again(mind, engine):
+    await call(mind, "add_todo", items=["olive oil"])
+    engine.says('remove_todo("olive oil")\nadd_todo(["oil"])')
+    await ask(mind, "take the oil off my list")
+    assert await mind.workshop.todos.open_tasks() == []
+
+
+async def test_what_is_undone_is_not_done_again(mind, engine):
+    await call(mind, "add_todo", items=["Book car service"])
+    engine.says('complete_todo("Book car service")', 'undo()\ncomplete_todo("car service")')
+    await ask(mind, "mark the car service as done")
+    await ask(mind, "oh undo that")
+    assert await mind.workshop.todos.open_tasks() == ["Book car service"]
+
+
+async def test_no_other_change_may_stand_in_for_one_that_failed(mind, engine):
+    await call(mind, "add_todo", items=["Milk"])
+    engine.says('remove_todo("cream")', 'complete_todo("Milk")')
+    reply = (await ask(mind, "take cream off my list, we have milk", allow=["*"])).reply
+    assert "does not allow" in reply.error
+    assert await mind.workshop.todos.open_tasks() == ["Milk"]

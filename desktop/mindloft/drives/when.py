@@ -23,7 +23,7 @@ from mindloft.drives.recurrence import (
 from mindloft.drives.time_words import DURATION, Duration, TimeWords
 
 _OFFSET = re.compile(rf"({DURATION}) (before|after) (?!now\b)(.+)", re.IGNORECASE)
-_SHIFT = re.compile(rf"(?:by )?({DURATION}) (later|earlier)\W*", re.IGNORECASE)
+_SHIFT = re.compile(rf"(?:by |in )?({DURATION}) (later|earlier)\W*", re.IGNORECASE)
 _BARE_HOUR = re.compile(r"\d\d?(\.\d\d)?")
 _NEXT = ", next "
 """Between a repeat and its first time, as the reminder tools print them."""

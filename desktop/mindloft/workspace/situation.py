@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _ASKED_CHARACTERS = 600
 _MOST_SENTENCES = 2
+_PLAUSIBLE = 0.3
 _ACTING = ("tool", "documents", "remember")
 
 
@@ -68,6 +69,17 @@ class Situation:
     def is_follow_up(self) -> bool:
         """Whether a recent reply did, found or asked for something that this message may refer to."""
         return any(message.route in _ACTING for message in self.recent[-3:] if message.role == "assistant")
+
+    @property
+    def brings_own_text(self) -> bool:
+        """Whether it is a task with its material below it, which the user's library has no part in."""
+        if self.attached or self.attachments or self.request.sources_only:
+            return False
+        return "\n" in self.text.strip() and self.reading.share("documents") < _PLAUSIBLE
+
+    @property
+    def was_asked(self) -> bool:
+        return bool(self.previous and self.previous.text.endswith("?"))
 
     @property
     def is_users_own(self) -> bool:

@@ -27,6 +27,7 @@ NOT_IN_FILES = "I could not find the answer in your files."
 _ASK_A_TEAM = "To have every file read, give this to a hierarchy on the Teams page."
 _SHEETS = (*TABULAR, ".xlsx", ".xlsm")
 _MOST_PASSAGES = 4
+_LIKELY_THEIRS, _SURELY_THEIRS = 0.5, 0.85
 _RELEVANT_LOGIT = -1.0
 _POINTED_AT_LOGIT = -7.0
 """Enough when the user has pointed at their files, or attached the one that matched."""
@@ -60,9 +61,8 @@ class Answering:
         """``looked`` says that a model took the message for a question about the user's files."""
         if excerpts and await self.answer_from(situation, excerpts):
             return
-        only_theirs = (
-            looked and situation.reading.label in ("documents", "follow_up") and not situation.recalled
-        )
+        surely_theirs = situation.reading.share("documents", "follow_up") > _SURELY_THEIRS
+        only_theirs = looked and surely_theirs and not situation.recalled
         if uncomputed and not situation.request.sources_only and not _sure_memories(situation):
             situation.answer("documents", uncomputed)
         elif situation.request.sources_only or only_theirs:
@@ -70,7 +70,9 @@ class Answering:
         elif situation.documents and _LISTED.search(situation.asked):
             situation.answer("documents", f"A search of your files found none. {_ASK_A_TEAM}")
         else:
-            pointed = (looked and not situation.recalled) or _ABOUT_FILES.search(situation.asked)
+            likely = situation.reading.share("documents", "follow_up") > _LIKELY_THEIRS
+            named = _ABOUT_FILES.search(situation.asked) and not situation.brings_own_text
+            pointed = named or (looked and likely and not situation.recalled)
             expected = situation.reading.label == "documents" and not _sure_memories(situation)
             in_files = situation.documents and (pointed or (excerpts and expected))
             if in_files or situation.attachments or situation.abridged:

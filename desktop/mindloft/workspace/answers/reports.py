@@ -50,6 +50,8 @@ class Reporter:
         self._whole = whole
 
     async def report(self, taken: Sequence[Action], unmet: Unmet | None = None) -> None:
+        if unmet is not None and not unmet and taken and _were_no_sums(taken):
+            taken = ()  # A model chose them. The user's own sum gets its error.
         if not taken and not unmet:
             await self._answer([await self.research.for_message()], asked_for=False)
             if unmet is not None and unmet.remedy and self._situation.turn.reply.route == "chat":
@@ -158,6 +160,11 @@ class Reporter:
         known = " ".join([situation.text, *(message.text for message in situation.recent), *read])
         if stray := stray_figures(prose, known):
             self._emit(Notice(f"Check {', '.join(stray[:5])}: not found in what the tools gave."))
+
+
+def _were_no_sums(taken: Sequence[Action]) -> bool:
+    """What the calculator cannot take, such as an equation, can still be worked in words."""
+    return all(action.call.tool == "calculator" and action.call.status == "failed" for action in taken)
 
 
 def _findings(action: Action) -> Findings:

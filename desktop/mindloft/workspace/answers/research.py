@@ -22,6 +22,7 @@ from mindloft.workspace.situation import Situation
 
 LOOK_UP = "look_up"
 _SEARCH_S = 3600.0
+_TALK = 0.6
 _RELEVANT_LOGIT, _ANSWERING_LOGIT = -1.0, 1.0
 
 
@@ -85,9 +86,18 @@ class Research:
     async def _choose(self, question: str) -> Candidate | None:
         if question not in self._chosen:
             chosen = await self._tables.choose(self.situation, question)
+            if chosen and chosen.plan.unknown and self._is_talk(question):
+                chosen = None
             loose = chosen and not (chosen.plan.anchors or chosen.plan.period or chosen.plan.of_rows)
             self._chosen[question] = None if loose and await self._is_written_down(question) else chosen
         return self._chosen[question]
+
+    def _is_talk(self, question: str) -> bool:
+        """Any sentence with "spend" or "total" in it fits a statement in part."""
+        situation = self.situation
+        return (
+            question == situation.text and not situation.attached and situation.reading.share("chat") > _TALK
+        )
 
     async def _is_written_down(self, question: str) -> bool:
         """A question about the deposit also reads as a total of deposits, but a lease answers it."""
@@ -104,6 +114,8 @@ class Research:
 
     async def _find(self, question: str, *, asked_for: bool) -> Findings:
         situation = self.situation
+        if situation.brings_own_text and not asked_for:
+            return Findings(question)
         if whole := documents_to_cover(situation, question):
             return Findings(question, to_cover=whole)
         outcome = await self._compute(question)

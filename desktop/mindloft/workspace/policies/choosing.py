@@ -1,7 +1,7 @@
 """What the guided and the native policy share: turning a model's calls into intents, and when to stop."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from mindloft.core.calls import Invocation, Schema
 from mindloft.core.events import Notice
@@ -12,12 +12,12 @@ from mindloft.memory.words import content_words
 from mindloft.specialists.toolbox import Toolbox
 from mindloft.workspace.answers.reports import Reporter, Unmet
 from mindloft.workspace.calls import Action, Intent
+from mindloft.workspace.policies.restraint import NAMING, restrained
 from mindloft.workspace.policies.undoing import UNDO, undoing
 from mindloft.workspace.routing.offers import Offer
 from mindloft.workspace.situation import Situation
 from mindloft.workspace.verify.arguments import COMPOSED, Evidence, without_inventions
 from mindloft.workspace.verify.figures import figures_in, is_guessed
-from mindloft.workspace.working_memory.state import mentioned
 
 CANNOT = "cannot"
 NO_ARGUMENTS: Schema = {"type": "object", "properties": {}}
@@ -25,8 +25,6 @@ _MOST_FAILURES = 2
 _ASKED_TO_REMEMBER = 0.6
 _COPIED = ("path", "url", "items")
 """The arguments of built-in tools that must come from the conversation. A model may reword the others."""
-_NAMING = ("about", "item")
-"""Those that pick out one of the user's things."""
 
 
 def taking(*names: str) -> Schema:
@@ -35,6 +33,11 @@ def taking(*names: str) -> Schema:
         "properties": {name: {"type": "string"} for name in names},
         "required": [*names],
     }
+
+
+def failures(taken: Sequence[Action]) -> list[Action]:
+    """Those of the last round."""
+    return [action for action in taken if action.round == taken[-1].round and not action.succeeded]
 
 
 @dataclass
@@ -64,12 +67,10 @@ class Choices:
     def seems_unfinished(self, taken: Sequence[Action]) -> bool:
         """A failure may be made good, and a message with several requests has had only one."""
         handled = len(taken) + len(self.unmet.impossible)
-        failed = {action.call.tool for action in taken if not action.succeeded}
-        made_good = {action.call.tool for action in taken if action.succeeded}
         reading = self.situation.reading
-        return bool(failed - made_good) or (
-            reading.has_several and reading.label != "follow_up" and handled < 2
-        )
+        has_more = reading.has_several and reading.label != "follow_up" and handled < 2
+        never_worked = {action.call.tool for action in taken} - {a.call.tool for a in taken if a.succeeded}
+        return bool(failures(taken) or never_worked) or has_more
 
     def guesses_figures(self, call: Invocation, taken: Sequence[Action]) -> bool:
         """A computed card must not rest on an amount of the user's that nobody has read."""
@@ -94,9 +95,10 @@ class Choices:
     ) -> list[Intent]:
         """``shown`` is whatever the model saw besides the conversation. A call is never made twice."""
         made, intents = [action.invocation for action in taken], []
+        undone: list[Intent] = []
         known = f"{self._known(taken)}\n{shown}"
         for call in calls:
-            if call in made or _changes_nothing(call) or _takes_back(call, taken):
+            if call in made or _changes_nothing(call):
                 continue
             made.append(call)
             if call.tool == CANNOT:
@@ -104,27 +106,10 @@ class Choices:
             elif call.tool == UNDO:
                 undone = await undoing(self.situation, self.toolbox)
                 self.unmet.nothing_to_undo = not undone
-                intents += [intent for intent in undone if intent.call not in made]
             elif intent := self._grounded(self.tools[call.tool], call, taken, known):
                 intents.append(intent)
-        unspoken = [intent for intent in intents if self._touches_unspoken(intent)]
-        if len(unspoken) > 1 or taken:
-            intents = [replace(intent, doubtful=intent in unspoken) for intent in intents]
-        return _changes_first(intents)[: self.most_calls - len(taken)]
-
-    def _touches_unspoken(self, intent: Intent) -> bool:
-        """Whether it changes one of the user's things that neither their message nor the last change names.
-
-        One such call is how "the second one" looks. Several, or one picked from a list that the model has
-        itself just read, may be a model running on, and are put to the user.
-        """
-        situation = self.situation
-        names = [str(intent.call.arguments[name]) for name in _NAMING if name in intent.call.arguments]
-        changed = (
-            [call.result for call in situation.previous.calls if call.undo] if situation.previous else []
-        )
-        spoken = content_words(" ".join([situation.asked, *changed]))
-        return intent.tool.rules.changes and bool(names) and not mentioned(names, spoken, least=0.01)
+        intents = restrained(intents, self.situation, taken, after_undo=bool(undone))
+        return _changes_first([*undone, *intents])[: self.most_calls - len(taken)]
 
     def _grounded(self, tool: Tool, call: Invocation, taken: Sequence[Action], known: str) -> Intent | None:
         """A required argument that is empty, or was made up, is asked for."""
@@ -132,7 +117,7 @@ class Choices:
         # An error lists what there is. A second try must not settle for one of those that nobody spoke of.
         retried = any(not action.succeeded and action.call.tool == tool.name for action in taken)
         if retried and not all(
-            evidence.supports(call.arguments[n], {}) for n in _NAMING if n in call.arguments
+            evidence.supports(call.arguments[n], {}) for n in NAMING if n in call.arguments
         ):
             return None
         given = {name: value for name, value in call.arguments.items() if value != "" or name == "content"}
@@ -167,15 +152,6 @@ class Choices:
 
 def _changes_nothing(call: Invocation) -> bool:
     return call.tool == "correct_memory" and call.arguments.get("old") == call.arguments.get("new")
-
-
-def _takes_back(call: Invocation, taken: Sequence[Action]) -> bool:
-    """Asked whether there is more to do, a small model may cancel what it has just set or moved."""
-    changed = [action.call.arguments for action in taken if action.call.undo]
-    names = {arguments.get(name) for arguments in changed for name in ("text", *_NAMING)} - {None}
-    return call.tool in ("cancel_reminder", "remove_todo") and any(
-        call.arguments.get(n) in names for n in _NAMING
-    )
 
 
 def _changes_first(intents: list[Intent]) -> list[Intent]:

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from mindloft.chats.records import Message
 from mindloft.core.tools import Tool
 from mindloft.workspace.answers.research import LOOK_UP
 from mindloft.workspace.calls import Action
-from mindloft.workspace.policies.choosing import CANNOT, Choices
+from mindloft.workspace.policies.choosing import CANNOT, Choices, failures
 from mindloft.workspace.policies.transcript import REPLY, THEN
 from mindloft.workspace.policies.undoing import UNDO
 from mindloft.workspace.routing.labels import family_of
@@ -14,32 +15,42 @@ from mindloft.workspace.working_memory.state import Note
 
 CALCULATOR = "calculator"
 _MAY_WANT_WORDS = ("chat", "code", "follow_up", "yes", "no", "web", "speak")
-_UNLIKELY, _PLAUSIBLE = 0.02, 0.3
+_ANSWERED_BY_A_LIST = ("reminders", "todo", "calendar")
+_UNLIKELY, _PLAUSIBLE, _LIKELY = 0.02, 0.15, 0.6
 
 
 def allowed(choices: Choices, notes: Sequence[Note], taken: Sequence[Action]) -> set[str]:
     """Only what the message, the turns before it or the state points to."""
     situation, offer = choices.situation, choices.offer
     if offer.only_files_answer:
-        names = {LOOK_UP, CALCULATOR, THEN}
+        names = {LOOK_UP, CALCULATOR}
     else:
-        names = {THEN, *(tool.name for tool in _tools(choices, notes))}
+        names = {tool.name for tool in _tools(choices, notes, taken)}
         if _may_be_about_documents(situation):
             names.add(LOOK_UP)
-        if offer.may_change and any(call.undo for message in situation.recent for call in message.calls):
+        if offer.may_change and not taken and _has_changed_something(situation.recent):
             names.add(UNDO)
-        if all(action.succeeded for action in taken) and _may_be_impossible(situation):
+        if not failures(taken) and _may_be_impossible(situation):
             names.add(CANNOT)
+    if offer.may_change or situation.reading.label not in _ANSWERED_BY_A_LIST or not names:
+        names.add(THEN)
     if taken or _may_want_words(choices, can_look_up=LOOK_UP in names):
         names.add(REPLY)
     return names
 
 
-def _tools(choices: Choices, notes: Sequence[Note]) -> list[Tool]:
-    offer = choices.offer
+def _tools(choices: Choices, notes: Sequence[Note], taken: Sequence[Action]) -> list[Tool]:
+    """A change that failed may be tried again, but no other may be made in its place."""
+    offer, failed = choices.offer, {action.call.tool for action in failures(taken)}
     families = offer.possible | {note.group for note in notes if note.group != "memory"}
     tools = [*offer.others, *(tool for tool in offer.everyday if family_of(tool) in families)]
+    if any(tool.rules.changes for tool in tools if tool.name in failed):
+        return [tool for tool in tools if tool.name in failed or not tool.rules.changes]
     return [tool for tool in tools if offer.permits(tool)]
+
+
+def _has_changed_something(messages: Sequence[Message]) -> bool:
+    return any(call.undo for message in messages for call in message.calls)
 
 
 def _may_be_about_documents(situation: Situation) -> bool:
@@ -52,14 +63,14 @@ def _may_be_about_documents(situation: Situation) -> bool:
 def _may_be_impossible(situation: Situation) -> bool:
     """Left this way out, a model takes it whenever it is unsure how to make a change."""
     reading = situation.reading
-    if reading.label in ("web", "image"):
+    if reading.share("web", "image") > _LIKELY:
         return True
-    if reading.label in ("follow_up", "reminders", "calendar") and reading.may_act:
-        changed_lately = any(call.undo for message in situation.recent[-1:] for call in message.calls)
-        if situation.previous and not changed_lately:
-            return True
-    least = _UNLIKELY if reading.may_have_several else _PLAUSIBLE / 2
-    return reading.share("cannot") > least and (reading.may_act or reading.label == "cannot")
+    if not reading.may_act and reading.label != "cannot":
+        return False
+    follows_a_look = situation.previous and not _has_changed_something(situation.recent[-1:])
+    if follows_a_look and reading.label in ("follow_up", "reminders", "calendar"):
+        return True
+    return reading.share("cannot", "web") > (_UNLIKELY if reading.may_have_several else _PLAUSIBLE)
 
 
 def _may_want_words(choices: Choices, *, can_look_up: bool) -> bool:
@@ -69,5 +80,7 @@ def _may_want_words(choices: Choices, *, can_look_up: bool) -> bool:
         return False
     if not offer.may_change and reading.label in ("remember", "cannot"):
         return True
+    if can_look_up and reading.share("documents") > _LIKELY:
+        return False
     labels = _MAY_WANT_WORDS if can_look_up else (*_MAY_WANT_WORDS, "documents")
     return reading.share(*labels) > _UNLIKELY or (not offer.may_change and choices.situation.is_follow_up)

@@ -23,9 +23,8 @@ _NEVER_OFFERED = ("forget_memory", "search_documents", "search_memory", "undo_fi
 """Unless the message names them. ``forget``, ``look_up``, ``undo`` and the coding policy stand for these."""
 _MOST_OWN, _MOST_BUILT_IN = 3, 3
 _POSSIBLE, _LIKELY, _PROBABLE = 0.02, 0.15, 0.3
-_TRACE = 0.01
+_TRACE, _CERTAIN = 0.01, 0.9
 _WITH_SUMS = ("calculator", "documents", "follow_up", "units", "files")
-_STORES = ("reminders", "todo", "memory", "files")
 _CLOSE = 0.25
 _RULED_OUT = 0.12
 _FITTING, _SURELY_FITTING = 0.42, 0.62
@@ -89,20 +88,11 @@ class Offers:
             if tool.name not in _NEVER_OFFERED and not unavailable(tool, situation.context)
         ]
         others = [tool for tool in _distinct([*called_for, *usable]) if tool not in everyday]
-        least = max(_POSSIBLE, _RULED_OUT * max(situation.reading.odds.values()) ** 2)
-        possible = {family for family, share in odds.items() if share > least}
-        if figures_in(situation.text) or situation.reading.share(*_WITH_SUMS) > _POSSIBLE:
-            possible.add("calculator")
-        possible |= {family_of(tool) for tool in [*called_for, *recent]}
-        refers_to_words = not recent and situation.reading.share("follow_up", "yes") > _LIKELY
-        if refers_to_words:  # The odds say nothing of what it needs.
-            possible |= {family_of(tool) for tool in everyday}
-        if situation.reading.may_have_several:  # The longer request takes most of the odds.
-            possible |= {family for family, share in odds.items() if share > _TRACE}
-            possible |= {family_of(tool) for tool in everyday if not tool.rules.changes} - set(_STORES)
+        may_change = bool(called_for) or _may_ask_for_a_change(situation)
+        possible = _possible_families(situation, recent, everyday, may_change=may_change)
+        possible |= {family_of(tool) for tool in called_for}
         order = ORDERING.match(situation.asked)
         ordered = any(order and order[1] == tool.name for tool in called_for)
-        may_change = bool(called_for) or _may_ask_for_a_change(situation)
         after_files = any(tool.group == "files" for tool in recent)
         only_files = not (called_for or after_files) and _asks_only_of_files(situation)
         return Offer(everyday, others, frozenset(possible), may_change, ordered, only_files)
@@ -129,9 +119,31 @@ def _asks_only_of_files(situation: Situation) -> bool:
 
 def _may_ask_for_a_change(situation: Situation) -> bool:
     """The classifier sees one message, so it cannot judge an answer to a question."""
-    previous, reading = situation.previous, situation.reading
-    was_asked = previous and previous.text.endswith("?") and reading.label != "no"
-    return reading.may_act or bool(was_asked) or not situation.is_users_own
+    reading = situation.reading
+    answers = situation.was_asked and reading.label not in ("no", "chat")
+    fills_a_form = situation.was_asked and situation.recent[-1].widgets and reading.label != "no"
+    return reading.may_act or answers or bool(fills_a_form) or not situation.is_users_own
+
+
+def _possible_families(
+    situation: Situation, recent: Sequence[Tool], everyday: Sequence[Tool], *, may_change: bool
+) -> set[str]:
+    reading, odds = situation.reading, _odds_of_families(situation)
+    least = max(_POSSIBLE, _RULED_OUT * reading.share(reading.label) ** 2)
+    if reading.may_have_several:  # The longer request takes most of the odds.
+        least = _TRACE
+    possible = {family for family, share in odds.items() if share > least}
+    if reading.may_have_several:
+        possible |= {"calculator", "units", "dates", "calendar"}
+    if figures_in(situation.text) or reading.share(*_WITH_SUMS) > _POSSIBLE:
+        possible.add("calculator")
+    if reading.share("calendar") < _CERTAIN:
+        possible |= {family_of(tool) for tool in recent}
+    after_documents = situation.previous and situation.previous.route == "documents"
+    refers_to_words = not recent and reading.share("follow_up", "yes") > _LIKELY
+    if refers_to_words and (may_change or not after_documents):  # The odds say nothing of what it needs.
+        possible |= {family_of(tool) for tool in everyday}
+    return possible
 
 
 def _odds_of_families(situation: Situation) -> dict[str, float]:

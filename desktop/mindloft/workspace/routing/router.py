@@ -21,6 +21,7 @@ from mindloft.workspace.policies.direct import Direct
 from mindloft.workspace.policies.guided import Guided
 from mindloft.workspace.policies.native import Native
 from mindloft.workspace.policies.plain import Plain
+from mindloft.workspace.routing.clauses import with_second_order
 from mindloft.workspace.routing.intents import Classifier, Reading
 from mindloft.workspace.routing.labels import CHESS, WORDS_ALONE, route_of
 from mindloft.workspace.routing.offers import Offers
@@ -69,8 +70,10 @@ class Router:
         """In "Keep this: …" the request stands before the colon, and what follows it would drown it out."""
         reading = await self.classifier.read(text)
         head, colon, _ = text.partition(": ")
-        if reading.corrected or not colon or not 2 < len(head.split()) <= _MOST_HEAD_WORDS:
+        if reading.corrected:
             return reading
+        if not colon or not 2 < len(head.split()) <= _MOST_HEAD_WORDS:
+            return await with_second_order(reading, text, self.classifier)
         of_head = await self.classifier.read(f"{head}:")
         return of_head if of_head.label == "remember" else reading
 
@@ -135,7 +138,7 @@ class Router:
             return False
         # A word problem is better worked in words than in one sum, and a choice would read it all twice.
         is_long = len(situation.text) > _LONG and not LINK.search(situation.asked)
-        if is_long and reading.share(*_NEEDING_A_TOOL) < _UNLIKELY:
+        if is_long and reading.share(*_NEEDING_A_TOOL) < (_PLAIN if situation.brings_own_text else _UNLIKELY):
             return True
         if _answers_in_its_own_way(situation):
             return True
@@ -197,16 +200,15 @@ def _answers_in_its_own_way(situation: Situation) -> bool:
 def _is_a_remark(situation: Situation) -> bool:
     """What sounds like an order only by its subject, as "last time we had to cancel" does, is one too."""
     reading = situation.reading
-    if reading.may_act:
+    if reading.may_act or situation.was_asked:
         return reading.share("chat", "no") >= _PLAIN
     return reading.share("chat", "no", "cannot", "remember") >= _LIKELIER
 
 
 def _leans_on_earlier_turns(situation: Situation) -> bool:
     """Besides what a call left behind, an offer that the last reply made in words can be taken up."""
-    previous = situation.previous
-    takes_offer = previous and previous.text.endswith("?") and situation.reading.label == "yes"
-    return not situation.attachments and (situation.is_follow_up or bool(takes_offer))
+    takes_offer = situation.was_asked and situation.reading.label == "yes"
+    return not situation.attachments and (situation.is_follow_up or takes_offer)
 
 
 def _names_something_to_open(situation: Situation) -> bool:

@@ -12,10 +12,11 @@ from mindloft.workspace.verify.figures import stray_figures
 from mindloft.workspace.verify.sentences import kind_of_sentence
 
 NOTHING_DONE = "Nothing was done: I made no change. If you want one, say exactly what to set, add or change."
+NOTHING_CHANGED = "I have left everything as it is."
 NOT_FOUND = "I could not find that in your files, or in what I remember."
 NOT_COMPUTED = "I have not worked that out from your data, so I have no figure. Ask it as a whole question."
 _LIKELY, _SURELY = 0.7, 0.85
-_WARY, _TRUSTING = 1.5, -2.5
+_WARY, _HALF_TRUSTING, _TRUSTING = 1.5, -1.0, -2.5
 _OPENING_SENTENCES = 3
 """A model that pretends does so at once. Past these, only figures are still held back."""
 _WANTS_A_CHANGE = ("reminders", "todo", "remember", "cannot", "follow_up")
@@ -91,7 +92,8 @@ class ClaimGuard:
             kind_of_sentence(sentence, self._suspicion) if self._sentences < _OPENING_SENTENCES else "other"
         )
         if kind == "claim" and not self._may_be_true(sentence):
-            return NOTHING_DONE
+            reading = self._situation.reading
+            return NOTHING_DONE if reading.may_act and reading.label != "no" else NOTHING_CHANGED
         if kind == "no_access" and self._situation.documents:
             return NOT_FOUND
         so_far = self._written[: self._passed] + sentence
@@ -112,6 +114,8 @@ def _suspicion(situation: Situation) -> float:
     wants_change = reading.share("reminders", "todo", "remember", "cannot") > _LIKELY
     if wants_change and not any(call.status == "done" for call in calls):
         return _WARY
+    if situation.previous and any(call.undo for call in situation.previous.calls):
+        return _HALF_TRUSTING if reading.label == "chat" else 0.0
     in_words = ("chat", "code", "documents") if situation.is_follow_up else set(WORDS_ALONE) - {"yes"}
     if reading.share(*in_words) > _SURELY:
         return -math.inf

@@ -15,6 +15,7 @@ from mindloft.workspace.situation import Situation
 
 _MOST_SHOWN = 3
 _MOST_FILES = 500
+_NAMED_LOGIT = -2.5
 
 Names = Callable[[], Awaitable[list[str]]]
 
@@ -47,7 +48,8 @@ class State:
             for (group, heading), names in found.items()
             if names and group not in off
         ]
-        facts = [found.memory for found in situation.recalled if found.memory.kind in ("user", "knowledge")]
+        near = [found.memory for found in situation.recalled if found.logit > _NAMED_LOGIT]
+        facts = [memory for memory in near if memory.kind in ("user", "knowledge")]
         for fact in facts[:_MOST_SHOWN]:
             line = f"\n(Remembered: {shorten(fact.text, 200)})"
             notes.append(Note("memory", Segment(Section.MEMORY, line, f"memory:{fact.id}")))
