@@ -137,7 +137,7 @@ def _possible_families(
         possible |= {"calculator", "units", "dates", "calendar"}
     if figures_in(situation.text) or reading.share(*_WITH_SUMS) > _POSSIBLE:
         possible.add("calculator")
-    if reading.share("calendar") < _CERTAIN:
+    if reading.share("calendar", "web", "cannot") < _CERTAIN:
         possible |= {family_of(tool) for tool in recent}
     after_documents = situation.previous and situation.previous.route == "documents"
     refers_to_words = not recent and reading.share("follow_up", "yes") > _LIKELY
