@@ -103,15 +103,17 @@ def fit_intents(examples: Sequence[Example], vectors: dict[str, bytes] | None) -
 def averaged_with_layers(model: Linear) -> Linear:
     """For embeddings that go on with the tuned layers' scores, which get half the say."""
     meaning = np.vstack([model.meaning, np.eye(len(model.outputs), dtype=np.float32)])
-    return replace(model, step=model.step / 2, meaning=meaning / 2, bias=model.bias / 2)
+    return _scaled(replace(model, meaning=meaning), [0.5] * len(model.outputs))
 
 
 def sharpened(model: Linear, sharpness: float) -> Linear:
     """With the scores of the labels multiplied."""
-    factors = np.array([sharpness if output in LABELS else 1 for output in model.outputs], np.float32)
-    return replace(
-        model, step=model.step * factors, meaning=model.meaning * factors, bias=model.bias * factors
-    )
+    return _scaled(model, [sharpness if output in LABELS else 1 for output in model.outputs])
+
+
+def _scaled(model: Linear, factors: Sequence[float]) -> Linear:
+    by: Floats = np.array(factors, np.float32)
+    return replace(model, step=model.step * by, meaning=model.meaning * by, bias=model.bias * by)
 
 
 def best_sharpness(model: Linear, held: Sequence[Example], vectors: dict[str, bytes] | None) -> float:

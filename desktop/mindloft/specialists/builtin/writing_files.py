@@ -120,7 +120,7 @@ class FileWriting:
                 examples="Append or add a line, row or note to a file.",
                 **to_text,
             ),
-            declare("remove_line", RemoveLine, self.remove_line, "files", **to_text | {"composed": ()}),
+            declare("remove_line", RemoveLine, self.remove_line, "files", **to_text),
             declare(
                 "delete_file",
                 Delete,
