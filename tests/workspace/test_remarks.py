@@ -78,3 +78,9 @@ async def test_no_other_change_may_stand_in_for_one_that_failed(mind, engine):
     reply = (await ask(mind, "take cream off my list, we have milk", allow=["*"])).reply
     assert "does not allow" in reply.error
     assert await mind.workshop.todos.open_tasks() == ["Milk"]
+
+
+async def test_a_task_with_its_own_list_leaves_the_user_s_alone(mind, engine):
+    engine.says("pear, plum, quince")
+    reply = (await ask(mind, "Put the list in order.\n\nList: plum, quince, pear")).reply
+    assert (reply.text, reply.route, len(engine.calls)) == ("pear, plum, quince", "chat", 1)

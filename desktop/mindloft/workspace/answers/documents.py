@@ -27,6 +27,7 @@ NOT_IN_FILES = "I could not find the answer in your files."
 _ASK_A_TEAM = "To have every file read, give this to a hierarchy on the Teams page."
 _SHEETS = (*TABULAR, ".xlsx", ".xlsm")
 _MOST_PASSAGES = 4
+_TALK = 0.75
 _LIKELY_THEIRS, _SURELY_THEIRS = 0.5, 0.85
 _RELEVANT_LOGIT = -1.0
 _POINTED_AT_LOGIT = -7.0
@@ -71,7 +72,8 @@ class Answering:
             situation.answer("documents", f"A search of your files found none. {_ASK_A_TEAM}")
         else:
             likely = situation.reading.share("documents", "follow_up") > _LIKELY_THEIRS
-            named = _ABOUT_FILES.search(situation.asked) and not situation.brings_own_text
+            is_talk = situation.brings_own_text or situation.reading.share("chat") > _TALK
+            named = _ABOUT_FILES.search(situation.asked) and not is_talk
             pointed = named or (looked and likely and not situation.recalled)
             expected = situation.reading.label == "documents" and not _sure_memories(situation)
             in_files = situation.documents and (pointed or (excerpts and expected))

@@ -138,7 +138,9 @@ class Router:
             return False
         # A word problem is better worked in words than in one sum, and a choice would read it all twice.
         is_long = len(situation.text) > _LONG and not LINK.search(situation.asked)
-        if is_long and reading.share(*_NEEDING_A_TOOL) < (_PLAIN if situation.brings_own_text else _UNLIKELY):
+        if is_long and reading.share(*_NEEDING_A_TOOL) < _UNLIKELY:
+            return True
+        if _is_a_task_on_its_own_text(situation):
             return True
         if _answers_in_its_own_way(situation):
             return True
@@ -195,6 +197,14 @@ def _answers_in_its_own_way(situation: Situation) -> bool:
     )
     was_taught = situation.examples.quoted or situation.examples.exchanges
     return has_no_tools or (bool(was_taught) and situation.reading.label in ("cannot", "web"))
+
+
+def _is_a_task_on_its_own_text(situation: Situation) -> bool:
+    """An order to sort "this list", with a list below it, is not about the to-do list."""
+    reading = situation.reading
+    if not situation.brings_own_text or situation.is_follow_up or LINK.search(situation.asked):
+        return False
+    return reading.share(*_NEEDING_A_TOOL, "units", "dates") < _PLAIN
 
 
 def _is_a_remark(situation: Situation) -> bool:
