@@ -86,7 +86,9 @@ def start_cli(*arguments):
 
 
 def files_holding(folder, text):
-    return [path for path in folder.rglob("*") if path.is_file() and text.encode() in path.read_bytes()]
+    """In any case, since the index holds words in lower case."""
+    wanted = text.encode().lower()
+    return [path for path in folder.rglob("*") if path.is_file() and wanted in path.read_bytes().lower()]
 
 
 def require_program(name, *places):

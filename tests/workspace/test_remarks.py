@@ -2,6 +2,7 @@
 
 import pytest
 
+from mindloft.workspace.routing.intents import LABELS, Classifier, Reading
 from tests.support.helpers import ask, call
 
 pytestmark = pytest.mark.usefixtures("encoders")
@@ -80,7 +81,11 @@ async def test_no_other_change_may_stand_in_for_one_that_failed(mind, engine):
     assert await mind.workshop.todos.open_tasks() == ["Milk"]
 
 
-async def test_a_task_with_its_own_list_leaves_the_user_s_alone(mind, engine):
+async def test_in_doubt_a_task_with_its_own_list_leaves_the_user_s_alone(mind, engine, monkeypatch):
+    async def unsure(self, text):
+        return Reading(dict.fromkeys(LABELS, 0.0) | {"todo": 0.55, "chat": 0.45}, several=0.0)
+
+    monkeypatch.setattr(Classifier, "read", unsure)
     engine.says("pear, plum, quince")
     reply = (await ask(mind, "Put the list in order.\n\nList: plum, quince, pear")).reply
     assert (reply.text, reply.route, len(engine.calls)) == ("pear, plum, quince", "chat", 1)
