@@ -89,3 +89,17 @@ async def test_in_doubt_a_task_with_its_own_list_leaves_the_user_s_alone(mind, e
     engine.says("pear, plum, quince")
     reply = (await ask(mind, "Put the list in order.\n\nList: plum, quince, pear")).reply
     assert (reply.text, reply.route, len(engine.calls)) == ("pear, plum, quince", "chat", 1)
+
+
+async def test_a_second_try_cannot_tick_off_other_things_that_the_message_names(mind, engine):
+    await call(mind, "add_todo", items=["Bread"])
+    engine.says('complete_todo("milk")\nadd_todo(["tea"])', 'complete_todo("tea")\ncomplete_todo("Bread")')
+    await ask(mind, "tick off the milk and add tea, bread is still needed", allow=["*"])
+    assert await mind.workshop.todos.open_tasks() == ["Bread", "tea"]
+
+
+async def test_a_move_to_something_that_is_no_time_may_become_a_rewording(mind, engine):
+    await ask(mind, "remind me tomorrow at 9am to feed the cat")
+    engine.says('move_reminder("Feed the cat", "dog")', 'rename_reminder("Feed the cat", "Feed the dog")')
+    await ask(mind, "sorry i meant the dog")
+    assert await mind.driver.reminders.texts() == ["Feed the dog"]

@@ -1,9 +1,11 @@
 """Which functions a small model may write next. It is apt to use whatever the grammar leaves it."""
 
+import time
 from collections.abc import Sequence
 
 from mindloft.chats.records import Message
 from mindloft.core.tools import Tool
+from mindloft.drives.when import mentions_time
 from mindloft.workspace.answers.research import LOOK_UP
 from mindloft.workspace.calls import Action
 from mindloft.workspace.policies.choosing import CANNOT, Choices, failures
@@ -45,8 +47,17 @@ def _tools(choices: Choices, notes: Sequence[Note], taken: Sequence[Action]) -> 
     families = offer.possible | {note.group for note in notes if note.group != "memory"}
     tools = [*offer.others, *(tool for tool in offer.everyday if family_of(tool) in families)]
     if any(tool.rules.changes for tool in tools if tool.name in failed):
+        if any(map(_moved_to_no_time, failures(taken))):
+            failed.add("rename_reminder")
         return [tool for tool in tools if tool.name in failed or not tool.rules.changes]
     return [tool for tool in tools if offer.permits(tool)]
+
+
+def _moved_to_no_time(action: Action) -> bool:
+    """Then what the user corrected may have been the reminder's words."""
+    when = str(action.call.arguments.get("when", ""))
+    has_time = any(map(str.isdigit, when)) or mentions_time(when, time.time())
+    return action.call.tool == "move_reminder" and not has_time
 
 
 def _has_changed_something(messages: Sequence[Message]) -> bool:

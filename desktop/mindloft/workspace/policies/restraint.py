@@ -11,13 +11,13 @@ from mindloft.workspace.working_memory.state import mentioned
 
 NAMING = ("about", "item")
 """The arguments that pick out one of the user's things."""
-_REMOVING = ("cancel_reminder", "remove_todo")
+_ENDING = ("cancel_reminder", "remove_todo", "complete_todo")
 
 
 def restrained(
     intents: Sequence[Intent], situation: Situation, taken: Sequence[Action], *, after_undo: bool
 ) -> list[Intent]:
-    kept = [intent for intent in intents if not _takes_back(intent, taken)]
+    kept = [intent for intent in intents if not (_takes_back(intent, taken) or _settles(intent, taken))]
     if after_undo:  # The thing that was meant instead has to be named, or the change is only made again.
         return [intent for intent in kept if not _touches_unspoken(intent, situation.asked)]
     if not situation.reading.has_several:
@@ -36,9 +36,18 @@ def _names(intent: Intent) -> list[str]:
 
 
 def _takes_back(intent: Intent, taken: Sequence[Action]) -> bool:
-    """Asked whether there is more to do, a small model may cancel what it has just set or moved."""
-    changed = [value for action in taken if action.call.undo for value in action.call.arguments.values()]
-    return intent.tool.name in _REMOVING and any(name in changed for name in _names(intent))
+    """Asked whether there is more to do, a small model may cancel what it has just set, added or moved."""
+    changes = [action.call.arguments for action in taken if action.call.undo]
+    changed = [value for arguments in changes for value in (*arguments.values(), *arguments.get("items", ()))]
+    return intent.tool.name in _ENDING and any(name in changed for name in _names(intent))
+
+
+def _settles(intent: Intent, taken: Sequence[Action]) -> bool:
+    """An error lists what there is. A second try may reword what it named, but not pick another."""
+    failed = [action for action in taken if not action.succeeded and action.call.tool == intent.tool.name]
+    sought = [str(action.call.arguments.get(name, "")) for action in failed for name in NAMING]
+    names = _names(intent)
+    return bool(failed and names) and not mentioned(names, content_words(" ".join(sought)))
 
 
 def _contradicts(intent: Intent, chosen: Sequence[Intent]) -> bool:
