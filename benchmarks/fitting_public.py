@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mindloft.workspace.routing.intents import ends
-from mindloft.workspace.routing.signs import read_signs, without_quotations
+from mindloft.workspace.routing.signs import read_signs
 
 _MOST_OF_AN_INTENT = 70
 _FITTED_DIALOGUES = 800
@@ -64,8 +64,7 @@ def acts_by_label(label: str) -> bool | None:
 
 
 def as_read(message: str) -> str:
-    signs = read_signs(message)
-    return ends(signs.text if signs.position else without_quotations(signs.text))
+    return ends(read_signs(message).to_classify)
 
 
 def _lines(path: Path) -> list[Any]:

@@ -25,7 +25,7 @@ from mindloft.workspace.routing.clauses import with_second_order
 from mindloft.workspace.routing.intents import Classifier, Reading
 from mindloft.workspace.routing.labels import CHESS, WORDS_ALONE, route_of
 from mindloft.workspace.routing.offers import Offers
-from mindloft.workspace.routing.signs import FILE, LINK, read_signs, without_quotations
+from mindloft.workspace.routing.signs import FILE, LINK, read_signs
 from mindloft.workspace.situation import Situation
 from mindloft.workspace.working_memory.state import State
 
@@ -52,7 +52,7 @@ class Router:
             situation.reading = Reading({"documents": 1.0}, 0.0)
             return
         signs = read_signs(situation.asked)
-        reading = await self._classify(signs.text if signs.position else without_quotations(signs.text))
+        reading = await self._classify(signs.to_classify)
         if reading.corrected:
             situation.reading = reading
         elif read_signs(situation.text).code or code_to_run(situation):

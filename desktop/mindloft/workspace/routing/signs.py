@@ -42,6 +42,10 @@ class Signs:
     position: bool
     code: bool
 
+    @property
+    def to_classify(self) -> str:
+        return self.text if self.position else without_quotations(self.text)
+
 
 def without_quotations(text: str) -> str:
     """A quoted sentence is what a message is about, and not what it asks: "translate “call me at 5”"."""
