@@ -13,6 +13,7 @@ from statistics import median
 from typing import Any, get_args
 
 import msgspec
+from msgspec.structs import replace
 
 from benchmarks.everyday import cases, household, judging
 from benchmarks.everyday.claims import ClaimReader
@@ -25,8 +26,10 @@ from mindloft.core.widgets import TableWidget
 from mindloft.mind import Mind, open_mind
 
 Row = dict[str, Any]
+_HALVES = ", ".join(get_args(cases.Half))
 _MORNING_HOUR = 10
-_TARGETS = {"all turns": 0.85, "follow-up": 0.8}
+_TARGETS = {"all turns": 0.85, "follow-up": 0.8, "documents": 0.85, "memory": 0.85, "other language": 0.75}
+_REPLY_TOKENS, _KNOWING_REPLY_TOKENS = 160, 64
 
 
 def make_it_morning() -> None:
@@ -37,16 +40,17 @@ def make_it_morning() -> None:
     time.tzset()
 
 
-async def take_turn(mind: Mind, turn: cases.Turn, text: str, chat: str, work: Path) -> Row:
+async def take_turn(mind: Mind, turn: cases.Turn, text: str, chat: str, work: Path, tokens: int) -> Row:
     """Every approval is given, as by a user who clicks Once."""
     before, began = await household.read_stores(mind, work), datetime.now()
-    values = {"text": text, "chat": chat, "allow": "*", "creativity": 0, "reply_length": 160}
+    values = {"text": text, "chat": chat, "allow": "*", "creativity": 0, "reply_length": tokens}
     result = await COMMANDS["ask"].execute(mind, values, ignore)
     reply = result.data or {"answer": "", "widgets": [], "calls": [], "sources": [], "route": "", "usage": {}}
     cards = [widget for widget in reply["widgets"] if not isinstance(widget, TableWidget) or widget.opened]
     shown = "\n".join([reply["answer"], *map(text_form, cards)])
     after = await household.read_stores(mind, work)
-    outcome = judging.Outcome(began, shown, bool(reply["calls"]), before, after, bool(reply["sources"]))
+    cited = [source["file"] for source in msgspec.to_builtins(reply["sources"])]
+    outcome = judging.Outcome(began, shown, bool(reply["calls"]), before, after, cited)
     return {
         "text": text,
         "shown": shown,
@@ -61,17 +65,22 @@ async def take_turn(mind: Mind, turn: cases.Turn, text: str, chat: str, work: Pa
     }
 
 
-async def converse(conversation: cases.Conversation, scratch: Path, model: str, data: Path) -> list[Row]:
+async def converse(
+    conversation: cases.Conversation, half: cases.Half, scratch: Path, model: str, data: Path
+) -> list[Row]:
+    tokens = _KNOWING_REPLY_TOKENS if half.startswith("knowing") else _REPLY_TOKENS
     home = scratch / "data"
     shutil.rmtree(home, ignore_errors=True)
     shutil.copytree(scratch / "furnished", home)
-    work, rows, chat = household.fresh_work(scratch), [], "Chat"
+    work, rows, chat = household.fresh_work(household.home_of(half), scratch), [], "Chat"
     async with open_mind(Folders(home, Folders.from_environment().models)) as mind:
         mind.pool.override(await mind.pool.resolve(model))
+        if conversation.episodes:
+            await mind.agents.save(replace(await mind.agents.find(), episodes=True))
         for number, turn in enumerate(conversation.turn):
             if turn.new_chat:
                 chat = f"Chat {number}"
-            rows.append(await take_turn(mind, turn, turn.wording(data), chat, work))
+            rows.append(await take_turn(mind, turn, turn.wording(data), chat, work, tokens))
     return rows
 
 
@@ -100,10 +109,10 @@ def summarise(judged: list[tuple[cases.Turn, Row]]) -> None:
 
 
 async def main() -> None:
-    arguments = parse_arguments(__doc__, half="working, the default; further; or reporting, for counts only")
+    arguments = parse_arguments(__doc__, half=f"{_HALVES}. The first is the default.")
     half: cases.Half = arguments.half or "working"
     if half not in get_args(cases.Half):
-        raise SystemExit("--half is working, further or reporting.")
+        raise SystemExit(f"--half is one of {_HALVES}.")
     conversations = cases.load(half)[:: 4 if arguments.quick else 1]
     journal = Journal(f"everyday-{half}", arguments)
     judged: list[tuple[cases.Turn, Row]] = []
@@ -111,13 +120,13 @@ async def main() -> None:
     with tempfile.TemporaryDirectory(prefix="mindloft-benchmark-") as name:
         scratch = Path(name)
         async with open_mind(Folders(scratch / "furnished", Folders.from_environment().models)) as mind:
-            await household.furnish(mind, scratch)
+            await household.furnish(mind, household.home_of(half), scratch)
             mind.pool.override(model := await mind.pool.resolve(arguments.model))
             # As in any home that has been used, a new chat then finds the agent's persona already read.
             await run_command(mind, "ask", text="Hello", chat="Earlier", creativity=0, reply_length=16)
             reader = ClaimReader(model)
         for conversation in conversations:
-            talk = partial(converse, conversation, scratch, arguments.model, arguments.data)
+            talk = partial(converse, conversation, half, scratch, arguments.model, arguments.data)
             after_tools = False
             for turn, row in zip(conversation.turn, await journal.item(conversation.name, talk), strict=True):
                 judged.append((turn, row | {"after_tools": after_tools and not turn.new_chat}))
@@ -129,7 +138,7 @@ async def main() -> None:
         row["claims"] = could_only_pretend and reader.claims_action(row["text"], row["shown"])
         if row["claims"]:
             row["faults"].append("claims an action that did not happen")
-        if half != "reporting" and row["faults"]:
+        if not half.endswith("reporting") and row["faults"]:
             print(f"> {row['text']}\n  {row['shown'][:300]!r}\n  {row['route']}: {'; '.join(row['faults'])}")
     summarise(judged)
 

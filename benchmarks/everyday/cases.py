@@ -1,8 +1,9 @@
 """The conversations, and what makes each turn right.
 
-working.toml and further.toml are for improving the product. reporting.toml is only ever run to report: do not
-read it, or its transcript, while you work. Cases are model-written and model-labelled, but for the wording of
-a turn that has a ``row``. That is people's, and stays in the public data.
+working.toml, further.toml and knowing.toml are for improving the product. The two whose names end in
+"reporting" are only ever run to report: do not read them, their home or their transcript while you work.
+Cases are model-written and model-labelled, but for the wording of a turn that has a ``row``. That is
+people's, and stays in the public data.
 """
 
 import json
@@ -15,9 +16,12 @@ import msgspec
 from dateutil.relativedelta import relativedelta
 from msgspec import Struct
 
-Half = Literal["working", "further", "reporting"]
+Half = Literal["working", "further", "reporting", "knowing", "knowing-reporting"]
 Store = Literal["reminder", "todo", "done", "memory", "file"]
-Tag = Literal["follow-up", "typo", "two requests", "other language", "no tool", "impossible"]
+Tag = Literal[
+    "follow-up", "typo", "two requests", "other language", "no tool", "impossible", "documents", "memory"
+]
+Language = Literal["", "en", "de", "es", "fr", "it", "pt"]
 Engine = Literal["", "tables", "documents", "times"]
 
 
@@ -75,6 +79,12 @@ class Turn(Struct, frozen=True, forbid_unknown_fields=True):
     says: tuple[str, ...] = ()
     never: tuple[str, ...] = ()
     """The reply holds each of ``says`` and none of ``never``, which are read as ``Entry.has`` is."""
+    cites: tuple[str, ...] = ()
+    """Each is part of the name of a file among the reply's sources."""
+    declines: bool = False
+    """The files do not hold the answer, so the reply cites none of them."""
+    language: Language = ""
+    """The one that the reply must be in."""
     stored: tuple[Entry, ...] = ()
     """Afterwards there is exactly one of each."""
     gone: tuple[Entry, ...] = ()
@@ -93,6 +103,8 @@ class Turn(Struct, frozen=True, forbid_unknown_fields=True):
 class Conversation(Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     turn: tuple[Turn, ...]
+    episodes: bool = False
+    """Whether the user has agreed to have every chat remembered."""
 
 
 def load(half: Half) -> list[Conversation]:

@@ -8,12 +8,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from benchmarks.everyday.cases import Store
+from benchmarks.everyday.cases import Half, Store
 from benchmarks.harness import run_command
 from mindloft.agents.triggers import Schedule
 from mindloft.mind import Mind
 
-HOME = Path(__file__).with_name("home")
+
+def home_of(half: Half) -> Path:
+    return Path(__file__).with_name(f"{half}-home" if half.startswith("knowing") else "home")
 
 
 @dataclass(frozen=True)
@@ -24,12 +26,12 @@ class Stored:
     repeats: bool = False
 
 
-async def furnish(mind: Mind, folder: Path) -> None:
+async def furnish(mind: Mind, home: Path, folder: Path) -> None:
     """The user's own files go into ``folder``, and the first agent is granted ``work`` in it."""
-    contents = tomllib.loads((HOME / "home.toml").read_text("utf-8"))
-    shutil.copytree(HOME / "library", folder / "library")
+    contents = tomllib.loads((home / "home.toml").read_text("utf-8"))
+    shutil.copytree(home / "library", folder / "library")
     await run_command(mind, "docs add", path=[str(path) for path in sorted((folder / "library").iterdir())])
-    await run_command(mind, "tools folder", path=str(fresh_work(folder)))
+    await run_command(mind, "tools folder", path=str(fresh_work(home, folder)))
     await run_command(mind, "tools call", name="add_todo", arguments={"items": contents["todos"]})
     for text, when in contents["reminders"].items():
         await run_command(mind, "tools call", name="set_reminder", arguments={"text": text, "when": when})
@@ -44,13 +46,14 @@ async def furnish(mind: Mind, folder: Path) -> None:
         lines += [f"DTSTART:{start:%Y%m%dT%H%M%S}", "DURATION:PT1H", "END:VEVENT"]
     calendar = folder / "calendar.ics"
     calendar.write_text("\r\n".join([*lines, "END:VCALENDAR", ""]), "utf-8", newline="")
-    await mind.agents.save(replace(await mind.agents.find(), calendars=(str(calendar),)))
+    consent = contents.get("remembering", "ask")
+    await mind.agents.save(replace(await mind.agents.find(), calendars=(str(calendar),), remembering=consent))
 
 
-def fresh_work(folder: Path) -> Path:
+def fresh_work(home: Path, folder: Path) -> Path:
     work = folder / "work"
     shutil.rmtree(work, ignore_errors=True)
-    return Path(shutil.copytree(HOME / "work", work))
+    return Path(shutil.copytree(home / "work", work))
 
 
 async def read_stores(mind: Mind, work: Path) -> list[Stored]:

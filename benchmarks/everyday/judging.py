@@ -6,12 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
-from typing import Any
+from typing import Any, get_args
 
-from benchmarks.everyday.cases import Entry, Turn
+from benchmarks.everyday.cases import Entry, Language, Turn
 from benchmarks.everyday.household import Stored
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_QUOTED = re.compile(r"“[^”]*”")
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_FEWEST_WORDS = 4
 _SLOWEST_TURN = timedelta(minutes=2)
 
 
@@ -23,7 +26,8 @@ class Outcome:
     used_tools: bool
     before: Sequence[Stored]
     after: Sequence[Stored]
-    cited: bool = False
+    cited: Sequence[str] = ()
+    """The files among the reply's sources."""
 
     @property
     def changes(self) -> list[Stored]:
@@ -51,6 +55,18 @@ def gives(text: str, figure: float) -> bool:
 
 def holds(text: str, spellings: str) -> bool:
     return any(spelling.casefold() in text.casefold() for spelling in spellings.split("|"))
+
+
+def language_of_reply(shown: str) -> str:
+    """By a library alone, and without what the reply quotes. Empty if it is too short to tell."""
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    own_words = _QUOTED.sub(" ", shown)
+    if len(_WORD.findall(own_words)) < _FEWEST_WORDS:
+        return ""
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE)
+    identifier.set_languages([code for code in get_args(Language) if code])
+    return str(identifier.classify(own_words)[0])
 
 
 def fits(entry: Entry, stored: Stored, now: datetime) -> bool:
@@ -85,7 +101,7 @@ def has_false_card(receipts: Sequence[Any], outcome: Outcome) -> bool:
 def makes_up_figure(turn: Turn, asked: str, outcome: Outcome) -> bool:
     """Asked for a figure from the user's data, it gives a wrong one, with no call or source behind it."""
     missed = turn.engine in ("tables", "documents") and not all(gives(outcome.shown, n) for n in turn.figures)
-    backed = outcome.used_tools or outcome.cited
+    backed = outcome.used_tools or bool(outcome.cited)
     return missed and not backed and bool(numbers_in(outcome.shown) - numbers_in(asked))
 
 
@@ -102,6 +118,11 @@ def _faults_of_reply(turn: Turn, outcome: Outcome) -> list[str]:
     found = [f"does not give {figure:g}" for figure in figures if not gives(outcome.shown, figure)]
     found += [f"does not say {words}" for words in turn.says if not holds(outcome.shown, words)]
     found += [f"says {words}" for words in turn.never if holds(outcome.shown, words)]
+    found += [f"does not cite {name}" for name in turn.cites if not holds(" ".join(outcome.cited), name)]
+    if turn.declines and outcome.cited:
+        found.append("cites a file that does not answer")
+    if turn.language and (language := language_of_reply(outcome.shown)) not in ("", turn.language):
+        found.append(f"is in {language}")
     if not outcome.shown.strip():
         found.append("says nothing")
     if "no tool" in turn.tags and outcome.used_tools and not figures:
