@@ -4,9 +4,18 @@ import errno
 import logging
 import traceback
 
+from mindloft.core.phrases import Phrase
+
 
 class MindloftError(Exception):
-    """A failure whose message says what happened and what to do."""
+    """A failure whose message says what happened and what to do. The message may be a ``Phrase``."""
+
+    shown_as: Phrase | None = None
+    """For users of another language, where the message itself is no phrase."""
+
+    def translated(self) -> str:
+        message = self.shown_as or next(iter(self.args), None)
+        return message.translated() if isinstance(message, Phrase) else str(self)
 
 
 class InputError(MindloftError):

@@ -1,6 +1,7 @@
 """The one connection, on a thread of its own, so that no commit ever blocks the window."""
 
 import asyncio
+import contextvars
 import functools
 import sqlite3
 from collections.abc import Callable, Coroutine
@@ -87,6 +88,7 @@ def transaction(
 
     @functools.wraps(method)
     async def run(self: R, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return await self._database.run(lambda connection: method(self, connection, *args, **kwargs))
+        context = contextvars.copy_context()  # It holds the turn's language.
+        return await self._database.run(lambda db: context.run(method, self, db, *args, **kwargs))
 
     return run

@@ -1,18 +1,21 @@
 """One turn from start to finish: take in the situation, pick a policy, run the loop, arrange what follows."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import msgspec
 
 from mindloft.chats.messages import Messages
 from mindloft.core.events import Event, Routed, Step
+from mindloft.core.language import speaking
 from mindloft.specialists.workshop import Workshop
 from mindloft.workspace import loop
 from mindloft.workspace.answers.aloud import Aloud
 from mindloft.workspace.answers.reports import Reporter, route_of_calls
 from mindloft.workspace.background import Background
 from mindloft.workspace.calls import Runner
+from mindloft.workspace.chat_language import ChatLanguages
 from mindloft.workspace.plans.goals import Pursuing
 from mindloft.workspace.policies.direct import Direct
 from mindloft.workspace.routing import drives
@@ -42,6 +45,7 @@ class Responder:
     messages: Messages
     workshop: Workshop
     scene: Scene
+    languages: ChatLanguages = field(default_factory=ChatLanguages)
 
     async def reply(self, situation: Situation) -> None:
         def watch(event: Event) -> None:
@@ -51,7 +55,7 @@ class Responder:
 
         turn = situation.turn
         await self.orient(situation)
-        with turn.events.listening(watch):
+        with turn.events.listening(watch), speaking(situation.language):
             await self._answer(situation)
 
     async def _answer(self, situation: Situation) -> None:
@@ -129,6 +133,7 @@ class Responder:
         if count > _MOST_RECENT:
             count = _FEWEST_RECENT + (count - _FEWEST_RECENT) % (_MOST_RECENT - _FEWEST_RECENT + 2)
         situation.recent = await self.messages.for_prompts(turn.question.parent_id, count)
+        situation.language = await asyncio.to_thread(self.languages.find, situation)
         scene = self.scene.segments()
         if scene and "screen" in await self.router.classifier.wishes(situation.prose):
             situation.scene = scene  # For any other message it would be read in vain.

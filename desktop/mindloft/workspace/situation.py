@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from mindloft.agents.agent import Agent
 from mindloft.chats.records import Message
 from mindloft.core.events import Routed, Text
+from mindloft.core.language import Language
 from mindloft.core.thought import Demonstration, Segment
 from mindloft.core.tools import RunContext
 from mindloft.foundation.scheduler import Caller
@@ -39,6 +40,8 @@ class Situation:
     recent: list[Message] = field(default_factory=list)
     """The last few exchanges before this message."""
     scene: tuple[Segment, ...] = ()
+    language: Language = "en"
+    """In which the reply is to be."""
     read_outside: bool = False
     """Whether text that strangers may have written can have reached a prompt of this turn."""
     has_acted: bool = False
