@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from datetime import date, datetime, time
 
 from mindloft.agents.triggers import Say, Schedule
-from mindloft.core.errors import AmbiguousError, InputError
+from mindloft.core.errors import AmbiguousError, InputError, ToolError
+from mindloft.core.phrases import Phrase
 from mindloft.core.text import shorten
 from mindloft.drives import recurrence
 from mindloft.drives.time_words import TimeWords
@@ -125,8 +126,12 @@ def pick_reminder(about: str, reminders: Sequence[Reminder], latest_id: str | No
     if len(labelled) > 1:
         raise AmbiguousError("about", list(labelled))
     if not fits:
-        complaint = f"No reminder fits “{shorten(about, 60)}”." if reminders else "You have no reminders."
-        raise none_fits(complaint, [f"{reminder.text}, {reminder.absolute}" for reminder in reminders])
+        if not reminders:
+            raise ToolError(Phrase("You have no reminders."))
+        complaint = Phrase("No reminder fits “{words}”.", words=shorten(about, 60))
+        error = none_fits(str(complaint), [f"{reminder.text}, {reminder.absolute}" for reminder in reminders])
+        error.shown_as = complaint
+        raise error
     return fits[0].item
 
 

@@ -15,11 +15,14 @@ from mindloft.agents.triggers import Say, Schedule, Trigger
 from mindloft.agents.validation import LONGEST_NAME
 from mindloft.core.calls import Invocation
 from mindloft.core.declaring import Parameters, about, declare
+from mindloft.core.language import tr
+from mindloft.core.phrases import Phrase
 from mindloft.core.text import literal, shorten
 from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.core.widgets import ChoicesWidget
 from mindloft.drives import login, recurrence
 from mindloft.drives.reminder_names import Reminder, pick_reminder
+from mindloft.drives.reminder_times import spell_when
 from mindloft.drives.timetable import Armed, Progress, Timetable
 from mindloft.drives.when import is_when, mentions_time, read_move, read_when
 
@@ -176,12 +179,16 @@ class Reminders:
         for old in await self.all():
             if _is_same(old, Reminder(wanted, now)):
                 self._latest[context.chat_id] = old.id
-                answer = f"That is already set for **{old.when}**: {literal(old.text)}."
+                answer = tr(
+                    "That is already set for **{when}**: {text}.",
+                    when=spell_when(old),
+                    text=literal(old.text),
+                )
                 return Result(f"Already set for {old.absolute}: {old.text}", answer=answer)
         new = await self._store(wanted, trigger, context)
-        answer = f"I will remind you **{new.when}**: {literal(text)}."
+        answer = tr("I will remind you **{when}**: {text}.", when=spell_when(new), text=literal(text))
         if not self.is_ticking():
-            answer += " It comes while Mindloft is open, or when it next opens."
+            answer += " " + tr("It comes while Mindloft is open, or when it next opens.")
         offer = () if login.starts_at_login() else (ChoicesWidget((AT_LOGIN,)),)
         undo = Invocation("cancel_reminder", {"about": new.lasting_label})
         return Result(f"Set for {new.absolute}: {text}", None, offer, answer, (undo,))
@@ -189,18 +196,22 @@ class Reminders:
     async def show(self, given: Show, context: RunContext) -> Result:
         reminders = await self.all()
         if not reminders:
-            return Result("You have no reminders.", answer="You have no reminders.")
+            return Result("You have no reminders.", answer=tr("You have no reminders."))
         text = "\n".join(f"{reminder.text}, {reminder.absolute}" for reminder in reminders)
-        return Result(text, answer="\n".join(f"- {literal(reminder.label)}" for reminder in reminders))
+        labels = [f"{reminder.text}, {spell_when(reminder)}" for reminder in reminders]
+        return Result(text, answer="\n".join(f"- {literal(label)}" for label in labels))
 
     async def move(self, given: Move, context: RunContext) -> Result:
         old = await self._pick(given.about, context)
         schedule = read_move(given.when, old.schedule, old.now)
         new = await self._store(old.armed, replace(old.armed.trigger, cause=schedule), context)
         if new.exactly == old.exactly:
-            answer = f"“{literal(old.text)}” is already set for **{old.when}**."
+            answer = tr(
+                "“{text}” is already set for **{when}**.", text=literal(old.text), when=spell_when(old)
+            )
             return Result(f"Already set for {old.absolute}: {old.text}", answer=answer)
-        answer = f"I moved “{literal(new.text)}” to **{new.when.removeprefix('on ')}**."
+        when = spell_when(new).removeprefix("on ")
+        answer = tr("I moved “{text}” to **{when}**.", text=literal(new.text), when=when)
         undo = Invocation("move_reminder", {"about": new.lasting_label, "when": old.exactly})
         return Result(f"Moved to {new.absolute}: {new.text}", answer=answer, undo=(undo,))
 
@@ -210,7 +221,7 @@ class Reminders:
         if _says_its_text(old):
             trigger = replace(trigger, response=Say(literal(text)))
         new = await self._store(old.armed, trigger, context)
-        answer = f"The reminder {new.when} now says “{literal(new.text)}”."
+        answer = tr("The reminder {when} now says “{text}”.", when=spell_when(new), text=literal(new.text))
         undo = Invocation("rename_reminder", {"about": new.lasting_label, "text": old.text})
         return Result(f"Renamed “{old.text}”, {new.absolute}, to: {new.text}", answer=answer, undo=(undo,))
 
@@ -221,14 +232,14 @@ class Reminders:
         again = Invocation("set_reminder", {"text": old.text, "when": old.exactly})
         return Result(
             f"Cancelled: {old.text}, {old.absolute}",
-            answer=f"I cancelled “{literal(old.text)}”, {old.when}.",
+            answer=tr("I cancelled “{text}”, {when}.", text=literal(old.text), when=spell_when(old)),
             undo=(again,) if _says_its_text(old) else (),
         )
 
     async def at_login(self, given: Login, context: RunContext) -> Result:
         login.start_at_login(self.home, True)
-        words = "Mindloft will start in the tray when you log in. Settings can switch that off."
-        return Result(words, answer=words)
+        words = Phrase("Mindloft will start in the tray when you log in. Settings can switch that off.")
+        return Result(str(words), answer=words.translated())
 
     async def _pick(self, words: str, context: RunContext) -> Reminder:
         latest = self._latest.get(context.chat_id) if context.chat_id else None

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from mindloft.agents.triggers import Schedule
 from mindloft.core.errors import InputError
+from mindloft.core.phrases import Phrase
 from mindloft.core.text import shorten
 from mindloft.drives.recurrence import (
     ELAPSED,
@@ -35,7 +36,7 @@ class PassedError(InputError):
     """The time was understood, and is in the past."""
 
     def __init__(self) -> None:
-        super().__init__("That time has already passed.")
+        super().__init__(Phrase("That time has already passed."))
 
 
 def find_when(text: str, now: float) -> tuple[Schedule, str] | None:
@@ -111,7 +112,10 @@ def _whole(text: str, now: float) -> TimeWords:
     words = TimeWords.read(f"at {text}" if _BARE_HOUR.fullmatch(text) else text, now)
     if not words.found or re.sub(r"(?i)\b(at|on|and|for|from|starting)\b|\W", "", words.rest):
         raise InputError(
-            f"I cannot read “{shorten(words.rest, 60)}” as a time. Try “Friday at 9” or “every day at 7:30”."
+            Phrase(
+                "I cannot read “{words}” as a time. Try “Friday at 9” or “every day at 7:30”.",
+                words=shorten(words.rest, 60),
+            )
         )
     return words
 
@@ -156,7 +160,7 @@ def _shifted(schedule: Schedule, by: Duration) -> Schedule:
     start = datetime.fromisoformat(schedule.start)
     moved = start + by.on_calendar
     if not 2000 <= moved.year < 2200:
-        raise InputError("That is not a date that can be scheduled.")
+        raise InputError(Phrase("That is not a date that can be scheduled."))
     if schedule.every:
         moved += timedelta(seconds=by.seconds)
     else:

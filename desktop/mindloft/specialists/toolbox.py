@@ -9,7 +9,8 @@ import msgspec
 from mindloft.core import schemas
 from mindloft.core.calls import Arguments
 from mindloft.core.changes import Notifier
-from mindloft.core.errors import InputError, ToolError, explain
+from mindloft.core.errors import InputError, MindloftError, ToolError, explain
+from mindloft.core.phrases import Phrase
 from mindloft.core.text import format_wait
 from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.specialists.added.connecting import Connector
@@ -87,7 +88,7 @@ async def vet(tool: Tool, arguments: Arguments, context: RunContext) -> None:
     if problem := unavailable(tool, context):
         raise ToolError(problem)
     if context.private and tool.rules.stores:
-        raise ToolError("This chat is incognito, and that would leave something on disk.")
+        raise ToolError(Phrase("This chat is incognito, and that would leave something on disk."))
     if problem := await asyncio.to_thread(schemas.violation, tool.parameters, arguments):
         raise ToolError(f"The arguments do not fit {tool.name}: {problem}.")
     tool.host(arguments)
@@ -106,5 +107,7 @@ async def run_tool(tool: Tool, arguments: Arguments, context: RunContext) -> Res
         ) from None
     except ToolError:
         raise
+    except MindloftError as error:
+        raise ToolError(*error.args) from error
     except Exception as error:
         raise ToolError(explain(error)) from error

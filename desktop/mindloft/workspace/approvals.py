@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 
 from mindloft.chats.records import new_id
 from mindloft.core.calls import Approval, Invocation, Verdict
+from mindloft.core.phrases import Phrase
 from mindloft.core.tools import Tool
 from mindloft.core.widgets import ApprovalWidget
 from mindloft.specialists.builtin.places import Places
@@ -54,15 +55,15 @@ class Gate:
 
     async def refusal(
         self, tool: Tool, call: Invocation, *, dictated: bool = False, doubtful: bool = False
-    ) -> str:
-        """Why the call is not to run; empty if it may. Waits for the user where they can be asked.
+    ) -> Phrase | None:
+        """Why the call is not to run; None if it may. Waits for the user where they can be asked.
 
         ``dictated`` says that the user gave this very call, so that no model chose any of it.
         """
         situation = self._situation
         steered = tool.rules.personal and situation.read_outside and not dictated
         if not (tool.rules.asks or steered or doubtful):
-            return ""
+            return None
         host = tool.host(call.arguments)
         async with self._one_at_a_time:
             allowed = await self._is_allowed(tool, steered=steered)
@@ -73,12 +74,12 @@ class Gate:
                     flags = [] if allowed else [f"--allow {tool.name}"]
                     if new_host:
                         flags.append(f"--allow-host {host}")
-                    return f"It needs your approval. To give it, add {' '.join(flags)}."
+                    return Phrase("It needs your approval. To give it, add {flags}.", flags=" ".join(flags))
                 if not await self._ask(tool, call, host, warn=new_host or steered, dictated=dictated):
-                    return "You declined it."
+                    return Phrase("You declined it.")
             if host:
                 self._earlier.contacted.add(host)
-        return ""
+        return None
 
     async def doubts(self, host: str) -> bool:
         """Whether outside text, rather than the user, may have chosen this host."""

@@ -33,6 +33,12 @@ class Action:
     """Calls that a policy chose together share one."""
     choices: ChoicesWidget | None = None
     """What the user must pick from, if an argument could mean several things."""
+    translated_reason: str = ""
+
+    @property
+    def reason(self) -> str:
+        """Why it did not succeed, for the user. The call's own result stays in English, for models."""
+        return self.translated_reason or self.call.result
 
     @property
     def invocation(self) -> Invocation:
@@ -100,16 +106,20 @@ class Runner:
             intent = self._with_result(intent)
             await vet(tool, intent.call.arguments, situation.context)
             refusal = (
-                ""
+                None
                 if intent.approved
                 else await self._gate.refusal(
                     tool, intent.call, dictated=intent.dictated, doubtful=intent.doubtful
                 )
             )
         except (MindloftError, OSError) as error:
-            return self._record(intent, Result(explain(error)), "failed", 0.0)
+            action = self._record(intent, Result(explain(error)), "failed", 0.0)
+            return replace(
+                action, translated_reason=error.translated() if isinstance(error, MindloftError) else ""
+            )
         if refusal:
-            return self._record(intent, Result(refusal), "declined", 0.0)
+            action = self._record(intent, Result(str(refusal)), "declined", 0.0)
+            return replace(action, translated_reason=refusal.translated())
         doubted = not intent.dictated and await self._gate.doubts(tool.host(intent.call.arguments))
         if intent.before:
             await intent.before()
@@ -119,7 +129,7 @@ class Runner:
             result = await run_tool(tool, intent.call.arguments, replace(situation.context, doubted=doubted))
         except ToolError as error:
             action = self._record(intent, Result(str(error)), "failed", time.perf_counter() - started)
-            return replace(action, choices=_choices(intent.call, error))
+            return replace(action, choices=_choices(intent.call, error), translated_reason=error.translated())
         for widget in lay_out(result, tool.name, situation.asked) if show else ():
             situation.turn.emit(Shown(widget))
         situation.has_acted |= tool.rules.changes

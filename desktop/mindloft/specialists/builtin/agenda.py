@@ -12,6 +12,8 @@ from mindloft.agents.agent import Agent
 from mindloft.agents.profiles import Agents
 from mindloft.core.declaring import Parameters, about, declare
 from mindloft.core.errors import MindloftError, ToolError, explain
+from mindloft.core.language import speaking, tr
+from mindloft.core.phrases import spell_day
 from mindloft.core.text import literal
 from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.specialists.builtin.calendars import Appointment, appointments
@@ -68,8 +70,29 @@ def _period(unit: str, step: int, today: date) -> tuple[date, date]:
 
 
 def _spelled(day: date) -> str:
-    year = "" if abs((day - date.today()).days) < 180 else f" {day.year}"
-    return f"{day:%A} {day.day} {day:%B}{year}"
+    return spell_day(day, year=abs((day - date.today()).days) >= 180)
+
+
+def _entries(
+    days: Sequence[date], calendars: Calendars, reminders: Sequence[tuple[datetime, str]]
+) -> tuple[dict[str, list[str]], list[str]]:
+    """The lines of each day that has any, and the notes to go below them, in the current language."""
+    lines: dict[date, list[str]] = {day: [] for day in days}
+    for event in calendars.events:
+        lines[event.day].append(event.translated())
+    for when, text in reminders:
+        day = when.date() if when.date() in lines else date.today()  # It is overdue.
+        lines.setdefault(day, []).append(tr("{time} Reminder: {text}", time=f"{when:%H:%M}", text=text))
+    busy = {_spelled(day): entries for day, entries in lines.items() if entries}
+    notes = [*calendars.problems] if calendars.count else [*calendars.problems, tr(_NO_CALENDAR)]
+    if not busy:
+        first, last = _spelled(days[0]), _spelled(days[-1])
+        span = tr("from {first} to {last}", first=first, last=last) if days[1:] else tr("on {day}", day=first)
+        if calendars.count and not calendars.problems:
+            notes.append(tr("You have no events or reminders {span}.", span=span))
+        else:
+            notes.append(tr("You have no reminders {span}.", span=span))
+    return busy, notes
 
 
 @dataclass(frozen=True)
@@ -104,26 +127,18 @@ class Agenda:
     async def read(self, given: Read, context: RunContext) -> Result:
         days = read_span(given.day)
         calendars = await self.events(days, context)
-        lines: dict[date, list[str]] = {day: [] for day in days}
-        for event in calendars.events:
-            lines[event.day].append(str(event))
-        for when, text in await self.reminders(days):
-            day = when.date() if when.date() in lines else date.today()  # It is overdue.
-            lines.setdefault(day, []).append(f"{when:%H:%M} Reminder: {text}")
-        busy = {_spelled(day): entries for day, entries in lines.items() if entries}
-        notes = [*calendars.problems] if calendars.count else [*calendars.problems, _NO_CALENDAR]
-        if not busy:
-            span = (
-                f"from {_spelled(days[0])} to {_spelled(days[-1])}" if days[1:] else f"on {_spelled(days[0])}"
-            )
-            what = "events or reminders" if calendars.count and not calendars.problems else "reminders"
-            notes.append(f"You have no {what} {span}.")
-        plain = [f"{day}: {'; '.join(entries)}" for day, entries in busy.items()]
+        reminders = await self.reminders(days)
+        with speaking("en"):
+            english, english_notes = _entries(days, calendars, reminders)
+        busy, notes = _entries(days, calendars, reminders)
+        plain = [f"{day}: {'; '.join(entries)}" for day, entries in english.items()]
         blocks = [
             "\n".join([f"**{day}**\n", *(f"- {literal(entry)}" for entry in entries)])
             for day, entries in busy.items()
         ]
-        return Result("\n".join([*plain, *notes]), answer="\n\n".join([*blocks, *map(literal, notes)]))
+        return Result(
+            "\n".join([*plain, *english_notes]), answer="\n\n".join([*blocks, *map(literal, notes)])
+        )
 
     def _events(self, named: tuple[str, ...], days: Sequence[date], context: RunContext) -> Calendars:
         folders = () if "files" in context.tools_off else context.folders

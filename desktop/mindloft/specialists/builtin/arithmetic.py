@@ -10,6 +10,7 @@ from fractions import Fraction
 from typing import Any
 
 from mindloft.core.errors import ToolError
+from mindloft.core.phrases import Phrase
 
 Number = Fraction | float
 
@@ -105,15 +106,20 @@ def evaluate(expression: str) -> Number:
     try:
         return _value(ast.parse(source, mode="eval").body, source)
     except ZeroDivisionError:
-        raise ToolError("That divides by zero.") from None
+        raise ToolError(Phrase("That divides by zero.")) from None
     except OverflowError:
         raise ToolError(f"That is too large: the limit is {_MOST_DIGITS:,} digits.") from None
     except (SyntaxError, TypeError, RecursionError, MemoryError):
         raise ToolError(
-            f"“{expression}” is not a sum. Use numbers, + - * / ^, brackets and functions."
+            Phrase(
+                "“{expression}” is not a sum. Use numbers, + - * / ^, brackets and functions.",
+                expression=expression,
+            )
         ) from None
     except (ValueError, ArithmeticError):
-        raise ToolError(f"“{expression}” has no value among the real numbers.") from None
+        raise ToolError(
+            Phrase("“{expression}” has no value among the real numbers.", expression=expression)
+        ) from None
 
 
 def _as_python(expression: str) -> str:

@@ -7,6 +7,8 @@ from typing import Annotated, Any
 
 from mindloft.core.declaring import Parameters, about, declare
 from mindloft.core.errors import ToolError
+from mindloft.core.language import tr
+from mindloft.core.phrases import Phrase, spell_decimal
 from mindloft.core.text import literal
 from mindloft.core.tools import Result, RunContext
 from mindloft.specialists.builtin.arithmetic import evaluate, is_exact, spell
@@ -87,14 +89,26 @@ def _convert(given: Convert) -> Result:
     source, target = find_unit(given.from_unit), find_unit(given.to_unit)
     if source is None or target is None:
         unknown = given.from_unit if source is None else given.to_unit
-        raise ToolError(f"“{unknown}” is not a unit of measurement. Currencies are not converted.")
+        raise ToolError(
+            Phrase("“{unknown}” is not a unit of measurement. Currencies are not converted.", unknown=unknown)
+        )
     try:
         value = float(f"{_registry().Quantity(given.value, source).to(target).magnitude:.7g}")
         shown, start = spell(round(value, 9) if "degree_" in str(target) else value), spell(given.value)
     except (TypeError, OverflowError):
-        raise ToolError(f"{given.from_unit} cannot be converted to {given.to_unit}.") from None
-    american = " (US measure)" * any(_AMERICAN.search(str(each)) for each in (source, target))
-    answer = f"{start} {literal(given.from_unit)} is **{shown} {literal(given.to_unit)}**{american}."
+        raise ToolError(
+            Phrase(
+                "{from_unit} cannot be converted to {to_unit}.",
+                from_unit=given.from_unit,
+                to_unit=given.to_unit,
+            )
+        ) from None
+    american = any(_AMERICAN.search(str(unit)) for unit in (source, target))
+    answer = tr(
+        "{given} is **{found}** (US measure)." if american else "{given} is **{found}**.",
+        given=f"{spell_decimal(start)} {literal(given.from_unit)}",
+        found=f"{spell_decimal(shown)} {literal(given.to_unit)}",
+    )
     return Result(f"{shown} {given.to_unit}", float(shown), answer=answer)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from mindloft.core.errors import ToolError
+from mindloft.core.language import speaking, tr
 from mindloft.core.text import clean, shorten
 from mindloft.specialists.builtin.reading_files import read_text
 
@@ -25,10 +26,14 @@ class Appointment:
     """Empty unless it ends later on the same day."""
 
     def __str__(self) -> str:
+        with speaking("en"):
+            return self.translated()
+
+    def translated(self) -> str:
         if self.clock:
             hours = f"{self.clock}–{self.until}" if self.until else self.clock
         else:
-            hours = f"Until {self.until}:" if self.until else "All day:"
+            hours = tr("Until {time}:", time=self.until) if self.until else tr("All day:")
         return f"{hours} {self.title} ({self.place})" if self.place else f"{hours} {self.title}"
 
 

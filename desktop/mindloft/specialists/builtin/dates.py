@@ -7,7 +7,9 @@ from zoneinfo import ZoneInfo
 
 from mindloft.core.declaring import Parameters, about, declare
 from mindloft.core.errors import ToolError
-from mindloft.core.text import literal, plural
+from mindloft.core.language import speaking, tr
+from mindloft.core.phrases import Phrase, spell_date, spell_day, spell_duration, spell_weekday
+from mindloft.core.text import literal
 from mindloft.core.tools import Result, RunContext
 from mindloft.memory.periods import find_zone
 from mindloft.memory.tables.values import parse_date
@@ -83,9 +85,11 @@ def read_day(text: str, near: date | None = None, *, backwards: bool = False) ->
         days = (parse_date(f"{words} {near.year + step * years}") for years in range(_LEAP_GAP + 1))
         day = next((day for day in days if day and step * (day - near).days >= 0), None)
     elif (day := parse_date(words)) and day != parse_date(words, day_first=False):
-        raise ToolError(f"“{text}” reads two ways. Write it as YYYY-MM-DD.")
+        raise ToolError(Phrase("“{text}” reads two ways. Write it as YYYY-MM-DD.", text=text))
     if not day:
-        raise ToolError(f"“{text}” is not a date. Write it as 14 March, Friday or YYYY-MM-DD.")
+        raise ToolError(
+            Phrase("“{text}” is not a date. Write it as 14 March, Friday or YYYY-MM-DD.", text=text)
+        )
     return day
 
 
@@ -97,10 +101,6 @@ def read_days(start: str, end: str) -> tuple[date, date]:
     return first, read_day(end, max(first, date.today()))
 
 
-def _spelled(day: date) -> str:
-    return f"{day:%A} {day.day} {day:%B} {day.year}"
-
-
 async def shift(given: Shift, context: RunContext) -> Result:
     from dateutil.relativedelta import relativedelta
 
@@ -109,21 +109,31 @@ async def shift(given: Shift, context: RunContext) -> Result:
         day = start + relativedelta(**{given.unit: given.amount})  # type: ignore[arg-type]
     except (OverflowError, ValueError):
         raise ToolError("That date falls outside the years 1 to 9999.") from None
-    span = f"{plural(abs(given.amount), given.unit[:-1])} {'before' if given.amount < 0 else 'after'}"
-    return Result(f"{day} ({day:%A})", str(day), answer=f"{span} {_spelled(start)} is **{_spelled(day)}**.")
+    answer = tr(
+        "{span} before {start} is **{day}**." if given.amount < 0 else "{span} after {start} is **{day}**.",
+        span=spell_duration(abs(given.amount), given.unit[:-1]),
+        start=spell_day(start),
+        day=spell_day(day),
+    )
+    return Result(f"{day} ({day:%A})", str(day), answer=answer)
 
 
 async def between(given: Between, context: RunContext) -> Result:
     start, end = sorted(read_days(given.start, given.end))
     days = (end - start).days
-    answer = f"From {_spelled(start)} to {_spelled(end)} is **{plural(days, 'day')}**."
+    span = spell_duration(days, "day")
+    answer = tr("From {start} to {end} is **{span}**.", start=spell_day(start), end=spell_day(end), span=span)
     return Result(f"{days} days", days, answer=answer)
 
 
 async def weekday(given: Weekday, context: RunContext) -> Result:
     day = read_day(given.date)
-    verb = "was" if day < date.today() else "is"
-    return Result(f"{day:%A}", answer=f"{day.day} {day:%B} {day.year} {verb} a **{day:%A}**.")
+    answer = tr(
+        "{date} was a **{weekday}**." if day < date.today() else "{date} is a **{weekday}**.",
+        date=spell_date(day),
+        weekday=spell_weekday(day),
+    )
+    return Result(f"{day:%A}", answer=answer)
 
 
 def _zone(place: str) -> ZoneInfo | None:
@@ -133,18 +143,21 @@ def _zone(place: str) -> ZoneInfo | None:
     if zone := find_zone(place):
         return ZoneInfo(zone)
     raise ToolError(
-        f"“{place}” is not a time zone, or has several. Name a large city, or such as Europe/Lisbon."
+        Phrase(
+            "“{place}” is not a time zone, or has several. Name a large city, or such as Europe/Lisbon.",
+            place=place,
+        )
     )
 
 
-def _where(place: str, zone: ZoneInfo | None) -> str:
+def _where(place: str, zone: ZoneInfo | None) -> Phrase:
     """The place as it was asked for, and the zone's own city where that is another."""
     if not zone:
-        return "here"
+        return Phrase("here")
     city, asked = zone.key.rpartition("/")[2].replace("_", " "), " ".join(place.split())
     if "/" in asked or fold(asked) == fold(city):
-        return f"in {city}"
-    return f"in {asked.title() if asked.islower() else asked} ({city} time)"
+        return Phrase("in {city}", city=city)
+    return Phrase("in {place} ({city} time)", place=asked.title() if asked.islower() else asked, city=city)
 
 
 def _read_moment(text: str, zone: ZoneInfo | None) -> datetime:
@@ -170,9 +183,16 @@ def _read_moment(text: str, zone: ZoneInfo | None) -> datetime:
 async def now(given: Now, context: RunContext) -> Result:
     zone = _zone(given.timezone)
     moment = datetime.now(zone)
-    place = f" {_where(given.timezone, zone)}" if zone else ""
-    answer = f"It is **{moment:%H:%M}** on {_spelled(moment.date())}{place}."
-    return Result(f"{moment:%Y-%m-%d %H:%M} ({moment:%A}){place}", answer=answer)
+    text, clock, day = f"{moment:%Y-%m-%d %H:%M} ({moment:%A})", f"{moment:%H:%M}", spell_day(moment.date())
+    if not zone:
+        return Result(text, answer=tr("It is **{time}** on {day}.", time=clock, day=day))
+    place = _where(given.timezone, zone)
+    answer = tr("It is **{time}** on {day} {place}.", time=clock, day=day, place=place.translated())
+    return Result(f"{text} {place}", answer=answer)
+
+
+def _day_and_place(moment: datetime, place: Phrase) -> str:
+    return tr("on {day} {place}", day=spell_day(moment.date(), year=False), place=place.translated())
 
 
 async def convert_time(given: ConvertTime, context: RunContext) -> Result:
@@ -182,10 +202,17 @@ async def convert_time(given: ConvertTime, context: RunContext) -> Result:
         end = start.astimezone(target)
     except (OverflowError, ValueError):
         raise ToolError("That date falls outside the years 1 to 9999.") from None
-    asked = f"{start:%H:%M} on {start:%A} {start.day} {start:%B} {_where(given.from_place, source)}"
-    found = f"on {end:%A} {end.day} {end:%B} {_where(given.to_place, target)}"
-    answer = f"{literal(asked)} is **{end:%H:%M}** {literal(found)}."
-    return Result(f"{asked} is {end:%H:%M} {found}.", f"{end:%Y-%m-%d %H:%M}", answer=answer)
+    here, there = _where(given.from_place, source), _where(given.to_place, target)
+    with speaking("en"):
+        text = f"{start:%H:%M} {_day_and_place(start, here)} is {end:%H:%M} {_day_and_place(end, there)}."
+    answer = tr(
+        "{start} {here} is **{end}** {there}.",
+        start=f"{start:%H:%M}",
+        here=literal(_day_and_place(start, here)),
+        end=f"{end:%H:%M}",
+        there=literal(_day_and_place(end, there)),
+    )
+    return Result(text, f"{end:%Y-%m-%d %H:%M}", answer=answer)
 
 
 TOOLS = (

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from mindloft.core.calls import Invocation
 from mindloft.core.errors import ToolError
+from mindloft.core.phrases import Phrase
 from mindloft.core.text import clean, format_size
 from mindloft.store.database import Repository, transaction
 
@@ -143,7 +144,11 @@ class FileChanges(Repository):
         now = await asyncio.to_thread(contents, change.path)
         if now != change.before:
             if _digest(now) != change.after_digest:
-                raise ToolError(f"{change.path.name} has changed again since, so undoing would lose that.")
+                raise ToolError(
+                    Phrase(
+                        "{name} has changed again since, so undoing would lose that.", name=change.path.name
+                    )
+                )
             await asyncio.to_thread(_put, change.path, change.before, change.id, change.mode)
         await self._drop(change.id)
 
@@ -168,7 +173,7 @@ class FileChanges(Repository):
             (number, chat_id),
         ).fetchone()
         if not row:
-            raise ToolError("There is no such change left to undo.")
+            raise ToolError(Phrase("There is no such change left to undo."))
         return Change(row[0], Path(row[1]), *row[2:])
 
     @transaction

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from mindloft.core.errors import ToolError
 from mindloft.core.events import Notice
+from mindloft.core.phrases import Phrase
 from mindloft.core.text import clean
 from mindloft.core.tools import RunContext
 
@@ -71,7 +72,11 @@ class Places:
             raise ToolError(f"The name or folder of {spelled(path)} is not UTF-8. Rename it first.")
         if not self.allows(path, context):
             raise ToolError(
-                f"“{name}” is outside the granted folders: {', '.join(map(str, context.folders))}."
+                Phrase(
+                    "“{name}” is outside the granted folders: {folders}.",
+                    name=name,
+                    folders=list(context.folders),
+                )
             )
         return path
 
@@ -86,7 +91,9 @@ class Places:
             path = found[0] if len(found) == 1 else path
         if not path.is_file():
             raise ToolError(
-                f"“{name}” is not an ordinary file." if path.exists() else f"There is no file “{name}”."
+                f"“{name}” is not an ordinary file."
+                if path.exists()
+                else Phrase("There is no file “{name}”.", name=name)
             )
         return path
 
@@ -128,7 +135,7 @@ class Places:
             )
         ]
         if not paths:
-            raise ToolError(f"There is no file “{names.strip()}”.")
+            raise ToolError(Phrase("There is no file “{name}”.", name=names.strip()))
         return list(dict.fromkeys(paths))
 
     def refuse_link(self, name: str, context: RunContext) -> None:

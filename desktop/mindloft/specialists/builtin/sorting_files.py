@@ -11,6 +11,7 @@ from typing import Annotated, Any
 from mindloft.core.calls import Arguments
 from mindloft.core.declaring import Parameters, about, declare
 from mindloft.core.errors import ToolError
+from mindloft.core.phrases import Phrase
 from mindloft.core.text import literal, plural
 from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.core.widgets import FileWidget
@@ -118,10 +119,11 @@ class FileSorting:
                 widgets.append(FileWidget(str(source), "Moved away", removal))
             widgets.append(FileWidget(str(target), "New", number))
         names = [shown(target, context) for _, target in pairs]
-        what = plural(len(pairs), "file") if pairs[1:] else shown(pairs[0][0], context)
-        words = f"{'moved' if moving else 'copied'} {what} to {given.to if pairs[1:] else names[0]}."
-        text = f"{words[0].upper()}{words[1:]} {skipped}".rstrip()
-        return Result(text, names, tuple(widgets), f"I {literal(words)}", undoing(numbers))
+        what = Phrase("{count} files", count=len(pairs)) if pairs[1:] else shown(pairs[0][0], context)
+        to = given.to if pairs[1:] else names[0]
+        words = Phrase("I moved {what} to {to}." if moving else "I copied {what} to {to}.", what=what, to=to)
+        text = f"{'Moved' if moving else 'Copied'} {what} to {to}. {skipped}".rstrip()
+        return Result(text, names, tuple(widgets), literal(words.translated()), undoing(numbers))
 
     async def _matching(self, pattern: str, context: RunContext) -> list[Path]:
         return skipping_unusable(await asyncio.to_thread(self.places.matching, pattern, context), context)[0]
@@ -137,7 +139,7 @@ class FileSorting:
         if taken := next(
             (each for each in targets if os.path.lexists(each) or targets.count(each) > 1), None
         ):
-            raise ToolError(f"That would overwrite {shown(taken, context)}.")
+            raise ToolError(Phrase("That would overwrite {name}.", name=shown(taken, context)))
         return pairs
 
     def _target(self, source: Path, given: Copy, count: int, context: RunContext) -> Path:

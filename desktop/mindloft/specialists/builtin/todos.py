@@ -10,6 +10,7 @@ from msgspec import Meta
 from mindloft.core.calls import Invocation
 from mindloft.core.declaring import Parameters, about, declare
 from mindloft.core.errors import AmbiguousError, ToolError
+from mindloft.core.phrases import Phrase
 from mindloft.core.text import literal
 from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.core.widgets import CheckItem, ChecklistWidget, ProgressWidget, Widget
@@ -109,27 +110,36 @@ class Todos(Repository):
             else:
                 waiting.append(task.text)
         if db.execute("SELECT count(*) FROM todos WHERE NOT done").fetchone()[0] > MOST_TODOS:
-            raise ToolError(f"The list can hold {MOST_TODOS} open tasks. Finish or remove some first.")
-        sentences = [f"I added {_quoted(added)} to your list."] if added else []
+            raise ToolError(
+                Phrase(
+                    "The list can hold {most_todos} open tasks. Finish or remove some first.",
+                    most_todos=MOST_TODOS,
+                )
+            )
+        sentences = [Phrase("I added {items} to your list.", items=_quoted(added))] if added else []
         if waiting:
-            sentences.append(f"Your list already has {_quoted(waiting)}.")
-        return _listing(db, " ".join(sentences), undo)
+            sentences.append(Phrase("Your list already has {items}.", items=_quoted(waiting)))
+        return _listing(db, *sentences, undo=undo)
 
     @transaction
     def show(self, db: sqlite3.Connection, given: Show, context: RunContext) -> Result:
         waiting = [text for (text,) in db.execute("SELECT text FROM todos WHERE NOT done")]
-        return _listing(
-            db, f"Still to do: {'; '.join(waiting)}." if waiting else "There is nothing left to do."
-        )
+        if not waiting:
+            return _listing(db, Phrase("There is nothing left to do."))
+        return _listing(db, Phrase("Still to do: {items}.", items="; ".join(waiting)))
 
     @transaction
     def complete(self, db: sqlite3.Connection, given: Complete, context: RunContext) -> Result:
         task = _find(db, given.item, done=not given.done)
         if task.done == given.done:
-            return _listing(db, f"“{task.text}” was already {'done' if task.done else 'open'}.")
+            words = Phrase(
+                "“{text}” was already done." if task.done else "“{text}” was already open.", text=task.text
+            )
+            return _listing(db, words)
         db.execute("UPDATE todos SET done = ? WHERE id = ?", (given.done, task.id))
         undo = Invocation("complete_todo", {"item": task.text, "done": task.done})
-        return _listing(db, f"“{task.text}” is {'done' if given.done else 'open again'}.", [undo])
+        words = Phrase("“{text}” is done." if given.done else "“{text}” is open again.", text=task.text)
+        return _listing(db, words, undo=[undo])
 
     @transaction
     def remove(self, db: sqlite3.Connection, given: Remove, context: RunContext) -> Result:
@@ -138,7 +148,7 @@ class Todos(Repository):
         undo = [Invocation("add_todo", {"items": [task.text]})]
         if task.done:
             undo.append(Invocation("complete_todo", {"item": task.text}))
-        return _listing(db, f"I removed “{task.text}”.", undo)
+        return _listing(db, Phrase("I removed “{text}”.", text=task.text), undo=undo)
 
 
 def _tasks(db: sqlite3.Connection) -> list[_Task]:
@@ -153,17 +163,20 @@ def _find(db: sqlite3.Connection, item: str, *, done: bool) -> _Task:
     meant = [task for task in fits if task.done == done] or fits
     if not meant:
         there = [task.text for task in tasks if task.done == done]
-        raise none_fits(f"“{item}” is not on the to-do list.", there)
+        complaint = Phrase("“{text}” is not on the to-do list.", text=item)
+        error = none_fits(str(complaint), there)
+        error.shown_as = complaint
+        raise error
     if len(meant) > 1:
         raise AmbiguousError("item", [task.text for task in meant])
     return meant[0]
 
 
-def _quoted(texts: Sequence[str]) -> str:
-    return ", ".join(f"“{text}”" for text in texts)
+def _quoted(texts: Sequence[str]) -> list[Phrase]:
+    return [Phrase("“{text}”", text=text) for text in texts]
 
 
-def _listing(db: sqlite3.Connection, words: str, undo: Sequence[Invocation] = ()) -> Result:
+def _listing(db: sqlite3.Connection, *sentences: Phrase, undo: Sequence[Invocation] = ()) -> Result:
     """Every open task, and the ten latest that are done."""
     rows = db.execute(
         "SELECT text, done FROM todos WHERE NOT done "
@@ -173,6 +186,6 @@ def _listing(db: sqlite3.Connection, words: str, undo: Sequence[Invocation] = ()
     widgets: list[Widget] = [ChecklistWidget("To do", items, todo=True)] * bool(items)
     if done := sum(each.done for each in items):
         widgets.append(ProgressWidget("Done", done, len(items)))
-    return Result(
-        words, [each.text for each in items if not each.done], tuple(widgets), literal(words), tuple(undo)
-    )
+    waiting = [item.text for item in items if not item.done]
+    answer = literal(" ".join(sentence.translated() for sentence in sentences))
+    return Result(" ".join(map(str, sentences)), waiting, tuple(widgets), answer, tuple(undo))

@@ -5,13 +5,15 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
 from mindloft.core.declaring import Parameters, about, declare
 from mindloft.core.encodings import decode
 from mindloft.core.errors import AmbiguousError, ToolError
+from mindloft.core.language import speaking, tr
+from mindloft.core.phrases import Phrase
 from mindloft.core.text import literal
 from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.core.widgets import DiffWidget, FileWidget, Widget
@@ -29,6 +31,8 @@ _NOT_TEXT = {
     *(".zip", ".gz", ".tar", ".7z", ".sqlite", ".exe"),
 }
 """Not even a new file of these kinds is written. Any other that exists is judged by what it holds."""
+
+_Verb = Literal["wrote", "added to", "took a line out of", "deleted"]
 
 
 class Write(Parameters):
@@ -74,16 +78,29 @@ def _appended(name: str, before: bytes | None, content: str) -> bytes:
 
 def _without_line(name: str, before: bytes | None, words: str) -> bytes:
     if before is None:
-        raise ToolError(f"There is no file “{name}”.")
+        raise ToolError(Phrase("There is no file “{name}”.", name=name))
     file = TextFile.read(name, before)
     lines = file.lines
     filled = [Candidate(n, line, (line.strip(),)) for n, line in enumerate(lines) if line.strip()]
     numbers = [fit.item for fit in best_fits(words, filled)]
     if not numbers:
-        raise ToolError(f"No line of {name} fits “{words}”.")
+        raise ToolError(Phrase("No line of {name} fits “{words}”.", name=name, words=words))
     if len(numbers) > 1:
         raise AmbiguousError("line", [lines[number].strip() for number in numbers])
     return file.rewritten("".join(f"{line}\n" for n, line in enumerate(lines) if n != numbers[0]))
+
+
+def _confirmation(verb: _Verb, name: str) -> str:
+    return {
+        "wrote": tr("I wrote {name}.", name=name),
+        "added to": tr("I added to {name}.", name=name),
+        "took a line out of": tr("I took a line out of {name}.", name=name),
+        "deleted": tr("I deleted {name}.", name=name),
+    }[verb]
+
+
+def _undone(name: str, *, was_new: bool) -> str:
+    return tr("I removed {name}, which I had made." if was_new else "I put {name} back as it was.", name=name)
 
 
 def _difference(name: str, before: bytes, after: bytes) -> DiffWidget:
@@ -168,11 +185,12 @@ class FileWriting:
                 raise ToolError(f"{change.path.name} now leads somewhere else.")
             await self.changes.undo(change)
         name = shown(change.path, context)
-        words = "I removed {}, which I had made." if change.before is None else "I put {} back as it was."
-        return Result(words.format(name), answer=words.format(literal(name)))
+        with speaking("en"):
+            text = _undone(name, was_new=change.before is None)
+        return Result(text, answer=_undone(literal(name), was_new=change.before is None))
 
     async def _change(
-        self, path: Path, make: Callable[[bytes | None], bytes | None], verb: str, context: RunContext
+        self, path: Path, make: Callable[[bytes | None], bytes | None], verb: _Verb, context: RunContext
     ) -> Result:
         async with self._one_at_a_time:
             before = await asyncio.to_thread(contents, path)
@@ -183,7 +201,7 @@ class FileWriting:
         widgets: list[Widget] = [FileWidget(str(path), note, number)]
         if after is not None and after != (before or b""):
             widgets.append(await asyncio.to_thread(_difference, name, before or b"", after))
-        answer = f"I {verb} {literal(name)}."
+        answer = _confirmation(verb, literal(name))
         return Result(f"{verb.capitalize()} {name}.", name, tuple(widgets), answer, undoing([number]))
 
     def _text_file(self, name: str, context: RunContext) -> Path:
@@ -195,7 +213,7 @@ class FileWriting:
                 f"Only text files can be written, and {path.name} would not open. Try .txt, .md or .csv."
             )
         if path.is_file() and not os.access(path, os.W_OK):
-            raise ToolError(f"{path.name} is read-only.")
+            raise ToolError(Phrase("{name} is read-only.", name=path.name))
         return path
 
     def _deletable(self, name: str, context: RunContext) -> Path:
@@ -205,7 +223,7 @@ class FileWriting:
             raise ToolError(
                 f"“{name}” is a folder, and only files are deleted."
                 if path.exists()
-                else f"There is no file “{name}”."
+                else Phrase("There is no file “{name}”.", name=name)
             )
         self.places.refuse_link(name, context)
         return path

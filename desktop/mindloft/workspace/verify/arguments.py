@@ -6,6 +6,8 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from mindloft.core.calls import Arguments, Schema
+from mindloft.core.language import tr
+from mindloft.core.phrases import Phrase, spell_list
 from mindloft.core.schemas import properties, required, resolved
 from mindloft.core.text import SPELLED_NUMBERS
 from mindloft.memory.words import STOP_WORDS, words
@@ -55,6 +57,18 @@ _PLACEHOLDER = re.compile(
 )
 _ADDRESS = re.compile(r"\S+@\S+|https?://\S+")
 _EXTENSION = re.compile(r"\.\w{2,4}$")
+_QUESTIONS = {
+    "when": Phrase("When?"),
+    "about": Phrase("What about should I use?"),
+    "content": Phrase("What content should I use?"),
+    "date": Phrase("What date should I use?"),
+    "day": Phrase("What day should I use?"),
+    "item": Phrase("What item should I use?"),
+    "items": Phrase("What items should I use?"),
+    "path": Phrase("What path should I use?"),
+    "text": Phrase("What text should I use?"),
+}
+"""For the everyday tools' arguments. Any other is asked for by its own name, which is not translated."""
 COMPOSED = ("query", "q", "prompt", "code", "expression", "command", "sql", "pattern")
 """In any tool, arguments that a model is expected to word itself."""
 REFERENCE = re.compile(r"\$([1-9])(?!\d|[.,]\d)")
@@ -121,10 +135,10 @@ def is_placeholder(value: object) -> bool:
 
 
 def question_for(missing: Sequence[str]) -> str:
-    if list(missing) == ["when"]:
-        return "When?"
-    names = [re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", each).strip().lower() for each in missing]
-    return f"What {' and '.join(filter(None, [', '.join(names[:-1]), names[-1]]))} should I use?"
+    if len(missing) == 1 and missing[0] in _QUESTIONS:
+        return _QUESTIONS[missing[0]].translated()
+    names = [re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).strip().lower() for name in missing]
+    return tr("What {names} should I use?", names=spell_list(names))
 
 
 def without_inventions(

@@ -5,6 +5,7 @@ import re
 
 from mindloft.core.calls import ToolCall
 from mindloft.core.events import Emit, Event, Notice, Retracted, Step, Text, ignore
+from mindloft.core.language import tr
 from mindloft.memory.words import content_words, sentence_spans
 from mindloft.workspace.routing.labels import WORDS_ALONE
 from mindloft.workspace.situation import Situation
@@ -48,7 +49,7 @@ class ClaimGuard:
         shown = self._written[: self._passed]
         if not self._instead:
             if self._suspicion == _WARY and shown.strip() and not shown.rstrip().endswith("?"):
-                self._emit(Notice("Nothing was set, saved or changed in this turn."))
+                self._emit(Notice(tr("Nothing was set, saved or changed in this turn.")))
             return shown
         self._emit(Step("checked", "a sentence claimed what did not happen, and was held back", 0.0))
         ending = f"\n\n{self._instead}" if shown.strip() else self._instead
@@ -87,17 +88,17 @@ class ClaimGuard:
 
     def _objection(self, sentence: str) -> str:
         if _IMITATED_CALL.search(sentence):
-            return NOTHING_DONE
+            return tr(NOTHING_DONE)
         kind = (
             kind_of_sentence(sentence, self._suspicion) if self._sentences < _OPENING_SENTENCES else "other"
         )
         if kind == "claim" and not self._may_be_true(sentence):
             reading = self._situation.reading
-            return NOTHING_DONE if reading.may_act and reading.label != "no" else NOTHING_CHANGED
+            return tr(NOTHING_DONE if reading.may_act and reading.label != "no" else NOTHING_CHANGED)
         if kind == "no_access" and self._situation.documents:
-            return NOT_FOUND
+            return tr(NOT_FOUND)
         so_far = self._written[: self._passed] + sentence
-        return NOT_COMPUTED if self._known is not None and stray_figures(so_far, self._known) else ""
+        return tr(NOT_COMPUTED) if self._known is not None and stray_figures(so_far, self._known) else ""
 
     def _may_be_true(self, sentence: str) -> bool:
         """It may speak of this turn's calls; or, after "thanks", say again what an earlier turn did."""
