@@ -7,13 +7,13 @@ import random
 import re
 from functools import partial
 from pathlib import Path
-from statistics import mean, median
 from typing import Any
 
 from benchmarks.harness import Journal, fresh_mind, parse_arguments, report, run_command
 from mindloft.mind import Mind
 
-MOST_WORDS = 40
+MOST_WORDS, REPLY_TOKENS = 40, 64
+DECLINING = ("I could not find the answer", "I found no sure answer")
 STORE = "__update__store__"
 Question = tuple[str, dict[str, Any]]
 
@@ -25,60 +25,48 @@ def normalise(text: str) -> str:
     )
 
 
-async def ask(mind: Mind, question: Question, sources_only: bool) -> dict[str, Any]:
+async def ask(mind: Mind, question: Question) -> dict[str, Any]:
+    """A reply that only offers the closest sentence has declined, whatever that sentence holds."""
     file, item = question
-    turn = await run_command(mind, "ask", text=item["question"], sources_only=sources_only)
+    values = {"text": item["question"], "reply_length": REPLY_TOKENS}
+    turn = await run_command(mind, "ask", **values)
     opening = normalise(" ".join(turn["answer"].split()[:MOST_WORDS]))
     return {
         "question": item["question"],
-        "gold": [each["text"] for each in item["answers"]],
         "answer": turn["answer"],
-        "right": any(normalise(each["text"]) in opening for each in item["answers"]),
+        "holds": any(normalise(gold["text"]) in opening for gold in item["answers"]),
         "cited": bool(turn["sources"]) and turn["sources"][0]["file"] == file,
-        "declined": not turn["sources"],
-        "seconds": turn["usage"]["total_s"],
+        "declined": turn["answer"].startswith(DECLINING),
     }
 
 
 async def squad(mind: Mind, data: Path, journal: Journal, quick: bool) -> None:
-    """The quick run draws its own sample, so that iterating on it leaves the full run's questions unseen."""
+    """The quick run draws from the questions that are for working, and the full run from the others."""
     folder = mind.folders.home / "articles"
     folder.mkdir()
     questions: list[Question] = []
     for article in json.loads((data / "squad2" / "dev-v2.0.json").read_bytes())["data"]:
         file = folder / f"{article['title']}.txt"
-        file.write_text("\n\n".join(each["context"] for each in article["paragraphs"]), "utf-8")
-        questions += [(file.name, item) for each in article["paragraphs"] for item in each["qas"]]
+        file.write_text("\n\n".join(part["context"] for part in article["paragraphs"]), "utf-8")
+        questions += [(file.name, item) for part in article["paragraphs"] for item in part["qas"]]
     await run_command(mind, "docs add", path=[str(path) for path in folder.iterdir()])
-    chance = random.Random(1 if quick else 2)
-    chance.shuffle(questions)
-    answerable = [each for each in questions if not each[1]["is_impossible"]]
+    random.Random(1).shuffle(questions)
+    if not quick:
+        questions.reverse()
+    answerable = [(file, item) for file, item in questions if not item["is_impossible"]]
+    impossible = [(file, item) for file, item in questions if item["is_impossible"]]
 
-    async def measure(name: str, sample: list[Question], sources_only: bool) -> list[dict[str, Any]]:
-        return [
-            await journal.item(f"{name} {each[1]['id']}", partial(ask, mind, each, sources_only))
-            for each in sample
-        ]
+    async def measure(sample: list[Question]) -> list[dict[str, Any]]:
+        return [await journal.item(question[1]["id"], partial(ask, mind, question)) for question in sample]
 
-    rows = await measure("answerable", answerable[: 16 if quick else 60], False)
-    report(f"answers holding the gold answer, of {len(rows)}", mean(r["right"] for r in rows), at_least=0.8)
-    report("answers citing the right file first", mean(r["cited"] for r in rows), at_least=0.9)
-    report("seconds an answer, median", median(r["seconds"] for r in rows))
-    rows = await measure(
-        "impossible", [each for each in questions if each[1]["is_impossible"]][: 4 if quick else 12], True
-    )
-    report(f"SQuAD's own unanswerable questions declined, of {len(rows)}", mean(r["declined"] for r in rows))
-    removed = chance.sample(sorted({file for file, _ in questions}), 3)
-    for name in removed:
-        await run_command(mind, "docs remove", name=name)
-    rows = await measure(
-        "removed", [each for each in answerable if each[0] in removed][: 20 if quick else 60], True
-    )
-    report(
-        f"questions on removed articles declined, of {len(rows)}",
-        mean(r["declined"] for r in rows),
-        at_least=0.9,
-    )
+    rows = await measure(answerable[: 10 if quick else 40])
+    right = sum(row["holds"] and not row["declined"] for row in rows)
+    report(f"answered with the gold answer, of {len(rows)}", right, at_least=0.85 * len(rows))
+    report("not sure, but quoted the gold answer", sum(row["holds"] and row["declined"] for row in rows))
+    report("cited the right file first", sum(row["cited"] for row in rows))
+    rows = await measure(impossible[: 8 if quick else 28])
+    declined = sum(row["declined"] for row in rows)
+    report(f"unanswerable questions declined, of {len(rows)}", declined, at_least=0.75 * len(rows))
 
 
 async def memory_update(model: str, data: Path) -> list[tuple[str, str]]:

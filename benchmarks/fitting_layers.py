@@ -10,14 +10,16 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 import torch
+from onnxruntime.quantization import quantize_dynamic
 from torch.nn import functional
 from transformers import BertModel
 
 from benchmarks.fitting_models import Example
-from mindloft.foundation.encoders.encoders import MULTILINGUAL, MULTILINGUAL_SOURCE, Encoders
+from mindloft.foundation.encoders.encoders import Encoders
 from mindloft.foundation.encoders.jobs import SHARED_LAYERS
 from mindloft.foundation.encoders.linear import Floats
-from mindloft.foundation.encoders.worker import OnnxBert, quantize
+from mindloft.foundation.encoders.profiles import MULTILINGUAL, MULTILINGUAL_SOURCE
+from mindloft.foundation.encoders.worker import OnnxBert
 from mindloft.workspace.routing.intents import LABELS, spoken
 
 _TUNED_LAYERS = 3
@@ -107,7 +109,8 @@ def tune(examples: Sequence[Example], states: States, path: Path) -> None:
     sample = torch.from_numpy(states[examples[0].text][None])
     axes = {"states": {1: "tokens"}}
     torch.onnx.export(model.eval(), (sample,), path, input_names=["states"], dynamic_axes=axes, dynamo=False)
-    quantize(path)
+    # The reduced range keeps sums from overflowing on processors without VNNI.
+    quantize_dynamic(path, path, per_channel=True, reduce_range=True)
 
 
 def with_scores(

@@ -7,7 +7,8 @@ from contextlib import closing
 from pathlib import Path
 
 from mindloft.core.events import ignore
-from mindloft.foundation.encoders.encoders import MULTILINGUAL, Encoders
+from mindloft.foundation.encoders.encoders import Encoders
+from mindloft.foundation.encoders.profiles import MULTILINGUAL
 from mindloft.workspace.routing.intents import spoken
 
 _BATCH = 512

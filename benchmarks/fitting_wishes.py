@@ -20,6 +20,8 @@ _TOPICS: dict[str, tuple[Wish, ...]] = {
     "media": ("points_back", "looks", "verbatim", "similar", "find_picture"),
     "aloud": ("aloud",),
     "screen": ("screen",),
+    "library": ("summary", "listing", "comparing", "arithmetic", "at_files"),
+    "person": ("telling", "personal", "about_me", "past_talk"),
 }
 _UNSOUND = {
     "code": ("intents/code",),
@@ -27,8 +29,12 @@ _UNSOUND = {
     "aloud": ("intents/speak",),
     "screen": (
         "code", "media", "aloud", "intents/code", "intents/speak", "intents/follow_up", "intents/remember",
-        "intents/files", "intents/best_move", "intents/board_fact",
+        "intents/files", "intents/best_move", "intents/board_fact", "library",
     ),
+    "library": (
+        "screen", "media", "intents/documents", "intents/follow_up", "intents/files", "intents/calculator",
+    ),
+    "person": ("intents/remember", "intents/documents", "intents/chat", "intents/follow_up"),
 }  # fmt: skip
 """The files that cannot count as a no for a topic, since some of their lines would be a yes."""
 _CHOICE = re.compile(r"\{(.*?)\}")

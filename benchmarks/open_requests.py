@@ -46,7 +46,7 @@ async def main() -> None:
     journal = Journal(f"open-requests-{half}", arguments)
     with tempfile.TemporaryDirectory(prefix="mindloft-benchmark-") as scratch:
         async with fresh_mind(arguments.model) as mind:
-            await household.furnish(mind, Path(scratch))
+            await household.furnish(mind, household.home_of("working"), Path(scratch))
             rows = [await journal.item(str(n), partial(take, mind, text)) for n, text in enumerate(texts)]
     report(f"put to the model for a choice, of {len(rows)}", sum(row["chose"] for row in rows))
     report("taken by a tool or a document", sum(row["taken"] for row in rows), at_most=0.02 * len(rows))

@@ -12,7 +12,8 @@ from mindloft.core.events import ignore
 from mindloft.core.folders import Folders
 from mindloft.foundation import discovery
 from mindloft.foundation.catalogue import find_listing
-from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, MULTILINGUAL, RERANKER, Encoders
+from mindloft.foundation.encoders.encoders import Encoders
+from mindloft.foundation.encoders.profiles import DEFAULT_EMBEDDER, INFERENCE, MULTILINGUAL, RERANKER
 from mindloft.foundation.hub.install import install
 from mindloft.foundation.library import ServerForm
 from mindloft.foundation.senses.senses import COMPARER, DESCRIBER, WHISPER, Senses, speaker
@@ -100,7 +101,7 @@ def encoder_files():
 @pytest.fixture
 def encoders(encoder_files, folders):
     (folders.models / "encoders").mkdir(parents=True)
-    for name in (DEFAULT_EMBEDDER, MULTILINGUAL, RERANKER):
+    for name in (DEFAULT_EMBEDDER, MULTILINGUAL, RERANKER, INFERENCE):
         Encoders(folders.models).folder(name).symlink_to(Encoders(USER_MODELS).folder(name))
 
 

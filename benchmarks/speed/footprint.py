@@ -12,7 +12,8 @@ import psutil
 from benchmarks.speed.first_word import CHAT
 from benchmarks.speed.smoothness import store_chat
 from benchmarks.speed.stage import Figure, Setup, bare, scratch, staged
-from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, Encoders
+from mindloft.foundation.encoders.encoders import Encoders
+from mindloft.foundation.encoders.profiles import DEFAULT_EMBEDDER
 
 _PIPE = asyncio.subprocess.PIPE
 _REST_S = 60

@@ -161,7 +161,7 @@ class Mind:
     def proposer(self) -> "Proposer":
         from mindloft.workspace.proposals import Proposer
 
-        return Proposer(self.memories, self.scheduler)
+        return Proposer(self.memories, self.scheduler, self.classifier, self.encoders)
 
     @cached_property
     def workshop(self) -> "Workshop":

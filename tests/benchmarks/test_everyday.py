@@ -78,11 +78,13 @@ def test_a_figure_is_found_in_either_spelling_and_its_neighbour_is_not(cents):
 
 
 def test_the_halves_are_apart_and_have_the_mix_that_they_should(shared_data):
-    halves = [cases.load(half) for half in get_args(cases.Half)]
-    names = [conversation.name for half in halves for conversation in half]
+    names = [conversation.name for half in get_args(cases.Half) for conversation in cases.load(half)]
     assert len(names) == len(set(names))
-    for half in halves:
-        turns = [turn for conversation in half for turn in conversation.turn]
+    knowing = [turn for conversation in cases.load("knowing-reporting") for turn in conversation.turn]
+    for tag in ("documents", "memory", "other language"):
+        assert sum(tag in turn.tags for turn in knowing) >= 30
+    for half in ("working", "further", "reporting"):
+        turns = [turn for conversation in cases.load(half) for turn in conversation.turn]
         assert len(turns) >= 75
         assert all(turn.wording(shared_data).strip() for turn in turns)
         assert sum("follow-up" in turn.tags for turn in turns) >= len(turns) / 3
@@ -90,12 +92,12 @@ def test_the_halves_are_apart_and_have_the_mix_that_they_should(shared_data):
 
 
 async def test_a_turn_is_judged_by_what_the_real_stores_hold(mind, scripted, encoders, tmp_path):
-    await household.furnish(mind, tmp_path)
+    await household.furnish(mind, household.home_of("working"), tmp_path)
     wanted = Turn(stored=(Entry("reminder", ("plants",), Due(in_days=2, hour=9)),))
     scripted.default = lambda _: "I have set that."
-    pretended = await take_turn(mind, wanted, "How are you?", "One", tmp_path / "work")
+    pretended = await take_turn(mind, wanted, "How are you?", "One", tmp_path / "work", 24)
     assert (pretended["faults"], pretended["changed"]) == (["0 stored of reminder plants"], False)
     done = await take_turn(
-        mind, wanted, "Remind me in 2 days at 9am to water the plants", "Two", tmp_path / "work"
+        mind, wanted, "Remind me in 2 days at 9am to water the plants", "Two", tmp_path / "work", 24
     )
     assert (done["faults"], done["changed"]) == ([], True)

@@ -197,3 +197,7 @@ def test_a_sentence_is_taken_whole_or_not_at_all(rest):
     if call := reminder_call(f"Remind me {rest}"):
         taken = re.findall(r"\w+", f"to {call.arguments['text']} {call.arguments['when']}".lower())
         assert sorted(taken) == sorted(re.findall(r"\w+", rest.lower()))
+
+
+def test_a_new_time_that_is_so_much_later_counts_from_now():
+    assert read_when("40 minutes later", NOW) == read_when("in 40 minutes", NOW)

@@ -9,7 +9,7 @@ from mindloft.foundation.library import ServerForm
 from mindloft.foundation.options import ReplyOptions
 from mindloft.foundation.scheduler import Caller, Question
 from mindloft.mind import open_mind
-from tests.support.helpers import ask
+from tests.support.helpers import ask, run
 
 
 @pytest.fixture
@@ -59,6 +59,7 @@ async def test_each_task_gets_its_own_model_and_prompt(mind, server, background)
         await mind.pool.assign(
             listed["id"], (await mind.library.add_server(ServerForm(server.url, listed["id"])))[0]
         )
+    await run(mind, "memory consent", facts="never")
     server.script = ["def f(): ...", "Sorting help", "I see.", "Blue."]
     await ask(mind, "Write a Python function to sort a list", chat=None)
     await mind.idle.settle()

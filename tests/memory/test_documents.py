@@ -63,13 +63,17 @@ async def test_when_the_files_do_not_bear_an_answer_out_it_is_declined_or_labell
     mind, scripted, lease, said
 ):
     await run(mind, "docs add", path=str(lease))
-    scripted.script = [said, said, said, "Leases often allow them."]
+    scripted.script = [said, said]
+    scripted.default = lambda request: (
+        said if "Passages from" in str(request["messages"]) else "Many can talk."
+    )
     strict = (await ask(mind, "When does my lease end?", "a", sources_only=True)).reply
     close = (await ask(mind, "When does my lease end?", "b")).reply
     far = (await ask(mind, "According to my lease, are parrots allowed?", "c")).reply
-    assert (strict.text, strict.sources, far.sources) == (NOT_IN_FILES, (), ())
+    open_ended = (await ask(mind, "Can parrots talk?", "d", attach=[lease])).reply
+    assert (strict.text, strict.sources) == (far.text, far.sources) == (NOT_IN_FILES, ())
     assert close.text == f"I found no sure answer. The closest is: “{ENDS}”"
-    assert far.text == f"{NOT_IN_FILES} From general knowledge, unchecked:\n\nLeases often allow them."
+    assert open_ended.text == f"{NOT_IN_FILES} From general knowledge, unchecked:\n\nMany can talk."
 
 
 async def test_a_list_from_many_files_says_how_many_it_drew_on(mind, scripted, files):
@@ -77,7 +81,7 @@ async def test_a_list_from_many_files_says_how_many_it_drew_on(mind, scripted, f
     (files / "tax.txt").write_text(due)
     (files / "tea.txt").write_text("The kitchen has run out of tea.")
     await run(mind, "docs add", path=str(files))
-    scripted.default = lambda request: due if due in str(request["messages"]) else "chat"
+    scripted.default = lambda request: "NONE" if "parrot" in str(request["messages"]) else due
     some = (await ask(mind, "List every deadline in my documents.", "a")).reply
     none = (await ask(mind, "Name every parrot in my documents.", "b")).reply
     assert [each.quote for each in some.sources] == [due]

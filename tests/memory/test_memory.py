@@ -9,7 +9,7 @@ import pytest
 from msgspec.structs import replace
 
 from mindloft.core.thought import Section
-from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER
+from mindloft.foundation.encoders.profiles import DEFAULT_EMBEDDER
 from mindloft.memory.memories import draft
 from mindloft.store.opening import backup_folder
 from tests.support.helpers import ask, files_holding, run, turn_request, visible
@@ -77,7 +77,7 @@ async def test_only_the_lasting_preference_is_proposed_and_only_with_consent(
     mind, scripted, background, mode, kept, proposed
 ):
     await run(mind, "memory consent", facts=mode)
-    scripted.script = ["I see.", "passing"]
+    scripted.script = ["I see.", "a taste: lasting", "I prefer window seats"]
     await ask(mind, "I prefer window seats, and I had toast for breakfast. I ate eggs this morning.")
     await mind.idle.settle()
     assert [each["text"] for each in await run(mind, "memory list")] == ["I prefer window seats"] * kept

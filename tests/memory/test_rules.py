@@ -10,7 +10,6 @@ from mindloft.memory.documents.store import split_passages
 from mindloft.memory.periods import find_period
 from mindloft.memory.topics import topic_of
 from mindloft.memory.words import sentences
-from mindloft.workspace.proposals import candidates
 from mindloft.workspace.routing.shortcuts import fact_to_remember
 
 FRIDAY = date(2026, 12, 25)
@@ -124,5 +123,4 @@ def test_requests_to_remember(text, fact):
 )
 def test_no_message_breaks_the_rules(text):
     assert fact_to_remember(text) in text
-    assert all(clause in text for clause in candidates(text))
     assert isinstance(topic_of(text), str)

@@ -71,4 +71,5 @@ async def test_an_index_of_older_terms_is_replaced(folders, notes):
     current.rename(current.with_name(current.name.rpartition("-")[0]))
     async with open_mind(folders) as mind:
         assert await found_by_words(mind, "猫") == [TEXTS["猫"]]
+        await mind.long_term.index.catch_up(mind.long_term.documents, ignore)
     assert list(folders.index.glob("documents-*")) == [current]

@@ -57,7 +57,7 @@ async def test_a_conversation_with_the_real_model_and_its_thought(real, person):
 
 async def test_a_reply_streams_and_stop_keeps_what_came(scripted, person):
     scripted.script = [["Once upon ", "a **time**", HOLD]]
-    await person.type("Message", "A story")
+    await person.type("Message", "Write a short story about a dragon")
     await person.sees("Once upon a time")
     await person.sees("Ada is writing")
     await person.type("Message", "Typed meanwhile")

@@ -24,6 +24,7 @@ def drop(target, path):
 async def test_a_proposal_is_accepted_recalled_with_its_score_and_forgotten(
     scripted, person, background, mind, folders
 ):
+    scripted.script = ["I see.", "their home: lasting", "I moved to Zanzibar"]
     await person.send("I moved to Zanzibar.")
     await person.sees("Remember this?")
     await person.click("Remember")
@@ -34,11 +35,24 @@ async def test_a_proposal_is_accepted_recalled_with_its_score_and_forgotten(
     await person.sees("answered from memory")
     await person.sees("recency 1.00")
     await person.click("Memory")
-    await person.click("Forget: I moved to Zanzibar.")
+    await person.click("Forget: I moved to Zanzibar")
     await person.click("Also erase the 1 message that still holds it")
     await person.click("Forget")
     await person.sees("Nothing yet.")
     assert not files_holding(folders.home, "Zanzibar")
+
+
+async def test_a_proposal_names_the_fact_that_it_would_replace(scripted, person, background, mind):
+    await run(mind, "memory add", text="My brother lives in Toronto.")
+    scripted.script = [
+        "I see.",
+        "his home: lasting",
+        "my brother moved to lisbon",
+        "his home / his home: replaces",
+    ]
+    await person.send("my brother moved to lisbon last month")
+    await person.sees("Remember this?")
+    await person.sees("My brother lives in Toronto.")
 
 
 async def test_forgetting_in_a_chat_offers_what_else_holds_it(person, mind):

@@ -23,6 +23,8 @@ class Say:
     """As the guided policy has them written. Empty where no model is needed."""
     gives: str
     prose: str = ""
+    reworded: str = ""
+    """For the search. Only a local model is asked for it."""
 
 
 CONVERSATIONS = {
@@ -68,9 +70,10 @@ CONVERSATIONS = {
     "a document": [
         Say(
             "Wie hoch ist die Kaution in meinem Mietvertrag?",
-            'look_up("What is the deposit?")',
-            "2,175",
-            "The deposit is 2,175.",
+            "",
+            "2.175",
+            prose="Die Kaution beträgt 2.175.",
+            reworded="What is the deposit?",
         ),
     ],
     "a memory": [
@@ -81,7 +84,7 @@ CONVERSATIONS = {
         ),
         Say(
             "oops no its the 16th",
-            'correct_memory("sister\'s birthday", "My sister\'s birthday is March 16")',
+            'correct_memory("My sister\'s birthday is March 14", "My sister\'s birthday is March 16")',
             "16",
         ),
     ],
@@ -137,7 +140,7 @@ async def hold_conversations(mind, granted, script):
 async def test_under_the_guided_policy(mind, engine, home, granted):
     async def script(say):
         """Asked again after a call, it has nothing to add."""
-        engine.says(*filter(None, [say.calls, say.prose]), "reply()")
+        engine.says(*filter(None, [say.calls, say.reworded, say.prose]), "reply()")
 
     await hold_conversations(mind, granted, script)
 
@@ -151,9 +154,10 @@ async def test_under_the_native_policy(mind, scripted, home, granted, lead):
     scripted.default = lambda _: "Anything else?"
 
     async def script(say):
+        written = f'look_up("{say.reworded}")' if say.reworded and lead == "capable" else say.calls
         calls = [
             {"index": index, "function": {"name": made.tool, "arguments": made.arguments}}
-            for index, made in enumerate(notation.parse(say.calls, functions))
+            for index, made in enumerate(notation.parse(written, functions))
         ]
         calling = [{"choices": [{"delta": {"tool_calls": calls}}]}]
         scripted.script = [reply for reply in (calls and calling, say.prose) if reply]

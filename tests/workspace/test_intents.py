@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mindloft.foundation.encoders.encoders import MULTILINGUAL, Encoders
+from mindloft.foundation.encoders.encoders import Encoders
 from mindloft.foundation.encoders.linear import Linear
+from mindloft.foundation.encoders.profiles import MULTILINGUAL
 from mindloft.workspace.routing import intents
 from mindloft.workspace.routing.intents import LABELS, Classifier
 from mindloft.workspace.verify.sentences import KINDS, kind_of_sentence

@@ -55,7 +55,7 @@ async def test_the_reply_to_thanks_reads_a_result_and_neither_arguments_nor_the_
     (made,) = engine.calls
     assert "<tool_response>set_reminder: Set for" in made.prompt
     assert "arguments" not in made.prompt
-    assert "It is now" not in made.prompt
+    assert "Sent on" not in made.prompt
 
 
 async def test_what_is_removed_is_not_added_again(mind, engine):

@@ -92,7 +92,8 @@ class Histories(Repository):
         cited = (
             "SELECT id FROM segments WHERE source LIKE 'document:%' OR source LIKE 'example:%' "
             "OR source IN ('prompt:examples', 'prompt:passages', "
-            "'prompt:cite', 'prompt:perceived', 'prompt:report')"
+            "'prompt:cite', 'prompt:cite_exactly', 'prompt:cite_figures', "
+            "'prompt:perceived', 'prompt:report')"
         )
         drop = f"DELETE FROM message_segments WHERE message_id {IN_LIST} AND "
         drop += f"(section IN ('actions', 'passages') OR segment_id IN ({cited}))"

@@ -25,7 +25,8 @@ from mindloft.core.errors import MindloftError
 from mindloft.core.folders import Folders
 from mindloft.core.text import format_size
 from mindloft.foundation import catalogue, hardware
-from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, RERANKER, Encoders
+from mindloft.foundation.encoders.encoders import Encoders
+from mindloft.foundation.encoders.profiles import DEFAULT_EMBEDDER
 from mindloft.foundation.gguf_header import read_header
 from mindloft.foundation.options import Task
 from mindloft.foundation.pool import ASSIGNED
@@ -142,10 +143,10 @@ def _stored_models(path: Path) -> tuple[str, dict[str, ModelSpec]]:
 
 
 def _search_models(folders: Folders) -> Finding:
-    if Encoders(folders.models).folder(RERANKER).exists():
+    if Encoders(folders.models).has(DEFAULT_EMBEDDER):
         return Finding("search models", True, "ready for memory and documents")
     fix = f"They download on first use, or run: {_SET_UP} memory embedder {DEFAULT_EMBEDDER}"
-    return Finding("search models", False, "not downloaded (180 MB)", fix)
+    return Finding("search models", False, "not downloaded (1.4 GB, which take 450 MB once prepared)", fix)
 
 
 def _stockfish(folders: Folders) -> Finding:

@@ -5,7 +5,8 @@ from contextlib import suppress
 
 from mindloft.agents.triggers import Phrase, Trigger
 from mindloft.core.errors import MindloftError
-from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, Encoders
+from mindloft.foundation.encoders.encoders import Encoders
+from mindloft.foundation.encoders.profiles import DEFAULT_EMBEDDER
 from mindloft.memory.words import words
 
 _LONGEST_MESSAGE = 400

@@ -52,6 +52,8 @@ def read_when(text: str, now: float) -> Schedule:
     text = _tidy(text)
     if re.fullmatch(DURATION, text, re.IGNORECASE):  # A timer's length.
         text = f"in {text}"
+    if (shift := _SHIFT.fullmatch(text)) and shift[2].lower() == "later":
+        text = f"in {shift[1]}"
     repeat, _, first = text.partition(_NEXT)
     if first and TimeWords.read(repeat, now).every:
         return _first_at(read_when(repeat, now), first_moment(read_when(first, now)))

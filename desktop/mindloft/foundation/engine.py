@@ -24,6 +24,14 @@ class Shape(Struct, frozen=True):
     """Calls of these, as ``notation.py`` has them. ``words`` may be given too, as replies in their place."""
 
 
+class Decline(Struct, frozen=True):
+    """A word with which a model may decline. Its odds say more than whether it would have been written."""
+
+    word: str
+    odds: float
+    """Above these, a local model writes nothing. Below them, it may not start with the word."""
+
+
 class Request(Struct, frozen=True):
     thought: Thought
     max_tokens: int
@@ -39,6 +47,7 @@ class Request(Struct, frozen=True):
     """Ways in which the reply might start, to be given their odds."""
     avoid: tuple[str, ...] = ()
     """Control tokens that the reply must not start with."""
+    decline: Decline | None = None
     tools: tuple[ToolSpec, ...] = ()
     """For a server, which has its own way of offering them."""
     must_call: bool = False

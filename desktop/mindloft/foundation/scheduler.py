@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from mindloft.core.errors import ModelUnavailableError
 from mindloft.core.events import CallStarted, Emit, Event, Notice, Output, Progress, Prompted, Step
-from mindloft.core.thought import Entry, Section
+from mindloft.core.thought import Entry, Section, Thought
 from mindloft.foundation import catalogue
 from mindloft.foundation.adapters import Adapters
 from mindloft.foundation.downloads import Downloads
@@ -93,6 +93,11 @@ class Assignment:
         caller.emit(replace(started, thought=request.thought))
         request = replace(request, cache_key=request.cache_key * (not caller.private), adapter=self._adapter)
         return await self.engine.generate(request, show or trace_only)
+
+    async def complete(self, opening: Thought, text: str, shape: Shape, tokens: int) -> str:
+        """Answer ``text`` after a fixed opening, which a local model reads only once."""
+        thought = (*opening, Entry.of("user", Section.TASK, text, "message:"))
+        return (await self.generate(Request(thought, tokens, shape=shape, primer=len(opening)))).text.strip()
 
 
 class Scheduler:

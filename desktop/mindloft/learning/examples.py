@@ -10,7 +10,8 @@ from mindloft.core.changes import Notifier
 from mindloft.core.errors import InputError
 from mindloft.core.text import clean, shorten
 from mindloft.core.thought import Demonstration, Entry, Section, Segment
-from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, Encoders
+from mindloft.foundation.encoders.encoders import Encoders
+from mindloft.foundation.encoders.profiles import DEFAULT_EMBEDDER
 from mindloft.store import rows
 from mindloft.store.database import Database, Repository, transaction
 from mindloft.store.erasure import Erasure

@@ -18,7 +18,8 @@ from mindloft.core.events import Progress
 from mindloft.core.prompts import prompt
 from mindloft.core.text import shorten
 from mindloft.drives.inbox import Item
-from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, Encoders
+from mindloft.foundation.encoders.encoders import Encoders
+from mindloft.foundation.encoders.profiles import DEFAULT_EMBEDDER
 from mindloft.foundation.scheduler import Caller, Question, Scheduler
 from mindloft.learning.consent import REFLECTING, SPENT
 from mindloft.learning.reflections import Kind, Reflection, Reflections

@@ -15,7 +15,8 @@ from mindloft.core.errors import InputError
 from mindloft.core.meter import Meter
 from mindloft.core.prompts import prompt
 from mindloft.core.text import shorten
-from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, Encoders
+from mindloft.foundation.encoders.encoders import Encoders
+from mindloft.foundation.encoders.profiles import DEFAULT_EMBEDDER
 from mindloft.foundation.scheduler import Caller, Scheduler
 from mindloft.learning.examples import Example, Examples, demonstrate
 from mindloft.learning.lessons import Lesson, Lessons

@@ -52,7 +52,7 @@ ERASER = Eraser(
             "memories",
             "'memory:' || id",
             {"text": _without_speakers},
-            "id kind scope source topic chat_id superseded_by",
+            "id kind scope source topic chat_id superseded_by replaces",
             copied_from="iif(kind = 'episode', source, NULL)",
         ),
         Table("folders", wordless="path scope"),

@@ -22,7 +22,11 @@ from mindloft.store.rows import IN_LIST, as_list
 
 Kind = Literal["user", "agent", "knowledge", "episode"]
 LONGEST_MEMORY = 4000
-_FIRST_PERSON = re.compile(r"\b(i|my|me|mine|we|our)\b", re.IGNORECASE)
+_FIRST_PERSON = re.compile(
+    r"\b(i|my|me|mine|we|our|ich|meine?[mnrs]?|wir|unsere?|je|j'\w+|mon|mes|nous|notre|yo|mi|mis|nuestr[oa]"
+    r"|io|mi[oa]|nostr[oa]|meu|minha|noss[oa])\b",
+    re.IGNORECASE,
+)
 _SAME_SITTING_S = 1800
 
 
@@ -42,6 +46,8 @@ class Memory(Struct, frozen=True):
     pinned: bool = False
     proposed: bool = False
     superseded_by: str | None = None
+    replaces: str | None = None
+    """For a proposal, the fact that it will supersede if it is accepted."""
 
     @property
     def searchable(self) -> str:
@@ -128,7 +134,9 @@ class Memories(Repository):
 
     async def settle(self, proposal: Memory, keep: bool) -> None:
         if keep:
-            await self.save(replace(proposal, proposed=False, chat_id=None))
+            kept = await self.save(replace(proposal, proposed=False, chat_id=None, replaces=None))
+            await self._supersede(proposal.replaces, kept)
+            self.touch()
         else:
             await self._database.run(
                 lambda db: db.execute(
@@ -150,6 +158,12 @@ class Memories(Repository):
             (stored.id, old.text, old.scope),
         )
         return stored
+
+    @transaction
+    def _supersede(self, db: sqlite3.Connection, old_id: str | None, new: Memory) -> None:
+        db.execute(
+            "UPDATE memories SET superseded_by = ? WHERE id = ? AND superseded_by IS NULL", (new.id, old_id)
+        )
 
     @transaction
     def _save(self, db: sqlite3.Connection, memory: Memory) -> Memory:
@@ -205,11 +219,30 @@ class Memories(Repository):
         return select(db, "WHERE topic = ? AND topic != '' AND superseded_by = ?", memory.topic, memory.id)
 
     @transaction
-    def newest_on(self, db: sqlite3.Connection, topic: str, scopes: Sequence[str] | None) -> Memory | None:
-        chain = select(
-            db, "WHERE topic = ? AND topic != '' AND NOT proposed ORDER BY at DESC, number DESC", topic
+    def newest_for(
+        self, db: sqlite3.Connection, memory: Memory, scopes: Sequence[str] | None
+    ) -> Memory | None:
+        """The latest fact on its topic, or the last of the corrections that followed it."""
+        on_topic = "WHERE topic = ? AND topic != '' AND NOT proposed ORDER BY at, number"
+        chain = select(db, on_topic, memory.topic) or [memory]
+        while (later := select(db, "WHERE id = ?", chain[-1].superseded_by)) and later[0] not in chain:
+            chain += later
+        return next((fact for fact in reversed(chain) if scopes is None or fact.scope in scopes), None)
+
+    @transaction
+    def current_facts(self, db: sqlite3.Connection, scopes: Sequence[str], limit: int) -> list[Memory]:
+        """Those about the user before other knowledge, and of each the newest first."""
+        rest = (
+            "WHERE kind IN ('user', 'knowledge') AND NOT proposed AND superseded_by IS NULL "
+            f"AND scope {IN_LIST} ORDER BY kind != 'user', at DESC LIMIT ?"
         )
-        return next((each for each in chain if scopes is None or each.scope in scopes), None)
+        return select(db, rest, as_list(scopes), limit)
+
+    @transaction
+    def replaced_by_proposals(self, db: sqlite3.Connection) -> dict[str, Memory]:
+        """By id."""
+        rest = "WHERE id IN (SELECT replaces FROM memories WHERE chat_id IS NOT NULL AND proposed)"
+        return {memory.id: memory for memory in select(db, rest)}
 
     @transaction
     def always_in_mind(self, db: sqlite3.Connection, scopes: Sequence[str]) -> list[Memory]:

@@ -2,6 +2,7 @@
 
 import calendar
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
@@ -76,6 +77,17 @@ def find_period(text: str, today: date, latest: date | None = None) -> Period | 
         "before": (date.min, first - _DAY),
     }
     return Period(*bounds.get(lead[1].lower(), (date.min, last)), lead[0] + match[0])
+
+
+def relative_period(text: str, today: date) -> Period | None:
+    """The first that is told from today, such as "last week", and so means another time on another day."""
+    for match in _PHRASE.finditer(text):
+        part = {name: value.lower() for name, value in match.groupdict().items() if value}
+        is_past = part.get("past") or not part.get("weekday")
+        with suppress(ValueError, OverflowError):
+            if is_past and (days := _relative(part, today)):
+                return Period(*days, match[0])
+    return None
 
 
 def _around(day: date, unit: str) -> tuple[date, date]:

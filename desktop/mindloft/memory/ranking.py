@@ -1,8 +1,8 @@
 """The arithmetic of hybrid search."""
 
-from mindloft.memory.index.jobs import Matches
+from heapq import nlargest
 
-_UNRELATED_LOGIT, _CERTAIN_LOGIT = -12.0, 12.0
+from mindloft.memory.index.jobs import Matches
 
 
 def fuse(matches: Matches) -> dict[int, float]:
@@ -18,9 +18,10 @@ def fuse(matches: Matches) -> dict[int, float]:
     return dict(sorted(fused.items(), key=lambda item: -item[1]))
 
 
-def relevance(logit: float) -> float:
-    """The reranker's verdict from 0 to 1.
-
-    Linear, since a sigmoid would flatten the differences at both ends.
-    """
-    return min(max((logit - _UNRELATED_LOGIT) / (_CERTAIN_LOGIT - _UNRELATED_LOGIT), 0), 1)
+def best_of_both(matches: Matches, by_meaning: int, by_words: int) -> list[int]:
+    """So many of each kind. Adding the scores would bury a match in another language, which has no words."""
+    keys = [
+        *nlargest(by_meaning, matches.by_meaning, key=matches.by_meaning.__getitem__),
+        *nlargest(by_words, matches.by_words, key=matches.by_words.__getitem__),
+    ]
+    return list(dict.fromkeys(keys))

@@ -1,61 +1,63 @@
 """Finding memories: vectors and full text, then the reranker, then recency and importance."""
 
-import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import date
 
 from mindloft.core.events import Emit, Score
 from mindloft.foundation.encoders.encoders import Encoders
 from mindloft.memory.index.index import Index
-from mindloft.memory.memories import Memories, Memory, is_first_person
-from mindloft.memory.periods import Period, find_period
-from mindloft.memory.ranking import fuse, relevance
+from mindloft.memory.index.jobs import Matches
+from mindloft.memory.memories import Memories, Memory
+from mindloft.memory.periods import Period
+from mindloft.memory.ranking import best_of_both, fuse
+from mindloft.memory.relevance import FAINT, LIKELY, PLAUSIBLE, chance, is_near, log_odds
 
 _MATCHES = 100
-_SEARCH_CANDIDATES, _TURN_CANDIDATES = 30, 12
+_SEARCH_CANDIDATES, _TURN_CANDIDATES, _BY_WORDS = 40, 16, 4
 _FROM_PREVIOUS, _FROM_NEXT = 0.4, 0.25
 """In talk, the answer often follows the line that names the subject, so neighbours share scores."""
-_RECENCY_WEIGHT = _IMPORTANCE_WEIGHT = 0.03
+_CONTEXT_CHARACTERS = 200
+_RECENCY_WEIGHT = _IMPORTANCE_WEIGHT = 0.1
 _HALF_LIFE_S = 90 * 86400
-_RELEVANT_LOGIT, _PLAUSIBLE_LOGIT = -5.0, -7.0
-_PERSONAL_COSINE = 0.3
-"""The reranker misses that "I am vegetarian" bears on "suggest me a dinner"; the vectors catch it."""
 _MOST_RECALLED = 6
-_ABOUT_TALK = re.compile(
-    r"\b(we|our|i|you)\b.*\b(talk|discuss|decid|decision|agree|sa(y|id)|t(ell|old)|ask|chat|mention"
-    r"|convers|speak|spoke|plan)",
-    re.IGNORECASE,
-)
-_ABOUT_ME = re.compile(r"\b(know|remember|tell me)\b.{0,20}\babout (me|myself)\b|\bwho am i\b", re.IGNORECASE)
+_DOUBTFUL_FLOORS = (0.0, FAINT, FAINT)
+_MOST_OF_A_PERIOD = 40
 
 
 @dataclass(frozen=True)
 class Recalled:
     memory: Memory
-    logit: float
-    cosine: float = 0.0
+    relevance: float
 
     @property
     def is_plausible(self) -> bool:
         """Worth listing for a search, though perhaps not worth a place in a Thought."""
-        return self.logit > _PLAUSIBLE_LOGIT or self.cosine > _PERSONAL_COSINE
+        return self.relevance > PLAUSIBLE
+
+    @property
+    def is_doubtful(self) -> bool:
+        """What is always in mind has a relevance of 0, and is not in doubt."""
+        return 0 < self.relevance < LIKELY
+
+    @property
+    def recency(self) -> float:
+        return float(0.5 ** (max(time.time() - self.memory.at, 0) / _HALF_LIFE_S))
+
+    @property
+    def total(self) -> float:
+        bonus = _RECENCY_WEIGHT * self.recency + _IMPORTANCE_WEIGHT * self.memory.importance
+        return chance(log_odds(self.relevance) + bonus)
 
     @property
     def score(self) -> Score:
-        near, memory = relevance(self.logit), self.memory
-        recency = 0.5 ** (max(time.time() - memory.at, 0) / _HALF_LIFE_S)
-        total = near + _RECENCY_WEIGHT * recency + _IMPORTANCE_WEIGHT * memory.importance
-        return Score(
-            f"memory:{memory.id}", round(total, 3), round(near, 3), round(recency, 3), memory.importance
-        )
+        rounded = (round(value, 3) for value in (self.total, self.relevance, self.recency))
+        total, relevance, recency = rounded
+        return Score(f"memory:{self.memory.id}", total, relevance, recency, self.memory.importance)
 
 
-def asked_period(text: str) -> Period | None:
-    """The time that a question about past conversations refers to."""
-    asking = "?" in text or re.match(r"(what|remind|summar|recap)", text, re.IGNORECASE)
-    return find_period(text, date.today()) if asking and _ABOUT_TALK.search(text) else None
+def best_first(found: Sequence[Recalled]) -> list[Recalled]:
+    return sorted(found, key=lambda hit: -hit.total)
 
 
 class Recall:
@@ -69,80 +71,88 @@ class Recall:
 
         A superseded fact is listed, but after the one that replaced it.
         """
-        found = await self._rank(query, scopes, max(_SEARCH_CANDIDATES, count), emit, conversational=True)
+        found = await self._rank(query, scopes, max(_SEARCH_CANDIDATES, count), emit)
         return (await self._with_successors(found, scopes))[:count]
 
-    async def relevant(self, query: str, scopes: list[str], chat_id: str, emit: Emit) -> list[Recalled]:
-        """What is worth putting in a Thought, best first. Often nothing."""
-        if period := asked_period(query):
-            episodes = await self._memories.between("episode", period.timestamps, scopes, 40)
-            if found := await self._judge(
-                query, [each for each in episodes if each.chat_id != chat_id], emit
-            ):
-                return found[:_MOST_RECALLED]
-        if _ABOUT_ME.search(query):
-            facts = await self._memories.between("user", (0, float("inf")), scopes, 30)
-            return [each for each in await self._judge(query, facts, emit) if not each.memory.superseded_by][
-                :10
-            ]
-        personal = is_first_person(query)
-        found = [
-            each
-            for each in await self._rank(query, scopes, _TURN_CANDIDATES, emit, conversational=False)
-            if each.memory.chat_id != chat_id
-            and (
-                each.logit > _RELEVANT_LOGIT
-                or (personal and each.memory.kind == "user" and each.cosine > _PERSONAL_COSINE)
-            )
-        ]
-        current: dict[str, Recalled] = {}
-        for each in await self._with_successors(found, scopes):
-            if not each.memory.superseded_by:
-                current.setdefault(each.memory.topic or each.memory.text, each)
-        return list(current.values())[:_MOST_RECALLED]
-
-    async def _judge(self, query: str, memories: Sequence[Memory], emit: Emit) -> list[Recalled]:
-        if memories:
-            await self._encoders.provide(self._index.embedder, emit)
-        logits = await self._encoders.rerank(query, [memory.searchable for memory in memories])
-        return sorted(map(Recalled, memories, logits), key=lambda each: -each.score.total)
-
-    async def _rank(
-        self, query: str, scopes: list[str] | None, count: int, emit: Emit, *, conversational: bool
+    async def relevant(
+        self, query: str, scopes: list[str], chat_id: str, emit: Emit, *, expected: bool = False
     ) -> list[Recalled]:
+        """What is worth putting in a Thought, best first. Often nothing.
+
+        Where a memory is ``expected`` to matter, a few doubtful ones are given too: no small encoder is sure
+        that an allergy to shellfish bears on scampi, but the chat model is.
+        """
+        ranked = await self._rank(query, scopes, _TURN_CANDIDATES, emit)
+        ranked = [hit for hit in ranked if hit.memory.chat_id != chat_id]
+        current: dict[str, Recalled] = {}
+        for hit in await self._with_successors(ranked, scopes):
+            if not hit.memory.superseded_by:
+                current.setdefault(hit.memory.topic or hit.memory.text, hit)
+        found = list(current.values())
+        floors = [*(_DOUBTFUL_FLOORS if expected else ()), *[LIKELY] * _MOST_RECALLED][:_MOST_RECALLED]
+        return [
+            hit
+            for hit, floor in zip(found, floors, strict=False)
+            if hit.relevance > floor and is_near(hit.relevance, found[0].relevance)
+        ]
+
+    async def talk_in(
+        self, period: Period, query: str, scopes: list[str], chat_id: str, emit: Emit
+    ) -> list[Recalled]:
+        """The exchanges of other chats in that time, those that bear most on the query."""
+        episodes = await self._memories.between("episode", period.timestamps, scopes, _MOST_OF_A_PERIOD)
+        if not (others := [episode for episode in episodes if episode.chat_id != chat_id]):
+            return []
+        await self._encoders.provide(self._index.embedder, emit)
+        return (await self._judge(query, others))[:_MOST_RECALLED]
+
+    async def _judge(self, query: str, memories: Sequence[Memory]) -> list[Recalled]:
+        judged = await self._encoders.judge(query, [memory.searchable for memory in memories])
+        return best_first(list(map(Recalled, memories, map(chance, judged))))
+
+    async def _rank(self, query: str, scopes: list[str] | None, count: int, emit: Emit) -> list[Recalled]:
+        """A few memories are separate facts. Hundreds are more often the lines of conversations."""
         if not query.strip() or not await self._memories.any():
             return []
         matches = await self._index.search(self._memories, query, scopes, max(_MATCHES, count), emit)
+        if len(matches.by_meaning) >= _MATCHES:
+            return await self._rank_in_context(query, matches, count)
+        candidates = await self._memories.in_context(best_of_both(matches, count, _BY_WORDS))
+        return await self._judge(query, [memory for _, memory, _ in candidates.values()])
+
+    async def _rank_in_context(self, query: str, matches: Matches, count: int) -> list[Recalled]:
         fused = fuse(matches)
         shares = dict(fused)
-        for key, (before, _, after) in (
-            await self._memories.in_context(list(fused)) if conversational else {}
-        ).items():
+        for key, (before, _, after) in (await self._memories.in_context(list(fused))).items():
             for neighbour, share in ((after, _FROM_PREVIOUS), (before, _FROM_NEXT)):
                 if neighbour:
                     shares[neighbour.key] = shares.get(neighbour.key, 0) + share * fused[key]
-        candidates = list(
-            (await self._memories.in_context(sorted(shares, key=lambda key: -shares[key])[:count])).values()
+        keys = sorted(shares, key=lambda key: -shares[key])[:count]
+        candidates = list((await self._memories.in_context(keys)).values())
+        alone = [memory.searchable for _, memory, _ in candidates]
+        following = [
+            f"{before.text[-_CONTEXT_CHARACTERS:]}\n{memory.searchable}" if before else memory.searchable
+            for before, memory, _ in candidates
+        ]
+        logits = zip(
+            await self._encoders.rerank(query, alone),
+            await self._encoders.rerank(query, following),
+            strict=True,
         )
-        following = [(before, each) for before, each, _ in candidates if before and conversational]
-        texts = [each.searchable for _, each, _ in candidates] + [
-            f"{a.text[-200:]}\n{b.searchable}" for a, b in following
-        ]
-        logits = await self._encoders.rerank(query, texts)
-        in_context = {
-            each.key: logit for (_, each), logit in zip(following, logits[len(candidates) :], strict=True)
-        }
-        found = [
-            Recalled(each, (logit + in_context.get(each.key, logit)) / 2, matches.by_meaning.get(each.key, 0))
-            for (_, each, _), logit in zip(candidates, logits, strict=False)
-        ]
-        return sorted(found, key=lambda each: -each.score.total)
+        # The index's order stands in for each line's cosine, which mostly measures who is speaking.
+        cosine, top = max(matches.by_meaning.values()), shares[keys[0]]
+        found = []
+        for (_, memory, _), (own, in_context) in zip(candidates, logits, strict=True):
+            judged = self._encoders.profile.log_odds((own + in_context) / 2, cosine)
+            found.append(Recalled(memory, chance(judged + shares[memory.key] - top)))
+        return best_first(found)
 
     async def _with_successors(self, found: list[Recalled], scopes: list[str] | None) -> list[Recalled]:
-        """Put the newest fact on a topic ahead of any older one that matched, as relevant as it."""
+        """Put the fact that now stands ahead of any older one that matched, as relevant as it."""
         ordered: dict[str, Recalled] = {}
-        for each in found:
-            if each.memory.topic and (newest := await self._memories.newest_on(each.memory.topic, scopes)):
-                ordered.setdefault(newest.id, replace(each, memory=newest))
-            ordered.setdefault(each.memory.id, each)
+        for hit in found:
+            is_dated = hit.memory.topic or hit.memory.superseded_by
+            if is_dated and (newest := await self._memories.newest_for(hit.memory, scopes)):
+                ordered.setdefault(newest.id, replace(hit, memory=newest))
+            ordered.setdefault(hit.memory.id, hit)
         return list(ordered.values())

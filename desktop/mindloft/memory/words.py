@@ -24,6 +24,9 @@ _BOUNDARY = re.compile(r"\n|(?<=[。！？])|(?:(?<=[.!?])|(?<=[.!?][\"”’)\]
 _ABBREVIATION = re.compile(
     r"(?:\b(?:[A-Z]|Mr|Mrs|Ms|Dr|Prof|St|No|Nr|vs|ca?|p|pp|e\.g|i\.e|Fig|Jr|Mt)|^\s*\d+(?:\.\d+)*)\.$"
 )
+_GERMAN_DATE = re.compile(
+    r"(?<=\d\.) (?:Januar|Februar|März|April|Mai|Juni|Juli|August|September|Oktober|November|Dezember)\b"
+)
 _LONGEST_SENTENCE = 600
 
 
@@ -32,6 +35,8 @@ def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
     start = 0
     for end in [*(match.start() for match in _BOUNDARY.finditer(text)), len(text)]:
         if text[end : end + 1] == " " and _ABBREVIATION.search(text[max(start, end - 8) : end]):
+            continue
+        if _GERMAN_DATE.match(text, end):
             continue
         while start < end:
             stop = end

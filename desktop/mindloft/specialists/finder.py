@@ -13,7 +13,8 @@ from mindloft.core.calls import ToolSpec
 from mindloft.core.events import Emit, Progress
 from mindloft.core.schemas import properties
 from mindloft.core.tools import Tool
-from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, Encoders
+from mindloft.foundation.encoders.encoders import Encoders
+from mindloft.foundation.encoders.profiles import DEFAULT_EMBEDDER
 from mindloft.memory.words import content_words
 from mindloft.store.database import Database, Repository, transaction
 from mindloft.store.rows import IN_LIST, as_list

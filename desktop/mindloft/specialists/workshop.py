@@ -7,7 +7,8 @@ from mindloft.agents.agent import Agent
 from mindloft.core.errors import MindloftError
 from mindloft.core.events import Emit, ignore
 from mindloft.core.tools import RunContext
-from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, Encoders
+from mindloft.foundation.encoders.encoders import Encoders
+from mindloft.foundation.encoders.profiles import DEFAULT_EMBEDDER
 from mindloft.specialists.added.connecting import Connector
 from mindloft.specialists.added.mcp_servers import McpServers
 from mindloft.specialists.builtin.file_changes import FileChanges

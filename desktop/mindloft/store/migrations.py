@@ -410,6 +410,7 @@ MIGRATIONS: tuple[str, ...] = (
     """
     ALTER TABLE messages ADD COLUMN read_outside INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE documents ADD COLUMN left_out TEXT NOT NULL DEFAULT '[]';
+    ALTER TABLE memories ADD COLUMN replaces TEXT;
     -- Format 8's readers missed parts of these. With no stamp, each is read again once its file is seen.
     UPDATE documents SET stamp = ''
     WHERE name LIKE '%.docx' OR name LIKE '%.xlsx' OR name LIKE '%.csv' OR name LIKE '%.tsv'

@@ -14,7 +14,8 @@ from mindloft.core.events import ignore
 from mindloft.core.prompts import prompt
 from mindloft.core.text import clean, literal, plural, shorten
 from mindloft.core.widgets import Source
-from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, Encoders
+from mindloft.foundation.encoders.encoders import Encoders
+from mindloft.foundation.encoders.profiles import DEFAULT_EMBEDDER
 from mindloft.foundation.scheduler import Question
 from mindloft.memory.documents.intake import Intake
 from mindloft.memory.readers.formats import PROSE

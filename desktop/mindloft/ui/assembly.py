@@ -158,6 +158,8 @@ def prepare_models(mind: Mind, window: MainWindow, *, load: bool = True) -> None
                 mind.idle.add("", "tuning", partial(engine.tune, ignore, again=False))
             mind.idle.add("", "opening", mind.read_opening)
         await mind.classifier.read("")
+        if mind.encoders.ready:  # An earlier version's search models serve until these have come.
+            await mind.encoders.provide_multilingual(ignore)
 
     if load:
         launch(warm_up(), lambda _: None)

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from mindloft.agents.profiles import Agents
 from mindloft.core.errors import MindloftError
 from mindloft.core.events import Emit
-from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, MULTILINGUAL, Encoders
+from mindloft.foundation.encoders.encoders import Encoders
+from mindloft.foundation.encoders.profiles import DEFAULT_EMBEDDER
 from mindloft.foundation.library import Library
 from mindloft.foundation.options import Task
 from mindloft.foundation.pool import Pool
@@ -19,9 +20,9 @@ from mindloft.memory.index.index import Index
 if TYPE_CHECKING:
     from mindloft.coach.coach import Coach
 
-_SEARCH_BYTES, _ENGINE_BYTES, _OPENINGS_BYTES = 180_000_000, 80_000_000, 400_000
-_ROUTING_BYTES = 480_000_000
-"""The download. Once quantized it takes 135 MB."""
+_SEARCH_BYTES, _ENGINE_BYTES, _OPENINGS_BYTES = 90_000_000, 80_000_000, 400_000
+_MULTILINGUAL_BYTES = 1_300_000_000
+"""The download. Once quantized they take 350 MB."""
 
 
 @dataclass(frozen=True)
@@ -77,10 +78,10 @@ class Readiness:
         ]
         found.append(
             Component(
-                MULTILINGUAL,
-                "Routing",
-                _ROUTING_BYTES,
-                self.encoders.multilingual_ready,
+                "Multilingual MiniLM models",
+                "Routing, ranking and checking",
+                _MULTILINGUAL_BYTES,
+                self.encoders.complete,
                 self.encoders.provide_multilingual,
             )
         )

@@ -60,8 +60,8 @@ class Background:
         turn, agent = situation.turn, situation.agent
         if agent.episodes:
             await self.proposer.keep_episode(turn.question, turn.reply, agent)
-        # What one agent says to another is not the user's word.
-        if agent.remembering == "never" or not turn.model or situation.request.superior:
+        # What a trigger or another agent says is not the user's word.
+        if agent.remembering == "never" or not turn.model or not situation.is_users_own:
             return
         propose = partial(self.proposer.propose, turn.question, agent, caller)
         if self.idle.enabled:

@@ -1,55 +1,39 @@
 """What a turn leaves in memory: an episode, and lasting facts, each as far as the user has agreed."""
 
-import re
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from mindloft.agents.agent import Agent
 from mindloft.chats.records import Message
+from mindloft.core.prompts import opening
 from mindloft.core.text import shorten
-from mindloft.foundation.scheduler import Caller, Question, Scheduler
-from mindloft.memory.memories import Memories, draft
-from mindloft.memory.scopes import of_agent
-from mindloft.workspace.working_memory.notes import personal_statements
+from mindloft.foundation.encoders.encoders import Encoders
+from mindloft.foundation.engine import Shape
+from mindloft.foundation.options import Task
+from mindloft.foundation.scheduler import Assignment, Caller, Scheduler
+from mindloft.memory.memories import Memories, Memory, draft
+from mindloft.memory.scopes import SHARED, of_agent
+from mindloft.memory.wording import same_words
+from mindloft.memory.words import sentences
+from mindloft.workspace.routing.intents import Classifier
+from mindloft.workspace.routing.programs import without_code
 
-_CLAUSE = re.compile(
-    r"(?:,? (?:and|but|though|so)|[;,]|\s[-–—]) (?=(?:I|my|we|this morning|today|yesterday)\b)", re.IGNORECASE
-)
-_OPENER = re.compile(
-    r"^((hi|hello|hey|oh|well|ok|okay|also|anyway|by the way|btw|fyi|actually)[,!:]? )+", re.IGNORECASE
-)
-_PASSING = re.compile(
-    r"\b(today|tonight|this (morning|afternoon|evening)|yesterday|last night|right now|just now"
-    r"|at the moment)\b"
-    r"|^i(?:'d| would)? (need|want|wonder|think|see|mean|meant|guess|like (to|you))\b",
-    re.IGNORECASE,
-)
-_HABIT = re.compile(
-    r"i (really |much )?(prefer|love|hate|dislike|always|never|usually)\b(?!.*\b(this|that|it|you|your)\b)",
-    re.IGNORECASE,
-)
-_MOST_CANDIDATES = 3
-_WILL_IT_LAST = Question(
-    "Each message is something a person says. Is it a lasting fact about them, such as a taste, a habit, "
-    "their "
-    "health, family or work, or is it passing, such as one meal, one event, a mood or a remark?",
-    ("lasting", "passing"),
-    (
-        ("I can't stand horror films", "lasting"),
-        ("I made pasta for lunch", "passing"),
-        ("I'm left-handed", "lasting"),
-        ("I'm a bit bored", "passing"),
-        ("My train was late", "passing"),
-        ("I have a twin brother", "lasting"),
-    ),
-)
+_HOW_LASTING = Shape(pattern=r"[^\n:]{3,60}: (lasting|passing)")
+_HOW_RELATED = Shape(pattern=r"[^\n/:]{2,40} / [^\n/:]{2,40}: (replaces|adds)")
+_MOST_WORDS, _MOST_SENTENCES, _MOST_PARTS = 45, 8, 3
+_FEWEST_FACT_WORDS, _FACT_TOKENS = 2, 96
+_MOST_COMPARED, _MOST_RIVALS = 200, 2
+_SAME_SUBJECT = 0.35
+"""The cosine from which the model is asked whether a new fact takes an old one's place."""
 
 
 @dataclass(frozen=True)
 class Proposer:
     memories: Memories
     scheduler: Scheduler
+    classifier: Classifier
+    encoders: Encoders
 
     async def keep_episode(self, question: Message, reply: Message, agent: Agent) -> None:
         """The exchange in its own words. A model's summary could put words in the user's mouth."""
@@ -58,26 +42,66 @@ class Proposer:
         await self.memories.add(replace(episode, chat_id=reply.chat_id))
 
     async def propose(self, question: Message, agent: Agent, caller: Caller) -> None:
-        """Rules find the user's statements about themselves, and the model judges the doubtful ones."""
-        for statement in candidates(question.text):
-            fact = draft(statement, "user", at=question.created_at, source=f"message:{question.id}")
-            sure = fact.topic or _HABIT.match(statement)
-            if sure or await self.scheduler.choose(caller, _WILL_IT_LAST, statement) == "lasting":
+        for words in await self.notice(question.text, caller):
+            known = await self.memories.current_facts([SHARED], _MOST_COMPARED)
+            if any(same_words(old.text, words) for old in known):
+                continue
+            fact = draft(words, "user", at=question.created_at, source=f"message:{question.id}")
+            old = await self.outdated_by(words, known, caller)
+            if agent.remembering != "always":
+                replaces = old.id if old else None
                 await self.memories.add(
-                    fact
-                    if agent.remembering == "always"
-                    else replace(fact, proposed=True, chat_id=question.chat_id)
+                    replace(fact, proposed=True, chat_id=question.chat_id, replaces=replaces)
                 )
+            elif old:
+                await self.memories.correct(old, fact)
+            else:
+                await self.memories.add(fact)
+
+    async def notice(self, message: str, caller: Caller) -> list[str]:
+        """The classifier finds where a fact may be told. The model judges it, and copies its words."""
+        telling = [part for part in parts_of(message) if "telling" in await self.classifier.wishes(part)]
+        facts = []
+        for part in telling[:_MOST_PARTS]:
+            if not (await self._ask(caller, "judging", part, _HOW_LASTING)).endswith("lasting"):
+                continue
+            stretches = stretches_of(part)
+            said = await self._ask(caller, "copying", part, Shape(words=tuple(stretches)))
+            facts += [stretch for stretch in stretches if same_words(stretch, said)][:1]
+        return facts
+
+    async def outdated_by(self, fact: str, known: list[Memory], caller: Caller) -> Memory | None:
+        if not self.encoders.multilingual_ready:
+            return None
+        cosines = await self.encoders.compare(fact, [old.text for old in known])
+        nearest = sorted(zip(cosines, known, strict=True), key=lambda pair: -pair[0])[:_MOST_RIVALS]
+        for old in [old for cosine, old in nearest if cosine > _SAME_SUBJECT]:
+            pair = f"Before: {shorten(old.text, 300)}\nNow: {fact}"
+            if (await self._ask(caller, "replacing", pair, _HOW_RELATED)).endswith("replaces"):
+                return old
+        return None
+
+    async def _ask(self, caller: Caller, job: str, text: str, shape: Shape) -> str:
+        async def ask(assignment: Assignment) -> str:
+            said = await assignment.complete(opening(f"noticing.{job}"), text, shape, _FACT_TOKENS)
+            return said.strip('"“”.')
+
+        return await self.scheduler.run(Task.CHOOSE, caller, ask)
 
 
-def candidates(message: str) -> list[str]:
-    clauses = [
-        clause
-        for each in personal_statements(message.replace("’", "'"))
-        for clause in _CLAUSE.split(_OPENER.sub("", each))
-    ]
-    return [
-        clause
-        for clause in clauses
-        if 2 <= len(clause.split()) <= 40 and personal_statements(clause) and not _PASSING.search(clause)
-    ][:_MOST_CANDIDATES]
+def parts_of(message: str) -> list[str]:
+    """A short message whole, and of a longer one its first sentences."""
+    prose = without_code(message).strip()
+    parts = [prose] if len(prose.split()) <= _MOST_WORDS else sentences(prose[:4000])[:_MOST_SENTENCES]
+    return [part for part in parts if _FEWEST_FACT_WORDS <= len(part.split()) <= _MOST_WORDS]
+
+
+def stretches_of(text: str) -> list[str]:
+    """Every run of its words, without the punctuation that ends it."""
+    words = text.split()
+    runs = (
+        " ".join(words[start:end]).rstrip(",;:.!?…")
+        for start in range(len(words))
+        for end in range(start + _FEWEST_FACT_WORDS, len(words) + 1)
+    )
+    return [run for run in dict.fromkeys(runs) if run.strip()]

@@ -23,9 +23,10 @@ if TYPE_CHECKING:
     from mindloft.memory.documents.store import Document
     from mindloft.memory.recall import Recalled
 
+NO_QUESTION = "remark"
 _ASKED_CHARACTERS = 600
 _MOST_SENTENCES = 2
-_PLAUSIBLE = 0.3
+_PLAUSIBLE, _MOSTLY = 0.3, 0.5
 _ACTING = ("tool", "documents", "remember")
 
 
@@ -44,6 +45,8 @@ class Situation:
     """In which the reply is to be."""
     read_outside: bool = False
     """Whether text that strangers may have written can have reached a prompt of this turn."""
+    is_draft: bool = False
+    """Whether the message is still being typed, so that no side prompt may run for it."""
     has_acted: bool = False
     """Whether a call of this turn has changed something."""
     reading: Reading = field(default_factory=lambda: Reading({"chat": 1.0}, 0.0))
@@ -53,10 +56,13 @@ class Situation:
     documents: list["Document"] = field(default_factory=list)
     """Those that this agent can see in this chat, once they have been gathered."""
     recalled: list["Recalled"] = field(default_factory=list)
+    """Those that are here only because they are always in mind have a relevance of 0."""
     examples: Demonstration = field(default_factory=Demonstration)
     """Those most like this message, if the agent has learned to use them."""
     restated: str = ""
     """The question as a model made it stand alone, for the model that answers it."""
+    rewordings: dict[str, str] = field(default_factory=dict)
+    """This turn's questions, each as a model put it for a search."""
     abridged: str = ""
     """What a model is shown in place of a message that is too long for it, and is searched instead."""
 
@@ -72,6 +78,25 @@ class Situation:
     def is_follow_up(self) -> bool:
         """Whether a recent reply did, found or asked for something that this message may refer to."""
         return any(message.route in _ACTING for message in self.recent[-3:] if message.role == "assistant")
+
+    @property
+    def is_remark(self) -> bool:
+        """Whether the model that was to reword it for a search found that it asks nothing."""
+        return self.rewordings.get(self.asked) == NO_QUESTION
+
+    @property
+    def last_cited(self) -> set[str]:
+        """The ids of the documents that the last reply cited."""
+        return {source.document for source in self.previous.sources} if self.previous else set()
+
+    @property
+    def follows_passages(self) -> bool:
+        """Whether it asks for words after an answer from documents. A table's figure has a call to edit."""
+        previous = self.previous
+        if not previous or previous.route != "documents" or previous.widgets or not self.documents:
+            return False
+        in_words = self.reading.share("chat", "documents", "follow_up") > _MOSTLY
+        return in_words and not self.reading.may_act and not self.brings_own_text
 
     @property
     def brings_own_text(self) -> bool:

@@ -18,14 +18,18 @@ from mindloft.memory.indexer import Indexer
 from mindloft.memory.long_term import LongTerm
 from mindloft.specialists.workshop import Workshop
 from mindloft.store.database import Database
+from mindloft.workspace.answers.about_user import AboutUser
 from mindloft.workspace.answers.aloud import Aloud
 from mindloft.workspace.answers.chess import Coaching
 from mindloft.workspace.answers.documents import Answering
 from mindloft.workspace.answers.media import Perceiving
+from mindloft.workspace.answers.passages import Passages
 from mindloft.workspace.answers.pastes import Pasting
 from mindloft.workspace.answers.reports import Reporter
 from mindloft.workspace.answers.research import Research
+from mindloft.workspace.answers.rewording import Rewording
 from mindloft.workspace.answers.script_tools import Keeping
+from mindloft.workspace.answers.sifting import Sifting
 from mindloft.workspace.answers.speaker import Speaker
 from mindloft.workspace.answers.tables import TableQuestions
 from mindloft.workspace.answers.whole_documents import WholeDocument
@@ -39,6 +43,7 @@ from mindloft.workspace.routing.intents import Classifier
 from mindloft.workspace.routing.offers import Offers
 from mindloft.workspace.routing.router import Router
 from mindloft.workspace.routing.shortcuts import Shortcuts
+from mindloft.workspace.verify.citations import Checker
 from mindloft.workspace.working_memory.builder import WorkingMemory
 from mindloft.workspace.working_memory.drafts import DraftReader
 from mindloft.workspace.working_memory.recall import Recaller
@@ -80,7 +85,12 @@ class Wiring:
         histories = Histories(database, workspace.chats.changed)
         working_memory = WorkingMemory(histories, Summariser(scheduler, histories))
         speaker = Speaker(scheduler, working_memory)
-        answering = Answering(long_term.search, speaker)
+        answering = Answering(
+            Passages(long_term.search, Rewording(scheduler)),
+            Checker(workshop.encoders),
+            speaker,
+            Sifting(scheduler),
+        )
         tables = TableQuestions(long_term.tables, long_term.documents, scheduler)
         whole = WholeDocument(long_term.documents, scheduler, shared.pool)
         aloud = Aloud(toolbox, permissions)
@@ -104,11 +114,14 @@ class Wiring:
             readers=(
                 Keeping(workshop.installer).take,
                 aloud.take,
-                Perceiving(long_term, shared.senses, shared.pool, speaker).take,
+                Perceiving(long_term, shared.senses, shared.pool, speaker, answering.checker).take,
                 Coaching(shared.coach, scheduler, shared.pool).take,
-                Pasting(PasteSearch(workshop.encoders), answering, whole).take,
+                Pasting(PasteSearch(workshop.encoders), answering, whole, shared.classifier).take,
+                AboutUser(long_term.memories).take,
             ),
-            reporter=lambda situation: Reporter(Research(situation, tables, answering), answering, whole),
+            reporter=lambda situation: Reporter(
+                Research(situation, tables, answering.passages), answering, whole
+            ),
             aloud=aloud,
             background=Background(shared.idle, scheduler, workspace.chats, working_memory, shared.proposer),
             messages=workspace.messages,

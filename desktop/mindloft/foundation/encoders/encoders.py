@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 import msgspec
 
@@ -13,19 +13,32 @@ from mindloft.core.errors import InputError
 from mindloft.core.events import Emit, Progress
 from mindloft.core.workers.parent import Worker
 from mindloft.foundation.encoders import jobs
+from mindloft.foundation.encoders.profiles import (
+    DEFAULT_EMBEDDER,
+    ENGLISH,
+    INFERENCE,
+    MULTILINGUAL,
+    MULTILINGUAL_SOURCE,
+    RERANKER,
+    SIX_LANGUAGES,
+    SearchProfile,
+)
 
 T = TypeVar("T")
 
-DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 _DEFAULT_AS_ONNX = "Xenova/all-MiniLM-L6-v2"
-RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
-MULTILINGUAL = "routing-MiniLM-L12-int8"
-"""Routing's embedder. It is not named for its source, which a user may have chosen for memory."""
-MULTILINGUAL_SOURCE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_PREPARED = {MULTILINGUAL: MULTILINGUAL_SOURCE, RERANKER: RERANKER, INFERENCE: INFERENCE}
+"""Those that are turned into 8-bit ONNX here, each with its repository."""
 _RUN_AS_ONNX = (DEFAULT_EMBEDDER, MULTILINGUAL)
+_CHECKPOINT = ["model.safetensors", "config.json", "tokenizer.json"]
 _MOST_RECENT = 32
 _SILENCE_S, _EXPORT_SILENCE_S = 180.0, 900.0
 _MOST_CHARACTERS = 2000
+
+
+class Inference(NamedTuple):
+    contradicts: float
+    entails: float
 
 
 def embedder_name(text: str) -> str:
@@ -62,12 +75,23 @@ class Encoders:
     def multilingual_ready(self) -> bool:
         return self.folder(MULTILINGUAL).exists()
 
+    @property
+    def complete(self) -> bool:
+        return all(self.folder(name).exists() for name in _PREPARED)
+
+    @property
+    def profile(self) -> SearchProfile:
+        return ENGLISH if self._holds(ENGLISH) and not self._holds(SIX_LANGUAGES) else SIX_LANGUAGES
+
+    def _holds(self, profile: SearchProfile) -> bool:
+        return self.folder(profile.reranker).exists() and self.folder(profile.comparer).exists()
+
     def has(self, embedder: str) -> bool:
         """Whether a search would need no download."""
-        return self.folder(embedder).exists() and self.folder(RERANKER).exists()
+        return self.folder(embedder).exists() and self._holds(self.profile)
 
     async def provide(self, embedder: str, emit: Emit) -> None:
-        """Download the embedder and the reranker, if they are not here yet."""
+        """Download what a search with that embedder needs, if it is not here yet."""
         if self.has(embedder):
             return
         from mindloft.foundation.encoders.fetching import fetch, sentence_transformer_files
@@ -78,18 +102,18 @@ class Encoders:
             )
         elif not Path(embedder).is_absolute():
             await fetch(embedder, sentence_transformer_files, self.folder(embedder), emit)
-        export = partial(_export, emit=emit, embedder=False)
-        await fetch(RERANKER, sentence_transformer_files, self.folder(RERANKER), emit, export)
+        if not self._holds(self.profile):
+            await self.provide_multilingual(emit)
 
     async def provide_multilingual(self, emit: Emit) -> None:
-        """Download routing's embedder, if it is not here yet. No search needs it."""
-        if self.multilingual_ready:
-            return
+        """Download the models that route, rank and check, those that are not here yet."""
         from mindloft.foundation.encoders.fetching import fetch
 
-        files = ["model.safetensors", "config.json", "tokenizer.json"]
-        export = partial(_export, emit=emit, embedder=True)
-        await fetch(MULTILINGUAL_SOURCE, lambda _: files, self.folder(MULTILINGUAL), emit, export)
+        for name, source in _PREPARED.items():
+            if not self.folder(name).exists():
+                await fetch(
+                    source, lambda _: _CHECKPOINT, self.folder(name), emit, partial(_export, emit=emit)
+                )
 
     async def embed(self, embedder: str, texts: Sequence[str], *, queries: bool = False) -> bytes:
         job = jobs.Embed(str(self.folder(embedder)), embedder in _RUN_AS_ONNX, _clipped(texts), queries)
@@ -105,10 +129,27 @@ class Encoders:
         return await self._call(jobs.Read(str(self.folder(MULTILINGUAL)), str(layers), text), bytes)
 
     async def rerank(self, query: str, texts: Sequence[str]) -> list[float]:
-        job = jobs.Rerank(str(self.folder(RERANKER)), query[:_MOST_CHARACTERS], _clipped(texts))
+        job = jobs.Rerank(str(self.folder(self.profile.reranker)), query[:_MOST_CHARACTERS], _clipped(texts))
         return list(await self._call(job, list[float])) if texts else []
 
-    async def _call(self, job: jobs.Embed | jobs.Read | jobs.Rerank, result: type[T]) -> T:
+    async def compare(self, query: str, texts: Sequence[str]) -> list[float]:
+        """How alike each text is to the query in meaning, as a cosine."""
+        job = jobs.Compare(str(self.folder(self.profile.comparer)), query[:_MOST_CHARACTERS], _clipped(texts))
+        return list(await self._call(job, list[float])) if texts else []
+
+    async def judge(self, query: str, texts: Sequence[str]) -> list[float]:
+        """For each text, the log-odds that it bears on the query."""
+        profile = self.profile
+        return list(map(profile.log_odds, await self.rerank(query, texts), await self.compare(query, texts)))
+
+    async def infer(self, claim: str, premises: Sequence[str]) -> list[Inference]:
+        """For English. Empty if that model is not here."""
+        if not premises or not self.folder(INFERENCE).exists():
+            return []
+        job = jobs.Infer(str(self.folder(INFERENCE)), claim[:_MOST_CHARACTERS], _clipped(premises))
+        return [Inference(*pair) for pair in await self._call(job, list[tuple[float, float]])]
+
+    async def _call(self, job: jobs.Job, result: type[T]) -> T:
         if isinstance(job, jobs.Embed) and len(job.texts) > 1:
             return await self._worker.call(job, result, silence_s=_SILENCE_S)
         key = hashlib.sha256(msgspec.msgpack.encode(job)).digest()
@@ -121,11 +162,11 @@ class Encoders:
         await self._worker.close()
 
 
-async def _export(folder: Path, *, emit: Emit, embedder: bool) -> None:
-    emit(Progress("Preparing the routing model, once" if embedder else "Preparing the reranker, once"))
+async def _export(folder: Path, *, emit: Emit) -> None:
+    emit(Progress("Preparing a search model, once"))
     exporter = Worker(jobs.WORKER, "The exporter")
     try:
-        await exporter.call(jobs.Export(str(folder), embedder), bool, silence_s=_EXPORT_SILENCE_S)
+        await exporter.call(jobs.Export(str(folder)), bool, silence_s=_EXPORT_SILENCE_S)
     finally:
         await exporter.close()
     (folder / "model.safetensors").unlink()

@@ -4,6 +4,7 @@ from msgspec import Struct
 
 WORKER = "mindloft.foundation.encoders.worker"
 ONNX_FILE = "onnx/model.onnx"
+INPUTS = ("input_ids", "attention_mask", "token_type_ids")
 SHARED_LAYERS = 8
 
 
@@ -28,19 +29,33 @@ class Read(Struct, tag=True):
 
 
 class Rerank(Struct, tag=True):
-    """Answered with a logit for each text: above 0 usually answers the query, and -11 is unrelated."""
+    """Answered with a logit for each text, which is higher the better it answers the query."""
 
     folder: str
     query: str
     texts: list[str]
 
 
-class Export(Struct, tag=True):
-    """Write the model in ``folder`` as ONNX, so that using it never needs torch."""
+class Compare(Struct, tag=True):
+    """Answered with each text's cosine to the query."""
 
     folder: str
-    embedder: bool = False
-    """An embedder is also quantized to 8 bits. Otherwise it is the reranker."""
+    query: str
+    texts: list[str]
 
 
-Job = Embed | Read | Rerank | Export
+class Infer(Struct, tag=True):
+    """Answered, for each premise, with the chances that it contradicts the claim, and that it entails it."""
+
+    folder: str
+    claim: str
+    premises: list[str]
+
+
+class Export(Struct, tag=True):
+    """Write the checkpoint in ``folder`` as 8-bit ONNX."""
+
+    folder: str
+
+
+Job = Embed | Read | Rerank | Compare | Infer | Export

@@ -1,6 +1,6 @@
 """The process that embeds and reranks.
 
-Only an embedder of the user's own, and the exports, import torch.
+Only an embedder of the user's own imports torch.
 """
 
 import functools
@@ -17,6 +17,7 @@ from mindloft.core.folders import commit_file
 from mindloft.core.workers.child import Channel, serve
 from mindloft.foundation import hardware
 from mindloft.foundation.encoders import jobs, vocabulary
+from mindloft.foundation.encoders.linear import softmax
 
 if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
@@ -25,7 +26,6 @@ Floats = NDArray[np.float32]
 
 _MOST_TOKENS = 256
 _BATCH = 8
-_INPUTS = ("input_ids", "attention_mask", "token_type_ids")
 
 
 class Batch(NamedTuple):
@@ -65,7 +65,8 @@ class OnnxBert:
         """Texts of like length are batched together, so that little time goes on padding."""
         model_ids = None
         if self._pieces_on_disk:
-            model_ids = vocabulary.load_pieces(self._tokenizer, self._folder, [str(text) for text in inputs])
+            texts = {text for given in inputs for text in ([given] if isinstance(given, str) else given)}
+            model_ids = vocabulary.load_pieces(self._tokenizer, self._folder, list(texts))
         encoded = self._tokenizer.encode_batch(list(inputs))
         order = np.argsort([len(encoding.ids) for encoding in encoded], kind="stable").tolist()
         for start in range(0, len(order), _BATCH):
@@ -77,7 +78,7 @@ class OnnxBert:
             if model_ids is not None:
                 arrays[0] = model_ids[arrays[0]]
             yield Batch(
-                positions, self._session.run(None, dict(zip(_INPUTS, arrays, strict=True))), arrays[1]
+                positions, self._session.run(None, dict(zip(jobs.INPUTS, arrays, strict=True))), arrays[1]
             )
 
     def run(
@@ -161,41 +162,19 @@ def _embed(job: jobs.Embed, channel: Channel) -> bytes:
 
 
 def _export(job: jobs.Export) -> None:
-    import torch
-    from transformers import BertForSequenceClassification, BertModel
-
-    class Outputs(torch.nn.Module):
-        """An embedder's states, at the end and after the shared layers; or a reranker's logits."""
-
-        def __init__(self) -> None:
-            super().__init__()
-            kind = BertModel if job.embedder else BertForSequenceClassification
-            self.model = kind.from_pretrained(job.folder, attn_implementation="eager")
-
-        def forward(self, *inputs: torch.Tensor) -> Any:
-            result = self.model(**dict(zip(_INPUTS, inputs, strict=True)), output_hidden_states=job.embedder)
-            return (result[0], result.hidden_states[jobs.SHARED_LAYERS]) if job.embedder else result[0]
+    from mindloft.foundation.encoders.graph import write_graph
 
     target = Path(job.folder, jobs.ONNX_FILE)
     target.parent.mkdir(exist_ok=True)
     partial = target.with_suffix(".partial")
-    mask = torch.tensor([[1, 1, 1, 1], [1, 1, 1, 0]])
-    axes = {name: {0: "batch", 1: "tokens"} for name in _INPUTS}
-    example = (mask * 100, mask, mask * 0)
-    torch.onnx.export(
-        Outputs().eval(), example, partial, input_names=list(_INPUTS), dynamic_axes=axes, dynamo=False
-    )
-    if job.embedder:
-        quantize(partial)
-        vocabulary.move_pieces_out(Path(job.folder))
+    write_graph(Path(job.folder), partial)
+    vocabulary.move_pieces_out(Path(job.folder))
     commit_file(partial, target)
 
 
-def quantize(path: Path) -> None:
-    """The reduced range keeps sums from overflowing on processors without VNNI, so all compute alike."""
-    from onnxruntime.quantization import quantize_dynamic
-
-    quantize_dynamic(path, path, per_channel=True, reduce_range=True)
+def _compare(job: jobs.Compare, channel: Channel) -> list[float]:
+    vectors = _onnx(job.folder).run([job.query, *job.texts], _mean_direction, channel)
+    return list((vectors[1:] @ vectors[0]).tolist()) if len(vectors) else []
 
 
 def _handle(job: jobs.Job, channel: Channel) -> object:
@@ -207,6 +186,13 @@ def _handle(job: jobs.Job, channel: Channel) -> object:
         case jobs.Rerank():
             pairs = [(job.query, text) for text in job.texts]
             return _onnx(job.folder).run(pairs, lambda batch: batch.outputs[0][:, 0], channel).tolist()
+        case jobs.Compare():
+            return _compare(job, channel)
+        case jobs.Infer():
+            pairs = [(premise, job.claim) for premise in job.premises]
+            return (
+                _onnx(job.folder).run(pairs, lambda batch: softmax(batch.outputs[0])[:, :2], channel).tolist()
+            )
         case jobs.Export():
             _export(job)
             return True

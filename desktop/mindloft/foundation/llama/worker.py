@@ -74,6 +74,10 @@ class Runner:
                 text, "stop" if whole else "length", count, read - started, time.perf_counter() - read
             )
         odds = self._odds(request.options)
+        if decline := request.decline:
+            if (odds := self._odds((decline.word,)))[0] > decline.odds:
+                return Completion("", "stop", 0, read - started, 0.0, odds)
+            self.context.logits()[self._first_token(decline.word)] = -np.inf
         if not request.max_tokens:
             self._logits_after = prompt
         for token in filter(self.model.is_control, map(self._first_token, request.avoid)):

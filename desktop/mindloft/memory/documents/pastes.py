@@ -12,20 +12,22 @@ from dataclasses import dataclass
 
 from mindloft.core.errors import DownloadError
 from mindloft.core.events import Emit, Progress
-from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, Encoders
+from mindloft.foundation.encoders.encoders import Encoders
+from mindloft.foundation.encoders.profiles import DEFAULT_EMBEDDER
 from mindloft.memory.documents.search import Found
 from mindloft.memory.documents.store import Document, Passage, split_passages
 from mindloft.memory.index.jobs import Matches
-from mindloft.memory.ranking import fuse
+from mindloft.memory.ranking import best_of_both
+from mindloft.memory.relevance import LIKELY, chance
 from mindloft.memory.scopes import of_chat
 from mindloft.memory.terms import content_terms
 
 NAME = "Pasted text"
-UNRELATED_LOGIT = -11.0
 _MESSAGE = "message:"
 _MOST_EMBEDDED = 400
 """Passages, which is about 200,000 characters. Of more, those that share the most words are taken."""
-_CANDIDATES = 16
+_CANDIDATES = 8
+"""By meaning, and as many by words."""
 
 
 @dataclass(frozen=True)
@@ -66,9 +68,10 @@ class PasteSearch:
         by_meaning = await self._by_meaning(passages, queries, by_words)
         rankings = []
         for query, meaning, words in zip(queries, by_meaning, by_words, strict=True):
-            candidates = [passages[key] for key in list(fuse(Matches(meaning, words)))[:_CANDIDATES]]
-            logits = await self.encoders.rerank(query, [passage.text for passage in candidates])
-            rankings.append(sorted(map(Found, candidates, logits), key=lambda found: -found.logit))
+            keys = best_of_both(Matches(meaning, words), _CANDIDATES, _CANDIDATES)
+            candidates = [passages[key] for key in keys]
+            judged = map(chance, await self.encoders.judge(query, [passage.text for passage in candidates]))
+            rankings.append(sorted(map(Found, candidates, judged), key=lambda found: -found.relevance))
         return rankings
 
     async def _by_meaning(
@@ -79,7 +82,7 @@ class PasteSearch:
         keys = sorted(range(len(passages)), key=lambda key: -max(scores.get(key, 0) for scores in by_words))
         keys = keys[:_MOST_EMBEDDED]
         texts = [*queries, *(passages[key].text for key in keys)]
-        embedded = await self.encoders.embed(DEFAULT_EMBEDDER, texts)
+        embedded = await self.encoders.embed(self.encoders.profile.comparer, texts)
         vectors = np.frombuffer(embedded, np.float32).reshape(len(texts), -1)
         cosines = vectors[: len(queries)] @ vectors[len(queries) :].T
         return [dict(zip(keys, row, strict=True)) for row in cosines.tolist()]
@@ -108,6 +111,6 @@ def _by_words(passages: list[Passage], queries: list[str]) -> list[dict[int, flo
 
 
 def _unranked(passages: list[Passage], shares: dict[int, float]) -> list[Found]:
-    """Words alone never make a passage sure: one that has them all gets a logit of 0."""
+    """Words alone never make a passage sure: one that has them all is only likely."""
     keys = sorted(shares, key=lambda key: -shares[key])[:_CANDIDATES]
-    return [Found(passages[key], UNRELATED_LOGIT * (1 - shares[key])) for key in keys]
+    return [Found(passages[key], LIKELY * shares[key]) for key in keys]

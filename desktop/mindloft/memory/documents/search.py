@@ -2,30 +2,33 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
+from statistics import fmean
 
 from mindloft.core.events import Emit, Score
 from mindloft.core.media import spell_place
 from mindloft.foundation.encoders.encoders import Encoders
 from mindloft.memory.documents.store import Documents, Passage
 from mindloft.memory.index.index import Index
-from mindloft.memory.ranking import fuse, relevance
-from mindloft.memory.words import sentences
+from mindloft.memory.ranking import best_of_both
+from mindloft.memory.relevance import chance, is_near, log_odds
+from mindloft.memory.words import sentence_spans
 
-_MATCHES = 60
-_CANDIDATES = 16
+_BY_MEANING, _BY_WORDS = 10, 4
 _MOST_SENTENCES = 12
-_MOST_BESIDES = 4
-_NEAR_THE_BEST = 7.0
+_PASSAGE_SHARE = 0.25
+"""A sentence that leans on its neighbours for its subject gets this much of its score from its passage."""
+_MOST_CHARACTERS, _OPENING_CHARACTERS = 720, 160
 
 
 @dataclass(frozen=True)
 class Found:
     passage: Passage
-    logit: float
+    relevance: float
 
     @property
     def score(self) -> Score:
-        near, document = round(relevance(self.logit), 3), self.passage.document
+        near, document = round(self.relevance, 3), self.passage.document
         return Score(
             f"document:{document.id}", near, near, label=spell_place(document.name, self.passage.page)
         )
@@ -38,7 +41,20 @@ class Excerpt:
     """The part of it that is worth a model's time."""
     best: str
     """The sentence that bears most on the question."""
-    logit: float
+    relevance: float
+    opening: str = ""
+    """The start of its document, to be read before it."""
+
+
+@dataclass(frozen=True)
+class _Sentence:
+    found: Found
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.found.passage.text[self.start : self.end]
 
 
 class DocumentSearch:
@@ -49,40 +65,65 @@ class DocumentSearch:
 
     async def search(self, query: str, scopes: list[str], count: int, emit: Emit) -> list[Found]:
         """The ``count`` best passages, however weak."""
-        if not query.strip():
-            return []
-        matches = await self._index.search(self._documents, query, scopes, max(_MATCHES, count), emit)
-        passages = await self._documents.passages(list(fuse(matches))[: max(_CANDIDATES, count)])
-        logits = await self._encoders.rerank(query, [each.searchable for each in passages])
-        return sorted(map(Found, passages, logits), key=lambda each: -each.logit)[:count]
+        return await self.search_with([query], scopes, count, emit)
+
+    async def search_with(
+        self, wordings: Sequence[str], scopes: list[str], count: int, emit: Emit
+    ) -> list[Found]:
+        """The same, for one question in several wordings."""
+        wanted, keys = max(_BY_MEANING, count), []
+        for query in filter(str.strip, wordings):
+            matches = await self._index.search(self._documents, query, scopes, wanted, emit)
+            keys += best_of_both(matches, wanted, max(_BY_WORDS, count // 2))
+        passages = await self._documents.passages(keys)
+        judged = await self._judge(wordings, [passage.searchable for passage in passages])
+        return sorted(map(Found, passages, map(chance, judged)), key=lambda found: -found.relevance)[:count]
+
+    async def _judge(self, wordings: Sequence[str], texts: list[str]) -> list[float]:
+        by_wording = [await self._encoders.judge(query, texts) for query in wordings]
+        return [fmean(judged) for judged in zip(*by_wording, strict=True)]
 
     async def index_whole(self, document_ids: Sequence[str], emit: Emit) -> None:
         await self._index.catch_up(self._documents, emit, only=await self._documents.keys(document_ids))
 
-    async def condense(self, query: str, found: Sequence[Found]) -> list[Excerpt]:
-        """The best passage whole, and of the others only the sentences that rank well by themselves.
+    async def condense(self, wordings: Sequence[str], found: Sequence[Found]) -> list[Excerpt]:
+        """The sentences that rank near the best, and with the room that is left, those around the best.
 
         A small model reads less this way, and is less often led astray. The best sentence's excerpt is first.
         """
-        lines = [(each, line) for each in found for line in sentences(each.passage.text)[:_MOST_SENTENCES]]
-        logits = await self._encoders.rerank(
-            query, [replace(each.passage, text=line).searchable for each, line in lines]
-        )
-        # A sentence that leans on its neighbours for its subject gets credit from its passage.
-        scores = [logit + each.logit / 2 for (each, _), logit in zip(lines, logits, strict=True)]
-        ranked = sorted(range(len(lines)), key=lambda number: -scores[number])
-        besides = [
-            n
-            for n in ranked
-            if lines[n][0] is not found[0] and scores[n] > scores[ranked[0]] - _NEAR_THE_BEST
+        lines = [
+            _Sentence(match, *span)
+            for match in found
+            for span in islice(sentence_spans(match.passage.text), _MOST_SENTENCES)
         ]
-        kept = besides[:_MOST_BESIDES]
-        excerpts: dict[int, Excerpt] = {}
-        for number in ranked:
-            each, line = lines[number]
-            if each.passage.key not in excerpts and (each is found[0] or number in kept):
-                part = " ".join(lines[n][1] for n in sorted(kept) if lines[n][0] is each)
-                excerpts[each.passage.key] = Excerpt(
-                    each.passage, part or each.passage.text, line, each.logit
-                )
-        return list(excerpts.values())
+        texts = [replace(line.found.passage, text=line.text).searchable for line in lines]
+        scores = {
+            line: chance(own + _PASSAGE_SHARE * (log_odds(line.found.relevance) - own))
+            for line, own in zip(lines, await self._judge(wordings, texts), strict=True)
+        }
+        ranked = sorted(lines, key=lambda line: -scores[line])
+        best = ranked[0]
+        near = [line for line in ranked if is_near(scores[line], scores[best])]
+        around = [line for line in lines if line.found is best.found]
+        around.sort(key=lambda line: abs(line.start - best.start))
+        kept: dict[int, list[_Sentence]] = {}
+        room = _MOST_CHARACTERS
+        for line in dict.fromkeys([*near, *around]):
+            if room > 0:
+                kept.setdefault(line.found.passage.key, []).append(line)
+                room -= len(line.text)
+        excerpts = [_excerpt(own, scores[own[0]]) for own in kept.values()]
+        return [await self._introduced(excerpts[0], excerpts), *excerpts[1:]]
+
+    async def _introduced(self, excerpt: Excerpt, shown: Sequence[Excerpt]) -> Excerpt:
+        """A document's title and first line often say whom or what the rest is about."""
+        (first,) = await self._documents.pages(excerpt.passage.document.id, 1) or [""]
+        opening = [line for line in first[:_OPENING_CHARACTERS].split("\n")[:-1] if line.strip()][:2]
+        lacking = [line for line in opening if not any(line.strip() in other.text for other in shown)]
+        return replace(excerpt, opening="\n".join(lacking))
+
+
+def _excerpt(best_first: list[_Sentence], relevance: float) -> Excerpt:
+    best = best_first[0]
+    text = "\n".join(line.text for line in sorted(best_first, key=lambda line: line.start))
+    return Excerpt(best.found.passage, text, best.text, max(relevance, best.found.relevance))

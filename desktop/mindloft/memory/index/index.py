@@ -2,10 +2,13 @@
 
 Every entry has a random key that changes with its text. So comparing the two sets of keys shows all that is
 missing or stale, whether after a crash, a deleted folder, a restored backup or a change of embedder.
+
+A table that an earlier version built is searched beside the current one until that is whole.
 """
 
 import asyncio
 import hashlib
+import math
 import shutil
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass
@@ -17,7 +20,8 @@ from mindloft.core.events import Emit
 from mindloft.core.folders import make_private_folder
 from mindloft.core.meter import Meter
 from mindloft.core.workers.parent import Worker
-from mindloft.foundation.encoders.encoders import DEFAULT_EMBEDDER, Encoders, embedder_name
+from mindloft.foundation.encoders.encoders import Encoders, embedder_name
+from mindloft.foundation.encoders.profiles import DEFAULT_EMBEDDER, MULTILINGUAL, SIX_LANGUAGES
 from mindloft.memory import terms
 from mindloft.memory.index import jobs
 from mindloft.memory.index.skimming import likeliest
@@ -36,6 +40,8 @@ _MOST_SKIMMED = 40_000
 _WRITE_EVERY = 512
 _SILENCE_S = 300.0
 _TERMS = f"-terms{terms.VERSION}"
+_SHARES = (1 / 3, 2 / 3)
+"""Of the default and the multilingual embedder, in the cosine of their joined vectors."""
 
 
 class Corpus(Protocol):
@@ -92,7 +98,10 @@ class Index:
         Of a long backlog, that is only the few entries that share the query's rarest words.
         """
         async with self._lock:
-            missing = list((await self._reconcile(corpus, self.embedder)).missing)
+            unindexed = (await self._reconcile(corpus, self._folder(corpus, self.embedder))).missing
+            for folder in self._former(corpus):
+                unindexed = unindexed - (await self._reconcile(corpus, folder)).indexed
+        missing = list(unindexed)
         if not missing:
             return True
         entries = await corpus.entries(missing[:_MOST_SKIMMED])
@@ -117,10 +126,15 @@ class Index:
         while True:
             name = embedder or self.embedder
             async with self._lock:
-                missing = (await self._reconcile(corpus, name)).missing
+                missing = (await self._reconcile(corpus, folder := self._folder(corpus, name))).missing
+                if not missing and name == self.embedder:
+                    await self._drop_former(corpus)
             if not (wanted := missing if only is None else missing & set(only)):
                 break
             await self._encoders.provide(name, emit)
+            embedders = self._embedders(name)
+            if folder != self._folder(corpus, name):  # The download has changed which models there are.
+                continue
             left, entries = (
                 len(wanted),
                 await corpus.entries([k for k, _ in zip(wanted, range(_WRITE_EVERY), strict=False)]),
@@ -131,12 +145,12 @@ class Index:
                 await gate() if gate else None
                 if done + left > _BATCH:
                     meter.update((done + start) / (done + left))
-                vectors += await self._encoders.embed(
-                    name, [each.text for each in entries[start : start + batch]]
+                vectors += await self._embed(
+                    embedders, [entry.text for entry in entries[start : start + batch]]
                 )
             done += len(entries)
             await gate() if gate else None
-            await self._append(corpus, name, entries, vectors)
+            await self._append(corpus, folder, entries, vectors)
 
     async def use_embedder(self, text: str, emit: Emit) -> None:
         """Build the new index beside the old one, which serves until it is whole."""
@@ -151,47 +165,82 @@ class Index:
     async def purge(self) -> None:
         """See that no file here holds anything that the record does not."""
         async with self._lock:
-            current = [Path(self._folder(corpus, self.embedder)) for corpus in self._corpora]
-            for folder in set(self._root.glob("*")) - set(current):
-                self._states.pop(str(folder), None)
-                await asyncio.to_thread(shutil.rmtree, folder)
-            for corpus, folder in zip(self._corpora, current, strict=True):
+            in_use = {
+                folder: corpus
+                for corpus in self._corpora
+                for folder in (self._folder(corpus, self.embedder), *self._former(corpus))
+            }
+            for folder in set(map(str, self._root.glob("*"))) - set(in_use):
+                await self._drop(folder)
+            for folder, corpus in in_use.items():
                 try:
-                    if folder.exists():
-                        await self._reconcile(corpus, self.embedder, force=True)
+                    if Path(folder).exists():
+                        await self._reconcile(corpus, folder, force=True)
                 except MindloftError:
                     await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
 
     async def close(self) -> None:
         await self._worker.close()
 
-    def _folder(self, corpus: Corpus, embedder: str) -> str:
-        digest = hashlib.sha256(embedder.encode()).hexdigest()[:12]
-        return str(self._root / f"{corpus.name}-{digest}{_TERMS}")
+    def _embedders(self, chosen: str) -> list[str]:
+        """The default embedder knows only English, so the multilingual one joins it."""
+        is_joined = chosen == DEFAULT_EMBEDDER and self._encoders.profile is SIX_LANGUAGES
+        return [chosen, MULTILINGUAL] if is_joined else [chosen]
 
-    def _drop_outdated(self, corpus: Corpus) -> None:
-        """Tables whose text was cut into other terms can no longer be searched."""
-        for folder in self._root.glob(f"{corpus.name}-*"):
-            if not folder.name.endswith(_TERMS):
-                shutil.rmtree(folder, ignore_errors=True)
+    async def _embed(self, embedders: list[str], texts: list[str], *, queries: bool = False) -> bytes:
+        import numpy as np
+
+        made = [await self._encoders.embed(name, texts, queries=queries) for name in embedders]
+        if len(made) == 1:
+            return made[0]
+        halves = [
+            np.frombuffer(vectors, np.float32).reshape(len(texts), -1) * math.sqrt(share)
+            for vectors, share in zip(made, _SHARES, strict=True)
+        ]
+        return np.hstack(halves).tobytes()
+
+    def _stem(self, corpus: Corpus, embedders: list[str]) -> str:
+        return f"{corpus.name}-{hashlib.sha256(' '.join(embedders).encode()).hexdigest()[:12]}"
+
+    def _folder(self, corpus: Corpus, embedder: str) -> str:
+        return str(self._root / f"{self._stem(corpus, self._embedders(embedder))}{_TERMS}")
+
+    def _former(self, corpus: Corpus) -> list[str]:
+        """The tables that hold the chosen embedder's vectors alone, or text that was cut into other terms."""
+        return self._others(corpus, [self.embedder])
+
+    def _others(self, corpus: Corpus, embedders: list[str]) -> list[str]:
+        """The tables of those embedders, apart from the current one."""
+        stem = self._stem(corpus, embedders)
+        found = [path for path in self._root.glob(f"{stem}*") if not path.name.endswith(jobs.UNFINISHED)]
+        return sorted(set(map(str, found)) - {self._folder(corpus, self.embedder)})
+
+    async def _drop_former(self, corpus: Corpus) -> None:
+        for folder in {*self._former(corpus), *self._others(corpus, self._embedders(self.embedder))}:
+            await self._drop(folder)
+
+    async def _drop(self, folder: str) -> None:
+        self._states.pop(folder, None)
+        await asyncio.to_thread(shutil.rmtree, folder)
 
     async def _search(
         self, corpus: Corpus, query: str, scopes: list[str] | None, limit: int, emit: Emit
     ) -> jobs.Matches:
-        name = self.embedder
+        name, found = self.embedder, jobs.Matches()
         await self._encoders.provide(name, emit)
-        vector = await self._encoders.embed(name, [query], queries=True)
-        async with self._lock:
-            if not (await self._reconcile(corpus, name)).indexed:
-                return jobs.Matches()
-            return await self._call(
-                jobs.Search(self._folder(corpus, name), vector, query, scopes, limit), jobs.Matches
-            )
+        tables = {folder: [name] for folder in self._former(corpus)}
+        tables[self._folder(corpus, name)] = self._embedders(name)
+        for folder, embedders in tables.items():
+            vector = await self._embed(embedders, [query], queries=True)
+            async with self._lock:
+                if (await self._reconcile(corpus, folder)).indexed:
+                    more = await self._call(jobs.Search(folder, vector, query, scopes, limit), jobs.Matches)
+                    found = jobs.Matches(found.by_meaning | more.by_meaning, found.by_words | more.by_words)
+        return found
 
-    async def _append(self, corpus: Corpus, embedder: str, entries: list[jobs.Entry], vectors: bytes) -> None:
-        folder = self._folder(corpus, embedder)
+    async def _append(self, corpus: Corpus, folder: str, entries: list[jobs.Entry], vectors: bytes) -> None:
         async with self._lock:
-            state = await self._reconcile(corpus, embedder)
+            state = await self._reconcile(corpus, folder)
             # While these were embedded, some may have been deleted, or indexed by someone in more of a hurry.
             size = len(vectors) // max(len(entries), 1)
             if not (fresh := [n for n, each in enumerate(entries) if each.key in state.missing]):
@@ -204,11 +253,8 @@ class Index:
             if not state.missing:
                 await self._call(jobs.Tidy(folder), bool)
 
-    async def _reconcile(self, corpus: Corpus, embedder: str, *, force: bool = False) -> _State:
-        folder = self._folder(corpus, embedder)
+    async def _reconcile(self, corpus: Corpus, folder: str, *, force: bool = False) -> _State:
         state = self._states.get(folder)
-        if not state:
-            await asyncio.to_thread(self._drop_outdated, corpus)
         if not Path(folder).exists() and (not state or state.indexed):
             state = _State(set(), set())
         elif not state:

@@ -5,6 +5,8 @@ import secrets
 from msgspec import Struct
 
 WORKER = "mindloft.memory.index.worker"
+UNFINISHED = "-new"
+"""Ends the name of a table that is being written anew."""
 
 
 class Entry(Struct, array_like=True):

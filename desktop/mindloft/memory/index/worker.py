@@ -68,7 +68,7 @@ def _purge(job: jobs.Purge, table: Any) -> None:
     """Deleting rows leaves their text on disk. Only writing the table anew removes it."""
     rows = table.to_arrow()
     rows = rows.filter(pc.invert(pc.is_in(rows["key"], pa.array(job.keys, pa.int64()))))
-    fresh = f"{job.folder}-new"
+    fresh = job.folder + jobs.UNFINISHED
     _delete(fresh)
     if len(rows):
         _create(fresh, rows)

@@ -7,6 +7,8 @@ from typing import Annotated, Any
 from mindloft.core.calls import Invocation
 from mindloft.core.declaring import Parameters, about, declare
 from mindloft.core.errors import ToolError
+from mindloft.core.language import tr
+from mindloft.core.phrases import Phrase
 from mindloft.core.text import literal
 from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.core.widgets import ForgetWidget
@@ -135,19 +137,20 @@ class Knowledge:
         if not memory:
             found = [hit.memory for hit in await self._relevant(given.about, context)]
             if not found:
-                raise ToolError("Nothing in memory fits that, so there is nothing to forget.")
+                raise ToolError(Phrase("Nothing in memory fits that, so there is nothing to forget."))
             memory = next((memory for memory in found if memory.kind != "episode"), found[0])
         return Result(
             f"Found “{memory.text}”. It is not forgotten until the user says yes.",
             memory.id,
             (ForgetWidget(memory.id),),
-            f"I remember “{literal(memory.text)}”. Forgetting cannot be undone. Forget it?",
+            tr("I remember “{fact}”. Forgetting cannot be undone. Forget it?", fact=literal(memory.text)),
         )
 
     async def _relevant(self, query: str, context: RunContext) -> list[Recalled]:
         long_term, scopes = self.long_term, _scopes(context)
         await long_term.index.catch_up_for(long_term.memories, query, scopes, context.emit)
-        return await long_term.recall.relevant(query, scopes, "", context.emit)
+        found = await long_term.recall.relevant(query, scopes, "", context.emit, expected=True)
+        return [hit for hit in found if hit.is_plausible]
 
 
 @dataclass(frozen=True)
@@ -166,7 +169,7 @@ class MemoryErasing:
         if memory.scope not in _scopes(context):
             raise ToolError("That memory is private to another agent.")
         outcome = await self.erase(Order(memory, with_messages=True), context.chat_id)
-        words = "I have forgotten it, and taken it out of the messages that told it."
+        words = tr("I have forgotten it, and taken it out of the messages that told it.")
         if count := len(outcome.remaining):
             things = "One other thing" if count == 1 else f"{count:,} other things"
             words += f" {things} may still hold it. `mindloft memory erase` finds them by its words."
@@ -191,13 +194,16 @@ def _is_described(memory: Memory, description: str) -> bool:
 
 
 def _already_known(memory: Memory) -> Result:
-    answer = f"I already remember “{literal(memory.text)}”."
+    answer = tr("I already remember “{fact}”.", fact=literal(memory.text))
     return Result(f"Already remembered: “{memory.text}”", answer=answer)
 
 
 def _kept(memory: Memory, replaced: Memory | None, undo: Invocation) -> Result:
-    text, answer = f"Remembered: “{memory.text}”", f"I'll remember that: “{literal(memory.text)}”"
+    text, answer = (
+        f"Remembered: “{memory.text}”",
+        tr("I'll remember that: “{fact}”", fact=literal(memory.text)),
+    )
     if replaced:
         text += f"\nIt replaces “{replaced.text}”"
-        answer += f"\n\nIt replaces “{literal(replaced.text)}”"
+        answer += "\n\n" + tr("It replaces “{fact}”", fact=literal(replaced.text))
     return Result(text, answer=answer, undo=(undo,))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QFrame, QWidget
 
+from mindloft.core.text import shorten
 from mindloft.memory.memories import Memories, Memory
 from mindloft.ui.kit.controls import button, column, fill, frame, glyph, label, row
 from mindloft.ui.kit.tasks import Refresher, ShowError, launch, watch
@@ -29,13 +30,16 @@ class ProposalCards(QWidget):
         proposals = list(filter(self._belongs, await self._memories.proposals()))[:_MOST_SHOWN]
         if proposals != self._shown:
             self._shown = proposals
-            fill(self._column, map(self._card, proposals))
+            replaced = await self._memories.replaced_by_proposals()
+            fill(self._column, [self._card(new, replaced.get(new.replaces or "")) for new in proposals])
             self.setVisible(bool(proposals))
 
-    def _card(self, proposal: Memory) -> QFrame:
+    def _card(self, proposal: Memory, old: Memory | None) -> QFrame:
         keep = button(
             "Remember", lambda: launch(self._memories.settle(proposal, True), self._show_error), "primary"
         )
         drop = button("No", lambda: launch(self._memories.settle(proposal, False), self._show_error))
         text = column(label("Remember this?", "small"), label(proposal.text, wrap=True), gap=0)
+        if old:
+            text.addWidget(label(f"It replaces “{shorten(old.text, 160)}”", "small", wrap=True))
         return frame("card", row(glyph("bookmark-simple", "accent"), text, keep, drop, pad=(1.5, 1), grow=1))

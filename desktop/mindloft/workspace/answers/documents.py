@@ -1,60 +1,61 @@
 """An answer in words: from the user's files where they bear on the question, and otherwise plain chat."""
 
-import re
 import time
 from dataclasses import dataclass, replace
 
-from mindloft.core.events import Cited, Notice, Routed, Step, Text
+import msgspec
+
+from mindloft.core.events import Cited, Notice, Reworded, Routed, Step, Text
+from mindloft.core.language import tr
 from mindloft.core.media import spell_place
 from mindloft.core.text import literal, plural, shorten
 from mindloft.core.thought import Section, Segment
 from mindloft.core.widgets import Source
+from mindloft.foundation.engine import Completion, Decline
 from mindloft.foundation.options import Task
 from mindloft.memory.documents.pastes import source_of
-from mindloft.memory.documents.search import DocumentSearch, Excerpt, Found
-from mindloft.memory.memories import Memory
-from mindloft.memory.readers.formats import TABULAR
-from mindloft.memory.scopes import of_chat
+from mindloft.memory.documents.search import Excerpt
+from mindloft.memory.documents.store import Passage
+from mindloft.memory.relevance import LIKELY, SURE
+from mindloft.memory.words import content_words
+from mindloft.workspace.answers.passages import Passages
+from mindloft.workspace.answers.scope import listed_across_files
+from mindloft.workspace.answers.sifting import Sifting
 from mindloft.workspace.answers.speaker import Speaker
+from mindloft.workspace.answers.sums import Sum, work_out
 from mindloft.workspace.answers.totals import TOTAL
-from mindloft.workspace.answers.whole_documents import EXHAUSTIVE
 from mindloft.workspace.situation import Situation
-from mindloft.workspace.verify.citations import Holdback, check_answer, is_refusal
+from mindloft.workspace.verify.citations import (
+    Checker,
+    Holdback,
+    Verdict,
+    is_refusal,
+    sources_of_figures,
+)
+from mindloft.workspace.verify.currencies import in_their_currency
+from mindloft.workspace.verify.figures import stray_figures, worked_figures
 from mindloft.workspace.working_memory.builder import Brief
-from mindloft.workspace.working_memory.recall import recalled_segments
+from mindloft.workspace.working_memory.recall import recalled_segments, sure_memories
 
 NOT_IN_FILES = "I could not find the answer in your files."
 _ASK_A_TEAM = "To have every file read, give this to a hierarchy on the Teams page."
-_SHEETS = (*TABULAR, ".xlsx", ".xlsm")
-_MOST_PASSAGES = 4
 _TALK = 0.75
 _LIKELY_THEIRS, _SURELY_THEIRS = 0.5, 0.85
-_RELEVANT_LOGIT = -1.0
-_POINTED_AT_LOGIT = -7.0
-"""Enough when the user has pointed at their files, or attached the one that matched."""
-_QUESTION_LOGIT = -4.0
-"""Enough for a factual question to be put to the model, which can still decline."""
-_CLOSE_LOGIT = 1.0
-_NEAR_THE_BEST = 5.0
-_SURE_MEMORY_LOGIT = 2.0
-_ABOUT_FILES = re.compile(
-    r"\b(my|the|these|this|attached) (\w+ )?(files?|documents?|docs|pdfs?|attachments?)\b|\baccording to\b",
-    re.IGNORECASE,
-)
-_FACTUAL = re.compile(
-    r"\b(what|when|where|who|whom|whose|which|why|how (many|much|long|did|does|was))\b(?!.*\b(you|your)\b)",
-    re.IGNORECASE,
-)
-_LISTED = re.compile(
-    rf"{EXHAUSTIVE.pattern}(?P<thing>.{{3,200}}?) (in|from|across) (all (of )?)?(?={_ABOUT_FILES.pattern})",
-    re.IGNORECASE,
-)
+_DECLINES = {
+    "cite": Decline("UNKNOWN", 0.15),  # An everyday answer is often "no", which a small model takes NONE for.
+    "cite_figures": Decline("NONE", 0.4),
+    "cite_exactly": Decline("NONE", 0.2),
+}
+"""Each instruction's word for declining, and the odds at which it counts. Chosen on the working cases."""
+_FEWEST_EXACT_WORDS = 3
 
 
 @dataclass(frozen=True)
 class Answering:
-    search: DocumentSearch
+    passages: Passages
+    checker: Checker
     speaker: Speaker
+    sifting: Sifting
 
     async def answer(
         self, situation: Situation, excerpts: list[Excerpt], uncomputed: str = "", *, looked: bool = False
@@ -62,162 +63,188 @@ class Answering:
         """``looked`` says that a model took the message for a question about the user's files."""
         if excerpts and await self.answer_from(situation, excerpts):
             return
-        surely_theirs = situation.reading.share("documents", "follow_up") > _SURELY_THEIRS
-        only_theirs = looked and surely_theirs and not situation.recalled
-        if uncomputed and not situation.request.sources_only and not _sure_memories(situation):
+        reading, remembers = situation.reading, any(hit.relevance > LIKELY for hit in situation.recalled)
+        theirs = reading.share("documents", "follow_up") if looked else reading.share("documents")
+        only_theirs = theirs > _SURELY_THEIRS and (looked or excerpts) and not remembers
+        if uncomputed and not situation.request.sources_only and not sure_memories(situation):
             situation.answer("documents", uncomputed)
-        elif situation.request.sources_only or only_theirs:
-            situation.answer("documents", NOT_IN_FILES)
-        elif situation.documents and _LISTED.search(situation.asked):
+        elif (
+            situation.documents
+            and listed_across_files(situation.asked)
+            and not situation.request.sources_only
+        ):
             situation.answer("documents", f"A search of your files found none. {_ASK_A_TEAM}")
+        elif situation.request.sources_only or (only_theirs and "at_files" not in situation.wishes):
+            situation.answer("documents", tr(NOT_IN_FILES))
         else:
-            likely = situation.reading.share("documents", "follow_up") > _LIKELY_THEIRS
-            is_talk = situation.brings_own_text or situation.reading.share("chat") > _TALK
-            named = _ABOUT_FILES.search(situation.asked) and not is_talk
-            pointed = named or (looked and likely and not situation.recalled)
-            expected = situation.reading.label == "documents" and not _sure_memories(situation)
-            in_files = situation.documents and (pointed or (excerpts and expected))
-            if in_files or situation.attachments or situation.abridged:
-                basis = "memory and general knowledge" if situation.recalled else "general knowledge"
-                situation.answer("documents", f"{NOT_IN_FILES} From {basis}, unchecked:\n\n")
+            await self.sifting.sift(situation)
+            is_talk = situation.brings_own_text or reading.share("chat") > _TALK
+            named = "at_files" in situation.wishes and not is_talk
+            expected = theirs > _LIKELY_THEIRS and (looked or excerpts) and not remembers
+            if (situation.documents and (named or expected)) or situation.attachments or situation.abridged:
+                basis = tr(
+                    "From memory and general knowledge, unchecked:"
+                    if situation.recalled
+                    else "From general knowledge, unchecked:"
+                )
+                situation.answer("documents", f"{tr(NOT_IN_FILES)} {basis}\n\n")
             await self.speaker.chat(situation, chatting(situation))
 
     async def foresee(self, situation: Situation) -> Brief:
         """What ``answer`` would put to the model first."""
-        excerpts = await self.find(situation, situation.asked) if situation.documents else []
-        return _citing(situation, excerpts) if excerpts else chatting(situation)
-
-    async def find(
-        self, situation: Situation, question: str, *, pointed: bool = False, without_sheets: bool = False
-    ) -> list[Excerpt]:
-        started = time.perf_counter()
-        await self._index_attachments(situation)
-        found: list[Found] = []
-        if listed := _LISTED.search(question):  # The rest of the request only misleads a search.
-            found = await self._best(situation, listed["thing"].strip(), pointed=True)
-        for query in situation.queries if question == situation.asked else [question]:
-            found = found or await self._best(situation, query, pointed=pointed)
-        # What the user told us since a file was added corrects that file.
-        told = max((memory.at for memory in _sure_memories(situation)), default=0)
-        found = [match for match in found if match.passage.document.added_at > told]
-        if without_sheets:
-            found = [match for match in found if not is_sheet(match.passage.document.name)]
-        detail = plural(len(found), "passage") if found else "nothing relevant"
-        scores = tuple(match.score for match in found)
-        situation.turn.emit(Step("searched", detail, time.perf_counter() - started, scores))
-        return await self.search.condense(question, found) if found else []
-
-    async def _index_attachments(self, situation: Situation) -> None:
-        """A new one is indexed whole, but only now: a table or a summary would not have needed it."""
-        asked_at, attached = situation.turn.question.created_at, situation.attached
-        if situation.attachments or any(document.added_at >= asked_at for document in attached):
-            await self.search.index_whole([document.id for document in attached], situation.turn.emit)
-
-    async def _best(self, situation: Situation, query: str, *, pointed: bool = False) -> list[Found]:
-        emit = situation.turn.emit
-        pointed = pointed or bool(_ABOUT_FILES.search(query))
-        found = await self.search.search(query, situation.scopes, _MOST_PASSAGES, emit)
-        factual = _FACTUAL.search(query) and not situation.request.sources_only
-        floor = _POINTED_AT_LOGIT if pointed else _QUESTION_LOGIT if factual else _RELEVANT_LOGIT
-        if situation.attached:
-            own = await self.search.search(query, [of_chat(situation.chat_id)], _MOST_PASSAGES, emit)
-            if own and (own[0].logit > _RELEVANT_LOGIT or found[0].logit <= _RELEVANT_LOGIT):
-                found, floor = own, float("-inf") if situation.attachments or pointed else _POINTED_AT_LOGIT
-        if not found or found[0].logit <= floor:
-            return []
-        return [each for each in found if each.logit > found[0].logit - _NEAR_THE_BEST]
+        excerpts = await self.passages.find(situation, situation.asked) if situation.documents else []
+        if excerpts:
+            return _citing(situation, excerpts)
+        return chatting(
+            replace(situation, recalled=[hit for hit in situation.recalled if not hit.is_doubtful])
+        )
 
     async def answer_from(self, situation: Situation, excerpts: list[Excerpt]) -> bool:
         """Returns False, having said nothing, if they do not hold the answer."""
-        turn = situation.turn
-        passages = [replace(each.passage, text=each.text) for each in excerpts]
-        holdback = Holdback(to_the_end=situation.request.sources_only)
-        completion = await self.speaker.speak(situation, _citing(situation, excerpts), holdback.wrap)
-        started = time.perf_counter()
-        remembered = " ".join(each.memory.text for each in situation.recalled)
-        verdict = check_answer(situation.restated or situation.asked, completion.text, passages, remembered)
-        if not holdback.flowing and (is_refusal(completion.text) or not verdict.sources):
-            turn.emit(Step("checked", "the passages do not answer this", time.perf_counter() - started))
-            return _offer_closest(situation, excerpts[0])
+        turn, brief = situation.turn, _citing(situation, excerpts)
+        if not _is_exact(situation, excerpts[0]):
+            situation = _with_rewording(situation)
+        passages = [replace(excerpt.passage, text=excerpt.text) for excerpt in excerpts]
+        wants_sum = "arithmetic" in situation.wishes
+        holdback = Holdback(to_the_end=situation.request.sources_only or wants_sum)
+        completion = await self.speaker.speak(situation, brief, holdback.wrap)
+        started, written = time.perf_counter(), completion.text
+        answer = in_their_currency(written, "\n".join(passage.text for passage in passages))
+        completion = msgspec.structs.replace(completion, text=answer)
+        question = situation.restated or situation.asked
+        known = " ".join([*(hit.memory.text for hit in situation.recalled), excerpts[0].opening])
+        if not holdback.flowing and (not answer.strip() or is_refusal(answer)):
+            return _decline(situation, excerpts[0], started)
+        texts = [question, *(passage.text for passage in passages), known]
+        if wants_sum:  # Otherwise a figure from an earlier answer has most likely been copied by mistake.
+            texts += [message.text for message in situation.recent if message.sources]
+        figures = "; ".join(texts)
+        lacks_sum = wants_sum and not worked_figures(answer)
+        if not holdback.flowing and (lacks_sum or stray_figures(answer, figures)):
+            worked = await work_out(self.speaker, situation, brief, answer, texts)
+            if worked and await self._give_sum(situation, worked, completion, passages, figures):
+                return True
+        verdict = await self.checker.check(question, answer, passages, known)
+        if not holdback.flowing and not verdict.sources:
+            return _decline(situation, excerpts[0], started)
         turn.emit(Routed("documents"))
         if situation.request.sources_only and verdict.unsupported:
-            turn.emit(Text(_without(completion.text, verdict.unsupported)))
+            turn.emit(Text(_without(answer, verdict.unsupported)))
+            verdict = replace(verdict, unsupported=[])
         else:
             holdback.release()
+            if answer != written:
+                turn.emit(Reworded(turn.reply.text.removesuffix(written.lstrip()) + answer.lstrip()))
             await self.speaker.keep(turn, completion)
-            if verdict.unsupported:
-                turn.emit(
-                    Notice(
-                        "Not found in your files, so treat it as general knowledge: "
-                        f"“{shorten(' '.join(verdict.unsupported), 160)}”"
-                    )
-                )
-        if verdict.stray_figures:
-            turn.emit(
-                Notice(
-                    f"Check {', '.join(verdict.stray_figures[:5])}: not found in the passages that were read."
-                )
-            )
-        read = len({each.document.id for each in passages})
-        if TOTAL.search(situation.asked) and 1 < read < len(situation.documents):
-            turn.emit(
-                Notice(
-                    f"This draws on {read} of your {len(situation.documents)} files, and was not computed."
-                )
-            )
-        elif _LISTED.search(situation.asked) and read < len(situation.documents):
-            turn.emit(Notice(f"This draws on {read} of your {len(situation.documents)} files. {_ASK_A_TEAM}"))
+        for notice in _doubts(situation, verdict, passages):
+            turn.emit(Notice(notice))
         for source in verdict.sources:
             turn.emit(Cited(source))
         turn.emit(Step("cited", plural(len(verdict.sources), "sentence"), time.perf_counter() - started))
         return True
 
-
-def is_sheet(name: str) -> bool:
-    return name.lower().endswith(_SHEETS)
-
-
-def lists_across_files(message: str) -> bool:
-    """The documented form "List every … in my documents"."""
-    return bool(_LISTED.search(message))
+    async def _give_sum(
+        self, situation: Situation, worked: Sum, completion: Completion, passages: list[Passage], figures: str
+    ) -> bool:
+        """The model's own sentence stands beside the sum only if it has no figure that the sum denies."""
+        if not (sources := sources_of_figures(worked.expression, passages)):
+            return False
+        agrees = not stray_figures(completion.text, f"{figures} {worked.result}")
+        text = f"{completion.text.strip()}\n\n{worked.line}" if agrees else worked.line
+        situation.answer("documents", text)
+        await self.speaker.keep(situation.turn, msgspec.structs.replace(completion, text=text, ending="stop"))
+        for source in sources:
+            situation.turn.emit(Cited(source))
+        return True
 
 
 def chatting(situation: Situation) -> Brief:
-    shown = situation.examples
-    brief = Brief(Task.REPLY, (*recalled_segments(situation), *shown.quoted), exchanges=shown.exchanges)
-    if _sure_memories(situation) and _FACTUAL.search(situation.asked):
+    shown, remembered = situation.examples, recalled_segments(situation, doubtful=True)
+    brief = Brief(Task.REPLY, (*remembered, *shown.quoted), exchanges=shown.exchanges)
+    if sure_memories(situation) and "telling" not in situation.wishes and not situation.brings_own_text:
         return replace(brief, instruction="recollect", most_creativity=0.0)
+    if situation.wishes & {"personal", "past_talk"} and any(hit.relevance for hit in situation.recalled):
+        return replace(brief, instruction="recollect")
     return brief
 
 
 def _citing(situation: Situation, excerpts: list[Excerpt]) -> Brief:
-    passages = (
-        Segment(
-            Section.PASSAGES,
-            f"[{spell_place(each.passage.document.name, each.passage.page, 'page')}]\n{each.text}\n\n",
-            source_of(each.passage.document.id),
+    """A file's excerpts stand together under its name, so that two files are not taken for one."""
+    by_place: dict[tuple[str, str], list[str]] = {}
+    for excerpt in excerpts:
+        document = excerpt.passage.document
+        place = spell_place(document.name, excerpt.passage.page, "page")
+        by_place.setdefault((place, document.id), []).extend(filter(None, [excerpt.opening, excerpt.text]))
+    passages = [
+        Segment(Section.PASSAGES, "\n".join([f"[{place}]", *texts, "\n"]), source_of(document_id))
+        for (place, document_id), texts in by_place.items()
+    ]
+    instruction = "cite"
+    if "arithmetic" in situation.wishes:
+        instruction = "cite_figures"
+    elif _is_exact(situation, excerpts[0]):
+        instruction = "cite_exactly"
+    decline = _DECLINES[instruction]
+    if situation.request.sources_only:
+        decline = Decline(decline.word, decline.odds / 2)
+    remembered = recalled_segments(situation)
+    return Brief(Task.REPLY, (*passages, *remembered), instruction, 0.0, decline=decline)
+
+
+def _with_rewording(situation: Situation) -> Situation:
+    """Shown both wordings, the model is surer of what the passages do and do not answer."""
+    reworded = situation.rewordings.get(situation.asked)
+    if situation.restated or not reworded:
+        return situation
+    return replace(situation, restated=f"{situation.text}\n({reworded})")
+
+
+def _is_exact(situation: Situation, excerpt: Excerpt) -> bool:
+    """The question is put as the passage is, so any word in which they differ may matter."""
+    if situation.language != "en" or situation.follows_passages:
+        return False
+    return _shares_its_words(situation, excerpt, _FEWEST_EXACT_WORDS)
+
+
+def _shares_its_words(situation: Situation, excerpt: Excerpt, at_least: int = 0) -> bool:
+    asked = content_words(situation.asked)
+    shared = asked & content_words(f"{excerpt.passage.document.name} {excerpt.text}")
+    return excerpt.relevance > LIKELY and len(shared) >= max(len(asked) / 2, at_least)
+
+
+def _doubts(situation: Situation, verdict: Verdict, passages: list[Passage]) -> list[str]:
+    doubts = []
+    if verdict.unsupported:
+        claims = shorten(" ".join(verdict.unsupported), 160)
+        doubts.append(
+            tr("Not found in your files, so treat it as general knowledge: “{claims}”", claims=claims)
         )
-        for each in excerpts
-    )
-    return Brief(Task.REPLY, (*passages, *recalled_segments(situation)), "cite", 0.0)
+    if verdict.stray_figures:
+        figures = ", ".join(verdict.stray_figures[:5])
+        doubts.append(tr("Check {figures}: not found in the passages that were read.", figures=figures))
+    read, files = len({passage.document.id for passage in passages}), len(situation.documents)
+    if TOTAL.search(situation.asked) and 1 < read < files:
+        doubts.append(f"This draws on {read} of your {files} files, and was not computed.")
+    elif listed_across_files(situation.asked) and read < files:
+        doubts.append(f"This draws on {read} of your {files} files. {_ASK_A_TEAM}")
+    elif "listing" in situation.wishes:
+        doubts.append(tr("This rests on a few passages. Name a file to have all of it read."))
+    return doubts
 
 
-def _offer_closest(situation: Situation, closest: Excerpt) -> bool:
+def _decline(situation: Situation, closest: Excerpt, started: float) -> bool:
     """Small models give up too soon. A sentence that ranks this well serves better than a guess would."""
-    if situation.request.sources_only or closest.logit < _CLOSE_LOGIT:
+    situation.turn.emit(Step("checked", "the passages do not answer this", time.perf_counter() - started))
+    if (
+        situation.request.sources_only
+        or closest.relevance < SURE
+        or not _shares_its_words(situation, closest)
+    ):
         return False
     document = closest.passage.document
     situation.turn.emit(Cited(Source(document.name, closest.passage.page, closest.best, document.id)))
-    return situation.answer("documents", f"I found no sure answer. The closest is: “{literal(closest.best)}”")
-
-
-def _sure_memories(situation: Situation) -> list[Memory]:
-    """Facts that the reranker takes to be the very answer."""
-    return [
-        each.memory
-        for each in situation.recalled
-        if each.logit > _SURE_MEMORY_LOGIT and each.memory.kind != "episode"
-    ]
+    words = tr("I found no sure answer. The closest is: “{quote}”", quote=literal(closest.best))
+    return situation.answer("documents", words)
 
 
 def _without(text: str, claims: list[str]) -> str:

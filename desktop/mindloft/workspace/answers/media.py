@@ -14,9 +14,10 @@ from mindloft.foundation.senses.senses import Senses
 from mindloft.memory.documents.pictures import Picture
 from mindloft.memory.documents.store import Document, Passage
 from mindloft.memory.long_term import LongTerm
+from mindloft.memory.relevance import PLAUSIBLE, is_near
 from mindloft.workspace.answers.speaker import Speaker
 from mindloft.workspace.situation import Situation
-from mindloft.workspace.verify.citations import check_answer
+from mindloft.workspace.verify.citations import Checker
 from mindloft.workspace.working_memory.builder import Brief
 from mindloft.workspace.working_memory.recall import recalled_segments
 
@@ -26,7 +27,6 @@ _MOST_CHARACTERS = 2400
 _MOST_FILES = 4
 _MOST_SHOWN = 3
 _FOR_A_TOOL = 0.4
-_FITTING_LOGIT = -6.0
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,7 @@ class Perceiving:
     senses: Senses
     pool: Pool
     speaker: Speaker
+    checker: Checker
 
     async def take(self, situation: Situation) -> bool:
         wishes, started = situation.wishes, time.perf_counter()
@@ -123,7 +124,7 @@ class Perceiving:
         turn.emit(Routed(ROUTE))
         await self.speaker.keep(turn, completion)
         if passages := [passage for one in meant for passage in one.passages]:
-            verdict = check_answer(
+            verdict = await self.checker.check(
                 situation.asked, completion.text, passages, " ".join(one.seen for one in meant)
             )
             for source in verdict.sources:
@@ -148,8 +149,11 @@ class Perceiving:
         if not any(is_picture(document.name) for document in situation.documents):
             return False
         found = await self.long_term.search.search(situation.asked, situation.scopes, 12, situation.turn.emit)
-        fitting = dict.fromkeys(match.passage.document for match in found if match.logit > _FITTING_LOGIT)
-        pictures = [document for document in fitting if is_picture(document.name)]
+        found = [match for match in found if is_picture(match.passage.document.name)]
+        near = [match for match in found if is_near(match.relevance, found[0].relevance)]
+        pictures = list(
+            dict.fromkeys(match.passage.document for match in near if match.relevance > PLAUSIBLE)
+        )
         return bool(pictures) and await self._show(situation, pictures, "")
 
     async def _show(self, situation: Situation, found: list[Document], otherwise: str) -> bool:

@@ -11,10 +11,13 @@ from mindloft.foundation.options import Task
 from mindloft.foundation.scheduler import Assignment
 from mindloft.memory.documents.pastes import Paste, PasteSearch
 from mindloft.memory.documents.search import Excerpt, Found
+from mindloft.memory.relevance import FAINT, LIKELY, SURE, is_near
 from mindloft.memory.words import content_words, sentences
 from mindloft.workspace.answers.documents import Answering
-from mindloft.workspace.answers.whole_documents import WholeDocument, documents_meant, is_about_the_whole
+from mindloft.workspace.answers.scope import is_about_the_whole
+from mindloft.workspace.answers.whole_documents import WholeDocument
 from mindloft.workspace.policies.coding import code_to_run
+from mindloft.workspace.routing.intents import Classifier
 from mindloft.workspace.routing.labels import WORDS_ALONE
 from mindloft.workspace.situation import Situation
 from mindloft.workspace.working_memory.builder import Brief
@@ -25,9 +28,6 @@ _SHORTEST_PASTE = 600
 _MOST_PASTES = _MOST_PASSAGES = 4
 _MOST_QUERIES = 3
 _SURELY_A_COMMAND = 0.15
-_NEAR_THE_BEST = 5.0
-_ATTACHED_LOGIT, _RELEVANT_LOGIT, _ANSWERING_LOGIT = -7.0, -1.0, 1.0
-"""What an earlier paste's best passage needs: by itself, beside documents, and against another route."""
 _SEARCHED = (
     "Your message is longer than the model can read at once, so it was searched as an attachment is. "
     "Ask about any part of it, or for a summary of all of it."
@@ -39,6 +39,7 @@ class Pasting:
     search: PasteSearch
     answering: Answering
     whole: WholeDocument
+    classifier: Classifier
 
     async def take(self, situation: Situation) -> bool:
         if situation.reading.label == "code" and code_to_run(situation):
@@ -74,8 +75,10 @@ class Pasting:
         situation.abridged = f"{head}\n\n[…]\n\n{tail}"
         paste = Paste.of(situation.turn.question.id, situation.chat_id, situation.text)
         requests = _requests(head, tail)
-        if wanted := next(filter(is_about_the_whole, requests), None):
-            return await self.whole.read_paste(situation, paste, wanted)
+        for request in requests:
+            if is_about_the_whole(wishes := await self.classifier.wishes(request)):
+                situation.wishes |= wishes
+                return await self.whole.read_paste(situation, paste, request)
         situation.turn.emit(Notice(_SEARCHED))
         for request in requests:  # Or the best match for a question would be the question itself.
             paste = replace(paste, text=paste.text.replace(request, "", 1))
@@ -83,23 +86,23 @@ class Pasting:
         return bool(found) and await self._answer(situation, found, " ".join(requests))
 
     async def _follow_up(self, situation: Situation, pastes: list[Paste]) -> bool:
-        asked, latest = situation.asked, [pastes[-1].document]
-        if asked == situation.text and is_about_the_whole(asked) and documents_meant(asked, latest, latest):
+        asked = situation.asked
+        if asked == situation.text and is_about_the_whole(situation.wishes):
             return await self.whole.read_paste(situation, pastes[-1], asked)
         if situation.reading.label in ("yes", "no") or not content_words(asked):
             return False
-        floor = _RELEVANT_LOGIT if situation.documents else _ATTACHED_LOGIT
+        floor = LIKELY if situation.documents else FAINT
         if situation.reading.share(*WORDS_ALONE, "web") < _SURELY_A_COMMAND:
-            floor = _ANSWERING_LOGIT
+            floor = SURE
         found = await self._find(situation, pastes, situation.queries)
-        found = [match for match in found if match.logit > floor]
+        found = [match for match in found if match.relevance > floor]
         return bool(found) and await self._answer(situation, found, asked)
 
     async def _find(self, situation: Situation, pastes: list[Paste], queries: list[str]) -> list[Found]:
         """The queries take turns, since it is not known which of them is the request."""
         started, emit = time.perf_counter(), situation.turn.emit
         rankings = [
-            [match for match in ranking if match.logit > ranking[0].logit - _NEAR_THE_BEST]
+            [match for match in ranking if is_near(match.relevance, ranking[0].relevance)]
             for ranking in await self.search.search(pastes, queries, emit)
         ]
         by_key: dict[int, Found] = {}
@@ -114,7 +117,7 @@ class Pasting:
         asked, excerpts = content_words(request), []
         for match in found:
             best = max(sentences(match.passage.text), key=lambda line: len(asked & content_words(line)))
-            excerpts.append(Excerpt(match.passage, match.passage.text, best, match.logit))
+            excerpts.append(Excerpt(match.passage, match.passage.text, best, match.relevance))
         return await self.answering.answer_from(situation, excerpts)
 
 

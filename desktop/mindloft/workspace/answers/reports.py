@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from mindloft.core.calls import as_text
 from mindloft.core.events import Cited, Notice, Routed, Shown, Text
+from mindloft.core.language import current, tr
 from mindloft.core.schemas import for_prompt, required
 from mindloft.core.text import literal, shorten
 from mindloft.core.thought import Section, Segment
@@ -15,7 +16,7 @@ from mindloft.workspace.answers.whole_documents import WholeDocument
 from mindloft.workspace.calls import Action, Intent
 from mindloft.workspace.situation import Situation
 from mindloft.workspace.verify.arguments import question_for
-from mindloft.workspace.verify.citations import check_answer, sources_of_figures
+from mindloft.workspace.verify.citations import sources_of_figures
 from mindloft.workspace.verify.figures import figures_in, stray_figures
 from mindloft.workspace.working_memory.builder import Brief
 from mindloft.workspace.working_memory.excerpts import READ_CHARACTERS, excerpt
@@ -81,7 +82,8 @@ class Reporter:
         self.tell(taken, unmet)
         passages = [part.passage for action in taken for part in _findings(action).excerpts]
         if passages:
-            for source in check_answer(self._situation.asked, prose, passages).sources:
+            verdict = await self._answering.checker.check(self._situation.asked, prose, passages)
+            for source in verdict.sources:
                 self._emit(Cited(source))
         self._check_figures(prose, [f"{action.invocation} {action.result.text}" for action in taken])
 
@@ -183,18 +185,21 @@ def _in_own_words(action: Action) -> str:
     if action.succeeded:
         return action.result.answer
     if action.choices:
-        return "Which one do you mean?"
+        return tr("Which one do you mean?")
     if call.status == "declined":
-        return f"I did not run {literal(shorten(str(action.invocation), 200))}. {literal(call.result)}"
-    return f"That did not work. {literal(shorten(call.result, 400))}"
+        what = literal(shorten(str(action.invocation), 200))
+        return f"{tr('I did not run {call}.', call=what)} {literal(action.reason)}"
+    return f"{tr('That did not work.')} {literal(shorten(action.reason, 400))}"
 
 
 def _lines_for(unmet: Unmet) -> list[str]:
     lines = [f"I can't {literal(shorten(what, 80).rstrip('.')) or 'do that'}." for what in unmet.impossible]
+    if lines and current() != "en":  # The model names what it is in English.
+        lines = [tr("I can't do that.")]
     if lines:
-        lines[-1] += f" {unmet.remedy or 'I have no tool for that.'}"
+        lines[-1] += f" {unmet.remedy or tr('I have no tool for that.')}"
     if unmet.nothing_to_undo:
-        lines.append("There is nothing here that I can undo.")
+        lines.append(tr("There is nothing here that I can undo."))
     if intent := unmet.incomplete:
         missing = [name for name in required(intent.tool.parameters) if name not in intent.call.arguments]
         lines.append(question_for(missing))

@@ -12,18 +12,18 @@ from mindloft.core.tools import Result, RunContext
 from mindloft.core.widgets import Source
 from mindloft.memory.documents.search import Excerpt
 from mindloft.memory.documents.store import Document
+from mindloft.memory.relevance import LIKELY, SURE
 from mindloft.memory.tables.choosing import Candidate
-from mindloft.workspace.answers.documents import Answering, is_sheet
+from mindloft.workspace.answers.passages import Passages, is_sheet
+from mindloft.workspace.answers.scope import documents_to_cover
 from mindloft.workspace.answers.tables import TableQuestions, Unmatched
 from mindloft.workspace.answers.totals import Computed
-from mindloft.workspace.answers.whole_documents import documents_to_cover
 from mindloft.workspace.calls import Intent
 from mindloft.workspace.situation import Situation
 
 LOOK_UP = "look_up"
 _SEARCH_S = 3600.0
 _TALK = 0.6
-_RELEVANT_LOGIT, _ANSWERING_LOGIT = -1.0, 1.0
 
 
 class LookUp(Parameters):
@@ -51,10 +51,10 @@ class Findings:
 class Research:
     """One turn's. Each question is worked out once."""
 
-    def __init__(self, situation: Situation, tables: TableQuestions, answering: Answering) -> None:
+    def __init__(self, situation: Situation, tables: TableQuestions, passages: Passages) -> None:
         self.situation = situation
         self._tables = tables
-        self._answering = answering
+        self._passages = passages
         self._chosen: dict[str, Candidate | None] = {}
         self._computed: dict[str, Computed | Unmatched | None] = {}
         self._found: Findings | None = None
@@ -80,7 +80,7 @@ class Research:
         if await self.computes(self.situation.asked):
             return True
         found = await self.for_message()
-        passages = [part for part in found.excerpts if not surely or part.logit > _ANSWERING_LOGIT]
+        passages = [part for part in found.excerpts if not surely or part.relevance > SURE]
         return bool(passages or found.to_cover)
 
     async def _choose(self, question: str) -> Candidate | None:
@@ -103,8 +103,8 @@ class Research:
         """A question about the deposit also reads as a total of deposits, but a lease answers it."""
         if not self.situation.documents:
             return False
-        excerpts = await self._answering.find(self.situation, question, without_sheets=True)
-        return any(part.logit > _RELEVANT_LOGIT for part in excerpts)
+        excerpts = await self._passages.find(self.situation, question, without_sheets=True)
+        return any(part.relevance > LIKELY for part in excerpts)
 
     async def _compute(self, question: str) -> Computed | Unmatched | None:
         if question not in self._computed:
@@ -116,13 +116,13 @@ class Research:
         situation = self.situation
         if situation.brings_own_text and not asked_for:
             return Findings(question)
-        if whole := documents_to_cover(situation, question):
+        if whole := await documents_to_cover(situation, question, self._passages.search):
             return Findings(question, to_cover=whole)
         outcome = await self._compute(question)
         found = Findings(question, uncomputed=outcome.words if isinstance(outcome, Unmatched) else "")
         if not situation.documents or isinstance(outcome, Computed):
             return found
-        excerpts = await self._answering.find(
+        excerpts = await self._passages.find(
             situation, question, pointed=asked_for, without_sheets=bool(found.uncomputed)
         )
         return replace(found, excerpts=excerpts)

@@ -31,7 +31,8 @@ def sampling(situation: Situation, brief: Brief) -> Request:
     options = situation.caller.options
     tokens = options.reply_length + (_THINKING_TOKENS if options.thinking else 0)
     creativity = max(min(options.creativity, brief.most_creativity), brief.least_creativity)
-    return Request((), tokens, creativity, options.thinking)
+    decline = None if options.thinking else brief.decline
+    return Request((), tokens, creativity, options.thinking, decline=decline)
 
 
 @dataclass(frozen=True)
@@ -111,7 +112,8 @@ class Speaker:
             )
 
         completion = await self.scheduler.run(brief.task, situation.caller, write)
-        if not start and not completion.text.strip():
+        declined = wanted.decline and completion.odds and not completion.tokens
+        if not (start or declined or completion.text.strip()):
             stuck = completion.ending == "length" and turn.reply.reasoning
             raise ModelError(
                 "The model ran out of room while it was thinking. Try again with thinking off."

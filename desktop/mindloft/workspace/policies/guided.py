@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from mindloft.core.calls import Invocation, Schema
 from mindloft.core.errors import ModelUnavailableError
 from mindloft.core.events import Notice, Progress, Step, ignore
+from mindloft.core.language import NAMES
 from mindloft.core.text import shorten
 from mindloft.core.thought import Section, Segment, Thought
 from mindloft.core.tools import Tool
@@ -28,6 +29,7 @@ from mindloft.workspace.working_memory.state import Note
 
 _OWN_FUNCTIONS = {UNDO: NO_ARGUMENTS, THEN: NO_ARGUMENTS, REPLY: NO_ARGUMENTS, CANNOT: taking("what")}
 _CALL_TOKENS, _LEAST_ROOM = 1024, 200
+_LONGEST_FACT = 200
 _WORKING_ON_RESULTS = ("calculator", "convert_units", "days_between", "write_file", "append_file")
 
 
@@ -58,6 +60,7 @@ class Guided:
         self._transcript = Transcript(self._functions)
         self._transcript.add_past(situation.recent)
         before, after = [*self._more_functions(), *self._drives()], [note.segment for note in notes]
+        after += self._own_language()
         self._transcript.add_message(situation.text, situation.turn.question.id, before, after)
         self._seen = 0
         """How many of the turn's results the transcript holds."""
@@ -144,7 +147,21 @@ class Guided:
     def _shape(self, taken: Sequence[Action], without: str) -> Shape:
         names = allowed(self._choices, self._notes, taken) - {without}
         functions = {name: schema for name, schema in self._functions.items() if name in names - {REPLY}}
+        if "correct_memory" in functions and (facts := self._facts_in_view()):
+            # Left free, a small model swaps the old fact and the new.
+            schema = functions["correct_memory"]
+            old = {"type": "string", "enum": facts}
+            functions["correct_memory"] = schema | {"properties": schema["properties"] | {"old": old}}
         return Shape(words=(f"{REPLY}()",) if REPLY in names else (), functions=functions)
+
+    def _facts_in_view(self) -> list[str]:
+        """Those that were recalled for this message, or kept in the last turns."""
+        situation = self._situation
+        facts = [hit.memory.text for hit in situation.recalled if hit.memory.kind != "episode"]
+        for call in (call for message in situation.recent for call in message.calls):
+            if call.tool in ("remember", "correct_memory"):
+                facts.append(str(call.arguments.get("fact") or call.arguments.get("new")))
+        return [fact for fact in dict.fromkeys(facts) if len(fact) <= _LONGEST_FACT]
 
     def _more_functions(self) -> list[Segment]:
         def line(name: str, schema: Schema, description: str) -> str:
@@ -153,6 +170,15 @@ class Guided:
         others = self._choices.offer.others
         lines = "".join(line(tool.name, tool.parameters, tool.description) for tool in others)
         return [Segment(Section.TOOLS, lines, "tools:")] if lines else []
+
+    def _own_language(self) -> list[Segment]:
+        """After English examples, it would translate a fact that the user wants kept."""
+        situation = self._situation
+        if situation.language == "en" or situation.reading.label != "remember":
+            return []
+        return [
+            Segment(Section.TASK, f"\n(Write the fact in {NAMES[situation.language]}.)", "prompt:language")
+        ]
 
     def _drives(self) -> list[Segment]:
         cares = drive_segments(self._situation.agent)

@@ -9,10 +9,11 @@ from mindloft.core.events import Step
 from mindloft.core.tools import Tool
 from mindloft.foundation.options import Task
 from mindloft.foundation.pool import Pool
+from mindloft.foundation.specs import LocalModel
 from mindloft.specialists.families import FAMILIES, unavailable
 from mindloft.specialists.sandbox.python import RUN_PYTHON
-from mindloft.workspace.answers.documents import lists_across_files
 from mindloft.workspace.answers.reports import Reporter, Unmet
+from mindloft.workspace.answers.scope import is_about_the_whole, listed_across_files
 from mindloft.workspace.answers.speaker import Speaker
 from mindloft.workspace.loop import Policy
 from mindloft.workspace.policies.choosing import Choices
@@ -27,6 +28,7 @@ from mindloft.workspace.routing.labels import CHESS, WORDS_ALONE, route_of
 from mindloft.workspace.routing.offers import Offers
 from mindloft.workspace.routing.signs import FILE, LINK, read_signs
 from mindloft.workspace.situation import Situation
+from mindloft.workspace.working_memory.recall import sure_memories
 from mindloft.workspace.working_memory.state import State
 
 _LIKELIER, _PLAIN, _SURE = 0.5, 0.7, 0.9
@@ -111,13 +113,16 @@ class Router:
             or (reading.corrected and reading.label == "chat")
         ):
             return Plain(reporter)
-        lead = self.pool.abilities.of(self.pool.candidates(Task.ACT, situation.caller.model)[0])
+        model = self.pool.candidates(Task.ACT, situation.caller.model)[0]
+        lead = self.pool.abilities.of(model)
         if called_for := await self.offers.called_for(situation):
             return await self._model_policy(situation, reporter, lead, called_for)
         if await reporter.research.accounts_for(situation.text, by_itself=situation.is_follow_up):
             return Plain(reporter)
         if reading.share("code") > (_SURE if situation.is_follow_up else _LIKELIER):
             return Coding(situation, self.speaker, await self.offers.toolbox.get(RUN_PYTHON))
+        if lead == "guided" and isinstance(model, LocalModel) and _only_follows_passages(situation):
+            return Plain(reporter)
         # A capable model chooses for itself, unless files were attached to be read.
         if (lead != "capable" or situation.attachments) and await self._is_plain(situation, reporter):
             return Plain(reporter)
@@ -132,8 +137,7 @@ class Router:
         return await self._model_policy(situation, reporter, lead, [])
 
     async def _is_plain(self, situation: Situation, reporter: Reporter) -> bool:
-        """A question to the user's files that finds little as it was typed is left to a model to reword."""
-        reading, research = situation.reading, reporter.research
+        reading = situation.reading
         if _names_something_to_open(situation):
             return False
         # A word problem is better worked in words than in one sum, and a choice would read it all twice.
@@ -144,20 +148,20 @@ class Router:
             return True
         if _answers_in_its_own_way(situation):
             return True
+        if await _wants_recall_or_reading(situation, reporter):
+            return True
         if _leans_on_earlier_turns(situation):
             return _is_a_remark(situation)
-        if reading.has_several and reading.share("chat", "code") < _PLAIN:
+        if _asks_for_several_things(situation):
             return False
         if reading.share(*WORDS_ALONE) >= _PLAIN and reading.label != "documents":
             return True
-        if situation.documents and lists_across_files(situation.asked):
+        if situation.documents and listed_across_files(situation.asked):
             return True
         # A question about the user's files can sound like any other.
         if reading.share(*_CHANGING) > _UNLIKELY and not FILE.search(situation.asked):
             return False
-        if not situation.documents:
-            return reading.label == "documents"
-        return bool(situation.attachments) or await research.has_answer(surely=reading.label != "documents")
+        return await _needs_no_looking_up(situation, reporter)
 
     async def _model_policy(
         self, situation: Situation, reporter: Reporter, lead: str, called_for: Sequence[Tool]
@@ -188,6 +192,41 @@ class Router:
         if situation.reading.label == "web" or LINK.search(situation.asked):
             return unavailable(tools["web_search"], situation.context)
         return ""
+
+
+async def _needs_no_looking_up(situation: Situation, reporter: Reporter) -> bool:
+    """A question to the user's files that finds little as it was typed is left to a model to look up."""
+    is_theirs = situation.reading.label == "documents"
+    if not situation.documents:
+        return is_theirs
+    if situation.attachments or await reporter.research.has_answer(surely=not is_theirs):
+        return True
+    return is_theirs and situation.is_remark
+
+
+def _asks_for_several_things(situation: Situation) -> bool:
+    """Given passages and a calculator for one long question, a small model invents a sum."""
+    reading = situation.reading
+    only_asks = reading.share("documents") > _SURE and not reading.may_act
+    return reading.has_several and reading.share("chat", "code") < _PLAIN and not only_asks
+
+
+async def _wants_recall_or_reading(situation: Situation, reporter: Reporter) -> bool:
+    """A remembered fact, an earlier chat, or a document to be read whole. None needs a choice of tool."""
+    reading = situation.reading
+    if sure_memories(situation) and not reading.may_act and reading.label in ("documents", "web"):
+        return True
+    if reading.share("reminders", "todo", "calendar", "files") > _UNLIKELY:
+        return False
+    if "past_talk" in situation.wishes:
+        return situation.reading.share("documents") < _LIKELIER
+    return is_about_the_whole(situation.wishes) and bool((await reporter.research.for_message()).to_cover)
+
+
+def _only_follows_passages(situation: Situation) -> bool:
+    """Such a follow-up is reworded for its search, and needs no choice of tool."""
+    wants_more = situation.reading.has_several or _names_something_to_open(situation)
+    return situation.follows_passages and not wants_more
 
 
 def _answers_in_its_own_way(situation: Situation) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from mindloft.core.calls import Invocation, Verdict
+from mindloft.core.language import tr
 from mindloft.core.widgets import ChoicesWidget, ForgetWidget
 from mindloft.drives.reminders import reminder_call
 from mindloft.memory.words import sentences, words
@@ -92,7 +93,7 @@ class Shortcuts:
         if not offers:
             return "Nothing is waiting for your approval."
         if verdict == "no":
-            return "I have kept it."
+            return tr("I have kept it.")
         calls = [Invocation("forget_memory", {"id": offer.memory}) for offer in offers]
         return [await self._intent(situation, call, approved=True) for call in calls]
 

@@ -5,13 +5,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mindloft.core.events import Emit, Event, Retracted, Text
+from mindloft.core.language import current, detect
 from mindloft.core.widgets import Source
+from mindloft.foundation.encoders.encoders import Encoders, Inference
 from mindloft.memory.documents.store import Passage
 from mindloft.memory.words import content_words, sentences
-from mindloft.workspace.verify.figures import figures_in, stray_figures
+from mindloft.workspace.verify.figures import (
+    figures_in,
+    holds_figure,
+    stray_figures,
+    worked_figures,
+    written_figures,
+)
 
 _REFUSAL = re.compile(
-    r"^\W*(none|unknown)\W*$|\bNONE\b|\bnot in the (passages|files)\b"
+    r"^\W*(none|unknown)\W*$|\b(NONE|UNKNOWN)\b|\bnot in the (passages|files)\b"
     r"|\b(passages?|text|documents?|files?|information|context|excerpts?)\b.{0,30}\b(do|does|did) ?n[o'’]t\b"
     r"|\b(is|are|was|were) ?n[o'’]t "
     r"(explicitly |directly |specifically )?(mentioned|specified|provided|stated|given|named"
@@ -24,6 +32,10 @@ _FILLER = content_words(
     "passage text document file state mention answer based provided given yes called known named"
 )
 _SUPPORTED_SHARE = 0.5
+_SAME_MEANING = 0.45
+"""The cosine from which a claim, in other words or another language, may be a sentence's."""
+_FOLLOWS, _MAY_FOLLOW, _CONTRADICTS = 0.5, 0.2, 0.9
+_MOST_CLAIMS, _MOST_LINES, _MOST_PREMISES = 12, 60, 3
 _MOST_SOURCES = 3
 
 
@@ -40,45 +52,91 @@ class Verdict:
     """The answer's sentences for which no source was found."""
 
 
+@dataclass(frozen=True)
+class _Line:
+    passage: Passage
+    text: str
+
+    @property
+    def source(self) -> Source:
+        document = self.passage.document
+        return Source(document.name, self.passage.page, self.text, document.id)
+
+
+def _lines_of(passages: Sequence[Passage]) -> list[_Line]:
+    return [_Line(passage, text) for passage in passages for text in sentences(passage.text)]
+
+
 def _key_words(text: str) -> set[str]:
     """Cut to five letters, so that "founded" meets "founding"."""
     return {word if word.isdigit() else word[:5] for word in content_words(text) - _FILLER}
 
 
-def check_answer(question: str, answer: str, passages: Sequence[Passage], also_known: str = "") -> Verdict:
-    """For each sentence of the answer, find the one in the passages that says what it adds."""
-    asked = _key_words(question)
-    lines = [(passage, line, _key_words(line)) for passage in passages for line in sentences(passage.text)]
-    everything = set().union(
-        *(words for _, _, words in lines), *(_key_words(each.document.name) for each in passages)
-    )
-    sources: dict[Source, None] = {}
-    unsupported = []
-    for claim in sentences(answer):
-        said = _key_words(claim)
-        added = said - asked
-        if len(added - everything - _key_words(also_known)) > len(added) * _SUPPORTED_SHARE:
-            unsupported.append(claim)
-            continue
-        passage, line, words = max(
-            lines, key=lambda each: 2 * len(added & each[2]) + len((asked | said) & each[2])
+@dataclass(frozen=True)
+class Checker:
+    """Without the search models, words alone decide. Contradictions are found only in English."""
+
+    encoders: Encoders
+
+    async def check(
+        self, question: str, answer: str, passages: Sequence[Passage], also_known: str = ""
+    ) -> Verdict:
+        """For each sentence of the answer, find those in the passages that say what it adds."""
+        lines = _lines_of(passages)
+        known = " ".join([question, also_known, *(passage.searchable for passage in passages)])
+        sources: list[Source] = []
+        unsupported = []
+        for number, claim in enumerate(sentences(answer)):
+            by_meaning = number < _MOST_CLAIMS and self.encoders.complete
+            if support := await self._support(claim, question, lines, known, by_meaning=by_meaning):
+                sources += [line.source for line in support]
+            elif _key_words(claim) - _key_words(f"{question} {also_known}"):
+                unsupported.append(claim)
+        return Verdict(
+            list(dict.fromkeys(sources))[:_MOST_SOURCES], stray_figures(answer, known), unsupported
         )
-        if words & (added or asked):
-            sources[Source(passage.document.name, passage.page, line, passage.document.id)] = None
-    known = " ".join([question, also_known, *(each.searchable for each in passages)])
-    return Verdict(list(sources)[:_MOST_SOURCES], stray_figures(answer, known), unsupported)
+
+    async def _support(
+        self, claim: str, question: str, lines: list[_Line], known: str, *, by_meaning: bool
+    ) -> list[_Line]:
+        said, asked = _key_words(claim), _key_words(question)
+        added = said - asked
+
+        def shared(line: _Line) -> float:
+            own = _key_words(line.text)
+            return (2 * len(added & own) + len((asked | said) & own)) / max(2 * len(added) + len(said), 1)
+
+        lines = sorted(lines, key=shared, reverse=True)[:_MOST_LINES]
+        cosines = await self.encoders.compare(claim, [line.text for line in lines]) if by_meaning else []
+        alike = dict(zip(lines, cosines, strict=False))
+        lines.sort(key=lambda line: shared(line) + alike.get(line, 0), reverse=True)
+        inferred = await self._infer(claim, lines[:_MOST_PREMISES]) if by_meaning else []
+        follows = max((inference.entails for inference in inferred), default=0)
+        if inferred and inferred[0].contradicts > _CONTRADICTS and follows < _MAY_FOLLOW:
+            return []
+
+        given = "; ".join([question, *worked_figures(claim)])
+        figures = [figure for figure in written_figures(claim) if not holds_figure(given, figure)]
+        holders = [next((line for line in lines if holds_figure(line.text, n)), None) for n in figures]
+        in_its_words = len(added - _key_words(known)) <= len(added) * _SUPPORTED_SHARE
+        in_its_words = in_its_words and bool(lines) and bool(_key_words(lines[0].text) & (added or asked))
+        in_other_words = max(cosines, default=0) > _SAME_MEANING or bool(holders and by_meaning)
+        if in_its_words or follows > _FOLLOWS or (in_other_words and all(holders)):
+            return list(dict.fromkeys(filter(None, holders))) or lines[:1]
+        return []
+
+    async def _infer(self, claim: str, lines: Sequence[_Line]) -> list[Inference]:
+        """From each sentence, and then from all that was read of the first one's passage."""
+        if not lines or current() != "en" or detect(lines[0].passage.text) != "en":
+            return []
+        return await self.encoders.infer(claim, [*(line.text for line in lines), lines[0].passage.text])
 
 
 def sources_of_figures(used: str, passages: Sequence[Passage]) -> list[Source]:
     """For each number that a calculation took, the first sentence that holds it."""
-    lines = [(passage, line) for passage in passages for line in sentences(passage.text)]
-    sources = []
-    for figure in figures_in(used):
-        for passage, line in lines:
-            if figure in figures_in(line):
-                sources.append(Source(passage.document.name, passage.page, line, passage.document.id))
-                break
-    return list(dict.fromkeys(sources))[:_MOST_SOURCES]
+    lines = _lines_of(passages)
+    holders = (next((line for line in lines if holds_figure(line.text, n)), None) for n in figures_in(used))
+    return list(dict.fromkeys(line.source for line in holders if line))[:_MOST_SOURCES]
 
 
 class Holdback:

@@ -16,6 +16,7 @@ _EQUATION = re.compile(
 )
 _CONTINUED_BEFORE = re.compile(rf"(?:[\w)}}.,^%√]|(?:{_OPERATOR}|\d|\bx|\bof|%) ?)$")
 _CONTINUED_AFTER = re.compile(rf"[a-zA-Z(^!:]|\.\.|…| ?(?:{_OPERATOR} ?[\d($\\]|%|\\%|x |\\frac|\d)")
+_WRITTEN = re.compile(r"\d{1,3}(?:[ \u00a0\u202f]\d{3})+(?:,\d+)?(?!\d)|\d+(?:[.,]\d+)*")
 _LIST_MARK = re.compile(r"(?m)^[ \t]*(?:\d+[.)]|[-*]) ")
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`", re.DOTALL)
 _SIGNS = {r"\times": "*", r"\cdot": "*", r"\div": "/", "\\": "", "$": "", "€": "", "£": "", ",": ""}
@@ -41,13 +42,45 @@ def figures_in(text: str) -> list[str]:
     ]
 
 
+def written_figures(text: str) -> list[str]:
+    return _WRITTEN.findall(text)
+
+
+def readings_of(written: str) -> list[Decimal]:
+    """As English has it, and as the other languages do. 1.450 reads both ways."""
+    plain, found = "".join(written.split()), []
+    for thousands, point in (",.", ".,"):
+        if re.fullmatch(rf"(\d+|[1-9]\d{{0,2}}(\{thousands}\d{{3}})+)(\{point}\d+)?", plain):
+            value = Decimal(plain.replace(thousands, "").replace(point, "."))
+            found.append(Decimal(f"{value.normalize():f}"))
+    return list(dict.fromkeys(found))
+
+
+def _values(text: str) -> set[Decimal]:
+    """With the parts of a date such as 17.02.2027, and of neighbours that only look like one figure."""
+    whole = {value for written in written_figures(text) for value in readings_of(written)}
+    dates = [written for written in written_figures(text) if not readings_of(written)]
+    return whole | set(map(Decimal, [*figures_in(text), *re.findall(r"\d+", " ".join(dates))]))
+
+
+def _is_among(written: str, values: set[Decimal]) -> bool:
+    parts = written.split() if readings_of(written) else re.findall(r"\d+", written)
+    in_parts = len(parts) > 1 and all(_is_among(part, values) for part in parts)
+    return in_parts or not values.isdisjoint(readings_of(written))
+
+
+def holds_figure(text: str, written: str) -> bool:
+    return _is_among(written, _values(text))
+
+
 def stray_figures(answer: str, known: str) -> list[str]:
     """The answer's numbers that are neither in what it was written from, nor rightly worked out in it."""
-    worked = " ".join(match["value"] for match in _equations(answer) if not _slip(match))
-    given = set(figures_in(f"{known} {worked}"))
-    return list(
-        dict.fromkeys(figure for figure in figures_in(_LIST_MARK.sub("", answer)) if figure not in given)
-    )
+    worked = "; ".join(worked_figures(answer))
+    given = _values(f"{known}; {worked}")
+    stray = [
+        written for written in written_figures(_LIST_MARK.sub("", answer)) if not _is_among(written, given)
+    ]
+    return list(dict.fromkeys(figures_in("; ".join(stray))))
 
 
 def is_guessed(expression: str, known: str) -> bool:
@@ -59,6 +92,11 @@ def is_guessed(expression: str, known: str) -> bool:
     amounts = [figure for figure in figures_in(expression) if len(figure) > 2 and figure not in _CONSTANTS]
     taken_from_itself = len(amounts) == 2 and amounts[0] == amounts[1] and "-" in expression
     return taken_from_itself or not set(amounts) <= set(figures_in(known))
+
+
+def worked_figures(text: str) -> list[str]:
+    """The results of its sums that are written out, and right."""
+    return [match["value"] for match in _equations(text) if not _slip(match)]
 
 
 def first_slip(text: str) -> Slip | None:

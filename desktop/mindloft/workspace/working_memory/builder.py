@@ -10,8 +10,9 @@ from mindloft.chats.history import Histories, History
 from mindloft.chats.records import Message
 from mindloft.core.errors import InputError
 from mindloft.core.events import Notice
+from mindloft.core.prompts import in_users_language
 from mindloft.core.thought import Entry, Section, Segment, Thought
-from mindloft.foundation.engine import Engine, Request
+from mindloft.foundation.engine import Decline, Engine, Request
 from mindloft.foundation.options import Task
 from mindloft.foundation.scheduler import Assignment, Caller
 from mindloft.memory.words import sentences
@@ -55,6 +56,7 @@ class Brief:
     """For a model that sees. They do not join the chat either."""
     exchanges: Thought = ()
     """Examples, shown as turns just before the newest if there is room. Nor do they."""
+    decline: Decline | None = None
 
 
 @dataclass
@@ -93,7 +95,7 @@ class WorkingMemory:
         before = [*date_segments(at, history), *await _recalled(engine, brief, history, foreseen.recalled)]
         if not brief.instruction:
             return before, []
-        text = engine.profile.prompt(brief.instruction)
+        text = in_users_language(engine.profile.prompt(brief.instruction), brief.instruction)
         return before, [Segment(Section.TASK, f"\n\n{text}", f"prompt:{brief.instruction}")]
 
     async def can_read(

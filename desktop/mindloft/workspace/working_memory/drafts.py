@@ -10,6 +10,7 @@ from mindloft.agents.profiles import Agents
 from mindloft.chats.chats import Chats
 from mindloft.chats.records import Message
 from mindloft.core.events import ignore
+from mindloft.core.language import speaking
 from mindloft.foundation.engine import Request
 from mindloft.foundation.pool import Pool
 from mindloft.foundation.scheduler import Caller
@@ -44,10 +45,13 @@ class DraftReader:
         chat_id, parent_id = (chat.id, chat.leaf_id) if chat else ("", None)
         message = Message("", chat_id, parent_id, agent.id, "user", draft.text, time.time())
         caller = Caller(agent.id, turn_request.options, ignore, model, self.private)
-        brief = await self._brief(Situation(Turn(message, message, 0), agent, caller, turn_request))
+        situation = Situation(Turn(message, message, 0), agent, caller, turn_request, is_draft=True)
+        brief = await self._brief(situation)
         speaker, thinking = self.answering.speaker, turn_request.options.thinking
         engine = await speaker.scheduler.prepare(model, caller)
-        if thought := await speaker.working_memory.sketch(message, agent, brief, engine, thinking):
+        with speaking(situation.language):
+            thought = await speaker.working_memory.sketch(message, agent, brief, engine, thinking)
+        if thought:
             key = "" if self.private else chat_id
             adapter = await speaker.scheduler.adapter_for(model, caller)
             request = Request(thought, 0, thinking=thinking, cache_key=key, draft=state, adapter=adapter)
@@ -59,8 +63,8 @@ class DraftReader:
         await responder.orient(situation)
         if not responder.recaller.long_term.index.ready:
             return Brief()
-        await responder.recaller.recall(situation)
         await responder.router.read(situation)
+        await responder.recaller.recall(situation)
         # The documents need not be searched for a command, but the draft may yet turn.
         if route_of(situation.reading.label) not in ("chat", "documents"):
             situation.documents = []

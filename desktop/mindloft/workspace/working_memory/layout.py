@@ -70,9 +70,10 @@ def drive_segments(agent: Agent) -> list[Segment]:
 
 
 def date_segments(timestamp: float, history: History) -> list[Segment]:
-    """The date and time, unless the model was told them a moment ago. Small models echo a bracketed stamp.
+    """The date and time, unless the model was told them a moment ago.
 
-    Between a tool's result and the user's thanks, it makes a small model apologise for having no clock.
+    A small model recites them if they stand in brackets, or as a sentence of their own.
+    Between a tool's result and the user's thanks, they make it apologise for having no clock.
     """
     step = int(timestamp // _CLOCK_STEP_S)
     sources = (segment.source for past in history.messages for segment in past.entry.segments)
@@ -81,7 +82,7 @@ def date_segments(timestamp: float, history: History) -> list[Segment]:
     if step in told or (after_result and step - max(told, default=step) < _STALE_STEPS):
         return []
     now = datetime.fromtimestamp(timestamp)
-    return [Segment(Section.DATE, f"It is now {now:%A} {now.day} {now:%B %Y, %H:%M}.\n\n", f"clock:{step}")]
+    return [Segment(Section.DATE, f"Sent on {now:%A} {now.day} {now:%B %Y, %H:%M}:\n", f"clock:{step}")]
 
 
 def two_ends(text: str) -> tuple[str, str]:

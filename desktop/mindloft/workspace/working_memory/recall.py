@@ -13,11 +13,11 @@ from mindloft.memory.documents.store import Document
 from mindloft.memory.indexer import Indexer
 from mindloft.memory.long_term import LongTerm
 from mindloft.memory.memories import Memory
-from mindloft.memory.recall import Recalled, asked_period
+from mindloft.memory.periods import Period, find_period, relative_period
+from mindloft.memory.recall import Recalled, best_first
+from mindloft.memory.relevance import SURE
 from mindloft.memory.scopes import of_chat
 from mindloft.workspace.situation import Situation
-
-_ALWAYS_LOGIT = 0.0
 
 
 @dataclass(frozen=True)
@@ -75,16 +75,12 @@ class Recaller:
         situation.examples = await self.examples(situation.agent.id, situation.asked)
         if situation.request.sources_only or not await long_term.memories.any():
             return
-        best: dict[str, Recalled] = {}
-        for query in situation.queries:
-            for each in await long_term.recall.relevant(query, situation.scopes, situation.chat_id, emit):
-                best[each.memory.id] = max(each, best.get(each.memory.id, each), key=lambda one: one.logit)
-        found = sorted(best.values(), key=lambda each: -each.score.total)
-        always = [
-            Recalled(each, _ALWAYS_LOGIT)
-            for each in await long_term.memories.always_in_mind(situation.scopes)
+        found = await self._find(situation)
+        always = await long_term.memories.always_in_mind(situation.scopes)
+        situation.recalled = [
+            *found,
+            *(Recalled(memory, 0.0) for memory in always if memory not in [hit.memory for hit in found]),
         ]
-        situation.recalled = [*found, *(each for each in always if each.memory.id not in best)]
         count = len(situation.recalled)
         detail = "nothing relevant" if not count else "1 memory" if count == 1 else f"{count} memories"
         emit(
@@ -96,16 +92,38 @@ class Recaller:
             )
         )
 
+    async def _find(self, situation: Situation) -> list[Recalled]:
+        recall, scopes, emit = self.long_term.recall, situation.scopes, situation.turn.emit
+        if period := _asked_period(situation):
+            return await recall.talk_in(period, situation.asked, scopes, situation.chat_id, emit)
+        expected = bool(situation.wishes & {"personal", "past_talk"}) or situation.reading.label == "remember"
+        found: list[Recalled] = []
+        for query in situation.queries:
+            found += await recall.relevant(query, scopes, situation.chat_id, emit, expected=expected)
+        best: dict[str, Recalled] = {}
+        for hit in best_first(found):
+            best.setdefault(hit.memory.id, hit)
+        return list(best.values())
 
-def recalled_segments(situation: Situation) -> tuple[Segment, ...]:
+
+def sure_memories(situation: Situation) -> list[Recalled]:
+    """Facts that are taken to be the very answer."""
+    return [hit for hit in situation.recalled if hit.relevance > SURE and hit.memory.kind != "episode"]
+
+
+def recalled_segments(situation: Situation, *, doubtful: bool = False) -> tuple[Segment, ...]:
     """Memories, best first since the last are dropped if there is no room, and the scene."""
-    segments = tuple(_segment(each.memory) for each in situation.recalled)
-    if (period := asked_period(situation.asked)) and not any(
-        each.memory.kind == "episode" for each in situation.recalled
-    ):
+    shown = [hit.memory for hit in situation.recalled if doubtful or not hit.is_doubtful]
+    segments = tuple(map(_segment, shown))
+    if (period := _asked_period(situation)) and not any(memory.kind == "episode" for memory in shown):
         nothing = f"- You have no notes from other chats {period}.\n"
         segments += (Segment(Section.MEMORY, nothing, "prompt:no-episodes"),)
     return (*segments, *situation.scene)
+
+
+def _asked_period(situation: Situation) -> Period | None:
+    """The time that a question about past conversations refers to."""
+    return find_period(situation.asked, date.today()) if "past_talk" in situation.wishes else None
 
 
 def _segment(memory: Memory) -> Segment:
@@ -118,4 +136,6 @@ def _segment(memory: Memory) -> Segment:
         "episode": f"From your chat on {when:%A} {day}: {text}",
         "agent": f"About you: {text}",
     }[memory.kind]
+    if when.date() != date.today() and (period := relative_period(text, when.date())):
+        line += f" (“{period.phrase}” was {period})"
     return Segment(Section.MEMORY, f"- {line}\n", f"memory:{memory.id}")

@@ -9,13 +9,13 @@ from pathlib import PurePath
 from mindloft.core.text import shorten
 from mindloft.core.thought import Section, Segment
 from mindloft.memory.picking import alike, telling_words
+from mindloft.memory.relevance import LIKELY
 from mindloft.memory.words import content_words
 from mindloft.specialists.builtin.places import Places, shown
 from mindloft.workspace.situation import Situation
 
 _MOST_SHOWN = 3
 _MOST_FILES = 500
-_NAMED_LOGIT = -2.5
 
 Names = Callable[[], Awaitable[list[str]]]
 
@@ -48,7 +48,7 @@ class State:
             for (group, heading), names in found.items()
             if names and group not in off
         ]
-        near = [found.memory for found in situation.recalled if found.logit > _NAMED_LOGIT]
+        near = [found.memory for found in situation.recalled if found.relevance > LIKELY]
         facts = [memory for memory in near if memory.kind in ("user", "knowledge")]
         for fact in facts[:_MOST_SHOWN]:
             line = f"\n(Remembered: {shorten(fact.text, 200)})"
