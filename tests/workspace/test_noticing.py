@@ -83,3 +83,13 @@ async def test_code_lists_what_is_known_about_the_user(mind, engine, encoders, q
     reply = (await ask(mind, question)).reply
     assert reply.text.endswith("\n\n- I live in \\*Lisbon\\*. (2026-02-03)")
     assert engine.calls == []
+
+
+async def test_remember_that_is_consent_for_several_sentences(mind, engine, encoders):
+    fact = (
+        "the most points in a season were scored by the Northgate team in 2023, with 575 points. "
+        "They also won 19 of the 22 races in that season, which is the record"
+    )
+    engine.says(f'remember("{fact}")', "reply()")
+    await ask(mind, f"Remember that {fact}")
+    assert await facts(mind) == [fact]

@@ -15,6 +15,7 @@ from mindloft.workspace.calls import Action, Intent
 from mindloft.workspace.policies.restraint import NAMING, restrained
 from mindloft.workspace.policies.undoing import UNDO, undoing
 from mindloft.workspace.routing.offers import Offer
+from mindloft.workspace.routing.shortcuts import opens_with_remember
 from mindloft.workspace.situation import Situation
 from mindloft.workspace.verify.arguments import COMPOSED, Evidence, without_inventions
 from mindloft.workspace.verify.figures import figures_in, is_guessed
@@ -144,6 +145,8 @@ class Choices:
         kept = str(call.arguments.get("fact") or call.arguments.get("new"))
         if situation.read_outside and not content_words(kept) <= content_words(situation.text):
             return False
+        if situation.is_users_own and opens_with_remember(situation.text):
+            return True
         correcting = call.tool == "correct_memory" and situation.previous
         just_told = correcting and situation.recent[-1].route == "remember"
         requests = 2 if situation.reading.has_several else 1  # They share the odds between them.

@@ -32,6 +32,11 @@ _PRONOUNS = {"it", "that", "this", "them", "those", "these", "him", "her", "one"
 """A reminder's text with one of these is not accounted for, where there are earlier turns to refer to."""
 
 
+def opens_with_remember(message: str) -> bool:
+    """The documented order, however many sentences follow it."""
+    return bool(_REMEMBER.fullmatch(message.strip())) and "?" not in message
+
+
 def fact_to_remember(message: str) -> str:
     """Of "Remember that…" with one sentence that is no question, or of "Remember:" with anything."""
     if not (match := _REMEMBER.fullmatch(message.strip())):

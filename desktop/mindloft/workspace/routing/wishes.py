@@ -21,7 +21,7 @@ THRESHOLDS: dict[Wish, float] = {
     "only_run": 0.8, "run": 0.8, "tests": 0.8, "rewrite": 0.5,
     "points_back": 0.5, "looks": 0.5, "verbatim": 0.7, "similar": 0.7, "find_picture": 0.5,
     "aloud": 0.8, "screen": 0.5,
-    "summary": 0.3, "listing": 0.5, "comparing": 0.5, "arithmetic": 0.2, "at_files": 0.5,
+    "summary": 0.6, "listing": 0.5, "comparing": 0.5, "arithmetic": 0.2, "at_files": 0.5,
     "telling": 0.05, "personal": 0.1, "about_me": 0.5, "past_talk": 0.35,
 }  # fmt: skip
 """High where a wrong yes runs code, speaks or replaces an answer; low where it only shows a model more."""
