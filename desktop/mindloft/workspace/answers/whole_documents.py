@@ -53,11 +53,8 @@ class WholeDocument:
         texts = {document: await self.documents.pages(document.id) for document in meant}
         if "comparing" in situation.wishes:
             await self._run(situation, partial(self._compare, situation, question, texts))
-        for position, document in enumerate(() if "comparing" in situation.wishes else meant):
-            if len(meant) > 1:
-                gap = "\n\n" if position else ""
-                situation.turn.emit(Text(f"{gap}### {literal(document.name)}\n\n"))
-            await self._run(situation, partial(self._cover, situation, question, document, texts[document]))
+        else:
+            await self._cover_in_turn(situation, question, texts)
         for document in meant:
             if document.left_out:
                 situation.turn.emit(Notice(f"{document.name} was read in part. {document.omissions}"))
@@ -66,6 +63,15 @@ class WholeDocument:
         situation.turn.emit(Routed("documents"))
         await self._run(situation, partial(self._cover, situation, request, paste.document, [paste.text]))
         return True
+
+    async def _cover_in_turn(
+        self, situation: Situation, question: str, texts: dict[Document, list[str]]
+    ) -> None:
+        for position, (document, pages) in enumerate(texts.items()):
+            if len(texts) > 1:
+                gap = "\n\n" if position else ""
+                situation.turn.emit(Text(f"{gap}### {literal(document.name)}\n\n"))
+            await self._run(situation, partial(self._cover, situation, question, document, pages))
 
     async def _run(self, situation: Situation, work: Callable[[Assignment], Awaitable[None]]) -> None:
         await self.scheduler.run(Task.SUMMARISE, situation.caller, work)
