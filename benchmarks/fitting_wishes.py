@@ -22,6 +22,7 @@ _TOPICS: dict[str, tuple[Wish, ...]] = {
     "screen": ("screen",),
     "library": ("summary", "listing", "comparing", "arithmetic", "at_files"),
     "person": ("telling", "personal", "about_me", "past_talk"),
+    "money": ("statement",),
 }
 _UNSOUND = {
     "code": ("intents/code",),
@@ -33,8 +34,10 @@ _UNSOUND = {
     ),
     "library": (
         "screen", "media", "intents/documents", "intents/follow_up", "intents/files", "intents/calculator",
+        "money",
     ),
-    "person": ("intents/remember", "intents/documents", "intents/chat", "intents/follow_up"),
+    "person": ("intents/remember", "intents/documents", "intents/chat", "intents/follow_up", "money"),
+    "money": ("intents/documents", "intents/follow_up", "intents/files", "library"),
 }  # fmt: skip
 """The files that cannot count as a no for a topic, since some of their lines would be a yes."""
 _CHOICE = re.compile(r"\{(.*?)\}")
