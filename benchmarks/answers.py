@@ -52,7 +52,7 @@ async def squad(mind: Mind, data: Path, journal: Journal, quick: bool) -> None:
     await run_command(mind, "docs add", path=[str(path) for path in folder.iterdir()])
     random.Random(1).shuffle(questions)
     if not quick:
-        questions.reverse()
+        questions = questions[len(questions) // 2 :]
     answerable = [(file, item) for file, item in questions if not item["is_impossible"]]
     impossible = [(file, item) for file, item in questions if item["is_impossible"]]
 

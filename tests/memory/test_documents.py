@@ -76,6 +76,14 @@ async def test_when_the_files_do_not_bear_an_answer_out_it_is_declined_or_labell
     assert open_ended.text == f"{NOT_IN_FILES} From general knowledge, unchecked:\n\nMany can talk."
 
 
+async def test_general_knowledge_on_a_subject_that_the_files_treat_is_labelled(mind, scripted, files):
+    (files / "normans.txt").write_text("Hervé served as a Byzantine general in the 1050s.")
+    await run(mind, "docs add", path=str(files))
+    scripted.default = lambda request: "NONE" if "Passages from" in str(request["messages"]) else "In 1071."
+    reply = (await ask(mind, "When did Hervé fight the Turks, and where was he born and buried?")).reply
+    assert reply.text == f"{NOT_IN_FILES} From general knowledge, unchecked:\n\nIn 1071."
+
+
 async def test_a_list_from_many_files_says_how_many_it_drew_on(mind, scripted, files):
     due = "The deadline for the tax return is 20 May."
     (files / "tax.txt").write_text(due)

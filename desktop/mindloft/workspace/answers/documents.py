@@ -80,7 +80,9 @@ class Answering:
             await self.sifting.sift(situation)
             is_talk = situation.brings_own_text or reading.share("chat") > _TALK
             named = "at_files" in situation.wishes and not is_talk
-            expected = theirs > _LIKELY_THEIRS and (looked or excerpts) and not remembers
+            is_their_subject = bool(excerpts) and excerpts[0].relevance > LIKELY and _is_a_question(situation)
+            sounds_theirs = theirs > _LIKELY_THEIRS and (looked or excerpts)
+            expected = (sounds_theirs or is_their_subject) and not remembers
             if (situation.documents and (named or expected)) or situation.attachments or situation.abridged:
                 basis = tr(
                     "From memory and general knowledge, unchecked:"
@@ -189,6 +191,11 @@ def _citing(situation: Situation, excerpts: list[Excerpt]) -> Brief:
         decline = Decline(decline.word, decline.odds / 2)
     remembered = recalled_segments(situation)
     return Brief(Task.REPLY, (*passages, *remembered), instruction, 0.0, decline=decline)
+
+
+def _is_a_question(situation: Situation) -> bool:
+    """An order to write a poem about a dog is not owed a word on what the lease lacks."""
+    return situation.asked.rstrip().endswith("?") and not situation.brings_own_text
 
 
 def _with_rewording(situation: Situation) -> Situation:
