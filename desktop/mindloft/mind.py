@@ -136,7 +136,7 @@ class Mind:
             self.erasure,
             self.encoders,
             self.senses,
-            self.folders.index,
+            self.folders,
         )
 
     @cached_property
@@ -400,6 +400,7 @@ class Mind:
             await self.coach.engine.close()
         if "workshop" in vars(self):
             await self.workshop.close()
+        await self.long_term.engine.close()
         await self.long_term.index.close()
 
     async def back_up_to(self, target: Path) -> None:
@@ -417,6 +418,7 @@ class Mind:
         self.workspace.scene.clear()
         await self.residents.forget(None)
         await self.long_term.index.purge()
+        await self.long_term.row_files.sweep()
         await self.foundation.adapters.sweep()
         self.memories.touch()
         self.long_term.documents.changed.notify(None)

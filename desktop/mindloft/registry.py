@@ -47,7 +47,7 @@ def built_in_tools(
         *FileWriting(places, shop.changes).tools(),
         *FileSorting(places, shop.changes).tools(),
         *lines.TOOLS,
-        *rows.TOOLS,
+        *rows.tools(long_term.engine),
         Cloning(places).tool(),
         *shop.todos.tools(),
         *Knowledge(long_term).tools(),

@@ -104,6 +104,8 @@ async def test_a_turn_does_not_wait_for_an_interrupted_docs_add(mind, scripted, 
 
 @pytest.mark.usefixtures("encoders", "few_embeddings")
 async def test_a_sum_over_an_attached_table_needs_no_index(mind, scripted, ledger):
+    scripted.script = ["SELECT COUNT(*) FROM t WHERE town = 'Quimper'"]
     turn = await ask(mind, "How many rows have the town Quimper?", attach=[ledger])
     assert (turn.reply.status, turn.reply.notices) == ("done", ())
+    assert "**1**" in turn.reply.text
     assert len(await run(mind, "docs list")) == 1

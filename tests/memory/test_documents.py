@@ -178,18 +178,16 @@ async def test_a_watched_folder_stays_in_step_and_an_unplugged_one_is_only_unava
     assert set((await states(mind)).values()) == {"ready"}
 
 
-async def test_a_table_question_is_computed_with_its_rows_and_no_model(mind, scripted, files):
+async def test_a_table_question_is_computed_and_its_rows_are_not_shown_to_the_model(mind, scripted, files):
     (files / "bank.csv").write_text(STATEMENT)
+    scripted.script = ["SELECT SUM(spent) FROM t WHERE category = 'groceries'"]
     turn = await ask(mind, "How much did I spend on groceries?", attach=[files / "bank.csv"])
-    assert ("**£120.00**" in turn.reply.text, turn.trace.calls, len(turn.reply.widgets[0].rows)) == (
-        True,
-        [],
-        3,
-    )
+    assert ("**£120.00**" in turn.reply.text, len(turn.reply.widgets[0].rows)) == (True, 3)
     assert "Tesco Express" in turn.reply.sources[0].quote
-    scripted.script = ["Rent"]
+    assert "Tesco" not in str(scripted.requests)
+    scripted.script = ["SELECT SUM(spent) FROM t WHERE category = 'housing'", "a home: Rent"]
     turn = await ask(mind, "How much did I spend on housing?", "other", attach=[files / "bank.csv"])
-    assert "“Rent”: **£1,200.00**" in turn.reply.text
+    assert ("**£1,200.00**" in turn.reply.text, "to mean Rent" in turn.reply.text) == (True, True)
 
 
 async def test_a_total_over_thirteen_small_files_uses_them_all(mind, files):

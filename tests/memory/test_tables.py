@@ -9,10 +9,8 @@ from mindloft.memory.documents.amounts import find_amount
 from mindloft.memory.readers.plain import read_csv
 from mindloft.memory.readers.statements import find_statement
 from mindloft.memory.tables import values
-from mindloft.memory.tables.choosing import choose_table
-from mindloft.memory.tables.compute import Calculation
-from mindloft.memory.tables.grid import build_table
-from mindloft.memory.tables.store import StoredTable
+from mindloft.memory.tables.roles import Roles, find_roles
+from mindloft.memory.tables.splitting import read_sheet
 
 STATEMENT = """Example Bank, account 12345
 
@@ -25,93 +23,79 @@ Date,Description,Category,Amount,Balance
 20/02/2026,Aldi,Groceries,(£20.00),"£1,171.50"
 ,Total,,"£1,171.50",
 """
-EXPENSES = (
-    "Datum;Item;Units;Price\n01.03.2026;Käse;2;1.234,50 €\n15.03.2026;Brot;3;3,20 "
-    "€\n16.04.2026;Brot;1;3,30 €\n"
-)
-CONTACTS = "Name,Phone,City\nAna Silva,0151 555 0101,Köln\nBen Okafor,0151 555 0102,Porto\n"
 
 
-def stored(name, text):
-    return StoredTable(name, read_csv(text.encode(), name).tables[0], "", name, f"{name}.csv")
-
-
-def answer(question, *tables):
-    tables = tables or (
-        stored("statement", STATEMENT),
-        stored("shopping", EXPENSES),
-        stored("contacts", CONTACTS),
-    )
-    chosen = choose_table(question, tables, "chat", date(2026, 12, 25))
-    return (
-        None
-        if not chosen or chosen.plan.unknown
-        else Calculation(chosen.plan, chosen.table, chosen.origin).run()
-    )
-
-
-@pytest.mark.parametrize(
-    ("question", "expected", "rows"),
-    [
-        ("How much did I spend on groceries?", "**£120.00**", 3),
-        ("How much did I spend at Tesco in February?", "**£57.90**", 1),
-        ("What did I spend in January?", "**£1,242.10**", 2),
-        ("What is the total of the Amount column in statement.csv?", "**£1,171.50**", 6),
-        ("What is my average grocery spend?", "**£40.00**", 3),
-        ("Total spending by category", "Rent: **£1,200.00**", 5),
-        ("How much did I spend per month?", "February 2026: **£86.40**", 5),
-        ("Which category did I spend the most on?", "**Rent**", 5),
-        ("What was my biggest expense in February?", "**£57.90**", 1),
-        ("How many transactions were over £50?", "**3**", 3),
-        ("How much did I spend on groceries and rent?", "**£1,320.00**", 4),
-        ("How much did I spend excluding rent?", "**£128.50**", 4),
-        ("How much did I earn?", "**£2,500.00**", 1),
-        ("How much did I spend on rent in February?", "No rows", 0),
-        ("What is the total price of Käse?", "**€1,234.50**", 1),
-        ("How many units of Brot?", "**4**", 2),
-        ("What is Ana's phone number?", "0151 555 0101", 1),
-    ],
-)
-def test_questions_are_computed(question, expected, rows):
-    computed = answer(question)
-    assert expected in computed.text
-    assert len(computed.rows) == rows
-
-
-@pytest.mark.parametrize(
-    "question",
-    [
-        "How many people live in Porto?",
-        "How much did I spend on holidays?",
-        "What is the total area of France?",
-        "How much is 2 + 2?",
-        "Where is Porto?",
-        "How much is the rent?",
-    ],
-)
-def test_a_question_that_is_not_fully_understood_gets_no_figure(question):
-    assert answer(question) is None
-
-
-def test_statements_with_the_same_columns_add_up_but_a_copy_does_not():
-    march = "Date,Description,Category,Amount,Balance\n13/03/2026,Aldi,Groceries,(£5.00),£1.00\n"
-    tables = (stored("jan", STATEMENT), stored("copy", STATEMENT), stored("march", march))
-    assert "**£125.00**" in answer("How much did I spend on groceries?", *tables).text
+def table_of(text, name="costs"):
+    (table,) = read_csv(text.encode(), name).tables
+    return table
 
 
 @pytest.mark.parametrize(
     "text",
-    ["Date,Amount\n,$\n46082,１２.５０\n46083,1\n```\n", "2026-03-01,Tea,12.50\n2026-03-02,Bun,1\n"],
-    ids=["serial dates, wide digits and stray rows", "no header"],
+    [
+        "Date,Amount\n,$\n46082,１２.５０\n46083,1\n```\n",
+        "2026-03-01,12.50\n2026-03-02,1\n",
+        "Date,Amount\n20260301,12.50\n20260302,1\n",
+    ],
+    ids=["serial dates, wide digits and stray rows", "no header", "compact dates"],
 )
 def test_tables_as_other_programs_export_them(text):
-    assert "**13.50**" in answer("Total amount in March?", stored("costs", text)).text
+    assert table_of(text).rows == [["2026-03-01", "12.50"], ["2026-03-02", "1"]]
 
 
-def test_unreadable_cells_and_guessed_spellings_are_owned_up_to():
-    table = stored("costs", "Date,Amount\n01/02/2026,1\n02/02/2026,2\n03/02/2026,3\n04/02/2026,ask Ben\n")
-    text = answer("Total amount in February?", table).text
-    assert all(part in text for part in ("**6**", "“ask Ben”", "day first"))
+def test_a_label_that_was_merged_is_carried_down_and_that_is_noted():
+    table = table_of("Kind,Item,Cost\nTravel,Train,1\n,Hotel,2\nFood,Lunch,3\n,Tea,#N/A\n")
+    assert [row[0] for row in table.rows] == ["Travel", "Travel", "Food", "Food"]
+    assert (table.rows[3][2], "repeat the cell above" in table.columns[0].caveat) == ("#N/A", True)
+
+
+def test_where_only_credits_are_marked_they_go_the_other_way():
+    assert table_of("Shop,Amount\nA,5.00\nB,7.00\nC,2.00 CR\n").rows == [
+        ["A", "5.00"],
+        ["B", "7.00"],
+        ["C", "-2.00"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "roles"),
+    [
+        (
+            "Date,Account name,Details,Paid out,Paid in,Balance\n"
+            + "".join(f"2026-03-0{n},Main,Shop {'abcd'[n - 1]},5,,{100 - n * 5}\n" for n in range(1, 5)),
+            Roles(date=0, payee=2, paid_out=3, paid_in=4, balance=5),
+        ),
+        (
+            "2026-03-03,-5,Bun,85\n2026-03-02,-10,Tea,90\n2026-03-01,100,Pay,100\n",
+            Roles(date=0, payee=2, amount=1, balance=3, newest_first=True),
+        ),
+        (
+            "Datum;Name;Betrag;S/H;Währung\n01.03.2026;Rewe;5,00;S;EUR\n02.03.2026;Lohn;9,00;H;EUR\n",
+            Roles(date=0, payee=1, amount=2, direction=3, outgoing=("S",), currency=4),
+        ),
+        (STATEMENT, Roles(date=0, payee=1, category=2, amount=3, balance=4)),
+        ("Date,Opponent,Crowd\n2026-03-01,Otters,800\n2026-03-08,Herons,900\n", Roles()),
+    ],
+    ids=["two columns", "no header", "a marked direction", "a title and a total", "no payments"],
+)
+def test_the_roles_of_a_statements_columns(text, roles):
+    assert find_roles(table_of(text)) == roles
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Costs\nItem,Sum\nTea,2\nBun,3\nIncome\nItem,Sum\nPay,9\nGift,1\n", ["Costs", "Income"]),
+        ("Cost,Sum\nTea,2\nBun,3\nIncome,Sum\nPay,9\nGift,1\n", ["Cost", "Income"]),
+        ("Cost,Sum,,Income,Sum\nTea,2,,Pay,9\nBun,3,,Gift,1\nJam,4,,,\n", ["Cost", "Income"]),
+        ("Item,Sum\nTea,2\nBun,3\n\nItem,Sum\nJam,4\nPie,5\n", ["t"]),
+        ("Item,Units,,Shop,Price\nTea,2,,Aldi,9\nBun,3,,Lidl,1\n", ["t"]),
+        ("Holder,Ana\nAccount,Main\n\nDate,Shop,Sum\n2026-03-01,Aldi,4\n2026-03-02,Lidl,5\n", ["t"]),
+    ],
+    ids=["stacked", "with no gap", "side by side", "a repeated header", "a spacer", "a preamble"],
+)
+def test_a_sheet_is_split_only_where_another_table_starts(text, names):
+    assert [table.name for table in read_csv(text.encode(), "t").tables] == names
 
 
 @given(
@@ -138,20 +122,15 @@ def test_dates_as_people_write_them(day, pattern):
 cells = st.sampled_from(
     ["", "Total", "1,5", "(3)", "1e9", "2026-01-31", "31/02/2026", "a", "# x", "$", "Amount"]
 )
-questions = st.lists(
-    st.sampled_from(
-        ["total", "amount", "a", "by month", "most", "spend", "over 2", "average", "list", "in March"]
-    )
-).map(" ".join)
 
 
-@given(st.lists(st.lists(cells, max_size=4), max_size=6), questions)
-def test_any_grid_and_any_question_give_a_result_or_none(grid, question):
-    table, _ = build_table("t", grid)
-    if table:
+@given(st.lists(st.lists(cells, max_size=6), max_size=9))
+def test_any_grid_gives_whole_tables_with_roles_that_fit_them(grid):
+    for table in read_sheet("t", grid)[0]:
         assert {len(row) for row in table.rows} == {len(table.columns)}
-        computed = answer(question, StoredTable("t", table, "chat", None, "t"))
-        assert not computed or all(row in table.rows for row in computed.rows)
+        roles = find_roles(table)
+        assert roles.amount is None or table.columns[roles.amount].type == "number"
+        assert roles.date is None or table.columns[roles.date].type == "date"
 
 
 def test_a_pdf_statement_takes_its_signs_from_the_balance():

@@ -1,5 +1,6 @@
 """Properties of read, change and write back."""
 
+import asyncio
 import json
 import os
 
@@ -9,12 +10,12 @@ from hypothesis import strategies as st
 
 from mindloft.core.errors import ToolError
 from mindloft.core.tools import RunContext
+from mindloft.memory.tables.engine import Engine
 from mindloft.specialists.builtin import lines, rows
 from mindloft.specialists.builtin.records import CsvRecords, JsonRecords
 from mindloft.specialists.builtin.text_files import TextFile
 from tests.support.helpers import JSON, call, refused_call
 
-TOOLS = {tool.name: tool for tool in (*lines.TOOLS, *rows.TOOLS)}
 FORMS = st.sampled_from(
     [
         *[(encoding, "\ufeffKöln 東京") for encoding in ("utf-8", "utf-16-le", "utf-16-be")],
@@ -33,8 +34,18 @@ CELLS = st.sampled_from(
 ROWS = st.lists(st.tuples(CELLS, CELLS, st.integers(1, 99).map(str), ENDS), min_size=1, max_size=8)
 
 
-async def computed(tool, **arguments):
-    return (await TOOLS[tool].run(arguments, RunContext("agent"))).text
+async def computed(tool, engine=None, **arguments):
+    tools = {own.name: own for own in (*lines.TOOLS, *rows.tools(engine))}
+    return (await tools[tool].run(arguments, RunContext("agent"))).text
+
+
+@pytest.fixture(scope="module")
+def on_engine():
+    """Runs ``computed`` or ``edited``. The engine's process belongs to one loop, and is slow to start."""
+    engine = Engine()
+    with asyncio.Runner(loop_factory=asyncio.new_event_loop) as loop:
+        yield lambda work, *given, **arguments: loop.run(work(*given, engine=engine, **arguments))
+        loop.run(engine.close())
 
 
 async def edited(data, tool, **arguments):
@@ -50,11 +61,11 @@ def saved(form, body, ended=True):
 
 
 @given(FORMS, ROWS, st.sampled_from(",;\t"))
-async def test_sorting_rows_is_a_permutation_of_their_bytes(form, table, separator):
+def test_sorting_rows_is_a_permutation_of_their_bytes(on_engine, form, table, separator):
     records = [f"r{n}{separator}{separator.join(row[:3])}{row[3]}" for n, row in enumerate(table)]
     head, foot = ["\n", separator.join("wxyn") + "\r\n"], ["\r\n", f"Total{separator * 3}7\n"]
     in_order = sorted(records, key=lambda record: int(record.rpartition(separator)[2]))
-    after = await edited(saved(form, head + records + foot), "sort_rows", column="n")
+    after = on_engine(edited, saved(form, head + records + foot), "sort_rows", column="n")
     assert after == saved(form, head + in_order + foot)
 
 
@@ -170,17 +181,17 @@ TABLE = 'sep=;\nCosts\n\na;"b";n\n"x\ny";1;2\nsome words of mine;;\nz;3;4\nTotal
         ("to_csv", {}, 'Costs\n\na,b,n\n"x\ny",1,2\nsome words of mine,,\nz,3,4\nTotal costs,4,6\n'),
     ],
 )
-async def test_a_table_wanted_whole_keeps_all_that_the_work_does_not_touch(tool, arguments, expected):
-    assert await computed(tool, table=TABLE, whole=True, **arguments) == expected
+def test_a_table_wanted_whole_keeps_all_that_the_work_does_not_touch(on_engine, tool, arguments, expected):
+    assert on_engine(computed, tool, table=TABLE, whole=True, **arguments) == expected
 
 
-async def test_a_table_with_no_header_is_given_none():
-    assert await computed("sort_rows", table="tea,3\nink,1\n", column="Amount") == "ink,1\ntea,3\n"
+def test_a_table_with_no_header_is_given_none(on_engine):
+    assert on_engine(computed, "sort_rows", table="tea,3\nink,1\n", column="Amount") == "ink,1\ntea,3\n"
 
 
-async def test_rows_are_not_moved_past_a_quote_that_never_closes():
+def test_rows_are_not_moved_past_a_quote_that_never_closes(on_engine):
     with pytest.raises(ToolError, match="line 4"):
-        await computed("sort_rows", table='a,n\nx,2\nw,3\n"y,1\nz,0\n', column="n")
+        on_engine(computed, "sort_rows", table='a,n\nx,2\nw,3\n"y,1\nz,0\n', column="n")
 
 
 async def test_a_link_is_edited_through_and_never_moved(mind, granted):

@@ -134,11 +134,29 @@ async def test_a_dropped_statement_is_computed_with_its_rows(scripted, person, t
     (tmp_path / "bank.csv").write_text(STATEMENT)
     drop(person.window.findChild(ChatPane), tmp_path / "bank.csv")
     await person.find("Remove bank.csv")
+    scripted.script = ["SELECT SUM(spent) FROM t WHERE category = 'groceries'"]
     await person.send("How much did I spend on groceries?")
     await person.sees("£120.00")
     await person.click("3 rows of bank.csv")
     assert (await person.find("3 rows of bank.csv", QTableView)).model().rowCount() == 3
     assert not person.all("Remove bank.csv")
+
+
+async def test_how_a_statement_is_read_can_be_corrected(scripted, person, mind, tmp_path):
+    (path := tmp_path / "bank.csv").write_text(STATEMENT)
+    await run(mind, "docs add", path=str(path))
+    await person.click("Documents")
+    await person.click("1 table…")
+    await person.sees("6 rows on page 1, read as payments.")
+    await person.choose("Money out is", "Category: Rent")
+    await person.click("Save")
+    await person.click("1 table…")
+    await person.sees("You have set this reading.")
+    await person.click("Cancel")
+    await person.click("Chat")
+    scripted.script = ["SELECT SUM(spent) FROM t"]
+    await person.send("How much did I spend in total?")
+    await person.sees("£1,200.00")
 
 
 async def test_the_incognito_page_saves_nothing(scripted, person, mind, folders):

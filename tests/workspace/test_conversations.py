@@ -25,6 +25,11 @@ class Say:
     prose: str = ""
     reworded: str = ""
     """For the search. Only a local model is asked for it."""
+    query: str = ""
+
+
+def groceries(month):
+    return f"SELECT SUM(spent) FROM t WHERE category = 'groceries' AND date = '{month}'"
 
 
 CONVERSATIONS = {
@@ -64,8 +69,8 @@ CONVERSATIONS = {
         )
     ],
     "a table's follow-up": [
-        Say("how much on groceries in october", "", "74.20"),
-        Say("and in November?", 'look_up("How much on groceries in November?")', "55"),
+        Say("how much on groceries in october", "", "74.20", query=groceries("October")),
+        Say("and in November?", "", "55", query=groceries("November")),
     ],
     "a document": [
         Say(
@@ -140,7 +145,7 @@ async def hold_conversations(mind, granted, script):
 async def test_under_the_guided_policy(mind, engine, home, granted):
     async def script(say):
         """Asked again after a call, it has nothing to add."""
-        engine.says(*filter(None, [say.calls, say.reworded, say.prose]), "reply()")
+        engine.says(*filter(None, [say.query, say.calls, say.reworded, say.prose]), "reply()")
 
     await hold_conversations(mind, granted, script)
 
@@ -160,7 +165,7 @@ async def test_under_the_native_policy(mind, scripted, home, granted, lead):
             for index, made in enumerate(notation.parse(written, functions))
         ]
         calling = [{"choices": [{"delta": {"tool_calls": calls}}]}]
-        scripted.script = [reply for reply in (calls and calling, say.prose) if reply]
+        scripted.script = [reply for reply in (say.query, calls and calling, say.prose) if reply]
 
     await hold_conversations(mind, granted, script)
 
@@ -219,9 +224,12 @@ async def test_a_question_about_the_calendar_cannot_touch_a_reminder(mind, engin
 
 
 async def test_an_amount_from_nowhere_is_looked_up_before_it_is_computed_with(mind, engine, home):
+    engine.says(groceries("October"))
     await ask(mind, "how much on groceries in october")
     november = 'look_up("How much on groceries in November?")'
-    engine.says('calculator("74.20 - 52.35")', november, 'calculator("74.20 - 55")')
+    engine.says(
+        "NONE", 'calculator("74.20 - 52.35")', november, groceries("November"), 'calculator("74.20 - 55")'
+    )
     reply = (await ask(mind, "how much more is that than november")).reply
     assert [made.tool for made in reply.calls] == ["look_up", "calculator"]
     assert reply.text.endswith("**19.2**")

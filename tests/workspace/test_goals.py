@@ -11,6 +11,7 @@ from mindloft.agents.agent import Agent
 from mindloft.core.errors import InputError
 from mindloft.core.events import ignore
 from mindloft.core.tools import Result, Tool
+from mindloft.memory.tables.engine import Engine
 from mindloft.mind import open_mind
 from mindloft.specialists.builtin import lines, rows
 from mindloft.workspace.plans import language
@@ -386,7 +387,7 @@ async def test_a_helper_may_do_no_more_than_the_agent_that_started_it(mind, scri
     assert "(started)" not in (await ask(mind, "List the agents")).reply.text
 
 
-FUNCTIONS = {each.name: each.parameters for each in (*lines.TOOLS, *rows.TOOLS)} | OWN_FUNCTIONS
+FUNCTIONS = {each.name: each.parameters for each in (*lines.TOOLS, *rows.tools(Engine()))} | OWN_FUNCTIONS
 
 
 @given(

@@ -81,6 +81,10 @@ class Folders:
         return self.home / "lancedb"
 
     @property
+    def tables(self) -> Path:
+        return self.home / "tables"
+
+    @property
     def log(self) -> Path:
         return self.home / "mindloft.log"
 

@@ -44,6 +44,10 @@ class TableWidget(_Widget, frozen=True, tag="table"):
     rows: tuple[tuple[str, ...], ...]
     opened: bool = False
     """A table that is itself the answer starts open. The rows behind a figure start folded."""
+    query: str = ""
+    """For the rows behind a figure, the model's query, which a follow-up may change."""
+    tables: tuple[str, ...] = ()
+    """The ids of those that it was put to."""
 
     @classmethod
     def of(

@@ -71,8 +71,9 @@ ERASER = Eraser(
             "tables",
             f"coalesce({_DOCUMENT}, 'table:' || id)",
             {"name": plain, "body": as_json("type")},
-            "id document_id scope",
+            "id document_id scope filed",
         ),
+        Table("table_corrections", wordless="shape document_id roles"),
     ],
     kinds=[
         Kind("memory", "Memory", delete=deleting("DELETE FROM memories WHERE id = ?")),

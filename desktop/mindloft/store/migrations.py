@@ -411,10 +411,18 @@ MIGRATIONS: tuple[str, ...] = (
     ALTER TABLE messages ADD COLUMN read_outside INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE documents ADD COLUMN left_out TEXT NOT NULL DEFAULT '[]';
     ALTER TABLE memories ADD COLUMN replaces TEXT;
+    ALTER TABLE tables ADD COLUMN filed TEXT NOT NULL DEFAULT 'null';
+    CREATE TABLE table_corrections (
+        shape TEXT NOT NULL,
+        document_id TEXT REFERENCES documents ON DELETE CASCADE,
+        roles TEXT NOT NULL
+    );
+    CREATE INDEX table_corrections_by_document ON table_corrections (document_id);
     -- Format 8's readers missed parts of these. With no stamp, each is read again once its file is seen.
     UPDATE documents SET stamp = ''
     WHERE name LIKE '%.docx' OR name LIKE '%.xlsx' OR name LIKE '%.csv' OR name LIKE '%.tsv'
         OR name LIKE '%.pptx' OR name LIKE '%.odt' OR name LIKE '%.rtf' OR name LIKE '%.eml'
-        OR name LIKE '%.mbox' OR name LIKE '%.pdf';
+        OR name LIKE '%.mbox' OR name LIKE '%.pdf' OR name LIKE '%.xlsm' OR name LIKE '%.xls'
+        OR name LIKE '%.ods' OR name LIKE '%.ofx' OR name LIKE '%.qfx';
     """,
 )

@@ -22,6 +22,7 @@ PARTIAL_FILES = ("archive.partial*", "restore.partial*", ".damaged-*.db.partial"
 _RECORDS = ("mindloft.db", "backups", _DAMAGED_COPIES)
 _THE_REST = (
     "lancedb",
+    "tables",
     "snapshots",
     "adapters",
     "mindloft.log*",

@@ -135,9 +135,7 @@ def memory_page(mind: Mind) -> MemoryPage:
 
 
 def documents_page(mind: Mind) -> DocumentsPage:
-    return DocumentsPage(
-        mind.long_term.documents, mind.long_term.shelves, mind.long_term.intake, mind.indexer
-    )
+    return DocumentsPage(mind.long_term, mind.indexer)
 
 
 def tools_page(mind: Mind) -> ToolsPage:

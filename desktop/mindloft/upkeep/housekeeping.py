@@ -36,7 +36,7 @@ def storage_used(folders: Folders) -> dict[str, int]:
     return {
         "Chats, memories and settings": size_of(folders.database),
         "Backups": size_of(backup_folder(folders.database)),
-        "Search index": size_of(folders.index),
+        "Search index and tables": size_of(folders.index, folders.tables),
         "Model snapshots": size_of(folders.snapshots),
         "Models and engines": size_of(*_downloads(folders)),
     }

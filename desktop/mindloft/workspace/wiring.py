@@ -22,6 +22,7 @@ from mindloft.workspace.answers.about_user import AboutUser
 from mindloft.workspace.answers.aloud import Aloud
 from mindloft.workspace.answers.chess import Coaching
 from mindloft.workspace.answers.documents import Answering
+from mindloft.workspace.answers.figuring import Figuring
 from mindloft.workspace.answers.media import Perceiving
 from mindloft.workspace.answers.passages import Passages
 from mindloft.workspace.answers.pastes import Pasting
@@ -31,7 +32,6 @@ from mindloft.workspace.answers.rewording import Rewording
 from mindloft.workspace.answers.script_tools import Keeping
 from mindloft.workspace.answers.sifting import Sifting
 from mindloft.workspace.answers.speaker import Speaker
-from mindloft.workspace.answers.tables import TableQuestions
 from mindloft.workspace.answers.whole_documents import WholeDocument
 from mindloft.workspace.background import Background
 from mindloft.workspace.plans.goals import Pursuing
@@ -91,7 +91,7 @@ class Wiring:
             speaker,
             Sifting(scheduler),
         )
-        tables = TableQuestions(long_term.tables, long_term.documents, scheduler)
+        tables = Figuring(long_term, scheduler)
         whole = WholeDocument(long_term.documents, scheduler, shared.pool)
         aloud = Aloud(toolbox, permissions)
         self.consent = Consent(shared.classifier)

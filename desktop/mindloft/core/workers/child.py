@@ -12,11 +12,13 @@ from typing import Any, BinaryIO
 import msgspec
 
 from mindloft.core import frames
-from mindloft.core.errors import MindloftError, explain, locate
+from mindloft.core.errors import MindloftError, WorkerError, explain, locate
 from mindloft.core.events import Event
+from mindloft.core.text import format_size
 from mindloft.core.workers.messages import Cancel, Failure, Job, Note, Result
 
 _PULSE_S = 1.0
+_WATCH_EVERY_S = 0.05
 
 
 class Channel:
@@ -75,6 +77,27 @@ def serve(
             kind = type(error).__name__ if ours else MindloftError.__name__
             channel.send(Failure(kind, explain(error), "" if ours else locate(error)))
         between()
+
+
+@contextmanager
+def memory_limited(channel: Channel, most_bytes: int) -> Iterator[None]:
+    """End the worker if it grows past that. A limit on address space would break libraries' threads."""
+    import psutil
+
+    def watch() -> None:
+        process = psutil.Process()
+        while not done.wait(_WATCH_EVERY_S):
+            if process.memory_info().rss > most_bytes:
+                reason = f"it needs more than {format_size(most_bytes)} of memory, which is the limit"
+                channel.send(Failure(WorkerError.__name__, reason, ""))
+                os._exit(1)
+
+    done = threading.Event()
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
 
 
 def _listen(jobs: "queue.SimpleQueue[Job]", channel: Channel) -> None:

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import cast
 from weakref import WeakValueDictionary
 
+from msgspec import structs
+
 from mindloft.core.errors import DownloadError, InputError, MindloftError, WorkerError
 from mindloft.core.events import Emit, Notice, Progress
 from mindloft.core.media import is_recording
@@ -18,12 +20,16 @@ from mindloft.memory.documents.scanning import stamp_of
 from mindloft.memory.documents.store import Document, Documents
 from mindloft.memory.index.index import Gate, Index
 from mindloft.memory.readers import jobs
+from mindloft.memory.tables.files import RowFiles
 
 _SILENCE_S = 180.0
 
 
 class Intake:
-    def __init__(self, documents: Documents, index: Index, pictures: Pictures, senses: Senses) -> None:
+    def __init__(
+        self, documents: Documents, index: Index, pictures: Pictures, senses: Senses, row_files: RowFiles
+    ) -> None:
+        self._row_files = row_files
         self._pictures = pictures
         self._senses = senses
         self._documents = documents
@@ -37,6 +43,13 @@ class Intake:
         await self._index.catch_up(self._documents, emit, only=keys)
         return documents
 
+    async def read_again(self, document_id: str, emit: Emit) -> None:
+        """Rebuild the files of its rows, as after a restore. If it is gone, what was read of it stays."""
+        document = await self._documents.get(document_id)
+        if document and stamp_of(Path(document.path)):
+            await self._documents.mark_unread(document_id)
+            await self.read([structs.replace(document, state="pending")], emit)
+
     async def keep(self, attachment: Document, scope: str, emit: Emit) -> None:
         """Take a chat's attachment into the library."""
         if picture := await self._pictures.get(attachment.id):
@@ -47,7 +60,7 @@ class Intake:
         """Read a file that is not to be kept."""
         worker = Worker(jobs.WORKER, "the reader")
         try:
-            return await self._parse(worker, path, "", emit)
+            return await self._parse(worker, jobs.Read(str(path)), emit)
         except (InputError, WorkerError) as error:
             raise InputError(_refusal(path.name, error)) from None
         finally:
@@ -71,6 +84,7 @@ class Intake:
                         of_many = f" ({done + 1} of {len(waiting)})" * (len(waiting) > 1)
                         emit(Progress(f"Reading {document.name}{of_many}", done / len(waiting)))
                         await self._read_one(worker, document, password, emit)
+                        await self._row_files.tidy(document.id)
         finally:
             await worker.close()
         return [now for document in wanted if (now := await self._documents.get(document.id))]
@@ -78,7 +92,8 @@ class Intake:
     async def _read_one(self, worker: Worker, document: Document, password: str, emit: Emit) -> None:
         stamp = stamp_of(Path(document.path))
         try:
-            parsed = await self._parse(worker, Path(document.path), password, emit)
+            job = jobs.Read(document.path, password, str(self._row_files.folder / document.id))
+            parsed = await self._parse(worker, job, emit)
         except MindloftError as error:
             if isinstance(error, WorkerError):
                 await worker.close()  # It may still be exiting, and the next file needs a living one.
@@ -98,14 +113,15 @@ class Intake:
             document.id, stamp or "", picture if document.chat_id else await self._findable(picture, emit)
         )
 
-    async def _parse(self, worker: Worker, path: Path, password: str, emit: Emit) -> jobs.Parsed:
+    async def _parse(self, worker: Worker, job: jobs.Read, emit: Emit) -> jobs.Parsed:
+        path = Path(job.file)
         if not (stamp := stamp_of(path)):
             raise InputError("it is no longer there")
         if int(stamp.split()[0]) > jobs.MOST_FILE_BYTES:
             raise InputError(f"it is larger than the limit of {format_size(jobs.MOST_FILE_BYTES)}")
         if is_recording(path.name):
             return paged(await self._senses.transcribe(path, emit))
-        return await worker.call(jobs.Read(str(path), password), jobs.Parsed, emit, silence_s=_SILENCE_S)
+        return await worker.call(job, jobs.Parsed, emit, silence_s=_SILENCE_S)
 
     async def _findable(self, picture: Picture, emit: Emit) -> Picture:
         try:

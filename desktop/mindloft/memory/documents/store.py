@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import PurePath
 from typing import Literal
 
@@ -123,8 +124,8 @@ class Documents(Repository):
             "INSERT INTO passages VALUES (?, ?, ?, ?)",
             ((key, document_id, *each) for key, each in enumerate(passages, new_key())),
         )
-        for table_found in parsed.tables if parsed else []:
-            insert_table(db, table_found, document_id, found[0].scope)
+        for table_found, filed in zip_longest(parsed.tables, parsed.filed) if parsed else []:
+            insert_table(db, table_found, document_id, found[0].scope, filed)
         state, left_out = ("ready", parsed.left_out) if parsed else ("failed", [])
         db.execute(
             "UPDATE documents SET stamp = ?, state = ?, error = ?, pages = ?, left_out = ? WHERE id = ?",
@@ -136,6 +137,10 @@ class Documents(Repository):
     def keep_earlier_reading(self, db: sqlite3.Connection, document_id: str, stamp: str) -> None:
         db.execute("UPDATE documents SET stamp = ?, state = 'ready' WHERE id = ?", (stamp, document_id))
         self.note_change()
+
+    @transaction
+    def mark_unread(self, db: sqlite3.Connection, document_id: str) -> None:
+        db.execute("UPDATE documents SET stamp = '', state = 'pending' WHERE id = ?", (document_id,))
 
     @transaction
     def move(self, db: sqlite3.Connection, document: Document, scope: str) -> None:

@@ -10,7 +10,7 @@ from mindloft.core.limits import check_method, check_packing
 from mindloft.memory.readers import jobs
 from mindloft.memory.readers.jobs import UnreadableError, check_count
 
-_OLD_CONTAINER = bytes.fromhex("d0cf11e0")
+OLD_CONTAINER = bytes.fromhex("d0cf11e0")
 _DIRECTORY_ENTRY = b"PK\x01\x02"
 _BEFORE_MARKUP = b"\xef\xbb\xbf\xff\xfe\x00 \t\r\n"
 _BLOCK = 1 << 20
@@ -20,7 +20,7 @@ _ANY_PACKING_BYTES = 100_000_000
 
 def open_archive(data: bytes, *, streamed: str | None = None) -> zipfile.ZipFile:
     """``streamed`` is a folder whose members will be read bit by bit. Other markup becomes a tree."""
-    if data.startswith(_OLD_CONTAINER):
+    if data.startswith(OLD_CONTAINER):
         raise UnreadableError(
             "it has a password, or is in an old Office format; save a plain copy and add that"
         )

@@ -9,8 +9,9 @@ from pathlib import PurePath
 TABULAR = {".csv", ".tsv"}
 PROSE = {".txt", ".md", ".markdown", ".rst", ".text", ""}
 WEB = {".html", ".htm", ".xhtml"}
-RICH = {".pdf", ".docx", ".odt", ".rtf", ".xlsx", ".xlsm", ".pptx", ".epub", ".eml", ".mbox"}
-OLD_OFFICE = {".doc", ".xls", ".ppt", ".ods", ".odp", ".pages", ".numbers"}
+SHEETS = {".xlsx", ".xlsm", ".xls", ".ods", ".ofx", ".qfx"}
+RICH = {".pdf", ".docx", ".odt", ".rtf", ".pptx", ".epub", ".eml", ".mbox", *SHEETS}
+OLD_OFFICE = {".doc", ".ppt", ".odp", ".pages", ".numbers"}
 CODE = set(
     re.findall(
         r"\.\w+",
@@ -33,6 +34,11 @@ def is_key(name: str) -> bool:
 def suffix_of(name: str) -> str:
     """Apple Mail exports a folder in which the mailbox is called only "mbox"."""
     return ".mbox" if name == "mbox" else PurePath(name).suffix.lower()
+
+
+def is_sheet(name: str) -> bool:
+    """Whether it holds tables and little else."""
+    return suffix_of(name) in TABULAR | SHEETS
 
 
 def is_document(name: str) -> bool:

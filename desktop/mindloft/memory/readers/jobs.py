@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from mindloft.core import limits
 from mindloft.memory.tables.model import Table
+from mindloft.memory.tables.store import Filed
 
 WORKER = "mindloft.memory.readers.worker"
 MOST_FILE_BYTES = 200_000_000
@@ -17,12 +18,15 @@ MOST_CHARACTERS = limits.MOST_CHARACTERS
 MOST_PIXELS = 120_000_000
 MOST_SIDE = 100_000
 MOST_ROWS = 100_000
+MOST_STREAMED_ROWS = 5_000_000
 NEEDS_PASSWORD = "it is locked with a password"
 
 
 class Read(Struct, tag=True):
     file: str
     password: str = ""
+    rows_folder: str = ""
+    """Where to file the rows of its tables. With none, they come back whole."""
 
 
 class Render(Struct, tag=True):
@@ -47,6 +51,8 @@ class Parsed(Struct):
     """For a picture, a JPEG of it to keep."""
     left_out: list[str] = []
     """The parts that were not read, such as "2 pictures"."""
+    filed: list[Filed] = []
+    """One for each table, if their rows went into files."""
 
 
 class UnreadableError(Exception):

@@ -25,9 +25,11 @@ from mindloft.memory.readers.left_out import counted, on_pages
 from mindloft.memory.readers.pdf_annotations import fill_in, read_annotations
 from mindloft.memory.readers.pdf_drawings import drawn_text, survey
 from mindloft.memory.readers.pdf_lines import Line, phrases, stored_lines
-from mindloft.memory.readers.pdf_tables import find_grids
+from mindloft.memory.readers.pdf_tables import Grid, find_grids, join_continued
 from mindloft.memory.readers.plain import unwrap
 from mindloft.memory.readers.statements import find_statement
+from mindloft.memory.tables.model import Table
+from mindloft.memory.tables.roles import find_roles
 
 _MOST_REORDERED = 3000
 _LIGATURES = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]+")
@@ -52,6 +54,7 @@ class _Page:
     """Line by line, as it was before paragraphs were joined and the values in tables named."""
     has_unread_picture: bool
     is_illegible: bool
+    grids: list[Grid]
 
 
 def read_pdf(data: bytes, name: str, password: str, report: Callable[[int, int], None]) -> Parsed:
@@ -63,7 +66,6 @@ def read_pdf(data: bytes, name: str, password: str, report: Callable[[int, int],
         report(number, len(document))
         with closing(document[number]) as page:
             pages.append(_read_page(page))
-    statement = find_statement(name, [page.printed for page in pages])
     left_out = [
         *on_pages("pictures", [number for number, page in enumerate(pages, 1) if page.has_unread_picture]),
         *on_pages("what is drawn", [number for number, page in enumerate(pages, 1) if page.is_illegible]),
@@ -71,7 +73,18 @@ def read_pdf(data: bytes, name: str, password: str, report: Callable[[int, int],
     ]
     if document.get_formtype() == pdfium.raw.FORMTYPE_XFA_FULL:
         left_out.append("a form that only Adobe's reader can show")
-    return Parsed([page.text for page in pages], [statement] if statement else [], left_out=left_out)
+    return Parsed([page.text for page in pages], _tables(name, pages), left_out=left_out)
+
+
+def _tables(name: str, pages: list[_Page]) -> list[Table]:
+    """A statement is read by its columns, unless reading it line by line finds more of it."""
+    tables = join_continued(name, [page.grids for page in pages])
+    by_lines = find_statement(name, [page.printed for page in pages])
+    by_columns = sum(len(table.rows) for table in tables if find_roles(table).is_statement)
+    if not by_lines or len(by_lines.rows) <= by_columns:
+        return tables
+    undated = [table for table in tables if all(column.type != "date" for column in table.columns)]
+    return [by_lines, *undated]
 
 
 def _read_page(page: Any) -> _Page:
@@ -80,18 +93,19 @@ def _read_page(page: Any) -> _Page:
     printed = _in_reading_order(lines, page.get_width())
     needs_ocr = drawings.may_hold_the_text(sum(len(word.text) for line in words for word in line))
     drawn = _mended(drawn_text(page, printed)) if needs_ocr else ""
-    blocks = [unwrap(drawn), *_blocks(lines, page.get_width()), *added.notes]
+    grids = find_grids([box for line in lines for box in line])
+    blocks = [unwrap(drawn), *_blocks(lines, grids, page.get_width()), *added.notes]
     return _Page(
         text="\n".join(filter(None, blocks)),
         printed=f"{drawn}\n{printed}",
         has_unread_picture=drawings.has_unread_picture and not needs_ocr,
         is_illegible=needs_ocr and not drawn and not drawings.recognised,
+        grids=grids,
     )
 
 
-def _blocks(lines: list[Line], width: float) -> Iterator[str]:
+def _blocks(lines: list[Line], grids: list[Grid], width: float) -> Iterator[str]:
     """The page's prose, with its paragraphs joined, and each table where its first cell is stored."""
-    grids = find_grids([box for line in lines for box in line])
     owners = {box: number for number, grid in enumerate(grids) for box in grid.boxes}
     unwritten = dict(enumerate(grids))
     prose: list[Line] = []
@@ -101,7 +115,7 @@ def _blocks(lines: list[Line], width: float) -> Iterator[str]:
         for box in line:
             if grid := unwritten.pop(owners.get(box, -1), None):
                 yield unwrap(_in_reading_order(prose, width))
-                yield _mended("\n".join(grid.lines()))
+                yield _mended("\n".join(grid.read("")[1]))
                 prose = []
     yield unwrap(_in_reading_order(prose, width))
 

@@ -6,6 +6,7 @@ from statistics import median
 
 from mindloft.memory.readers.layout import PROSE_WORDS, Box, level_lines
 from mindloft.memory.tables.grid import build_table, is_value
+from mindloft.memory.tables.model import Table
 
 Span = tuple[float, float]
 
@@ -23,16 +24,34 @@ class Grid:
     boxes: set[Box]
     rows: list[list[str]]
 
-    def lines(self) -> list[str]:
-        """A line for each row. Values are named only if the first row is plainly a header."""
+    def read(self, name: str) -> tuple[Table | None, list[str]]:
+        """As ``build_table``. It is a table only if its first row is plainly a header."""
         names, body = self.rows[0], self.rows[1:]
-        if len(names) == 2:
-            return [": ".join(filter(None, (label.removesuffix(":"), value))) for label, value in self.rows]
         columns = [list(filter(None, column)) for column in zip(*body, strict=True)]
         has_figures = any(sum(map(is_value, column)) > len(column) / 2 for column in columns)
-        if has_figures and all(columns) and all(names[1:]) and not any(map(is_value, names)):
-            return build_table("", self.rows)[1]
-        return ["; ".join(filter(None, row)) for row in self.rows]
+        is_table = has_figures and all(columns) and all(names[1:]) and not any(map(is_value, names))
+        table, lines = build_table(name, self.rows) if is_table else (None, [])
+        if len(names) == 2:
+            lines = [": ".join(filter(None, (label.removesuffix(":"), value))) for label, value in self.rows]
+        return table, lines or ["; ".join(filter(None, row)) for row in self.rows]
+
+
+def join_continued(name: str, pages: list[list[Grid]]) -> list[Table]:
+    """A table goes on where the next page's first has the same header, or as many columns and none."""
+    joined: list[tuple[int, list[list[str]]]] = []
+    last_page = 0
+    for number, grids in enumerate(pages, 1):
+        for grid in grids:
+            earlier = joined[-1][1] if joined and last_page == number - 1 else [[]]
+            first = grid.rows[0]
+            if first == earlier[0] or (len(first) == len(earlier[0]) and any(map(is_value, first))):
+                earlier += grid.rows
+            elif grid.read(name)[0]:
+                joined.append((number, list(grid.rows)))
+            else:
+                continue
+            last_page = number
+    return [table for number, rows in joined if (table := build_table(name, rows, number)[0])]
 
 
 def find_grids(phrases: list[Box]) -> list[Grid]:

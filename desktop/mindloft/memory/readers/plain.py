@@ -4,14 +4,17 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 from mindloft.core.encodings import decode
 from mindloft.memory.readers.jobs import MOST_CHARACTERS, MOST_ROWS, Parsed, UnreadableError, check_count
-from mindloft.memory.tables.grid import build_table
+from mindloft.memory.tables.splitting import read_sheet
 
 DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?\n')
 _SEPARATORS = ",;\t|"
+_LINE = re.compile(r".*\n|.+")
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n.*?\n(?:\1|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 """A note's properties, one to a line, which must not be joined as if they were a paragraph."""
 _WRAPPED = re.compile(
@@ -19,15 +22,15 @@ _WRAPPED = re.compile(
 )
 
 
-def decode_text(data: bytes) -> str:
-    return require_text(decode(data).replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a"))
+def decode_text(data: bytes, most: int = MOST_CHARACTERS) -> str:
+    return require_text(decode(data).replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a"), most)
 
 
-def require_text(text: str) -> str:
+def require_text(text: str, most: int = MOST_CHARACTERS) -> str:
     sample = text[:8000]
     if len(re.findall("[\x00-\x08\x0e-\x1a\ufffd]", sample)) > len(sample) // 50:
         raise UnreadableError("it is not text, nor a kind of file that Mindloft can read")
-    check_count(len(text), MOST_CHARACTERS, "characters")
+    check_count(len(text), most, "characters")
     return text
 
 
@@ -48,21 +51,33 @@ def read_text(data: bytes, *, prose: bool) -> Parsed:
 
 def read_csv(data: bytes, name: str) -> Parsed:
     grid, separator = split_csv(decode_text(data))
-    table, lines = build_table(name, grid, likely_mark="," if separator == ";" else ".")
-    return Parsed(["\n".join(lines)], [table] if table else [])
+    tables, lines = read_sheet(name, grid, likely_mark=likely_mark(separator))
+    return Parsed(["\n".join(lines)], tables)
+
+
+def is_long(data: bytes) -> bool:
+    return data.count(b"\n") > MOST_ROWS
+
+
+def likely_mark(separator: str) -> str:
+    return "," if separator == ";" else "."
 
 
 def split_csv(text: str) -> tuple[list[list[str]], str]:
     """The cells, and the separator that they were found to have."""
-    if declared := DECLARED_SEPARATOR.match(text):
-        text = text[declared.end() :]
-    separator = declared[1] if declared else max(_SEPARATORS, key=lambda each: _regularity(text, each))
-    csv.field_size_limit(MOST_CHARACTERS)
-    grid = list(
-        islice(csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True), MOST_ROWS + 1)
-    )
+    rows, separator = csv_rows(text)
+    grid = list(islice(rows, MOST_ROWS + 1))
     check_count(len(grid), MOST_ROWS, "rows")
     return grid, separator
+
+
+def csv_rows(text: str) -> tuple[Iterator[list[str]], str]:
+    """Lines are cut from the text as they are needed. A StringIO would hold four bytes for each character."""
+    declared = DECLARED_SEPARATOR.match(text)
+    separator = declared[1] if declared else max(_SEPARATORS, key=partial(_regularity, text))
+    csv.field_size_limit(MOST_CHARACTERS)
+    lines = (line[0] for line in _LINE.finditer(text, declared.end() if declared else 0))
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True), separator
 
 
 def _regularity(text: str, separator: str) -> tuple[int, bool, int]:

@@ -2,30 +2,29 @@
 
 import os
 import sys
-import threading
 from functools import partial
 from pathlib import Path, PurePath
 
-import psutil
-
-from mindloft.core.errors import InputError, WorkerError
+from mindloft.core.errors import InputError
 from mindloft.core.events import Progress
 from mindloft.core.limits import LimitError
 from mindloft.core.media import is_picture
-from mindloft.core.text import clean, format_size
-from mindloft.core.workers.child import Channel, serve
-from mindloft.core.workers.messages import Failure
-from mindloft.memory.readers import formats, jobs, odt, office, plain, rtf, word
+from mindloft.core.text import clean
+from mindloft.core.workers.child import Channel, memory_limited, serve
+from mindloft.memory.readers import formats, jobs, odt, office, ofx, plain, rtf, word, workbooks
 from mindloft.memory.readers.jobs import Parsed, UnreadableError, check_count
 from mindloft.memory.readers.left_out import abridged, counted
 
 _DEEPEST_MESSAGE = 5
-_WATCH_EVERY_S = 0.05
 _OFFICE = {
     ".docx": word.read_docx,
     ".odt": odt.read_odt,
-    ".xlsx": office.read_xlsx,
-    ".xlsm": office.read_xlsx,
+    ".xlsx": workbooks.read_xlsx,
+    ".xlsm": workbooks.read_xlsx,
+    ".xls": workbooks.read_xls,
+    ".ods": workbooks.read_ods,
+    ".ofx": ofx.read_ofx,
+    ".qfx": ofx.read_ofx,
     ".pptx": office.read_pptx,
 }
 
@@ -96,31 +95,35 @@ def _report(channel: Channel, what: str, done: int, total: int) -> None:
     channel.emit(Progress(f"Reading {what} {done + 1} of {total}", done / total))
 
 
-def _watch_memory(channel: Channel, done: threading.Event) -> None:
-    """The last resort, for what no check foresaw. A limit on address space would break the OCR's threads."""
-    process = psutil.Process()
-    while not done.wait(_WATCH_EVERY_S):
-        if process.memory_info().rss > jobs.MOST_MEMORY_BYTES:
-            reason = f"it needs more than {format_size(jobs.MOST_MEMORY_BYTES)} of memory, which is the limit"
-            channel.send(Failure(WorkerError.__name__, reason, ""))
-            os._exit(1)
+def _read_file(job: jobs.Read, channel: Channel) -> Parsed:
+    path = Path(job.file)
+    data = path.read_bytes()
+    if job.rows_folder and formats.suffix_of(path.name) in formats.TABULAR and plain.is_long(data):
+        from mindloft.memory.readers.filing import file_long_csv
+
+        text = plain.decode_text(data, jobs.MOST_FILE_BYTES)
+        del data
+        return file_long_csv(text, path.stem, Path(job.rows_folder), channel.pulse)
+    parsed = read(data, path.name, channel, job.password)
+    if not job.rows_folder or not parsed.tables:
+        return parsed
+    from mindloft.memory.readers.filing import file_tables
+
+    return file_tables(parsed, Path(job.rows_folder))
 
 
 def _handle(job: jobs.Read | jobs.Render, channel: Channel) -> Parsed | jobs.Rendered | None:
-    done = threading.Event()
-    threading.Thread(target=_watch_memory, args=(channel, done), daemon=True).start()
     try:
-        if isinstance(job, jobs.Read):
-            return read(Path(job.file).read_bytes(), Path(job.file).name, channel, job.password)
-        from mindloft.memory.readers.pdf import render_page
+        with memory_limited(channel, jobs.MOST_MEMORY_BYTES):
+            if isinstance(job, jobs.Read):
+                return _read_file(job, channel)
+            from mindloft.memory.readers.pdf import render_page
 
-        return render_page(job)
+            return render_page(job)
     except UnreadableError as reason:
         raise InputError(str(reason)) from None
     except OSError as error:
         raise InputError((error.strerror or "it cannot be opened").lower()) from None
-    finally:
-        done.set()
 
 
 if __name__ == "__main__":

@@ -1,25 +1,18 @@
-"""From a grid of text to a typed table: find the header, drop the totals, and judge each column."""
+"""From a grid of text to a typed table: find the header, drop the totals, and type each column."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
-from itertools import compress
+from itertools import compress, pairwise
 
 from mindloft.core.limits import LimitError, check_characters
 from mindloft.memory.tables import values
+from mindloft.memory.tables.columns import judge_columns, read_row
 from mindloft.memory.tables.model import Column, Table
 from mindloft.memory.tables.summaries import is_summary
 
-_BLANKS = ("", "-", "–", "—", "n/a", "na", "null", "none", "#n/a", "nan")
-_NOT_A_QUANTITY = re.compile(r"\b(phone|tel|mobile|zip|postcode|iban)\b", re.IGNORECASE)
-_DATE_NAME = re.compile(r"\b(date|datum|day)\b", re.IGNORECASE)
-_SERIAL, _SERIAL_START = re.compile(r"[2-7]\d{4}(\.\d+)?"), date(1899, 12, 30)
-"""A spreadsheet's own form for a date, which shows when the cell has lost its format."""
-_SAMPLE = 2000
 _MOST_COLUMNS, _MOST_CELLS = 16_384, 20_000_000
-_MOSTLY = 0.7
 
 
 @dataclass(frozen=True)
@@ -42,7 +35,7 @@ def build_table(
     name: str, grid: Sequence[Sequence[str]], page: int = 1, likely_mark: str = "."
 ) -> tuple[Table | None, list[str]]:
     """Return the table, if the grid holds one, and the grid as lines of text with each value named."""
-    _check_size(grid)
+    check_size(grid)
     found = outline(grid)
     above, names, body = found.above, found.names, list(found.body.values())
     _check_text(names, body)
@@ -52,24 +45,43 @@ def build_table(
     ]
     if not (data := [row for row in body if not is_summary(row)]):
         return None, lines or ["; ".join(names)] * bool(names)
-    columns, rows = type_columns(names, data, likely_mark)
-    return _keeping_currencies(Table(name, columns, rows, page), data), lines
+    reader = RowReader(names, data, likely_mark)
+    table = Table(name, reader.columns, list(map(reader.read, data)), page)
+    _carry_labels_down(table)
+    return table, lines
 
 
-def _keeping_currencies(table: Table, spelled: list[list[str]]) -> Table:
+def _carry_labels_down(table: Table) -> None:
+    """Saved as CSV, a merged cell leaves its label on the first row of its group, and blanks below."""
+    first, *others = table.columns
+    labels = [row[0] for row in table.rows if row[0]]
+    are_headings = table.rows[0][0] and 1 < len(set(labels)) == len(labels) <= len(table.rows) * 2 / 3
+    if first.type == "text" and are_headings and len(others) > 1 and all(row[1] for row in table.rows):
+        for above, row in pairwise(table.rows):
+            row[0] = row[0] or above[0]
+        table.columns[0] = Column(
+            first.name, caveat=f"A blank in {first.name} was taken to repeat the cell above."
+        )
+
+
+class RowReader:
     """Numbers lose their signs. Where a column mixes currencies, a new one says which each row is in."""
-    for position, column in enumerate(table.columns):
-        if column.type != "number" or not column.caveat:
-            continue
-        units = [values.currency(row[position]) for row in spelled]
-        if len(set(units) - {""}) > 1:
-            name = _unique([*(other.name for other in table.columns), "Currency"])[-1]
-            rows = [[*row, unit] for row, unit in zip(table.rows, units, strict=True)]
-            return Table(table.name, [*table.columns, Column(name)], rows, table.page)
-    return table
+
+    def __init__(self, names: list[str], data: list[list[str]], likely_mark: str) -> None:
+        self._readers = judge_columns(names, data, likely_mark)
+        self._mixed = next((n for n, reader in enumerate(self._readers) if reader.mixes_currencies), None)
+        self.columns = [reader.column for reader in self._readers]
+        if self._mixed is not None:
+            self.columns.append(Column(_unique([*names, "Currency"])[-1]))
+
+    def read(self, row: Sequence[str]) -> list[str]:
+        """A blank that is spelled out, as #N/A is, stays. It may be a figure that went missing."""
+        typed = zip(read_row(self._readers, row), row, strict=True)
+        cells = [own or (cell if cell[-1:].isalpha() else "") for own, cell in typed]
+        return cells if self._mixed is None else [*cells, values.currency(row[self._mixed])]
 
 
-def _check_size(grid: Sequence[Sequence[str]]) -> None:
+def check_size(grid: Sequence[Sequence[str]]) -> None:
     """Every row is filled out to the width of the widest, and a workbook's cells can share one long text."""
     width = max(map(len, grid), default=0)
     if width > _MOST_COLUMNS or width * len(grid) > _MOST_CELLS:
@@ -81,17 +93,6 @@ def _check_text(names: list[str], body: list[list[str]]) -> None:
     """A column's name is repeated beside each of its values."""
     lengths = [len(name) for name in names]
     check_characters(sum(sum(compress(lengths, row)) for row in body))
-
-
-def type_columns(
-    names: list[str], data: list[list[str]], likely_mark: str
-) -> tuple[list[Column], list[list[str]]]:
-    dollars = any("$" in cell for row in data[:50] for cell in row)
-    typed = [
-        _type_column(key, [row[n] for row in data], likely_mark, not dollars) for n, key in enumerate(names)
-    ]
-    cells = [list(row) for row in zip(*(cells for _, cells in typed), strict=True)]
-    return [column for column, _ in typed], cells
 
 
 def outline(grid: Sequence[Sequence[str]], *, has_header: bool = False) -> Outline:
@@ -152,42 +153,3 @@ def _guess_names(row: list[str]) -> list[str]:
 
 def _unique(names: list[str]) -> list[str]:
     return [name if name not in names[:n] else f"{name} {n + 1}" for n, name in enumerate(names)]
-
-
-def _type_column(
-    name: str, cells: list[str], likely_mark: str, likely_day_first: bool
-) -> tuple[Column, list[str]]:
-    present = [cell for cell in cells if cell.lower() not in _BLANKS]
-    sample = present[:: max(len(present) // _SAMPLE, 1)]
-    if not sample or _NOT_A_QUANTITY.search(name):
-        return Column(name), cells
-    if _DATE_NAME.search(name) and all(_SERIAL.fullmatch(cell) for cell in present):
-        days_after = {cell: timedelta(int(float(cell))) for cell in present}
-        return Column(name, "date"), [
-            str(_SERIAL_START + days_after[cell]) if cell in days_after else "" for cell in cells
-        ]
-    if sum(
-        bool(values.parse_date(cell) or values.parse_date(cell, False)) for cell in sample[:50]
-    ) >= _MOSTLY * len(sample[:50]):
-        day_first, guessed = values.day_order(present, likely_day_first)
-        caveat = (
-            f"Dates such as {sample[0]} were read with the {'day' if day_first else 'month'} first." * guessed
-        )
-        days = {cell: values.parse_date(cell, day_first) for cell in set(present)}
-        return Column(name, "date", caveat=caveat), [
-            str(days.get(cell) or cell * (cell in days)) for cell in cells
-        ]
-    mark, guessed = values.decimal_mark(sample, likely_mark)
-    if sum(values.parse_number(cell, mark) is not None for cell in sample) < _MOSTLY * len(sample):
-        return Column(name), cells
-    units = Counter(filter(None, (values.currency(cell) or "%" * cell.endswith("%") for cell in present)))
-    caveat = f"In {name}, “{mark}” was read as the decimal mark." * guessed
-    if len(units) > 1:
-        caveat = f"{name} mixes {' and '.join(units)}, which were not converted."
-    unit = next(iter(units)) if len(units) == 1 else values.currency(name)
-    numbers = (values.parse_number(cell, mark) for cell in cells)
-    typed = [
-        cell * (cell.lower() not in _BLANKS) if n is None else f"{n:f}"
-        for cell, n in zip(cells, numbers, strict=True)
-    ]
-    return Column(name, "number", unit, caveat), typed

@@ -1,5 +1,6 @@
 """Stored tables: those found in documents, and the user's own records, such as contacts or expenses."""
 
+import hashlib
 import sqlite3
 import uuid
 from collections.abc import Sequence
@@ -12,22 +13,54 @@ from mindloft.core.errors import InputError
 from mindloft.core.text import clean
 from mindloft.memory.tables import values
 from mindloft.memory.tables.model import Column, Table
+from mindloft.memory.tables.roles import Roles, find_roles
 from mindloft.store.database import Database, Repository, transaction
+from mindloft.store.rows import IN_LIST, as_list
+
+
+@dataclass(frozen=True)
+class Filed:
+    """What is noted of a table when its rows go into a file."""
+
+    rows_file: str
+    count: int
+    roles: Roles
 
 
 @dataclass(frozen=True)
 class StoredTable:
     id: str
     table: Table
+    """With only its first rows, if the rest are in a file."""
     scope: str
     document_id: str | None
     file: str
     """The document's name, or for the user's own records the table's."""
+    rows_file: str
+    count: int
+    roles: Roles
+    is_corrected: bool = False
+
+    @property
+    def shape(self) -> str:
+        return shape_of(self.table)
 
 
-def insert_table(db: sqlite3.Connection, table: Table, document_id: str | None, scope: str) -> None:
-    row = (uuid.uuid4().hex, document_id, scope, table.name, msgspec.json.encode(table).decode())
-    db.execute("INSERT INTO tables VALUES (?, ?, ?, ?, ?)", row)
+def shape_of(table: Table) -> str:
+    """The same for tables with the same columns."""
+    columns = [(column.name.casefold(), column.type) for column in table.columns]
+    return hashlib.sha256(msgspec.json.encode(columns)).hexdigest()
+
+
+def insert_table(
+    db: sqlite3.Connection, table: Table, document_id: str | None, scope: str, filed: Filed | None = None
+) -> None:
+    row = (uuid.uuid4().hex, document_id, scope, table.name, _json(table), _json(filed))
+    db.execute("INSERT INTO tables VALUES (?, ?, ?, ?, ?, ?)", row)
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
 
 
 def parse_fields(text: str) -> list[Column]:
@@ -69,9 +102,31 @@ class Tables(Repository):
 
     @transaction
     def visible(self, db: sqlite3.Connection, scopes: Sequence[str]) -> list[StoredTable]:
-        return _select(
-            db, "tables.scope IN (SELECT value FROM json_each(?))", msgspec.json.encode(scopes).decode()
+        return _select(db, f"tables.scope {IN_LIST}", as_list(scopes))
+
+    @transaction
+    def exist(self, db: sqlite3.Connection, scopes: Sequence[str]) -> bool:
+        return bool(db.execute(f"SELECT 1 FROM tables WHERE scope {IN_LIST}", (as_list(scopes),)).fetchone())
+
+    @transaction
+    def of_document(self, db: sqlite3.Connection, document_id: str) -> list[StoredTable]:
+        return _select(db, "document_id = ?", document_id)
+
+    @transaction
+    def counts(self, db: sqlite3.Connection) -> dict[str, int]:
+        """How many tables each document has, for every document."""
+        query = "SELECT id, (SELECT count(*) FROM tables WHERE document_id = documents.id) FROM documents"
+        return dict(db.execute(query).fetchall())
+
+    @transaction
+    def correct(self, db: sqlite3.Connection, stored: StoredTable, roles: Roles, *, alike: bool) -> None:
+        """``alike`` makes it hold for all tables with these columns."""
+        db.execute(
+            "DELETE FROM table_corrections WHERE shape = ? AND (document_id = ? OR ?)",
+            (stored.shape, stored.document_id, alike),
         )
+        row = (stored.shape, None if alike else stored.document_id, _json(roles))
+        db.execute("INSERT INTO table_corrections VALUES (?, ?, ?)", row)
 
     @transaction
     def records(self, db: sqlite3.Connection) -> list[StoredTable]:
@@ -118,16 +173,32 @@ def own_table(db: sqlite3.Connection, name: str) -> StoredTable:
 
 
 def save_table(db: sqlite3.Connection, stored: StoredTable) -> None:
-    db.execute(
-        "UPDATE tables SET body = ? WHERE id = ?", (msgspec.json.encode(stored.table).decode(), stored.id)
-    )
+    db.execute("UPDATE tables SET body = ? WHERE id = ?", (_json(stored.table), stored.id))
 
 
 def _select(db: sqlite3.Connection, condition: str, *parameters: str) -> list[StoredTable]:
+    corrections = {
+        (shape, document_id): msgspec.json.decode(roles, type=Roles)
+        for shape, document_id, roles in db.execute("SELECT shape, document_id, roles FROM table_corrections")
+    }
     rows = db.execute(
-        "SELECT tables.id, body, tables.scope, document_id, coalesce(documents.name, "
-        "tables.name) FROM tables "
-        f"LEFT JOIN documents ON documents.id = document_id WHERE {condition} ORDER BY tables.rowid",
+        "SELECT tables.id, body, filed, tables.scope, document_id, coalesce(documents.name, tables.name) "
+        f"FROM tables LEFT JOIN documents ON documents.id = document_id "
+        f"WHERE {condition} ORDER BY tables.rowid",
         parameters,
     )
-    return [StoredTable(key, msgspec.json.decode(body, type=Table), *rest) for key, body, *rest in rows]
+    found = []
+    for key, body, noted, scope, document_id, file in rows:
+        table = msgspec.json.decode(body, type=Table)
+        filed = msgspec.json.decode(noted, type=Filed | None) or Filed("", len(table.rows), find_roles(table))
+        shape = shape_of(table)
+        corrected = corrections.get((shape, document_id)) or corrections.get((shape, None))
+        roles = filed.roles
+        if corrected:
+            roles = msgspec.structs.replace(corrected, newest_first=roles.newest_first)
+        found.append(
+            StoredTable(
+                key, table, scope, document_id, file, filed.rows_file, filed.count, roles, bool(corrected)
+            )
+        )
+    return found

@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
-from mindloft.memory.tables.values import parse_number
+from mindloft.memory.tables.values import parse_date, parse_number
 
 _TOTAL = re.compile(
-    r"((grand|sub) ?-?)?totals?(?P<of> \w+)?:?|summe|gesamt|(opening|closing) balance"
+    r"((grand|sub) ?-?)?totals?(?P<of> \w+)?( \([^)]*\))?:?|summe|gesamt|(opening|closing) balance"
     r"|balance (b|c)\w* ?/?f\w*",
     re.IGNORECASE,
 )
@@ -83,8 +83,11 @@ def _total_label(row: Sequence[str]) -> re.Match[str] | None:
     if not label or "balance" in label[0].lower():
         return label
     others = [cell for cell in row if cell and cell != label[0]]
-    only_figures = all(
-        cell.startswith("=") or parse_number(cell) is not None or parse_number(cell, ",") is not None
-        for cell in others
-    )
-    return label if only_figures else None
+    return label if all(map(_is_figure, others)) else None
+
+
+def _is_figure(cell: str) -> bool:
+    """A tally such as 12-3-1 is one too, and a date is not."""
+    if cell.startswith("=") or any(parse_number(cell, mark) is not None for mark in ".,"):
+        return True
+    return not any(map(str.isalpha, cell)) and not parse_date(cell) and not parse_date(cell, False)

@@ -12,12 +12,12 @@ from itertools import pairwise
 
 CURRENCY = (
     r"(?:US|CA|AU|NZ|R|A|C)?\$|[€£¥₹₩₽₺]"
-    r"|\b(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|CZK|kr|zł)(?![a-z])"
+    r"|\b(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|CZK|NZD|BRL|MXN|ZAR|SGD|HKD|CNY|kr|zł)(?![a-z])"
 )
 _CURRENCY = re.compile(CURRENCY)
 _NUMBER = re.compile(
     r"(?P<open>\()?(?P<sign>[-+])?(?P<digits>[\d.,]*\d)"
-    r"(?P<power>[eE][-+]?\d\d?)?(?P<close>\))?(?P<after>-|CR|DR|%)?"
+    r"(?P<power>[eE][-+]?\d\d?)?(?P<close>\))?(?P<after>-|[CD][Rr]|%)?"
 )
 _GROUPED = {
     mark: re.compile(rf"(?:\d*|[1-9]\d{{0,2}}(?:\{group}\d{{2,3}})*\{group}\d{{3}})(?:\{mark}\d+)?")
@@ -48,7 +48,7 @@ def parse_number(cell: str, decimal_mark: str = ".") -> Decimal | None:
         return None
     digits = match["digits"].replace("," if decimal_mark == "." else ".", "").replace(",", ".")
     value = Decimal(digits + (match["power"] or ""))
-    return -value if match["open"] or match["sign"] == "-" or match["after"] in ("-", "DR") else value
+    return -value if match["open"] or match["sign"] == "-" or match["after"] in ("-", "DR", "Dr") else value
 
 
 def decimal_mark(cells: Sequence[str], likely: str = ".") -> tuple[str, bool]:

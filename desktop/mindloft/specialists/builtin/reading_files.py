@@ -38,7 +38,7 @@ from mindloft.specialists.builtin.sheet import as_csv
 from mindloft.specialists.builtin.text_files import is_text
 
 MOST_TEXT_BYTES = 5_000_000
-TABLES = (".csv", ".tsv", ".xlsx")
+TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".ofx", ".qfx")
 _MOST_MATCHES = 100
 _MOST_NAMED = 20
 _READ_S = 120.0

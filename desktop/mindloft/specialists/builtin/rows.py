@@ -1,22 +1,23 @@
 """Exact work on tables that are held as CSV."""
 
-import operator
+import asyncio
 import re
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from decimal import ROUND_HALF_UP, Decimal
 from functools import partial
-from statistics import mean, median
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal, TypeVar
 
 from msgspec import Meta
 
 from mindloft.core.calls import as_json
-from mindloft.core.declaring import Parameters, about
+from mindloft.core.declaring import Parameters, about, declare
 from mindloft.core.errors import ToolError
+from mindloft.core.tools import Result, RunContext, Tool
+from mindloft.memory.tables.engine import Engine
 from mindloft.memory.tables.values import parse_date, parse_number
-from mindloft.memory.words import fold
 from mindloft.specialists.builtin.arithmetic import evaluate, spell
 from mindloft.specialists.builtin.lines import (
+    GROUP,
     Count,
     OnTable,
     Order,
@@ -26,24 +27,10 @@ from mindloft.specialists.builtin.lines import (
     filled_lines,
 )
 from mindloft.specialists.builtin.records import CsvRecords, JsonRecords
+from mindloft.specialists.builtin.row_queries import FIGURES, RowQueries, comparable
 from mindloft.specialists.builtin.sheet import Row, Sheet, as_csv
 
-_COMPARE: dict[str, Callable[[Any, Any], bool]] = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "<": operator.lt,
-    "<=": operator.le,
-}
-_FIGURES: dict[str, Callable[[list[Decimal]], Decimal]] = {
-    "total": lambda numbers: sum(numbers, Decimal(0)),
-    "average": mean,
-    "median": median,
-    "maximum": max,
-    "minimum": min,
-}
-_MOST_PLACES = 4
+P = TypeVar("P", bound=Parameters)
 
 
 class CountRows(Parameters):
@@ -139,13 +126,12 @@ class Round(Parameters):
     places: Annotated[int, Meta(ge=0, le=12)]
 
 
-def _filter_list(given: Filter) -> str:
-    bound = parse_number(given.value)
-    if not list_of_numbers(given.table) or bound is None or given.test == "contains":
+async def _filter_list(queries: RowQueries, given: Filter) -> str:
+    if not list_of_numbers(given.table) or parse_number(given.value) is None or given.test == "contains":
         raise ToolError("A column must be named, unless a list of numbers is compared with a number.")
     lines = all_lines(given.table) if given.whole else filled_lines(given.table)
-    passes = _COMPARE[given.test]
-    return as_text([line for line in lines if not line.strip() or passes(parse_number(line), bound)])
+    kept = set(await queries.passing([(line, given.value) for line in lines], "number", given.test))
+    return as_text([line for position, line in enumerate(lines) if position in kept or not line.strip()])
 
 
 def list_of_numbers(text: str) -> list[Decimal]:
@@ -159,51 +145,52 @@ def _picked(given: OnTable, sheet: Sheet, rows: list[Row]) -> str:
     return sheet.keeping(rows) if given.whole else sheet.excerpt(rows)
 
 
-def _filter(given: Filter) -> str:
+async def _read(text: str, *, for_figures: bool = False) -> Sheet:
+    return await asyncio.to_thread(Sheet.read, text, for_figures=for_figures)
+
+
+async def _filter(queries: RowQueries, given: Filter) -> str:
     if not given.column:
-        return _filter_list(given)
-    sheet = Sheet.read(given.table)
-    return _picked(given, sheet, _passing(given, sheet))
+        return await _filter_list(queries, given)
+    sheet = await _read(given.table)
+    return _picked(given, sheet, [sheet.rows[n] for n in await _passing(queries, given, sheet)])
 
 
-def _passing(given: Filter, sheet: Sheet) -> list[Row]:
+async def _passing(queries: RowQueries, given: Filter, sheet: Sheet) -> list[int]:
     position, value = sheet.find(given.column), given.value.strip()
     kind = sheet.columns[position].type
     if given.test == "contains" or (kind == "date" and given.test == "==" and not parse_date(value)):
-        return [row for row in sheet.rows if fold(value) in _spellings(row, position, kind)]
-    readers: dict[str, Callable[[str], Any]] = {"number": parse_number, "date": parse_date, "text": fold}
-    read = readers[kind if value else "text"]
-
-    def passes(cell: str, other: str) -> bool:
-        """A blank is neither over nor under a figure, but it does differ from one."""
-        pair = read(cell), read(other)
-        return given.test == "!=" if None in pair else _COMPARE[given.test](*pair)
-
+        return await queries.containing([_spellings(row, position, kind) for row in sheet.rows], value)
     if kind != "text" and value in sheet.names:  # One column against another.
-        return [row for row in sheet.rows if passes(row.typed[position], row.typed[sheet.find(value)])]
-    if sheet.rows and (read(value) is None or (kind == "text" and given.test not in ("==", "!="))):
+        other = sheet.find(value)
+        return await queries.passing(
+            [(row.typed[position], row.typed[other]) for row in sheet.rows], kind, given.test
+        )
+    is_ordering_text = kind == "text" and given.test not in ("==", "!=")
+    if sheet.rows and (is_ordering_text or (value and kind != "text" and not comparable(value, kind))):
         raise ToolError(f"The column “{given.column}” holds {kind}, which cannot be {given.test} “{value}”.")
-    return [row for row in sheet.rows if passes(row.typed[position], value)]
+    pairs = [(row.typed[position], value) for row in sheet.rows]
+    return await queries.passing(pairs, kind if value else "text", given.test)
 
 
 def _spellings(row: Row, position: int, kind: str) -> str:
     """A date is also found by its month's name."""
     day = parse_date(row.typed[position]) if kind == "date" else None
-    return fold(f"{row.cells[position]}\n{row.typed[position]}\n{f'{day:%B %Y}' if day else ''}")
+    return f"{row.cells[position]}\n{row.typed[position]}\n{f'{day:%B %Y}' if day else ''}"
 
 
-def _ranked(sheet: Sheet, column: str, *, descending: bool) -> list[Row]:
-    """Rows with no value to rank them by come last."""
+async def _ranked(queries: RowQueries, sheet: Sheet, column: str, *, descending: bool) -> list[Row]:
     position = sheet.find(column)
-    read: Callable[[str], Any] = parse_number if sheet.columns[position].type == "number" else fold
-    ranked = [row for row in sheet.rows if read(row.typed[position]) not in (None, "")]
-    rest = [row for row in sheet.rows if read(row.typed[position]) in (None, "")]
-    return sorted(ranked, key=lambda row: read(row.typed[position]), reverse=descending) + rest
+    cells = [row.typed[position] for row in sheet.rows]
+    return [
+        sheet.rows[n]
+        for n in await queries.ranked(cells, sheet.columns[position].type, descending=descending)
+    ]
 
 
-def _sort(given: Sort) -> str:
-    sheet = Sheet.read(given.table)
-    rows = _ranked(sheet, given.column, descending=given.order == "descending")
+async def _sort(queries: RowQueries, given: Sort) -> str:
+    sheet = await _read(given.table)
+    rows = await _ranked(queries, sheet, given.column, descending=given.order == "descending")
     return sheet.keeping(rows) if _keeps_its_form(given, sheet) else sheet.excerpt(rows)
 
 
@@ -212,11 +199,12 @@ def _keeps_its_form(given: OnTable, sheet: Sheet) -> bool:
     return given.whole or isinstance(sheet.records, CsvRecords)
 
 
-def _extremes(given: Highest, *, highest: bool) -> str:
-    sheet = Sheet.read(given.table)
+async def _extremes(queries: RowQueries, given: Highest, *, highest: bool) -> str:
+    sheet = await _read(given.table)
     if sheet.rows and sheet.columns[sheet.find(given.column)].type == "text":
         raise ToolError(f"The column “{given.column}” holds neither numbers nor dates.")
-    return _picked(given, sheet, _ranked(sheet, given.column, descending=highest)[: given.count])
+    rows = await _ranked(queries, sheet, given.column, descending=highest)
+    return _picked(given, sheet, rows[: given.count])
 
 
 def _columns(given: Columns) -> str:
@@ -251,35 +239,28 @@ def _add_column(given: Formula) -> str:
     return sheet.with_column(given.name, {row.number: cell(row) for row in sheet.rows})
 
 
-def _spelled(figure: str, numbers: list[Decimal]) -> str:
-    if not numbers:
-        raise ToolError(f"There are no numbers to take the {figure} of.")
-    value = _FIGURES[figure](numbers)
-    return f"{round(value, _MOST_PLACES) if figure == 'average' and len(str(value)) > 12 else value:f}"
+async def _figure(queries: RowQueries, given: Figure, *, figure: str) -> str:
+    numbers: list[Decimal | None] = [*list_of_numbers(given.table)]
+    if not numbers and given.table.strip():
+        if not given.column:
+            raise ToolError("That is not a list of numbers, so a column must be named.")
+        sheet = await _read(given.table, for_figures=True)
+        numbers = sheet.numbers(sheet.find(given.column))
+    return (await queries.figures(figure, [("", number) for number in numbers]))[""]
 
 
-def _figure(figure: str, given: Figure) -> str:
-    if (listed := list_of_numbers(given.table)) or not given.table.strip():
-        return _spelled(figure, listed)
-    if not given.column:
-        raise ToolError("That is not a list of numbers, so a column must be named.")
-    sheet = Sheet.read(given.table, for_figures=True)
-    return _spelled(figure, sheet.numbers(sheet.find(given.column), sheet.rows))
-
-
-def _per_group(figure: str, given: TotalPer | CountPer) -> str:
-    sheet = Sheet.read(given.table, for_figures=True)
-    dates = [n for n, each in enumerate(sheet.columns) if each.type == "date"]
+async def _per_group(queries: RowQueries, given: TotalPer | CountPer, *, figure: str = "") -> str:
+    sheet = await _read(given.table, for_figures=True)
+    dates = [n for n, column in enumerate(sheet.columns) if column.type == "date"]
     length = {"month": 7, "year": 4}.get(given.group) if dates and given.group not in sheet.names else None
     position = dates[0] if length else sheet.find(given.group)
-    groups: dict[str, list[Row]] = {}
-    for row in sheet.rows:
-        groups.setdefault(row.typed[position][:length], []).append(row)
+    groups = [row.typed[position][:length] for row in sheet.rows]
     if isinstance(given, CountPer):
-        return as_csv([[given.group, "count"], *([key, str(len(rows))] for key, rows in groups.items())])
+        return as_csv([[given.group, "count"], *await queries.counts(groups)])
     measure = sheet.find(given.column)
-    figures = ([key, _spelled(figure, sheet.numbers(measure, rows))] for key, rows in groups.items())
-    return as_csv([[given.group, sheet.names[measure]], *figures])
+    numbers = list(zip(groups, sheet.numbers(measure), strict=True))
+    figures = await queries.figures(figure, numbers) if numbers else {}
+    return as_csv([[given.group, sheet.names[measure]], *figures.items()])
 
 
 def _to_json(given: ToJson) -> str:
@@ -300,19 +281,28 @@ def _round(given: Round) -> str:
     return f"{number.quantize(Decimal(10) ** -given.places, ROUND_HALF_UP):f}"
 
 
-TOOLS = (
-    computing("count_rows", CountRows, lambda given: len(Sheet.read(given.table).rows)),
-    computing("filter_rows", Filter, _filter),
-    computing("sort_rows", Sort, _sort),
-    computing("highest_rows", Highest, partial(_extremes, highest=True)),
-    computing("lowest_rows", Lowest, partial(_extremes, highest=False)),
-    computing("get_columns", Columns, _columns),
-    computing("add_column", Formula, _add_column),
-    *(computing(figure, Figure, partial(_figure, figure)) for figure in _FIGURES),
-    computing("total_per", TotalPer, partial(_per_group, "total")),
-    computing("average_per", AveragePer, partial(_per_group, "average")),
-    computing("count_per", CountPer, partial(_per_group, "count")),
-    computing("to_json", ToJson, _to_json),
-    computing("to_csv", ToCsv, _to_csv),
-    computing("round_number", Round, _round),
-)
+def tools(engine: Engine) -> list[Tool]:
+    """Those that only rewrite the text need no engine."""
+
+    def querying(name: str, parameters: type[P], query: Callable[[RowQueries, P], Awaitable[str]]) -> Tool:
+        async def run(given: P, context: RunContext) -> Result:
+            return Result(await query(RowQueries(engine), given))
+
+        return declare(name, parameters, run, GROUP, effect="none")
+
+    return [
+        computing("count_rows", CountRows, lambda given: len(Sheet.read(given.table).rows)),
+        querying("filter_rows", Filter, _filter),
+        querying("sort_rows", Sort, _sort),
+        querying("highest_rows", Highest, partial(_extremes, highest=True)),
+        querying("lowest_rows", Lowest, partial(_extremes, highest=False)),
+        computing("get_columns", Columns, _columns),
+        computing("add_column", Formula, _add_column),
+        *(querying(figure, Figure, partial(_figure, figure=figure)) for figure in FIGURES),
+        querying("total_per", TotalPer, partial(_per_group, figure="total")),
+        querying("average_per", AveragePer, partial(_per_group, figure="average")),
+        querying("count_per", CountPer, _per_group),
+        computing("to_json", ToJson, _to_json),
+        computing("to_csv", ToCsv, _to_csv),
+        computing("round_number", Round, _round),
+    ]

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from mindloft.core.errors import ToolError
-from mindloft.memory.tables.grid import Outline, outline, type_columns
+from mindloft.memory.tables.columns import judge_columns, read_row
+from mindloft.memory.tables.grid import Outline, outline
 from mindloft.memory.tables.model import Column
 from mindloft.memory.tables.summaries import is_summary, surely_summaries
 from mindloft.memory.tables.values import parse_number
@@ -52,8 +53,9 @@ class Sheet:
         else:
             aside = set()
         data = {number: cells for number, cells in found.body.items() if number not in aside}
-        columns, typed = type_columns(found.names, list(data.values()), mark)
-        return cls(columns, list(map(Row, data, data.values(), typed)), records, found)
+        readers = judge_columns(found.names, list(data.values()), mark)
+        rows = [Row(number, cells, read_row(readers, cells)) for number, cells in data.items()]
+        return cls([reader.column for reader in readers], rows, records, found)
 
     @property
     def names(self) -> list[str]:
@@ -70,14 +72,13 @@ class Sheet:
             raise ToolError(f"There is no column “{name}”. The columns are: {', '.join(self.names)}.")
         return (same or alike)[0]
 
-    def numbers(self, position: int, rows: Sequence[Row]) -> list[Decimal]:
-        """Blank cells are passed over. Any other that is no number is refused, since the figure would be
-        wrong.
-        """
-        cells = [row.typed[position] for row in rows if row.typed[position]]
-        numbers = [number for cell in cells if (number := parse_number(cell)) is not None]
-        if len(numbers) < len(cells):
-            stray = next(cell for cell in cells if parse_number(cell) is None)
+    def numbers(self, position: int) -> list[Decimal | None]:
+        """None for a blank cell. Any other that is no number is refused, since the figure would be wrong."""
+        cells = [row.typed[position] for row in self.rows]
+        numbers = list(map(parse_number, cells))
+        if stray := next(
+            (cell for cell, number in zip(cells, numbers, strict=True) if cell and number is None), ""
+        ):
             raise ToolError(f"The column “{self.names[position]}” holds “{stray}”, which is not a number.")
         if "mixes" in self.columns[position].caveat:
             raise ToolError(self.columns[position].caveat)

@@ -11,12 +11,13 @@ from PySide6.QtWidgets import QFrame, QWidget
 from mindloft.core.events import Emit
 from mindloft.core.media import is_picture, is_recording
 from mindloft.core.text import plural
-from mindloft.memory.documents.intake import Intake
-from mindloft.memory.documents.shelves import Folder, Shelves
-from mindloft.memory.documents.store import Document, Documents
+from mindloft.memory.documents.shelves import Folder
+from mindloft.memory.documents.store import Document
 from mindloft.memory.indexer import Indexer
+from mindloft.memory.long_term import LongTerm
 from mindloft.memory.readers.jobs import NEEDS_PASSWORD
 from mindloft.memory.scopes import SHARED
+from mindloft.ui.documents.reading import show_reading
 from mindloft.ui.kit import dialogs
 from mindloft.ui.kit.controls import (
     ElidedLabel,
@@ -38,16 +39,19 @@ from mindloft.ui.memory.indexing import IndexingStatus
 _MOST_SHOWN = 60
 _EMPTY = (
     "Nothing here yet. Add or drop PDFs, Word, Excel, PowerPoint, ODT and RTF files, e-books, web pages, "
-    "emails, mailboxes, notes, code or CSVs, and then ask about them in any chat."
+    "emails, mailboxes, notes, code, CSVs or bank statements, and then ask about them in any chat."
 )
 
 
 class DocumentsPage(QWidget):
-    def __init__(self, documents: Documents, shelves: Shelves, intake: Intake, indexer: Indexer) -> None:
+    def __init__(self, long_term: LongTerm, indexer: Indexer) -> None:
         super().__init__()
-        self._documents = documents
-        self._shelves = shelves
-        self._intake = intake
+        self._documents = long_term.documents
+        self._shelves = long_term.shelves
+        self._intake = long_term.intake
+        self._tables = long_term.tables
+        self._runner = long_term.runner
+        self._table_counts: dict[str, int] = {}
         self._activity = Activity()
         self._shown: object = None
         self._filter = line_edit("Filter documents", "Filter by name")
@@ -67,7 +71,7 @@ class DocumentsPage(QWidget):
         FileDrop(self, lambda paths: self._run(self._add(paths)))
         self._refresh = Refresher(self._reload, self._activity.banner.show_error, pause_s=0.5)
         self._filter.textChanged.connect(lambda: self._refresh())
-        watch(self, documents.changed, lambda _: self._refresh() if self.isVisible() else None)
+        watch(self, self._documents.changed, lambda _: self._refresh() if self.isVisible() else None)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
@@ -93,6 +97,7 @@ class DocumentsPage(QWidget):
         if self._shown == (shown := (folders, found[:_MOST_SHOWN], len(found))):
             return
         self._shown = shown
+        self._table_counts = await self._tables.counts()
         self._folders_section.setVisible(bool(folders))
         fill(
             self._folders,
@@ -140,6 +145,10 @@ class DocumentsPage(QWidget):
                     lambda: self._activity.start("Keeping it", partial(self._intake.keep, document, SHARED)),
                 )
             )
+        if count := self._table_counts.get(document.id):
+            buttons.insert(
+                0, button(f"{plural(count, 'table')}…", lambda: self._run(self._correct(document)), "quiet")
+            )
         details = [detail, label(document.omissions, "small", wrap=True)] if document.left_out else [detail]
         return self._card(icon, document.name, details, document.id, *buttons)
 
@@ -157,6 +166,10 @@ class DocumentsPage(QWidget):
                 grow=1,
             ),
         )
+
+    async def _correct(self, document: Document) -> None:
+        if found := await self._tables.of_document(document.id):
+            await show_reading(self, self._tables, self._runner, found)
 
     async def _unlock(self, document: Document) -> None:
         if password := await dialogs.ask_text(

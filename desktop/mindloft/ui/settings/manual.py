@@ -19,6 +19,7 @@ _FIRST = (
     "goals",
     "memory",
     "documents",
+    "tables",
     "tools",
     "senses",
     "chess",

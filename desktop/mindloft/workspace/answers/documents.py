@@ -16,6 +16,7 @@ from mindloft.foundation.options import Task
 from mindloft.memory.documents.pastes import source_of
 from mindloft.memory.documents.search import Excerpt
 from mindloft.memory.documents.store import Passage
+from mindloft.memory.readers.formats import is_sheet
 from mindloft.memory.relevance import LIKELY, SURE
 from mindloft.memory.words import content_words
 from mindloft.workspace.answers.passages import Passages
@@ -229,6 +230,8 @@ def _doubts(situation: Situation, verdict: Verdict, passages: list[Passage]) -> 
     if verdict.stray_figures:
         figures = ", ".join(verdict.stray_figures[:5])
         doubts.append(tr("Check {figures}: not found in the passages that were read.", figures=figures))
+    if any(is_sheet(source.file) for source in verdict.sources):
+        doubts.append(tr("This was read from a few rows, and not computed."))
     read, files = len({passage.document.id for passage in passages}), len(situation.documents)
     if TOTAL.search(situation.asked) and 1 < read < files:
         doubts.append(f"This draws on {read} of your {files} files, and was not computed.")

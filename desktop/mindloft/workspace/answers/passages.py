@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from mindloft.core.events import Step
 from mindloft.core.text import plural
 from mindloft.memory.documents.search import DocumentSearch, Excerpt, Found
-from mindloft.memory.readers.formats import TABULAR
+from mindloft.memory.readers.formats import is_sheet
 from mindloft.memory.relevance import FAINT, LIKELY, PLAUSIBLE, SURE, is_near
 from mindloft.memory.scopes import of_chat
 from mindloft.workspace.answers.rewording import Rewording
@@ -14,16 +14,11 @@ from mindloft.workspace.answers.scope import listed_across_files
 from mindloft.workspace.situation import NO_QUESTION, Situation
 from mindloft.workspace.working_memory.recall import sure_memories
 
-_SHEETS = (*TABULAR, ".xlsx", ".xlsm")
 _MOST_PASSAGES = 6
 _PERHAPS_THEIRS, _LIKELY_THEIRS = 0.25, 0.5
 
 Searched = tuple[list[str], list[Found]]
 """The wordings that were searched for, and what was found."""
-
-
-def is_sheet(name: str) -> bool:
-    return name.lower().endswith(_SHEETS)
 
 
 @dataclass(frozen=True)

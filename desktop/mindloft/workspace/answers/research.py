@@ -12,18 +12,17 @@ from mindloft.core.tools import Result, RunContext
 from mindloft.core.widgets import Source
 from mindloft.memory.documents.search import Excerpt
 from mindloft.memory.documents.store import Document
-from mindloft.memory.relevance import LIKELY, SURE
-from mindloft.memory.tables.choosing import Candidate
-from mindloft.workspace.answers.passages import Passages, is_sheet
+from mindloft.memory.readers.formats import is_sheet
+from mindloft.memory.relevance import SURE
+from mindloft.workspace.answers.figuring import Figuring
+from mindloft.workspace.answers.passages import Passages
 from mindloft.workspace.answers.scope import documents_to_cover
-from mindloft.workspace.answers.tables import TableQuestions, Unmatched
-from mindloft.workspace.answers.totals import Computed
+from mindloft.workspace.answers.totals import Computed, Unmatched
 from mindloft.workspace.calls import Intent
 from mindloft.workspace.situation import Situation
 
 LOOK_UP = "look_up"
 _SEARCH_S = 3600.0
-_TALK = 0.6
 
 
 class LookUp(Parameters):
@@ -51,11 +50,10 @@ class Findings:
 class Research:
     """One turn's. Each question is worked out once."""
 
-    def __init__(self, situation: Situation, tables: TableQuestions, passages: Passages) -> None:
+    def __init__(self, situation: Situation, tables: Figuring, passages: Passages) -> None:
         self.situation = situation
         self._tables = tables
         self._passages = passages
-        self._chosen: dict[str, Candidate | None] = {}
         self._computed: dict[str, Computed | Unmatched | None] = {}
         self._found: Findings | None = None
         self.tool = declare(LOOK_UP, LookUp, self._run, "library", effect="read", timeout_s=_SEARCH_S)
@@ -63,10 +61,14 @@ class Research:
     def intent(self, question: str) -> Intent:
         return Intent(self.tool, Invocation(LOOK_UP, {"question": question}))
 
-    async def accounts_for(self, question: str, *, by_itself: bool) -> bool:
-        """Whether the table engine reads every word. ``by_itself`` also wants it to say which rows."""
-        chosen = await self._choose(question)
-        return bool(chosen and not chosen.plan.unknown and (chosen.plan.matches or not by_itself))
+    async def is_for_tables(self) -> bool:
+        """Whether the message is only a question to the user's tables. A draft is put to no model."""
+        situation = self.situation
+        if situation.reading.has_several and situation.reading.may_act:
+            return False
+        if situation.is_draft or situation.request.route_only:
+            return await self._tables.may_answer(situation, situation.text)
+        return await self._compute(situation.text) is not None
 
     async def computes(self, question: str) -> bool:
         return isinstance(await self._compute(question), Computed)
@@ -83,44 +85,22 @@ class Research:
         passages = [part for part in found.excerpts if not surely or part.relevance > SURE]
         return bool(passages or found.to_cover)
 
-    async def _choose(self, question: str) -> Candidate | None:
-        if question not in self._chosen:
-            chosen = await self._tables.choose(self.situation, question)
-            if chosen and chosen.plan.unknown and self._is_talk(question):
-                chosen = None
-            loose = chosen and not (chosen.plan.anchors or chosen.plan.period or chosen.plan.of_rows)
-            self._chosen[question] = None if loose and await self._is_written_down(question) else chosen
-        return self._chosen[question]
-
-    def _is_talk(self, question: str) -> bool:
-        """Any sentence with "spend" or "total" in it fits a statement in part."""
-        situation = self.situation
-        return (
-            question == situation.text and not situation.attached and situation.reading.share("chat") > _TALK
-        )
-
-    async def _is_written_down(self, question: str) -> bool:
-        """A question about the deposit also reads as a total of deposits, but a lease answers it."""
-        if not self.situation.documents:
-            return False
-        excerpts = await self._passages.find(self.situation, question, without_sheets=True)
-        return any(part.relevance > LIKELY for part in excerpts)
-
     async def _compute(self, question: str) -> Computed | Unmatched | None:
         if question not in self._computed:
-            chosen = await self._choose(question)
-            self._computed[question] = await self._tables.answer(self.situation, question, chosen)
+            self._computed[question] = await self._tables.answer(self.situation, question)
         return self._computed[question]
 
     async def _find(self, question: str, *, asked_for: bool) -> Findings:
         situation = self.situation
         if situation.brings_own_text and not asked_for:
             return Findings(question)
+        outcome = await self._compute(question)
+        if isinstance(outcome, Computed):
+            return Findings(question)
         if whole := await documents_to_cover(situation, question, self._passages.search):
             return Findings(question, to_cover=whole)
-        outcome = await self._compute(question)
-        found = Findings(question, uncomputed=outcome.words if isinstance(outcome, Unmatched) else "")
-        if not situation.documents or isinstance(outcome, Computed):
+        found = Findings(question, uncomputed=outcome.words if outcome else "")
+        if not situation.documents:
             return found
         excerpts = await self._passages.find(
             situation, question, pointed=asked_for, without_sheets=bool(found.uncomputed)

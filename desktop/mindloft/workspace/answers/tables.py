@@ -1,109 +1,158 @@
-"""Questions over a table. Code computes every figure."""
+"""Questions over tables. A model writes the query, the engine computes, and code words the reply."""
 
-import asyncio
-import re
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from msgspec import structs
+from sqlglot import exp
+
 from mindloft.core.errors import ModelUnavailableError
-from mindloft.core.events import Step
+from mindloft.core.events import Notice, Step
+from mindloft.core.language import tr
 from mindloft.core.text import literal, plural
-from mindloft.core.widgets import Source
-from mindloft.foundation.scheduler import Question, Scheduler
-from mindloft.memory.documents.store import Documents
-from mindloft.memory.scopes import of_chat
-from mindloft.memory.tables.apart import calculate
-from mindloft.memory.tables.choosing import Candidate, choose_table
-from mindloft.memory.tables.planner import Match, sounds_like_a_calculation
-from mindloft.memory.tables.store import Tables
-from mindloft.memory.words import sentences, stems
-from mindloft.workspace.answers.totals import Computed, Totals
+from mindloft.core.widgets import Source, TableWidget, Widget
+from mindloft.foundation.scheduler import Scheduler
+from mindloft.memory.long_term import LongTerm
+from mindloft.memory.readers.formats import is_sheet
+from mindloft.memory.tables.compiling import Compiler
+from mindloft.memory.tables.computing import compute
+from mindloft.memory.tables.engine import QueryError
+from mindloft.memory.tables.syntax import TOGETHER, aggregates, as_written, clause, parse
+from mindloft.memory.tables.telling import Telling
+from mindloft.memory.tables.terms import settle_terms
+from mindloft.memory.tables.tidying import for_any_shop, on_other_side, tidied
+from mindloft.memory.tables.views import View, in_one_currency, stacked
+from mindloft.memory.tables.wording import Wording
+from mindloft.memory.words import content_words, sentences, stems
+from mindloft.workspace.answers.table_checks import drop_invented_dates, overlooked
+from mindloft.workspace.answers.table_queries import QueryWriter
+from mindloft.workspace.answers.totals import Computed, Unmatched
 from mindloft.workspace.situation import Situation
 
-_MOST_CATEGORIES = 20
-_LONGEST_QUESTION = 300
+_TRIES = 2
+_SEARCHED_CHARACTERS = 50_000
 
 
 @dataclass(frozen=True)
-class Unmatched:
-    """A question about a table, with words that fit nothing in it."""
-
-    words: str
-
-
-@dataclass(frozen=True)
-class TableQuestions:
-    tables: Tables
-    documents: Documents
+class TableQuestion:
+    long_term: LongTerm
     scheduler: Scheduler
+    situation: Situation
+    question: str
 
-    async def choose(self, situation: Situation, question: str) -> Candidate | None:
-        if len(question) > _LONGEST_QUESTION or not sounds_like_a_calculation(question):
-            return None
-        if not (stored := await self.tables.visible(situation.scopes)):
-            return None
-        return await asyncio.to_thread(
-            choose_table, question, stored, of_chat(situation.chat_id), date.today()
-        )
-
-    async def answer(
-        self, situation: Situation, question: str, chosen: Candidate | None
-    ) -> Computed | Unmatched | None:
-        """A total over many small files comes before a table that fits the question only loosely."""
-        started = time.perf_counter()
-        loose = not chosen or chosen.plan.unknown or not chosen.plan.anchors
-        short = len(question) <= _LONGEST_QUESTION
-        if loose and short and (total := await Totals(self.documents).compute(situation, question)):
-            return total
-        if not chosen:
-            return None
-        if chosen.plan.unknown and not await self._match_category(situation, chosen):
-            return Unmatched(
-                f"I could not match “{literal(' '.join(chosen.plan.unknown))}” to anything in "
-                f"{literal(chosen.origin)}, so I computed nothing. What is it called there?"
-            )
-        computed = await asyncio.to_thread(calculate, chosen)
-        detail = f"{plural(len(computed.rows), 'row')} of {chosen.origin}"
-        situation.turn.emit(Step("computed", detail, time.perf_counter() - started))
-        sources = []
-        for part in chosen.parts:
-            if part.document_id and (pages := await self.documents.pages(part.document_id, part.table.page)):
-                row = next((row for row in computed.rows if row in part.table.rows), part.table.rows[0])
-                sources.append(Source(part.file, part.table.page, _line_of(pages[0], row), part.document_id))
-        return Computed(computed.text, tuple(computed.widgets), tuple(sources))
-
-    async def _match_category(self, situation: Situation, chosen: Candidate) -> bool:
-        """Ask the model which category a word such as "food" means. The answer says which it picked."""
-        plan, table = chosen.plan, chosen.table
-        distinct = {
-            n: sorted({row[n] for row in table.rows} - {""})
-            for n, c in enumerate(table.columns)
-            if c.type == "text"
-        }
-        named = [
-            n
-            for n, cells in distinct.items()
-            if 1 < len(cells) <= _MOST_CATEGORIES
-            and re.search("categ|type|kind|group", table.columns[n].name.lower())
-        ]
-        if not named or len(plan.unknown) > 2:
-            return False
-        options = distinct[named[0]]
-        question = Question(
-            "Under which heading would the spending in the message be filed?", [*options, "Unlisted"]
-        )
+    async def answer(self, views: list[View]) -> Computed | Unmatched | None:
+        """None leaves it to be read from the text, or to be no question about these tables at all."""
+        writer, failure = QueryWriter(self.scheduler, self.situation), ""
         try:
-            choice = await self.scheduler.choose(situation.caller, question, " ".join(plan.unknown))
-        except ModelUnavailableError:
-            return False
-        if choice is None or choice not in options:
-            return False
-        plan.matches.append(Match(named[0], {choice}, [choice]))
+            for _ in range(_TRIES):
+                if not (written := await writer.write(self.question, views[0], failure)):
+                    return None
+                try:
+                    return await self._run(written, views, writer, is_last_try=bool(failure))
+                except QueryError as error:
+                    failure = f"Not this: {written}\n{error} Write a different query."
+        except ModelUnavailableError as error:
+            self.situation.turn.emit(Notice(f"Nothing was computed: {error}"))
+        return None
+
+    async def _run(
+        self, written: str, views: list[View], writer: QueryWriter, *, is_last_try: bool
+    ) -> Computed | Unmatched | None:
+        query, started = parse(written), time.perf_counter()
+        if _is_better_read(query, views[0]):
+            return None
+        drop_invented_dates(query, writer.mentioned(self.question), views)
+        parts = [stacked(views)] if TOGETHER in written and len(views) > 1 else views
+        told = [telling for view in parts for telling in await self._tell(query, view, writer)]
+        found = [telling for telling in told if not telling.outcome.is_empty]
+        if not found and not told[0].finds_none(is_last_try=is_last_try):
+            raise QueryError("It finds no rows.")
+        if not found and all(telling.has_unknown_word for telling in told):
+            return Unmatched(told[0].text())
+        shown = found or told[:1]
+        used = [f"{plural(telling.outcome.used, 'row')} of {telling.view.name}" for telling in shown]
+        self.situation.turn.emit(Step("computed", ", ".join(used), time.perf_counter() - started))
+        return await self._reply(shown, as_written(query), views)
+
+    async def _reply(self, told: list[Telling], query: str, views: list[View]) -> Computed:
+        text = _side_by_side(told)
+        if words := overlooked(self.question, told[0]):
+            doubt = tr("Check this: the calculation makes no use of “{words}”.", words=literal(words))
+            text += f"\n\n{doubt}"
+        tables = tuple(stored.id for view in views for stored in view.tables)
+        widgets = [_remembering(widget, query, tables) for telling in told for widget in telling.widgets()]
+        sources = [
+            source for telling in told if telling.outcome.rows for source in await self._sources(telling)
+        ]
+        return Computed(text, tuple(widgets), tuple(sources))
+
+    async def _tell(self, query: exp.Select, view: View, writer: QueryWriter) -> list[Telling]:
+        """One for each currency. "What did I pay off the card?" asks for money that, to the card, came in."""
+        runner = self.long_term.runner
+        query = tidied(query, view, content_words(self.question))
+        terms = await settle_terms(runner, view, query, writer)
+        parts = [in_one_currency(view, unit) for unit in view.currencies] if _adds_money(query, view) else []
+
+        async def on_each(own: exp.Select) -> list[Telling]:
+            compilers = [Compiler(part, terms, date.today()) for part in parts or [view]]
+            return [
+                Telling(Wording(compiler), await compute(runner, compiler, own)) for compiler in compilers
+            ]
+
+        told = await on_each(query)
+        if not view.is_statement or not all(telling.outcome.is_empty for telling in told):
+            return told
+        other = (told[0].has_unknown_word and for_any_shop(query)) or on_other_side(query)
+        found = [telling for telling in await on_each(other) if not telling.outcome.is_empty] if other else []
+        return found or told
+
+    async def _sources(self, telling: Telling) -> list[Source]:
+        """The page's own line for the first row, whose cells may have been respelled."""
+        wanted = set(stems(" ".join(filter(None, telling.outcome.rows[0]))))
+        sources = []
+        for stored in telling.view.tables:
+            pages = await self.long_term.documents.pages(stored.document_id or "", stored.table.page)
+            if stored.document_id and pages:
+                lines = sentences(pages[0][:_SEARCHED_CHARACTERS])
+                line = max(lines, key=lambda line: len(wanted.intersection(stems(line))), default="")
+                sources.append(Source(stored.file, stored.table.page, line, stored.document_id))
+        return sources
+
+
+def _is_better_read(query: exp.Select, view: View) -> bool:
+    """A cell of a table within prose may be qualified by that prose."""
+    stored = view.tables[0]
+    only_looks_up = query.args.get("from_") and not aggregates(query) and not clause(query, "order")
+    return bool(only_looks_up and stored.document_id and not is_sheet(stored.file) and not view.is_statement)
+
+
+def _adds_money(query: exp.Select, view: View) -> bool:
+    if view.is_statement:
         return True
+    figures = (
+        column for node in query.find_all(exp.AggFunc, exp.Order) for column in node.find_all(exp.Column)
+    )
+    return len(view.currencies) > 1 and any(column.name != "row" for column in figures)
 
 
-def _line_of(page: str, row: list[str]) -> str:
-    """The page's own line for a row, whose cells may have been respelled."""
-    wanted = set(stems(" ".join(row)))
-    return max(sentences(page[:200_000]), key=lambda line: len(wanted.intersection(stems(line))), default="")
+def _side_by_side(told: Sequence[Telling]) -> str:
+    if len(told) == 1:
+        return told[0].text()
+    has_several_files = len({telling.view.name for telling in told}) > 1
+    blocks = []
+    for telling in told:
+        unit = "".join(telling.view.currencies[:1])
+        name = telling.view.name if has_several_files else unit or tr("No currency")
+        blocks.append(f"*{literal(name)}*\n\n{telling.text()}")
+    reason = (
+        tr("Each table was computed by itself. Ask for them together to have them added.")
+        if has_several_files
+        else tr("The amounts are in several currencies, which are kept apart.")
+    )
+    return "\n\n".join([reason, *blocks])
+
+
+def _remembering(widget: Widget, query: str, tables: tuple[str, ...]) -> Widget:
+    return structs.replace(widget, query=query, tables=tables) if isinstance(widget, TableWidget) else widget

@@ -11,8 +11,8 @@ from mindloft.core.text import literal, plural
 from mindloft.core.widgets import Source, TableWidget, Widget
 from mindloft.memory.documents.amounts import find_amount
 from mindloft.memory.documents.store import Document, Documents
+from mindloft.memory.readers.formats import is_sheet
 from mindloft.memory.scopes import of_chat
-from mindloft.memory.tables.planner import GENERIC
 from mindloft.memory.tables.values import format_number
 from mindloft.memory.words import content_words, stems, words
 from mindloft.workspace.situation import Situation
@@ -23,6 +23,14 @@ TOTAL = re.compile(
 _OF_SEVERAL = re.compile(
     r"\b(all|across|these|every|each|altogether|combined|add|sum|in total)\b", re.IGNORECASE
 )
+GENERIC = content_words(
+    "number address amount bank statement account table sheet spreadsheet file csv xlsx pdf data row record "
+    "entry transaction item money value time times overall everything single listed made make go "
+    "went was between group grouped sorted split calculate compute work find get got need want "
+    "only whole shop buy card attached dollar euro pound column there per every document thing "
+    "ever far period across monthly yearly than more appear anything else total"
+)
+"""Stop words of questions about figures: none tells one file from another."""
 _TOTAL_WORDS = content_words(
     "total sum add added altogether combined together spend spent pay paid cost owe due come folder "
     "billed charged grand"
@@ -43,6 +51,13 @@ class Computed:
     sources: tuple[Source, ...]
 
 
+@dataclass(frozen=True)
+class Unmatched:
+    """A question about a table that got no figure, with the reason."""
+
+    words: str
+
+
 def files_meant(question: str, small: list[Small]) -> list[Small]:
     """Those with every telling word. "The total on the Acme invoice" is about one file, and gets none."""
     counted = re.sub(r"\b(all|the|these|my) \d{1,3} (?=\w+s\b)", r"\1 ", question, flags=re.IGNORECASE)
@@ -57,6 +72,10 @@ def files_meant(question: str, small: list[Small]) -> list[Small]:
     return [each for each, own in zip(small, known, strict=True) if subject <= own]
 
 
+def names_paperwork(question: str) -> bool:
+    return bool(content_words(question) & _PAPERWORK)
+
+
 @dataclass(frozen=True)
 class Totals:
     documents: Documents
@@ -66,7 +85,8 @@ class Totals:
             return None
         started, emit = time.perf_counter(), situation.turn.emit
         scopes = [of_chat(situation.chat_id)] if situation.attached else situation.scopes
-        matching = files_meant(question, await self.documents.short_texts(scopes, _SMALL_FILE_CHARACTERS))
+        small = await self.documents.short_texts(scopes, _SMALL_FILE_CHARACTERS)
+        matching = files_meant(question, [entry for entry in small if not is_sheet(entry[0].name)])
         amounts = [(document, find_amount(pages)) for document, pages in matching]
         found = [(document, amount) for document, amount in amounts if amount]
         if len(found) < 2:

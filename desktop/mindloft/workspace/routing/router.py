@@ -88,7 +88,7 @@ class Router:
             return "tool"
         if label in ("code", "remember"):
             return label
-        if await reporter.research.accounts_for(situation.text, by_itself=False):
+        if await reporter.research.is_for_tables():
             return "documents"
         if not await self._is_plain(situation, reporter):
             return route_of(label)
@@ -117,7 +117,7 @@ class Router:
         lead = self.pool.abilities.of(model)
         if called_for := await self.offers.called_for(situation):
             return await self._model_policy(situation, reporter, lead, called_for)
-        if await reporter.research.accounts_for(situation.text, by_itself=situation.is_follow_up):
+        if await reporter.research.is_for_tables():
             return Plain(reporter)
         if reading.share("code") > (_SURE if situation.is_follow_up else _LIKELIER):
             return Coding(situation, self.speaker, await self.offers.toolbox.get(RUN_PYTHON))
