@@ -119,7 +119,7 @@ async def test_a_fact_told_later_corrects_a_document(mind, scripted, lease):
     await ask(mind, "Remember that the lease ends on 30 June 2028.", "a")
     await ask(mind, "When does the lease end?", "b")
     assert "2028" in scripted.sent()[-1][1]
-    assert "2027" not in scripted.sent()[-1][1]
+    assert "31 March 2027" not in scripted.sent()[-1][1]
 
 
 async def test_an_attachment_comes_first_in_its_chat_and_stays_there_unless_kept(

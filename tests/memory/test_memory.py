@@ -228,7 +228,7 @@ async def test_the_onnx_embedder_agrees_with_sentence_transformers_and_can_be_sw
     assert len(list(folders.index.iterdir())) == 1
 
 
-async def test_records_are_typed_and_queried_exactly(mind, folders):
+async def test_records_are_typed_and_queried_exactly(mind, scripted, folders):
     await run(mind, "records create", name="Expenses", fields="Item, Day: date, Amount: number")
     for item, day, amount in (
         ("Taxi", "2026-03-01", "€12.50"),
@@ -240,6 +240,7 @@ async def test_records_are_typed_and_queried_exactly(mind, folders):
         )
     with pytest.raises(AssertionError, match="not clearly one"):
         await run(mind, "records add", name="Expenses", cells=["Day=01/02/2026"])
+    scripted.script = ["SELECT SUM(spent) FROM t WHERE category = 'taxis' AND date = 'March'"]
     assert (
         "€19.75"
         in (await run(mind, "ask", text="How much did I spend on taxis in March?", incognito=True))["answer"]

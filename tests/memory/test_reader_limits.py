@@ -108,15 +108,16 @@ def test_a_long_word_file_with_no_page_breaks_is_read_in_linear_time():
 
 def test_a_reader_that_takes_too_much_memory_ends_and_says_why():
     setup = """
-        import io, threading
+        import io, time
         from mindloft.core.workers.child import Channel
         from mindloft.memory.readers import jobs, worker
         jobs.MOST_MEMORY_BYTES = 1_000_000
+        worker._read_file = lambda *_: time.sleep(60)
     """
     work = """
         said, leave = io.BytesIO(), os._exit
         os._exit = lambda status: leave(0 if b"more than 1 MB of memory" in said.getvalue() else 2)
-        worker._watch_memory(Channel(said), threading.Event())
+        worker._handle(jobs.Read("slow.txt"), Channel(said))
     """
     run_capped(setup, work, 5)
 

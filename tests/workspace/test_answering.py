@@ -34,7 +34,7 @@ async def check(mind, question, answer):
 
 async def test_a_follow_up_is_searched_for_as_the_model_makes_it_stand_alone(mind, engine, leases):
     engine.says("The monthly rent is $1,450.", "What is the rent at Harbour Street?", "It is $1,795 a month.")
-    await ask(mind, "What is the monthly rent for 12 Elm Road?")
+    assert (await ask(mind, "What does my Elm Road lease say the rent is?")).reply.sources
     reply = (await ask(mind, "and at the harbour one?")).reply
     assert [(source.file, source.quote) for source in reply.sources] == [
         ("harbour.txt", "The monthly rent is $1,795.")

@@ -96,6 +96,7 @@ async def test_the_history_holds_calls_and_none_of_our_sentences(mind, scripted)
     [("You spent $412.50 in November.", NOT_COMPUTED), ("I don't have access to your bank data.", NOT_FOUND)],
 )
 async def test_a_follow_up_gets_no_invented_total(mind, scripted, statement, prose, instead):
+    scripted.script = ["SELECT SUM(spent) FROM t WHERE date = 'October'", "NONE"]
     assert "74.20" in (await ask(mind, "how much on groceries in october")).reply.text
     scripted.default = lambda _: prose
     assert (await ask(mind, "and in November?")).reply.text.endswith(instead)
