@@ -151,8 +151,10 @@ class Telling:
             return ""
         values = [Decimal(row[1] or 0) for row in result]
         total = self.wording.value(figures[0], f"{sum(values):f}")
-        if len(values) != 2 or values[0] == values[1] or query.meta.get("groups_are_aside"):
+        if len(values) != 2 or values[0] == values[1]:
             return f"{tr('Together')}: **{total}**."
+        if query.meta.get("groups_are_aside"):
+            total = f"**{total}**"
         higher = literal(_capital(self.wording.value(key, result[values.index(max(values))][0])))
         gap = self.wording.value(figures[0], f"{abs(values[0] - values[1]):f}")
         comparison = tr("{name} is higher by {amount}.", name=higher, amount=gap)

@@ -70,7 +70,10 @@ class TableChoice:
         earlier = [stored for stored in self._stored if widget and stored.id in widget.tables]
         attached = [stored for stored in self._stored if stored.scope == of_chat(situation.chat_id)]
         statements = _statements(attached) or _statements(self._stored)
-        named = [stored for stored in _listings(attached or self._stored) if self._asked & _heading(stored)]
+        listings = _listings(attached or self._stored)
+        named = [stored for stored in listings if self._asked & _heading(stored)]
+        if is_about_money and not statements:  # "Total for travel?" names only a cell.
+            named = named or listings
         best = await self._best([stored for stored in named if _is_bare(stored) and stored not in earlier])
         if best and self._fit(best) >= (1 if earlier or (is_about_money and statements) else _GOOD_FIT):
             return [] if await self._is_written_down() else await self._with_its_kin(best)

@@ -31,7 +31,7 @@ from mindloft.workspace.answers.table_queries import QueryWriter
 from mindloft.workspace.answers.totals import Computed, Unmatched
 from mindloft.workspace.situation import Situation
 
-_TRIES = 2
+_TRIES, _LIKELY = 2, 0.75
 _SEARCHED_CHARACTERS = 50_000
 
 
@@ -70,7 +70,8 @@ class TableQuestion:
         if not found and not told[0].finds_none(is_last_try=is_last_try):
             raise QueryError("It finds no rows.")
         if not found and all(telling.has_unknown_word for telling in told):
-            return Unmatched(told[0].text())
+            is_about_the_world = self.situation.reading.share("chat", "web") > _LIKELY
+            return None if is_about_the_world and not self.situation.attached else Unmatched(told[0].text())
         shown = found or told[:1]
         used = [f"{plural(telling.outcome.used, 'row')} of {telling.view.name}" for telling in shown]
         self.situation.turn.emit(Step("computed", ", ".join(used), time.perf_counter() - started))
