@@ -69,6 +69,9 @@ async def test_a_sheet_of_income_is_no_spending(tables):
         {"Expenses": expenses, "Income": [head, ["2026-04-01", "Pay", 2500], ["2026-04-09", "Gift", 200]]}
     )
     assert figures(await tables.text("How much did I spend in total?", TOTAL)) == ["1,180.00"]
+    spending, _ = await tables.mind.long_term.tables.visible([SHARED])
+    await tables.mind.long_term.tables.correct(spending, spending.roles, alike=False)
+    assert figures(await tables.text("How much did I spend in total?", TOTAL)) == ["1,180.00"]
 
 
 async def test_a_card_s_payment_is_not_set_against_its_charges_and_a_refund_is_named(tables):

@@ -52,6 +52,11 @@ def shape_of(table: Table) -> str:
     return hashlib.sha256(msgspec.json.encode(columns)).hexdigest()
 
 
+def _named_shape(table: Table) -> str:
+    """A workbook's sheets for expenses and for income can have the same columns, and opposite readings."""
+    return shape_of(table) + hashlib.sha256(_json(table.name).encode()).hexdigest()
+
+
 def insert_table(
     db: sqlite3.Connection, table: Table, document_id: str | None, scope: str, filed: Filed | None = None
 ) -> None:
@@ -121,11 +126,12 @@ class Tables(Repository):
     @transaction
     def correct(self, db: sqlite3.Connection, stored: StoredTable, roles: Roles, *, alike: bool) -> None:
         """``alike`` makes it hold for all tables with these columns."""
+        key = stored.shape if alike else _named_shape(stored.table)
         db.execute(
-            "DELETE FROM table_corrections WHERE shape = ? AND (document_id = ? OR ?)",
-            (stored.shape, stored.document_id, alike),
+            "DELETE FROM table_corrections WHERE instr(shape, ?) = 1 AND (document_id = ? OR ?)",
+            (key, stored.document_id, alike),
         )
-        row = (stored.shape, None if alike else stored.document_id, _json(roles))
+        row = (key, None if alike else stored.document_id, _json(roles))
         db.execute("INSERT INTO table_corrections VALUES (?, ?, ?)", row)
 
     @transaction
@@ -191,8 +197,8 @@ def _select(db: sqlite3.Connection, condition: str, *parameters: str) -> list[St
     for key, body, noted, scope, document_id, file in rows:
         table = msgspec.json.decode(body, type=Table)
         filed = msgspec.json.decode(noted, type=Filed | None) or Filed("", len(table.rows), find_roles(table))
-        shape = shape_of(table)
-        corrected = corrections.get((shape, document_id)) or corrections.get((shape, None))
+        own = corrections.get((_named_shape(table), document_id))
+        corrected = own or corrections.get((shape_of(table), None))
         roles = filed.roles
         if corrected:
             roles = msgspec.structs.replace(corrected, newest_first=roles.newest_first)
