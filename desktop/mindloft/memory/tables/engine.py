@@ -29,10 +29,6 @@ class Engine:
     def __init__(self) -> None:
         self._worker = Worker("mindloft.memory.tables.worker", "The table engine", rests=True)
 
-    @property
-    def pid(self) -> int | None:
-        return self._worker.pid
-
     async def select(self, sources: dict[str, str | Table], queries: Sequence[str]) -> list[Rows]:
         """Each query is one SELECT. Values come back as text, so that decimals stay exact."""
         try:

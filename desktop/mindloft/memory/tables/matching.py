@@ -70,13 +70,13 @@ class Spelling:
         )
 
     def is_in(self, cell: str) -> bool:
-        text = f" {' '.join(normal_words(cell))} "
+        text = _normal(cell)
         return bool(
             re.search(self.whole, text) or (self.parts and all(re.search(part, text) for part in self.parts))
         )
 
     def is_partly_in(self, cell: str) -> bool:
-        text = f" {' '.join(normal_words(cell))} "
+        text = _normal(cell)
         return any(re.search(part, text) for part in self.parts)
 
     def condition(self, expression: str) -> str:
@@ -84,6 +84,10 @@ class Spelling:
             f"regexp_matches({normal(expression)}, {quoted(own)})" for own in (self.whole, *self.parts)
         )
         return f"({whole} OR ({' AND '.join(parts) or 'false'}))"
+
+
+def _normal(cell: str) -> str:
+    return f" {' '.join(normal_words(cell))} "
 
 
 def _spellings(word: str, known: Collection[str]) -> list[str]:

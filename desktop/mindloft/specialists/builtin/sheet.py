@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from mindloft.core.errors import ToolError
+from mindloft.memory.readers.plain import likely_mark
 from mindloft.memory.tables.columns import judge_columns, read_row
 from mindloft.memory.tables.grid import Outline, outline
 from mindloft.memory.tables.model import Column
@@ -45,7 +46,7 @@ class Sheet:
             found = outline(records.grid, has_header=True)
         if not found.names:
             raise ToolError("That is not a table with a row of column names.")
-        mark = "," if isinstance(records, CsvRecords) and records.separator == ";" else "."
+        mark = likely_mark(records.separator) if isinstance(records, CsvRecords) else "."
         if for_figures:
             aside = {number for number, cells in found.body.items() if is_summary(cells)}
         elif isinstance(records, CsvRecords):
