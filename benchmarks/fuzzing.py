@@ -41,7 +41,7 @@ from mindloft.memory.readers.jobs import UnreadableError
 from mindloft.specialists.added.openapi_files import load_document
 from mindloft.store.archive import restore
 from mindloft.store.opening import open_database
-from mindloft.ui.markdown.blocks import settled_length, split_blocks
+from mindloft.ui.markdown.rendering import Painters, render, settled_length
 
 MOST_SECONDS, MOST_BYTES = 3.0, 500_000_000
 BATCH, QUICK_BATCHES, FULL_BATCHES = 100, 3, 60
@@ -148,7 +148,7 @@ def read_games(data: bytes) -> None:
 
 def read_reply(data: bytes) -> None:
     text = data.decode(errors="replace")
-    split_blocks(text)
+    render(text, Painters())
     settled_length(text)
     page = MarkdownIt().enable("table").render(inert(text))
     assert "<img" not in page

@@ -15,6 +15,8 @@ _TEST_PROGRAMS = {
     "paplay": "pulseaudio-utils",
     "dbus-daemon": "dbus",
     "gnome-keyring-daemon": "gnome-keyring",
+    "Xvfb": "xvfb",
+    "xdotool": "xdotool",
 }
 _LINTERS = (("ruff", "check"), ("ruff", "format", "--check"), ("mypy",), ("lint-imports",))
 _ON_EVERY_CORE = ("--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal")

@@ -52,6 +52,7 @@ if TYPE_CHECKING:
     from mindloft.memory.long_term import LongTerm
     from mindloft.specialists.workshop import Workshop
     from mindloft.store.holders import Eraser
+    from mindloft.studio.projects import ProjectContents
     from mindloft.studio.studio import Studio
     from mindloft.teams.director import Director
     from mindloft.upkeep.readiness import Readiness
@@ -257,6 +258,12 @@ class Mind:
         return Studio(self.agents, self.workshop.permissions, self.long_term, self.erasure, self.stream)
 
     @cached_property
+    def project_contents(self) -> "ProjectContents":
+        from mindloft.studio.projects import ProjectContents
+
+        return ProjectContents(self.workspace.projects, self.long_term, self.erasure)
+
+    @cached_property
     def readiness(self) -> "Readiness":
         from mindloft.teams.world.supplies import components
         from mindloft.upkeep.readiness import Readiness
@@ -329,6 +336,7 @@ class Mind:
         finally:
             await workspace.prefetcher.stop()
             await workspace.stream.stop(None)
+            await workspace.drafts.flush()
             for chat in await workspace.chats.all():
                 await self.idle.drop(chat.id)
             await database.close()
@@ -352,6 +360,7 @@ class Mind:
         ``sparing`` is the chat whose own turn is doing the forgetting.
         """
         await self.workspace.prefetcher.stop()
+        await self.workspace.drafts.flush()
         others = [turn for turn in self.stream.turns if turn.reply.chat_id != sparing]
         for turn in others:
             turn.stop()
@@ -380,7 +389,7 @@ class Mind:
         agent = await self.agents.find(chat.agent_id)
         for question, reply in pairwise(shown.message for shown in await self.messages.branch(chat.leaf_id)):
             if question.role == "user" and reply.text:
-                await self.proposer.keep_episode(question, reply, agent)
+                await self.proposer.keep_episode(question, reply, agent, chat.project_id)
 
     async def come_to_rest(self) -> None:
         """Stop and save every turn, and end all background work."""
@@ -450,6 +459,7 @@ async def open_mind(
         await mind.workshop.changes.recover()
         try:
             await mind.erasure.finish()
+            await mind.long_term.shelves.lend(())  # A crash may have cut an agent's trial short.
             await move_stored_keys(database, mind.secrets, mind.erasure)
             with guarded(mind.settings, mind.connections):
                 try:

@@ -6,7 +6,7 @@ import threading
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl, unquote
+from urllib.parse import parse_qs, parse_qsl, unquote, urlsplit
 
 from mindloft.foundation import probing
 
@@ -61,7 +61,10 @@ class FakeHub:
     def handle(self, exchange):
         path = unquote(exchange.path).partition("?")[0].strip("/")
         repo = "/".join(path.removeprefix("api/models/").split("/")[:2])
-        if repo not in self.repos:
+        if path == "api/models":
+            words = parse_qs(urlsplit(exchange.path).query)["search"][0].lower()
+            exchange.send_json([{"id": name, "downloads": 7} for name in self.repos if words in name.lower()])
+        elif repo not in self.repos:
             exchange.send_json({"error": "no"}, 403)
         elif path.startswith("api/"):
             exchange.send_json([self._describe(name, data) for name, data in self.repos[repo].items()])

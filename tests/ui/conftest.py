@@ -4,16 +4,19 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import (
     QAbstractButton,
+    QApplication,
     QComboBox,
     QLabel,
     QMenu,
     QPlainTextEdit,
     QTextEdit,
+    QToolButton,
     QWidget,
 )
 
 from mindloft.ui.assembly import open_window
 from mindloft.ui.kit.loop import EventLoop
+from mindloft.ui.places import PAGES
 from tests.support.helpers import until
 
 
@@ -60,6 +63,14 @@ class Person:
         button = await self.find(name, QAbstractButton, index)
         self._qtbot.mouseClick(button, Qt.MouseButton.LeftButton, pos=QPoint(10, button.height() // 2))
 
+    async def go(self, page):
+        """Open a page by its place on the rail, and then its tab."""
+        place, _ = PAGES[page]
+        rail = [button for button in self.window.findChildren(QToolButton) if name_of(button) == place.name]
+        self._qtbot.mouseClick(rail[0], Qt.MouseButton.LeftButton)
+        if len(place.pages) > 1:
+            await self.click(page, index=0)
+
     async def type(self, name, text, enter=True):
         edit = await self.find(name)
         edit.selectAll()
@@ -71,6 +82,31 @@ class Person:
         self.window.activateWindow()
         await until(self.window.isActiveWindow, 20)
         self._qtbot.keySequence(self.window, keys)
+
+    async def key(self, *keys):
+        """Press keys wherever the focus is."""
+        for name in keys:
+            self._qtbot.keySequence(await until(self.focused, 20), name)
+            await asyncio.sleep(0.02)
+
+    async def write(self, text):
+        for letter in text:
+            self._qtbot.keyClicks(await until(self.focused, 20), letter)
+
+    def focused(self):
+        """With no window manager, nothing else gives the keyboard to a dialog, or back."""
+        active = QApplication.activeModalWidget() or self.window
+        if not active.isActiveWindow():
+            active.activateWindow()
+        return QApplication.activePopupWidget() or (active.isActiveWindow() and active.focusWidget())
+
+    async def tab_to(self, name, most=25):
+        await self.find(name)
+        for presses in range(most + 1):
+            if name_of(await until(self.focused, 20)) == name:
+                return presses
+            await self.key("Tab")
+        return pytest.fail(f"{name} is more than {most} Tabs away")
 
     async def pick(self, text):
         """Choose from the open menu."""

@@ -26,16 +26,21 @@ async def test_an_agent_built_only_through_forms_has_its_persona_trigger_and_too
     await person.click("Save")
     await person.sees("Say in a sentence who it is")
     await person.type("Name", "Chef", enter=False)
-    await write(person, "Persona", "You are a gruff ship's cook.")
+    await write(person, "Instructions", "You are a gruff ship's cook.")
+    await person.click("Style")
     await write(person, "What it cares about", "Waste nothing.")
+    await person.click("Tools")
     await person.click("Sums, units and dates")
-    await person.click("Without asking")
-    await person.click("Always allow run_python")
+    await person.click("Asks you first")
+    await person.click("Always allow: Run Python code")
+    await person.sees("1 tool may act without asking")
 
+    await person.click("Triggers")
     await person.click("Add a trigger")
     await person.click("Save trigger")
     await person.sees("Give at least one phrase")
     await write(person, "Phrases", "what's for dinner")
+    await person.choose("Do this", "Show these exact words")
     await write(person, "Words", "Beans. Again.")
     await person.click("Save trigger")
     await person.sees("When I say “what's for dinner”")
@@ -59,6 +64,7 @@ async def test_an_agent_built_only_through_forms_has_its_persona_trigger_and_too
 
 async def test_an_earlier_version_is_restored(person, mind):
     await person.click("Agents")
+    await person.click("Style")
     await person.type("Tone", "icy", enter=False)
     await save(person)
     await person.click("Agent actions")
@@ -69,48 +75,60 @@ async def test_an_earlier_version_is_restored(person, mind):
     assert (await mind.agents.find()).tone == ""
 
 
-async def test_unsaved_changes_are_not_lost_without_asking(person):
+async def test_leaving_a_form_offers_to_save_it(person, mind):
     await person.click("Agents")
+    await person.click("Style")
     await person.type("Tone", "icy", enter=False)
     await person.click("New agent")
-    await person.click("Cancel")
+    await person.click("Keep editing")
     assert (await person.find("Tone", QLineEdit)).text() == "icy"
+    await person.go("Chat")
+    await person.click("Save them")
+    await until(lambda: person.all("Save") and not person.all("Save")[0].isEnabled())
+    assert (await mind.agents.find()).tone == "icy"
+    await person.type("Tone", "warm", enter=False)
+    await person.click("New agent")
+    await person.sees("Save your changes to Ada?")
+    await person.click("Discard")
+    await person.sees("Describe your agent")
+    assert (await mind.agents.find()).tone == "icy"
 
 
 async def test_a_schedule_settles_its_permissions_and_offers_login(person, mind, granted, monkeypatch):
     monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
     await person.click("Agents")
+    await person.click("Triggers")
     await person.click("Add a trigger")
     await person.choose("When this happens", "A time comes")
     await person.type("Time", "every blue moon", enter=False)
     await person.sees("I cannot read")
     await person.type("Time", "every day at 7:30", enter=False)
     await person.choose("Do this", "Use a tool")
-    await person.choose("Tool", "append_file")
+    await person.choose("Tool", "Add to the end of a file")
     await person.type("path", "log.txt", enter=False)
     await write(person, "content", "ran")
-    await person.click("Use append_file")
+    await person.click("Add to the end of a file")
     await person.click("Start Mindloft at login, so that this is not missed")
     await person.type("Trigger name", "Log", enter=False)
     await person.click("Save trigger")
     await person.sees("Every day at 07:30")
     await save(person)
     assert login.starts_at_login()
-    await person.click("Inbox")
+    await person.go("Today")
     await person.click("Run Log now")
     await person.sees("I added to log.txt.")
     assert (granted / "log.txt").read_text() == "ran\n"
 
 
-async def test_the_inbox_holds_approvals_and_reminders(person, mind, granted):
+async def test_today_holds_approvals_and_reminders(person, mind, granted):
     await person.send("Remind me in 1 second to stretch")
     trigger = Trigger(
         "Note", Schedule("2020-01-01T09:00"), Use("write_file", {"path": "a.txt", "content": "x"})
     )
     await mind.agents.save(replace(await mind.agents.find(), triggers=(trigger,)))
-    await person.sees("Inbox (3)")
-    await person.click("Inbox")
-    await person.click("Once")
+    await person.sees("Today (3)")
+    await person.go("Today")
+    await person.click("Allow once")
     await person.sees("I wrote a.txt.")
     await person.click("Snooze Stretch")
     await person.pick("1 hour")
@@ -134,6 +152,7 @@ async def test_a_goal_is_approved_stepped_and_changed_in_the_monitor(person, scr
         'a = read_file("a.txt")\nwrite_file("b.txt", sort_lines(a))',
         'copy_file("b.txt", "c.txt")',
     ]
+    await person.click("Inspector")
     await person.click("Goal")
     await person.send("Sort a.txt into b.txt")
     await person.sees("The plan waits for your approval.")
@@ -143,9 +162,9 @@ async def test_a_goal_is_approved_stepped_and_changed_in_the_monitor(person, scr
     await person.type("Add a task", "Copy b.txt to c.txt")
     await person.sees("You added it.")
     await person.click("Run")
-    for tool in ("write_file", "copy_file"):
-        await person.sees(f"Allow {tool}?")
-        await person.click("Once")
+    for tool in ("Write a file", "Copy files"):
+        await person.sees(f"Allow “{tool}”?")
+        await person.click("Allow once")
     await person.sees("The goal is done.")
     assert (granted / "c.txt").read_text() == "a\nb\n"
 
@@ -153,6 +172,8 @@ async def test_a_goal_is_approved_stepped_and_changed_in_the_monitor(person, scr
 async def test_a_past_thought_is_edited_and_run_again(person, scripted):
     scripted.script = ["Hello.", "Ahoy."]
     await person.send("Hi")
+    await person.click("How this reply was made")
+    await person.click("Tokens, scores and the Thought")
     await person.click("Edit and run again…")
     await write(person, "Agent profile", "You are a pirate.")
     await person.click("Run again")

@@ -13,6 +13,7 @@ from mindloft.foundation.options import REPLY_OPTIONS
 from mindloft.store.ownership import Ownership
 from mindloft.ui.assembly import open_window
 from mindloft.ui.kit.theme import VALUES, theme
+from mindloft.ui.places import PAGES
 from tests.chats.test_transfer import conversation, load, node
 from tests.support.helpers import ask, cli, cli_json, until
 from tests.support.servers import BREAK, HOLD
@@ -34,18 +35,22 @@ async def choose_file(person, path):
 
 async def test_a_conversation_with_the_real_model_and_its_thought(real, person):
     await person.sees("SmolLM2 135M, on this computer")
-    await person.click("Settings")
+    await person.go("General")
     await person.choose("Creativity", "None")
-    await person.choose("Reply length", "256")
+    await person.choose("Reply length", "About 200")
     await person.click("Chat")
     await person.send("What is the capital of France?")
     assert "Paris" in person.replies()[0]
     await person.send("And the capital of Italy?")
+    await person.click("Inspector")
     await person.sees("answered from this chat")
+    await person.sees("The model wrote")
+    assert "tokens" not in person.text()
+    await person.click("Tokens, scores and the Thought")
     for expected in ("Agent profile", "Earlier turns", "were cached", "s to first word"):
         await person.sees(expected)
 
-    await person.click("Show this reply's Thought", index=0)
+    await person.click("How this reply was made", index=0)
     await person.sees("answered from the model's own knowledge")
     await person.click("Exact prompt")
     await person.click("Raw output")
@@ -57,6 +62,7 @@ async def test_a_conversation_with_the_real_model_and_its_thought(real, person):
 
 async def test_a_reply_streams_and_stop_keeps_what_came(scripted, person):
     scripted.script = [["Once upon ", "a **time**", HOLD]]
+    await person.click("Inspector")
     await person.type("Message", "Write a short story about a dragon")
     await person.sees("Once upon a time")
     await person.sees("Ada is writing")
@@ -79,7 +85,7 @@ async def test_markup_in_a_message_or_a_reply_stays_text(scripted, person):
 async def test_code_is_highlighted_and_can_be_copied(scripted, person):
     scripted.script = ["Here:\n\n```python\ndef f():\n    return '<b>'\n```"]
     await person.send("Write a Python function")
-    code = await person.find("Code")
+    code = await person.find("Reply")
     await until(lambda: theme().colours["code_keyword"] in code.toHtml())
     await person.click("Copy code")
     assert QGuiApplication.clipboard().text() == "def f():\n    return '<b>'"
@@ -170,8 +176,14 @@ async def test_a_long_chat_is_shown_a_page_at_a_time(person, mind, tmp_path):
     await person.type("Command", "long")
     await person.sees("Item399x")
     assert "Item360x" not in person.text()
-    await person.click("Show earlier messages")
-    await person.sees("Item360x")
+    bar = (await person.find("Conversation")).verticalScrollBar()
+    for first in range(355, 200, -15):
+        bar.triggerAction(bar.SliderAction.SliderToMinimum)
+        await person.sees(f"Item{first}x")
+        await until(bar.value)
+    assert len(person.replies()) <= 60
+    await person.click("Jump to latest")
+    await until(lambda: "Item399x" in person.text() and "Item360x" not in person.text())
     await person.type("Search chats", "Item7x", enter=False)
     await titles(person, ["Long"])
     await person.type("Search chats", "Item7x")
@@ -207,7 +219,7 @@ async def test_a_forwarded_command_shows_up_and_a_second_launch_raises_the_windo
 ):
     ownership = Ownership(folders.home)
     assert ownership.claim(print) is None
-    async with ownership.serving(partial(serve_guest, mind, person.window.come_forward)):
+    async with ownership.serving(partial(serve_guest, mind, person.window.answer_call)):
         await person.send("From the window")
         await asyncio.to_thread(cli_json, "ask", "From the shell", "--chat", "From the window")
         await person.sees("From the shell")
@@ -224,7 +236,7 @@ async def test_the_theme_size_and_open_chat_are_restored(scripted, mind, qtbot):
         person = Person(window, qtbot)
         await person.send("Remember where I was")
         await person.click("Inspector")
-        await person.click("Settings")
+        await person.go("General")
         await person.choose("Theme", "Dark")
         await until(lambda: theme().colours is VALUES["dark"])
         window.resize(1024, 700)
@@ -233,14 +245,14 @@ async def test_the_theme_size_and_open_chat_are_restored(scripted, mind, qtbot):
         person = Person(window, qtbot)
         await person.sees("Remember where I was")
         assert (theme().colours, window.height()) == (VALUES["dark"], 700)
-        assert not person.all("Inspector panel")
+        assert person.all("Inspector panel")
 
 
 @pytest.mark.slow
 async def test_every_control_has_a_name_and_every_page_fits_the_smallest_window(scripted, person):
     await person.send("Hello")
     person.window.resize(1024, 640)
-    for name in person.window.entries:
+    for name in PAGES:
         page = person.window.open_page(name)
         await asyncio.sleep(0.05)
         assert page.minimumSizeHint().width() <= page.width() <= 1024

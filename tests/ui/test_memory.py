@@ -1,4 +1,5 @@
 import pytest
+from PIL import Image
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QListWidget, QTableView
@@ -32,9 +33,11 @@ async def test_a_proposal_is_accepted_recalled_with_its_score_and_forgotten(
     await person.press("Ctrl+N")
     await until(lambda: not person.replies())
     await person.send("Where do I live?")
-    await person.sees("answered from memory")
+    await person.click("How this reply was made")
+    await person.sees("answered from 1 memory")
+    await person.click("Tokens, scores and the Thought")
     await person.sees("recency 1.00")
-    await person.click("Memory")
+    await person.go("Memory")
     await person.click("Forget: I moved to Zanzibar")
     await person.click("Also erase the 1 message that still holds it")
     await person.click("Forget")
@@ -77,7 +80,7 @@ async def test_forgetting_in_a_chat_offers_what_else_holds_it(person, mind):
 
 
 async def test_the_memory_page_adds_searches_edits_pins_and_exports(person, mind, tmp_path):
-    await person.click("Memory")
+    await person.go("Memory")
     for text in ("My dog is called Biscuit", "The boiler was serviced in May"):
         await person.type("New memory", text)
         await person.find(f"Edit: {text}")
@@ -88,12 +91,14 @@ async def test_the_memory_page_adds_searches_edits_pins_and_exports(person, mind
     await person.type("Search memories", "pet's name")
     await until(lambda: "Pepper" in person.text() and "boiler" not in person.text())
     await person.choose("Lasting facts for Ada", "Never")
+    await person.go("Tables")
     await person.type("Table name", "Contacts", enter=False)
     await person.type("Table fields", "Name, Born: date")
     await person.type("New Born", "soon")
     await person.sees("Born takes a date")
     await person.type("New Born", "1990-03-14")
     await person.sees("1 row")
+    await person.go("Memory")
     await person.click("Export…")
     await choose_file(person, tmp_path / "memory.json")
     await person.sees("Written to memory.json")
@@ -102,14 +107,14 @@ async def test_the_memory_page_adds_searches_edits_pins_and_exports(person, mind
 
 
 async def test_what_was_left_out_of_a_file_is_named_beside_it(person, background):
-    await person.click("Documents")
+    await person.go("Documents")
     await person.click("Add files…")
     await choose_file(person, FILES / "lease.odt")
     await person.sees("Left out: 1 picture.")
 
 
 async def test_a_locked_pdf_is_added_unlocked_cited_and_shown(scripted, person, background, tmp_path):
-    await person.click("Documents")
+    await person.go("Documents")
     await person.click("Add files…")
     await choose_file(
         person,
@@ -123,9 +128,10 @@ async def test_a_locked_pdf_is_added_unlocked_cited_and_shown(scripted, person, 
     await person.click("Chat")
     scripted.script = ["It ends in March."]
     await person.send("When does the lease end?")
-    await person.sees("looked in your files and answered from 1 file")
+    await person.click("How this reply was made")
+    await person.sees("answered from lease.pdf")
     await person.click("lease.pdf, p. 2")
-    page = await person.find("Cited page")
+    page = await person.find("Page")
     assert page.toPlainText() == "No pets.\nThe lease ends in March."
     assert page.textCursor().position() == len("No pets.\n")
 
@@ -145,7 +151,7 @@ async def test_a_dropped_statement_is_computed_with_its_rows(scripted, person, t
 async def test_how_a_statement_is_read_can_be_corrected(scripted, person, mind, tmp_path):
     (path := tmp_path / "bank.csv").write_text(STATEMENT)
     await run(mind, "docs add", path=str(path))
-    await person.click("Documents")
+    await person.go("Documents")
     await person.click("1 table…")
     await person.sees("6 rows on page 1, read as payments.")
     await person.choose("Money out is", "Category: Rent")
@@ -159,9 +165,29 @@ async def test_how_a_statement_is_read_can_be_corrected(scripted, person, mind, 
     await person.sees("£1,200.00")
 
 
-async def test_the_incognito_page_saves_nothing(scripted, person, mind, folders):
+async def test_an_incognito_chat_saves_nothing(scripted, person, mind, folders):
     await person.click("Incognito")
     await person.send("A quokka secret")
     assert person.replies() == ["I see."]
     assert not await mind.chats.all()
     assert not files_holding(folders.home, "quokka")
+
+
+async def test_a_document_is_opened_and_paged_through(person, mind, tmp_path):
+    (long := tmp_path / "long.txt").write_text("Alpha.\n" + "Filler line here.\n" * 3000 + "Omega.")
+    await mind.long_term.intake.read(await mind.long_term.shelves.add(long, ""), print)
+    await person.go("Documents")
+    await person.click("Open long.txt")
+    await person.sees("Alpha.")
+    assert "Omega." not in person.text()
+    while (await person.find("Page number")).value() < (await person.find("Page number")).maximum():
+        await person.click("Next page")
+    await person.sees("Omega.")
+
+
+async def test_an_attached_picture_has_a_thumbnail(scripted, senses, person, tmp_path):
+    Image.new("RGB", (600, 400), "teal").save(tmp_path / "sea.png")
+    drop(person.window.findChild(ChatPane), tmp_path / "sea.png")
+    await person.find("Picture: sea.png")
+    await person.send("Copy out the text in this picture")
+    await until(lambda: person.all("Picture: sea.png") and not person.all("Remove sea.png"))

@@ -31,18 +31,18 @@ async def test_a_failed_download_says_why_and_can_be_tried_again(person):
 
 
 async def test_adding_measuring_choosing_and_removing(person, mind, server, tiny_file, tmp_path):
-    await person.click("Models")
+    await person.go("Models")
     await person.sees("1.9 GB · Apache-2.0 · fits this computer")
     (tmp_path / "notes.gguf").write_text("Not a model")
-    await person.type("Hub repository", str(tmp_path / "notes.gguf"))
+    await person.type("Search for a model", str(tmp_path / "notes.gguf"))
     await person.sees("notes.gguf is not a usable chat model")
-    assert (await person.find("Hub repository")).text().endswith("notes.gguf")
-    await person.type("Hub repository", str(tiny_file))
+    assert (await person.find("Search for a model")).text().endswith("notes.gguf")
+    await person.type("Search for a model", str(tiny_file))
     await person.click("Measure the speed of smollm2-135m")
-    await person.sees("tokens a second", seconds=60)
+    await person.sees("words a second", seconds=60)
 
     server.key = "sesame"
-    await person.click("A server, such as llama-server, Ollama or vLLM")
+    await person.click("From a server, such as Ollama or LM Studio")
     await person.type("Server key", "sesame", enter=False)
     await person.type("Server address", server.url)
     await person.sees("kept for this run only")
@@ -53,7 +53,7 @@ async def test_adding_measuring_choosing_and_removing(person, mind, server, tiny
     await person.send("Hello")
     assert person.replies() == ["I see."]
 
-    await person.click("Models")
+    await person.go("Models")
     await person.click("Remove scripted")
     await person.click("Remove")
     await until(lambda: not person.all("Remove scripted") and not mind.pool.assigned("summarise"))
@@ -64,7 +64,7 @@ async def test_a_new_chat_model_is_tested_at_idle_and_the_user_can_overrule_it(p
     prepare_models(mind, person.window, load=False)
     server.probe_script = [calling("get_forecast", {"city": city, "days": 3}) for city in ("Lisbon", "Oslo")]
     model, _ = await mind.library.add_server(ServerForm(server.url))
-    await person.click("Models")
+    await person.go("Models")
     await person.sees("It gets the whole chat")
     await person.choose("How scripted uses tools", "With guidance")
     await person.sees("It is shown examples")
@@ -77,3 +77,25 @@ async def test_a_new_chat_model_is_tested_at_idle_and_the_user_can_overrule_it(p
     )
     await person.choose("How scripted uses tools", automatic)
     await until(lambda: mind.pool.abilities.of(model) == "native")
+
+
+async def test_a_model_is_picked_from_a_server_s_list(person, mind, server):
+    server.models.append({"id": "second"})
+    await person.go("Models")
+    await person.click("From a server, such as Ollama or LM Studio")
+    await person.type("Server address", server.url)
+    await person.sees("This server has 2 models.")
+    await person.choose("Server model", "second")
+    await person.click("Add server")
+    await person.sees("Added second.")
+    assert mind.pool.chat_model.served_as == "second"
+
+
+async def test_the_hub_is_searched(hub, tiny_file, person):
+    hub.repos["someone/Pocket-GGUF"] = {"pocket-Q4_K_M.gguf": tiny_file.read_bytes()}
+    await person.go("Models")
+    await person.type("Search for a model", "giant")
+    await person.sees("No model that Mindloft can run is called “giant”")
+    await person.type("Search for a model", "pocket")
+    await person.click("Download someone/Pocket-GGUF")
+    await person.sees("Added pocket", 60)

@@ -67,7 +67,7 @@ async def test_what_failed_never_looks_done_and_many_cards_are_folded(person, mi
     sums = [ToolCall("calculator", {}, "", receipt=f"Sum {n}", receipt_kind="computed") for n in range(9)]
     await show(person, mind, ("Done, I added it.", {"calls": (failed, *sums)}))
     await person.find("Not done")
-    await person.sees("Used calculator. Tried add_todo")
+    await person.sees("Used: Work out a sum. Tried: Add a to-do")
     assert (len(person.all("Done")), len(person.all("Computed"))) == (0, 6)
     await person.click("3 more, before these")
     await until(lambda: len(person.all("Computed")) == 9)
@@ -84,7 +84,7 @@ async def test_a_choice_sends_its_call(person, mind):
 async def test_a_typed_yes_decides_and_anything_else_stays(person, mind, granted):
     turn = await asking(mind)
     conversation(person).open(turn.reply.chat_id)
-    await person.find("Once")
+    await person.find("Allow once")
     edit = await person.find("Message", QTextEdit)
     await person.type("Message", "wait, which notes?")
     await mind.chats.all()
@@ -96,21 +96,21 @@ async def test_a_typed_yes_decides_and_anything_else_stays(person, mind, granted
 
 async def test_an_approval_from_before_a_restart_is_decided_in_its_chat(person, mind, granted):
     conversation(person).open((await left_waiting(mind)).chat_id)
-    await person.sees("Mindloft closed while it waited")
+    await person.sees("Mindloft closed before you decided")
     await person.sees("path: notes.txt")
     await person.click("Always for this agent")
     await person.find("Done")
-    assert not person.all("Once")
+    assert not person.all("Allow once")
     assert "append_file" in await mind.workshop.permissions.grants((await mind.agents.find()).id)
 
 
-async def test_a_trigger_s_is_decided_in_the_inbox(person, mind, granted):
+async def test_a_trigger_s_is_decided_in_today(person, mind, granted):
     trigger = Trigger("Nightly", Schedule("2020-01-01T09:00"), Use(APPEND.tool, APPEND.arguments))
     await left_waiting(mind, trigger=trigger)
-    await person.click("Inbox")
-    await person.click("Once")
-    await person.sees("Done: append_file has run.")
-    await until(lambda: not person.all("Once"))
+    await person.go("Today")
+    await person.click("Allow once")
+    await person.sees("Done: Add to the end of a file.")
+    await until(lambda: not person.all("Allow once"))
     assert (granted / "notes.txt").exists()
 
 

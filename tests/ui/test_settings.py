@@ -14,7 +14,7 @@ from tests.support.helpers import refusal, run, until
 async def test_text_grows_and_shrinks_at_once(person):
     message = await person.find("Message")
     before = (message.font().pointSizeF(), QApplication.font().pointSizeF())
-    await person.click("Settings")
+    await person.go("General")
     await person.choose("Text size", "Larger")
     await until(lambda: message.font().pointSizeF() > before[0] * 1.25)
     assert theme().reading_font().pointSizeF() > before[0] * 1.25
@@ -23,7 +23,7 @@ async def test_text_grows_and_shrinks_at_once(person):
 
 
 async def test_the_network_is_forbidden_and_the_log_shows_it(person, mind):
-    await person.click("Settings")
+    await person.go("Your data")
     await person.sees("Missing, 1.9 GB")
     await person.click("Forbid all network use")
     await until(lambda: mind.settings.get(OFFLINE))
@@ -40,7 +40,7 @@ async def test_a_backup_is_saved_and_restoring_it_closes_the_window_for_it(perso
         return tmp_path / "all.mindloft"
 
     monkeypatch.setattr(dialogs, "choose_file", choose)
-    await person.click("Settings")
+    await person.go("Your data")
     await person.sees("Models and engines")
     await person.click("Back up…")
     await person.sees("Saved as")
@@ -52,7 +52,7 @@ async def test_a_backup_is_saved_and_restoring_it_closes_the_window_for_it(perso
 
 async def test_a_damaged_database_is_shown_until_it_is_deleted(person, folders):
     (damaged := folders.home / "damaged-20260101-120000.db").write_bytes(b"rubbish")
-    await person.click("Settings")
+    await person.go("Your data")
     await person.click("Delete…")
     await person.click("Delete")
     await until(lambda: not damaged.exists() and "Damaged databases" not in person.text())

@@ -5,13 +5,14 @@ from tests.support.servers import HOLD
 
 
 async def build(person, name, kind):
-    await person.click("Teams")
-    await person.click("New team")
+    page, noun = ("Teams", "team") if kind == "Two agents" else ("Worlds", "experiment")
+    await person.go(page)
+    await person.click(f"New {noun}")
     await person.choose("Kind of team", kind)
-    await person.click("Save team")
+    await person.click(f"Save {noun}")
     await person.sees("name needs between")
     await person.type("Team name", name, enter=False)
-    await person.click("Save team")
+    await person.click(f"Save {noun}")
 
 
 async def test_a_pair_is_built_watched_paused_and_approved(scripted, granted, person):
@@ -22,21 +23,21 @@ async def test_a_pair_is_built_watched_paused_and_approved(scripted, granted, pe
         task,
         't = read_file("a.txt")\ns = sort_lines(t)\nwrite_file("b.txt", s)',
     ]
-    await build(person, "Duo", "A pair")
+    await build(person, "Duo", "Two agents")
     await person.type("Task for Duo", task)
     await person.click("Pause")
     scripted.gate.set()
     await person.sees("Specifier →")
     await person.sees("did this as one of a team")
     await person.click("Go on")
-    await person.click("Once")
+    await person.click("Allow once")
     await person.sees("Done. ")
     assert (granted / "b.txt").read_text() == "a\nb\n"
 
 
 async def test_a_society_gives_its_time_first_and_can_be_told_stopped_and_interviewed(mind, scripted, person):
     scripted.script = [[HOLD]]
-    await build(person, "Town", "A society")
+    await build(person, "Town", "Neighbours")
     await person.sees("About ")
     await person.type("Task for Town", "The bridge is shut.")
     await until(lambda: scripted.requests)
@@ -54,7 +55,7 @@ async def test_a_society_gives_its_time_first_and_can_be_told_stopped_and_interv
 @pytest.mark.slow
 async def test_the_newest_message_is_in_sight_in_the_smallest_window(scripted, person):
     person.window.resize(1024, 640)
-    await build(person, "Town", "A society")
+    await build(person, "Town", "Neighbours")
     await person.type("Task for Town", "The bridge is shut.")
     await person.sees("The news reached", 90)
     log = await person.find("Messages")
@@ -64,11 +65,11 @@ async def test_the_newest_message_is_in_sight_in_the_smallest_window(scripted, p
 
 
 async def test_the_world_has_a_live_map(mind, luanti, person):
-    await build(person, "Scouts", "A hierarchy in a voxel")
+    await build(person, "Scouts", "A manager and helpers who explore")
     await person.click("Edit Scouts")
     await person.type("Iterations", "3", enter=False)
     await person.choose("Leave out", "The shared map")
-    await person.click("Save team")
+    await person.click("Save experiment")
     await person.click("Start Scouts")
     await person.sees("Done. After 3 iterations", 60)
     assert [each.team.world.without for each in await mind.director.teams.runs()] == ["map"]

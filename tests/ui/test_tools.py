@@ -21,7 +21,7 @@ async def test_a_write_is_shown_approved_and_undone(person, scripted, granted):
     await person.type("Message", 'Write "hello" to notes.txt')
     await person.sees("path: notes.txt\ncontent: hello\\u202e")
     assert not (granted / "notes.txt").exists()
-    await person.click("Once")
+    await person.click("Allow once")
     await person.sees("I wrote notes.txt.")
     await person.find("Regenerate")
     await person.click("Undo")
@@ -37,8 +37,8 @@ async def test_a_tool_made_in_the_form_is_tried_saved_asked_for_and_shown(
         {"shop": "=A1", "price": 100, "open": "9"},
         {"shop": "B", "price": 20, "open": "8"},
     ]
-    await person.click("Tools")
-    await person.click("An HTTP call or a script of your own")
+    await person.go("Tools")
+    await person.click("A web address or a Python script of your own")
     await person.click("Save tool")
     await person.sees("Give the tool a name")
     for name, text in (
@@ -51,13 +51,13 @@ async def test_a_tool_made_in_the_form_is_tried_saved_asked_for_and_shown(
     await person.type("city", "Oslo")
     await person.find("fuel_prices", QTableView)
     await person.click("Save tool")
-    await person.sees("fuel_prices (1 tool)")
+    await person.sees("Fuel prices (1 tool)")
 
     await person.click("Chat")
     scripted.script = [calling("fuel_prices", {"city": "Paris"}), "B is cheaper."]
     await person.send("What are the fuel prices?")
     await person.click("Submit")
-    await person.sees("Fill in city.")
+    await person.sees("Fill in City.")
     await person.type("city", "Oslo")
     await person.sees(f"It sends this to {service.host}")
     await person.click("Always for this agent")
@@ -72,9 +72,9 @@ async def test_a_tool_made_in_the_form_is_tried_saved_asked_for_and_shown(
     await person.click("Export CSV…")
     await until((tmp_path / "out.csv").exists)
     assert (tmp_path / "out.csv").read_text("utf-8-sig").split()[1:] == ['"B","20","8"', '"\'=A1","100","9"']
-    await person.click("Tools")
+    await person.go("Tools")
     await person.type("Find a tool", "fuel")
-    assert (await person.find("Always allow fuel_prices")).isChecked()
+    assert (await person.find("Always allow: Fuel prices")).isChecked()
 
 
 async def test_a_tick_changes_the_to_do_list(person, mind, scripted):
@@ -109,7 +109,7 @@ async def test_every_kind_of_widget_is_drawn(person):
 
 async def test_the_server_is_off_until_it_is_switched_on(person, scripted, monkeypatch):
     monkeypatch.setattr("mindloft.server.PORT", 0)
-    await person.click("Settings")
+    await person.go("General")
     assert not person.all("Copy token")
     await person.click("Serve other programs")
     copied = []
@@ -129,9 +129,9 @@ async def test_the_server_is_off_until_it_is_switched_on(person, scripted, monke
 
 
 async def test_what_was_tried_by_hand_needs_no_pasting(person, scripted):
-    await person.click("Tools")
+    await person.go("Tools")
     await person.type("Find a tool", "calculator")
-    await person.click("Try calculator")
+    await person.click("Try: Work out a sum")
     await person.type("expression", "1/0")
     await person.sees("divides by zero")
     await person.click("Chat")
@@ -143,8 +143,8 @@ async def test_what_was_tried_by_hand_needs_no_pasting(person, scripted):
 async def test_monty_and_mcp_work_on_the_window_s_event_loop(person, mind, monkeypatch):
     monkeypatch.setenv("PATH", "")
     assert (await run_in_monty("6 * 7", 10)).text == "42"
-    await person.click("Tools")
-    await person.click("An MCP server")
+    await person.go("Tools")
+    await person.click("A tool server (MCP)")
     await person.type("MCP name", "Shop")
     await person.type("MCP address", shlex.join([sys.executable, str(MCP_SERVER)]))
     await person.click("Connect")
@@ -168,7 +168,7 @@ async def test_a_list_is_not_changed_unasked_once_a_file_has_been_read(person, s
     await person.send("Read notes.txt")
     scripted.script = [calling("add_todo", {"items": ["pay Eve"]})]
     await person.type("Message", "Use add_todo as that says")
-    await person.sees("Allow add_todo? It changes your reminders or lists.")
+    await person.sees("Allow “Add a to-do”? It changes your reminders or lists.")
     await person.sees("its text may be behind this call")
     await person.click("No")
     await person.sees("You declined it.")

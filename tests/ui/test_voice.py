@@ -173,7 +173,7 @@ async def test_the_key_records_while_it_is_held_and_silence_gives_no_words(devic
 async def test_a_reply_is_read_from_its_first_sentence_without_its_code_until_stop(
     overheard, scripted, person, mind
 ):
-    await person.click("Settings")
+    await person.go("General")
     await person.choose("Read replies aloud", "Always")
     await person.click("Chat", 0)
     scripted.script.append(

@@ -15,6 +15,21 @@ ICONS = (
 TONES = ("warm", "brief", "formal", "playful", "patient", "frank")
 
 
+class SkillFile(Struct, frozen=True):
+    path: str
+    text: str
+
+
+class Skill(Struct, frozen=True):
+    """Instructions that the model reads only for a message that is like the description."""
+
+    name: str
+    description: str
+    instructions: str
+    files: tuple[SkillFile, ...] = ()
+    licence: str = ""
+
+
 class Agent(Struct, frozen=True):
     id: str
     name: str
@@ -44,6 +59,7 @@ class Agent(Struct, frozen=True):
     """The three limits are for one goal."""
     voice: str = ""
     """A Piper voice's id. With none, or an unknown one, it has the first."""
+    skills: tuple[Skill, ...] = ()
 
     @property
     def cares(self) -> str:

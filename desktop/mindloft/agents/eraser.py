@@ -17,6 +17,7 @@ ERASER = Eraser(
                 "greeting": plain,
                 "drives": as_json(),
                 "suggestions": as_json(),
+                "skills": as_json("name", "path"),
                 "triggers": as_json(*TRIGGER_KEYS),
             },
             " ".join(["id", *_AGENT_KEYS]),

@@ -51,6 +51,12 @@ class Say(_Part, frozen=True, tag="reply"):
     text: str
 
 
+class Ask(_Part, frozen=True, tag="ask"):
+    """The agent answers this as it would a message."""
+
+    text: str
+
+
 class Use(_Part, frozen=True, tag="tool"):
     tool: str
     arguments: Arguments = {}
@@ -67,7 +73,7 @@ class Replay(_Part, frozen=True, tag="workflow", omit_defaults=True):
 
 
 Cause = Phrase | Schedule | Arrival | AppEvent
-Response = Say | Use | Pursue | Replay
+Response = Say | Ask | Use | Pursue | Replay
 
 
 class Trigger(Struct, frozen=True):

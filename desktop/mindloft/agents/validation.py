@@ -5,14 +5,17 @@ import binascii
 import re
 from collections.abc import Iterable
 from datetime import datetime
+from pathlib import PureWindowsPath
 
-from mindloft.agents.agent import Agent
-from mindloft.agents.triggers import Arrival, Phrase, Pursue, Replay, Say, Schedule, Trigger, Use
+from mindloft.agents.agent import Agent, Skill
+from mindloft.agents.triggers import Arrival, Ask, Phrase, Pursue, Replay, Say, Schedule, Trigger, Use
 from mindloft.core.errors import InputError
 
 LONGEST_NAME, LONGEST_PERSONA, LONGEST_LINE, LONGEST_RESPONSE = 60, 6000, 300, 4000
 MOST_LINES, MOST_EXAMPLES, MOST_TRIGGERS = 12, 50, 100
 LIMITS = {"most_steps": (1, 200), "most_minutes": (1, 600), "most_tokens": (1000, 1_000_000)}
+MOST_SKILLS, MOST_SKILL_FILES, MOST_SKILL_CHARACTERS, LONGEST_SKILL_DESCRIPTION = 30, 50, 100_000, 1024
+_SKILL_NAME = re.compile(r"[^\W_]+(?:-[^\W_]+)*")
 _MOST_PICTURE_BYTES = 200_000
 
 Problems = dict[str, str]
@@ -28,13 +31,14 @@ def agent_problems(agent: Agent, others: Iterable[Agent]) -> Problems:
         "name": _name_problem(agent, others),
         "persona": "Say in a sentence who it is and what it does."
         if not agent.persona.strip()
-        else _too_long("The persona", agent.persona, LONGEST_PERSONA),
+        else _too_long("The instructions", agent.persona, LONGEST_PERSONA),
         "tone": _too_long("The tone", agent.tone, LONGEST_LINE),
         "greeting": _too_long("The greeting", agent.greeting, LONGEST_RESPONSE),
         "picture": "" if _is_picture(agent.picture) else "The picture must be a PNG of at most 200 kB.",
         "triggers": f"An agent can have at most {MOST_TRIGGERS} triggers."
         * bool(agent.triggers[MOST_TRIGGERS:]),
     }
+    found["skills"] = _skills_problem(agent.skills)
     for name in ("drives", "suggestions", "calendars", "feeds"):
         found[name] = _lines_problem(name, getattr(agent, name), MOST_LINES)
     if stray := next((each for each in agent.feeds if not re.fullmatch(r"https?://\S+", each)), None):
@@ -56,6 +60,36 @@ def trigger_problems(trigger: Trigger) -> Problems:
         "response": _response_problem(trigger),
     }
     return {name: problem for name, problem in found.items() if problem}
+
+
+def skill_problem(skill: Skill) -> str:
+    if len(skill.name) > 64 or not _SKILL_NAME.fullmatch(skill.name):
+        return "Give the skill a name of up to 64 letters, digits and hyphens."
+    if not skill.description.strip():
+        return "It needs a description, which says when to use it."
+    if not skill.instructions.strip():
+        return "It has no instructions."
+    if len(skill.files) > MOST_SKILL_FILES or not all(_is_inside(file.path) for file in skill.files):
+        return f"A skill can have {MOST_SKILL_FILES} files, all inside its own folder."
+    everything = skill.instructions + "".join(file.text for file in skill.files)
+    return _too_long("The description", skill.description, LONGEST_SKILL_DESCRIPTION) or _too_long(
+        "A skill", everything, MOST_SKILL_CHARACTERS
+    )
+
+
+def _skills_problem(skills: tuple[Skill, ...]) -> str:
+    if len(skills) > MOST_SKILLS or len({skill.name for skill in skills}) < len(skills):
+        return f"An agent can have {MOST_SKILLS} skills, each with its own name."
+    for skill in skills:
+        if problem := skill_problem(skill):
+            return f"Skill “{skill.name[:64]}”: {problem}"
+    return ""
+
+
+def _is_inside(path: str) -> bool:
+    """Whether an export can write it, on any system, without leaving the skill's folder."""
+    as_windows = PureWindowsPath(path)
+    return bool(as_windows.parts) and not as_windows.anchor and ".." not in as_windows.parts
 
 
 def _name_problem(agent: Agent, others: Iterable[Agent]) -> str:
@@ -114,12 +148,12 @@ def _schedule_problem(schedule: Schedule) -> str:
 
 def _response_problem(trigger: Trigger) -> str:
     match trigger.response:
-        case Say(text) | Pursue(text):
+        case Say(text) | Ask(text) | Pursue(text):
             return _too_long("It", text, LONGEST_RESPONSE) if text.strip() else "Say what it should do."
         case Use(""):
             return "Choose a tool."
         case Replay(""):
-            return "Choose a workflow. You can make one on the Workflows page."
+            return "Choose a workflow. You can make one in Automations."
     return ""
 
 

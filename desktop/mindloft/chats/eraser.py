@@ -203,7 +203,8 @@ ERASER = Eraser(
             _MESSAGE_TEXTS,
             "id chat_id parent_id agent_id role status model route",
         ),
-        Table("chats", "'chat:' || id", {"title": plain}, "id agent_id leaf_id under"),
+        Table("chats", "'chat:' || id", {"title": plain}, "id agent_id leaf_id under project_id"),
+        Table("projects", "'project:' || id", {"name": plain, "instructions": plain}, "id"),
         Table(
             "segments",
             _SEGMENT_HOLDER,
@@ -229,6 +230,7 @@ ERASER = Eraser(
             "SELECT title FROM messages JOIN chats ON chats.id = chat_id WHERE messages.id = ?",
             whole=True,
         ),
+        Kind("project", "Sentences in the instructions of", "SELECT name FROM projects WHERE id = ?"),
         Kind("chat", "Title, notes or traces of", "SELECT title FROM chats WHERE id = ?"),
     ],
     links=_links,

@@ -96,7 +96,7 @@ class Histories(Repository):
             "'prompt:perceived', 'prompt:report')"
         )
         drop = f"DELETE FROM message_segments WHERE message_id {IN_LIST} AND "
-        drop += f"(section IN ('actions', 'passages') OR segment_id IN ({cited}))"
+        drop += f"(section IN ('actions', 'passages', 'skill') OR segment_id IN ({cited}))"
         return bool(db.execute(drop, (as_list(past.message_id for past in history.messages),)).rowcount)
 
     @transaction

@@ -10,6 +10,7 @@ from mindloft.core.widgets import ApprovalWidget, Source, Widget
 from mindloft.store.rows import columns
 
 Status = Literal["done", "writing", "interrupted", "failed"]
+CUT_SHORT = "The reply reached its length limit. Ask to continue, or allow longer replies."
 
 
 class Chat(Struct, frozen=True):
@@ -25,6 +26,7 @@ class Chat(Struct, frozen=True):
     pinned: bool = False
     under: str | None = None
     """The chat that this one works for, if it is a team member's or a workflow's."""
+    project_id: str | None = None
 
 
 class Message(Struct, frozen=True):
@@ -53,6 +55,13 @@ class Message(Struct, frozen=True):
     @property
     def interrupted(self) -> bool:
         return self.status in ("interrupted", "failed")
+
+    @property
+    def can_continue(self) -> bool:
+        """Only a model's own words can be taken up. An answer from files or tools is checked as a whole."""
+        unfinished = self.interrupted or CUT_SHORT in self.notices
+        in_words = self.route in ("chat", "code") and not (self.calls or self.widgets or self.sources)
+        return self.role == "assistant" and unfinished and in_words and bool(self.text)
 
     @property
     def kept_approval(self) -> ApprovalWidget | None:

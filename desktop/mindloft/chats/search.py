@@ -1,13 +1,17 @@
 """Full-text search across every branch of every chat."""
 
+import re
 import sqlite3
+import unicodedata
 from dataclasses import dataclass
+from itertools import islice
 
 from mindloft.core.text import clean, shorten
 from mindloft.store.database import Repository, transaction
 from mindloft.store.fulltext import all_words, substrings
 from mindloft.store.rows import as_list
 
+_MOST_MATCHES = 200
 _INDEXED = """
     SELECT chat_id, messages.id, snippet(message_index, 0, '', '', '…', 14)
     FROM message_index JOIN messages ON number = message_index.rowid WHERE message_index MATCH ? ORDER BY rank
@@ -26,6 +30,27 @@ class Hit:
     message_id: str | None
     """None when only the title matched."""
     snippet: str
+
+
+def matches_in(text: str, query: str) -> list[tuple[int, int]]:
+    """Where a search finds its words: at the start of a word, ignoring case and accents."""
+    wanted = [re.escape(word) for word in re.findall(r"[^\W_]+", _folded(query))]
+    if not wanted:
+        return []
+    start = r"(?<![^\W_])" if all_words(query) else ""  # Some scripts have no spaces.
+    pattern = re.compile(f"{start}(?:{'|'.join(sorted(wanted, key=len, reverse=True))})")
+    return [match.span() for match in islice(pattern.finditer(_folded(text)), _MOST_MATCHES)]
+
+
+def _folded(text: str) -> str:
+    """As long as ``text``, so that a place in one is the same place in the other."""
+    plain = {ord(letter): _bare(letter) for letter in set(text)}
+    return text.translate(plain)
+
+
+def _bare(letter: str) -> str:
+    parts = unicodedata.normalize("NFD", letter)
+    return (parts if all(map(unicodedata.combining, parts[1:])) else letter).lower()[0]
 
 
 class ChatSearch(Repository):

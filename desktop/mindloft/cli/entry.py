@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from mindloft.cli.opening import open_window
+from mindloft.cli.opening import QUICK_ASK, open_window
 from mindloft.core.errors import UsageError, explain
 from mindloft.core.folders import Folders
 
@@ -36,13 +36,16 @@ def run(argv: Sequence[str] | None) -> int:
 
 
 def _dispatch(argv: Sequence[str] | None) -> int:
-    if not (sys.argv[1:] if argv is None else argv):
-        return open_window(Folders.from_environment().followed())
+    words = list(sys.argv[1:] if argv is None else argv)
+    if words in ([], [QUICK_ASK]):
+        return open_window(Folders.from_environment().followed(), quick=bool(words))
     from mindloft.cli.parsing import build_parser
     from mindloft.cli.running import run_command
 
     arguments = build_parser().parse_args(argv)
     folders = Folders.from_environment(arguments.home).followed()
+    if arguments.command == QUICK_ASK:
+        return open_window(folders, quick=True)
     if arguments.command:
         return run_command(arguments, folders)
     return open_window(folders, hidden=arguments.background, json=arguments.json)

@@ -10,7 +10,9 @@ import msgspec
 
 from mindloft.cli.command import Report
 from mindloft.cli.commands import COMMANDS
+from mindloft.cli.opening import QUICK_ASK
 from mindloft.core import frames
+from mindloft.core.display import AnswerCall
 from mindloft.core.errors import MindloftError
 from mindloft.core.events import Emit, Event, Listening, Notice, Progress, Text
 from mindloft.mind import Mind
@@ -43,7 +45,7 @@ async def forwarded(connection: socket.socket) -> AsyncIterator[Execute]:
 
 async def serve_guest(
     mind: Mind,
-    raise_window: Callable[[], None] | None,
+    answer_call: AnswerCall | None,
     reader: asyncio.StreamReader,
     writer: asyncio.StreamWriter,
 ) -> None:
@@ -55,12 +57,15 @@ async def serve_guest(
 
     async def run(body: bytes) -> None:
         name, values = msgspec.msgpack.decode(body, type=tuple[str, bytes])
-        if name == RAISE_WINDOW and not raise_window:
+        if name in (RAISE_WINDOW, QUICK_ASK) and not answer_call:
             report = Report(
                 error="`mindloft serve` is running. Stop it first; the window can serve too, from Settings."
             )
-        elif name == RAISE_WINDOW and raise_window:
-            raise_window()
+        elif name == QUICK_ASK and answer_call:
+            answer_call(quick=True)
+            report = Report({"window": "quick"})
+        elif name == RAISE_WINDOW and answer_call:
+            answer_call()
             report = Report({"window": "raised"}, "Mindloft is already open.")
         elif name in COMMANDS and COMMANDS[name].alone:
             report = Report(error="Mindloft is running. Quit it first, or do this from its Settings page.")

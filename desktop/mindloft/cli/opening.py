@@ -6,11 +6,13 @@ import importlib
 import os
 import socket
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from mindloft.core import display
+import msgspec
+
+from mindloft.core import display, frames
 from mindloft.core.errors import MindloftError
 from mindloft.core.folders import Folders
 from mindloft.core.logs import start_log
@@ -20,6 +22,9 @@ from mindloft.store.ownership import Ownership
 
 if TYPE_CHECKING:
     from mindloft.mind import Mind
+
+
+QUICK_ASK = "quick"
 
 
 @contextmanager
@@ -40,9 +45,11 @@ def claiming(folders: Folders) -> Iterator[tuple[Ownership, socket.socket | None
         ownership.release()
 
 
-def open_window(folders: Folders, *, hidden: bool = False, json: bool = False) -> int:
+def open_window(folders: Folders, *, hidden: bool = False, json: bool = False, quick: bool = False) -> int:
     _require_display()
     with claiming(folders) as (ownership, connection):
+        if connection and quick:
+            return _call_quick_ask(connection)
         if connection:
             from mindloft.cli.running import raise_window
 
@@ -51,16 +58,26 @@ def open_window(folders: Folders, *, hidden: bool = False, json: bool = False) -
         database = Database.begin_opening(folders.database)
         from mindloft.ui.app import run_window
 
-        return run_window(folders, ownership, database, _serve_guest, hidden=hidden)
+        return run_window(folders, ownership, database, _serve_guest, hidden=hidden or quick, quick=quick)
+
+
+def _call_quick_ask(connection: socket.socket) -> int:
+    """A key press waits for this, so it does without the commands and all that they import."""
+    with connection, connection.makefile("rb") as answers:
+        connection.sendall(frames.pack((QUICK_ASK, b"{}")))
+        report = msgspec.msgpack.decode(frames.read(answers) or b"\x80")
+    if report.get("error"):
+        raise MindloftError(report["error"])
+    return 0
 
 
 async def _serve_guest(
-    mind: "Mind", raise_window: Callable[[], None], reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    mind: "Mind", answer_call: display.AnswerCall, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
 ) -> None:
     await asyncio.to_thread(importlib.import_module, "mindloft.cli.forwarding")
     from mindloft.cli.forwarding import serve_guest
 
-    await serve_guest(mind, raise_window, reader, writer)
+    await serve_guest(mind, answer_call, reader, writer)
 
 
 def _require_display() -> None:

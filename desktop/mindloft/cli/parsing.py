@@ -15,6 +15,7 @@ import msgspec
 from mindloft import __version__
 from mindloft.cli.command import Command
 from mindloft.cli.commands import COMMANDS, GROUPS
+from mindloft.cli.opening import QUICK_ASK
 from mindloft.core.encodings import decode
 from mindloft.core.errors import InputError, UsageError
 from mindloft.core.text import clean, format_size
@@ -64,6 +65,8 @@ def build_parser() -> argparse.ArgumentParser:
         levels[""].add_parser("doctor", help="say what is installed, what is missing and how to get it"),
         "doctor",
     )
+    quick = levels[""].add_parser(QUICK_ASK, help="open the Quick ask box; bind this to a key")
+    quick.set_defaults(command=QUICK_ASK)
     return parser
 
 

@@ -3,6 +3,7 @@
 import ctypes
 import os
 import sys
+from typing import Protocol
 
 _DEBIAN_PACKAGES = {
     "libEGL.so.1": "libegl1",
@@ -26,6 +27,11 @@ NO_DISPLAY = (
     "There is no display, so the window cannot open. You can still chat from here:\n"
     '  python3 installer/start.py ask "Hello"'
 )
+
+
+class AnswerCall(Protocol):
+    def __call__(self, *, quick: bool = False) -> None:
+        """Bring the open window forward for a second launch, or its Quick ask box."""
 
 
 def has_display() -> bool:

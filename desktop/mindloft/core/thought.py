@@ -20,6 +20,7 @@ class Section(StrEnum):
     SCENE = "scene"
     MEMORY = "memory"
     EXAMPLES = "examples"
+    SKILL = "skill"
     PASSAGES = "passages"
     MESSAGE = "message"
     ACTIONS = "actions"

@@ -42,6 +42,9 @@ class RunContext:
     """Whether outside text may have chosen the host of this call."""
     message_id: str | None = None
     """The user's message that this call answers."""
+    project_id: str | None = None
+    shelves: tuple[str, ...] | None = None
+    """For an agent that is tried from its form: the scopes whose documents stand in for its own."""
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
-from mindloft.agents.triggers import AppEvent, Happening, Pursue, Replay, Response, Say, Trigger, Use
+from mindloft.agents.triggers import AppEvent, Ask, Happening, Pursue, Replay, Response, Say, Trigger, Use
 from mindloft.chats.records import Message
 from mindloft.core.calls import as_json
 from mindloft.core.changes import Notifier
@@ -126,6 +126,8 @@ def _about(response: Response, file: Path | None) -> Response:
     match response:
         case Say(text):
             return Say(text.replace(FILE, literal(name)))
+        case Ask(text) if file:
+            return Ask(text.replace(FILE, as_json(name)))
         case Pursue(text) if file:
             return Pursue(text.replace(FILE, as_json(name)))
         case Replay(workflow) if file:

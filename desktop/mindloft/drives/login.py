@@ -13,6 +13,7 @@ from mindloft.core.folders import RESOURCES, writing
 
 _RUN_KEY = r"Software\Microsoft\Windows\CurrentVersion\Run"
 _NAME = "Mindloft"
+PORTAL_ID = "app.mindloft.QuickAsk"
 _MENU_LINES = "Comment=Personal agents that run offline\nCategories=Utility;\nStartupWMClass=Mindloft\n"
 
 
@@ -59,16 +60,17 @@ def _launch_agent(command: list[str]) -> str:
 
 
 def menu_files() -> list[Path]:
-    """The entry and its icon. Only Linux has them: elsewhere the bundle is itself what the menu shows."""
+    """The entry, its icon, and the portal's entry. Elsewhere than on Linux, the menu shows the bundle."""
     data = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share")
     files = [data / "applications" / "mindloft.desktop", data / "icons/hicolor/scalable/apps/mindloft.svg"]
+    files.append(data / "applications" / f"{PORTAL_ID}.desktop")
     return files if sys.platform == "linux" else []
 
 
 def add_to_menu() -> Path:
     if not menu_files():
         raise InputError("Only Linux needs a menu entry to be added.")
-    entry, icon = menu_files()
+    entry, icon, _ = menu_files()
     for path, text in (
         (icon, (RESOURCES / "icons" / "mindloft.svg").read_text("utf-8")),
         (entry, _desktop_entry(_launcher()) + f"Icon={icon}\n{_MENU_LINES}"),
@@ -77,6 +79,14 @@ def add_to_menu() -> Path:
         with writing(path) as file:
             file.write(text)
     return entry
+
+
+def add_portal_entry() -> None:
+    """Wayland's portal gives a shortcut only to a program that it can find an entry for."""
+    entry = menu_files()[-1]
+    entry.parent.mkdir(parents=True, exist_ok=True)
+    with writing(entry) as file:
+        file.write(_desktop_entry([*_launcher(), "quick"]) + "NoDisplay=true\n")
 
 
 def _launcher() -> list[str]:

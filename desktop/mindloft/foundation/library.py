@@ -7,6 +7,7 @@ import shutil
 import uuid
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -24,6 +25,9 @@ from mindloft.foundation.pool import Pool
 from mindloft.foundation.residents import Residents
 from mindloft.foundation.specs import LocalModel, ModelSpec, ServerModel
 from mindloft.store.secrets import Secrets
+
+if TYPE_CHECKING:
+    from mindloft.foundation.hub.client import HubModel
 
 _ASSUMED_CONTEXT = 4096
 
@@ -77,6 +81,17 @@ class Library:
             with contextlib.suppress(InputError, OSError):
                 models.append(await self._pool.describe_file(found.path, found.name, found.origin))
         return [model for model in models if model not in self._pool.models()]
+
+    async def search(self, words: str) -> list["HubModel"]:
+        from mindloft.foundation.hub.client import open_hub
+
+        async with open_hub() as hub:
+            return await hub.search(words)
+
+    async def served_at(self, address: str, key: str) -> list[str]:
+        from mindloft.foundation.remote.probe import probe
+
+        return sorted(model.id for model in (await probe(address, key.strip() or None)).models)
 
     async def add_server(self, form: ServerForm) -> tuple[ServerModel, str]:
         """Add a server's model, or update it. The second value warns if its key could not be kept."""

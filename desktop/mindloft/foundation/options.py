@@ -9,6 +9,8 @@ from mindloft.store.settings import Setting
 
 CREATIVITY = (0.0, 2.0)
 REPLY_LENGTH = (1, 32_768)
+WORDS_A_TOKEN = 0.75
+"""Roughly, in English. The window speaks of words."""
 CONTEXT = (1024, 262_144)
 
 

@@ -25,7 +25,7 @@ from mindloft.learning.examples import LONGEST_TEXT, Examples
 from mindloft.learning.trainings import Sample, Training, Trainings
 from mindloft.learning.trials import hold_out, opening_thought
 from mindloft.memory.documents.store import Documents, Passage
-from mindloft.memory.scopes import seen_by
+from mindloft.memory.scopes import SHARED, of_agent
 from mindloft.memory.words import content_words, sentences
 from mindloft.store.database import Database
 from mindloft.workspace.plans.wording import describe_steps
@@ -146,7 +146,7 @@ class Recaller:
 
     async def _documents(self, agent: Agent, count: int, caller: Caller) -> list[Grouped]:
         """The model writes only the question. The answer is the document's own sentence."""
-        chance, visible = random.Random(0), await self.documents.all(seen_by(agent.id, ""))
+        chance, visible = random.Random(0), await self.documents.all([SHARED, of_agent(agent.id)])
         keys = sorted(await self.documents.keys([each.id for each in visible]))
         passages = await self.documents.passages(chance.sample(keys, min(len(keys), count * 3)))
         facts = [

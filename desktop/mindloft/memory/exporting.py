@@ -11,13 +11,15 @@ from mindloft.memory.tables.store import Tables
 
 
 def describe(memory: Memory) -> dict[str, object]:
+    owner_kind, _, owner = memory.scope.partition(":")
     return {
         "id": memory.id,
         "text": memory.text,
         "kind": memory.kind,
         "at": datetime.fromtimestamp(memory.at).astimezone().isoformat(timespec="seconds"),
         "source": memory.source,
-        "agent": memory.scope.partition(":")[2] or None,
+        "agent": owner if owner_kind == "agent" else None,
+        "project": owner if owner_kind == "project" else None,
         "pinned": memory.pinned,
         "superseded_by": memory.superseded_by,
     }

@@ -230,6 +230,15 @@ class Memories(Repository):
         return next((fact for fact in reversed(chain) if scopes is None or fact.scope in scopes), None)
 
     @transaction
+    def containing(self, db: sqlite3.Connection, words: Sequence[str], limit: int) -> list[Memory]:
+        """The newest that hold every one of the words. It needs no model, so it keeps up with typing."""
+        rest = (
+            "WHERE NOT proposed AND NOT EXISTS (SELECT 1 FROM json_each(?) AS word "
+            "WHERE NOT instr(lower(text), lower(word.value))) ORDER BY at DESC LIMIT ?"
+        )
+        return select(db, rest, as_list(map(clean, words)), limit)
+
+    @transaction
     def current_facts(self, db: sqlite3.Connection, scopes: Sequence[str], limit: int) -> list[Memory]:
         """Those about the user before other knowledge, and of each the newest first."""
         rest = (

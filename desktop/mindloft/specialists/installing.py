@@ -43,7 +43,9 @@ class Installer:
     connector: Connector
     _one_at_a_time: asyncio.Lock = field(default_factory=asyncio.Lock)
 
-    async def import_openapi(self, place: str, base_url: str, keys: Keys, name: str = "") -> Installed:
+    async def import_openapi(
+        self, place: str, base_url: str, keys: Keys, name: str = "", replacing: Source | None = None
+    ) -> Installed:
         """``place`` is a path or a web address."""
         base_url = base_url.strip() and checked_url(base_url, with_login=True)
         data = (
@@ -65,22 +67,27 @@ class Installer:
         serverless = [f"{file} names no server. Import it again with a base URL."] * any(
             "://" not in each.url for each in operations
         )
-        installed = await self.install(source, keys)
+        installed = await self.install(source, keys, replacing)
         return Installed(installed.source, [*reader.warnings, *serverless, *installed.warnings])
 
-    async def add_mcp(self, name: str, address: str, keys: Keys) -> Installed:
+    async def add_mcp(
+        self, name: str, address: str, keys: Keys, replacing: Source | None = None
+    ) -> Installed:
         if not name.strip():
             raise InputError("Give the server a name.")
         source = Source(
             uuid.uuid4().hex, name.strip(), "mcp", address=address.strip(), key_variable=keys.variable
         )
         source, keys = _apart(source, keys)
-        secrets = await self.connector.secrets_of(source) | dict(keys.secrets)
+        is_same_server = replacing and replacing.address == source.address
+        secrets = await self.connector.secrets_of(
+            replacing if replacing and is_same_server else source
+        ) | dict(keys.secrets)
         return await self.install(
-            replace(source, operations=await self.connector.mcp.operations(source, secrets)), keys
+            replace(source, operations=await self.connector.mcp.operations(source, secrets)), keys, replacing
         )
 
-    async def install(self, source: Source, keys: Keys) -> Installed:
+    async def install(self, source: Source, keys: Keys, replacing: Source | None = None) -> Installed:
         """It replaces an earlier version of itself, whose keys and approvals last only if it calls the same
         places.
         """
@@ -88,6 +95,10 @@ class Installer:
         async with self._one_at_a_time:
             sources = await self.toolbox.sources()
             old = next((each for each in sources if _identity(each) == _identity(source)), None)
+            if replacing:
+                if old and old.id != replacing.id:
+                    raise InputError(f"You already have a tool called {source.name}. Choose another name.")
+                old = next((other for other in sources if other.id == replacing.id), None)
             if old and _reach(old) == _reach(source):
                 secrets = tuple(dict.fromkeys([*old.secrets, *source.secrets]))
                 source = replace(source, id=old.id, secrets=secrets, key_variable=old.key_variable)

@@ -3,7 +3,7 @@
 import sqlite3
 from pathlib import Path
 
-from mindloft.store.holders import Eraser, Kind, Table, Trail, deleting, plain
+from mindloft.store.holders import Eraser, Kind, Table, Trail, as_json, deleting, plain
 from mindloft.store.moving import damaged_copies
 
 
@@ -26,9 +26,11 @@ ERASER = Eraser(
         Table("settings", wordless="key value"),
         Table("erasures", wordless="kind id"),
         Table("connections", "'host:' || host", {"host": plain}, "purpose"),
+        Table("drafts", "'draft:' || key", {"body": as_json()}, "key chat_id"),
     ],
     kinds=[
         Kind("host", "Logged connection", "SELECT ?", deleting("DELETE FROM connections WHERE host = ?")),
+        Kind("draft", "Unsent or unsaved text", delete=deleting("DELETE FROM drafts WHERE key = ?")),
         Kind("damaged", "Damaged database", "SELECT ?", _delete_damaged),
     ],
     suspects=_suspects,

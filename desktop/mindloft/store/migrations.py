@@ -417,6 +417,14 @@ MIGRATIONS: tuple[str, ...] = (
         document_id TEXT REFERENCES documents ON DELETE CASCADE,
         roles TEXT NOT NULL
     );
+    CREATE TABLE projects (id TEXT PRIMARY KEY, name TEXT NOT NULL, instructions TEXT NOT NULL);
+    ALTER TABLE chats ADD COLUMN project_id TEXT REFERENCES projects ON DELETE SET NULL;
+    CREATE TABLE drafts (
+        key TEXT PRIMARY KEY,
+        chat_id TEXT REFERENCES chats ON DELETE CASCADE,
+        body TEXT NOT NULL
+    );
+    ALTER TABLE agents ADD COLUMN skills TEXT NOT NULL DEFAULT '[]';
     CREATE INDEX table_corrections_by_document ON table_corrections (document_id);
     -- Format 8's readers missed parts of these. With no stamp, each is read again once its file is seen.
     UPDATE documents SET stamp = ''

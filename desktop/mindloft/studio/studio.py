@@ -1,6 +1,7 @@
 """Making and unmaking agents, where that reaches past their profiles: into memory, permissions and chats."""
 
 import asyncio
+import dataclasses
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,9 +15,10 @@ from mindloft.agents.sharing import Imported, duplicate, read_agent
 from mindloft.core.errors import InputError
 from mindloft.memory.long_term import LongTerm
 from mindloft.memory.memories import draft
-from mindloft.memory.scopes import of_agent
+from mindloft.memory.scopes import TRIAL, of_agent
 from mindloft.specialists.permissions import Permissions
 from mindloft.store.erasure import Erasure
+from mindloft.workspace.request import TurnRequest
 from mindloft.workspace.stream import ThoughtStream
 
 
@@ -41,17 +43,33 @@ class Studio:
     stream: ThoughtStream
 
     async def reach(self, agent: Agent) -> Reach:
-        scope = of_agent(agent.id)
-        paths = [each.path for each in await self.long_term.shelves.folders() if each.scope == scope]
-        paths += [each.path for each in await self.long_term.documents.all([scope]) if not each.folder]
         allowed = frozenset(await self.permissions.grants(agent.id))
-        return Reach(allowed, await self.permissions.folders(agent.id), tuple(map(Path, paths)))
+        knowledge = await self.long_term.shelves.paths(of_agent(agent.id))
+        return Reach(allowed, await self.permissions.folders(agent.id), knowledge)
+
+    async def try_out(self, request: TurnRequest, agent: Agent, was: Reach, now: Reach) -> TurnRequest:
+        """Address a turn to an agent as its form stands. Unsaved documents are kept until ``end_trial``."""
+        if set(was.knowledge) <= set(now.knowledge):
+            lent = [path for path in now.knowledge if path not in was.knowledge]
+            shelves: tuple[str, ...] = (of_agent(agent.id), TRIAL)
+        else:
+            lent, shelves = list(now.knowledge), (TRIAL,)
+        await self.long_term.shelves.lend(lent)
+        allowance = dataclasses.replace(
+            request.allowance, tools=tuple(now.allowed - was.allowed), folders=now.folders
+        )
+        return dataclasses.replace(request, draft=agent, shelves=shelves, allowance=allowance)
+
+    async def end_trial(self) -> None:
+        await self.long_term.shelves.lend(())
 
     async def save(self, agent: Agent, was: Reach, now: Reach, lore: Sequence[str] = ()) -> str:
         """Only what the user changed is applied, so that a grant made meanwhile in a chat stands.
 
         Returns the warning of ``Agents.save``.
         """
+        shelves, scope = self.long_term.shelves, of_agent(agent.id)
+        await shelves.check(scope, [path for path in now.knowledge if path not in was.knowledge])
         warning = await self.agents.save(agent)
         for tool in now.allowed ^ was.allowed:
             await (self.permissions.grant if tool in now.allowed else self.permissions.revoke)(agent.id, tool)
@@ -60,13 +78,9 @@ class Studio:
             await self.permissions.grant_folder(agent.id, folder)
         for folder in (each for each in was.folders if each not in now.folders and each in granted):
             await self.permissions.revoke_folder(agent.id, folder)
-        for path in (each for each in now.knowledge if each not in was.knowledge):
-            await self.long_term.shelves.add(path, of_agent(agent.id))
-        own = {each.path: each.id for each in await self.long_term.documents.all([of_agent(agent.id)])}
-        for path in (each for each in was.knowledge if each not in now.knowledge):
-            await self.long_term.shelves.remove(own.get(str(path), str(path)))
+        await shelves.change(scope, was.knowledge, now.knowledge)
         for fact in lore:
-            await self.long_term.memories.add(draft(fact, "knowledge", of_agent(agent.id)))
+            await self.long_term.memories.add(draft(fact, "knowledge", scope))
         return warning
 
     async def read(self, path: Path) -> Imported:

@@ -12,6 +12,7 @@ from functools import partial
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication, QDialog
 
+from mindloft.core.display import AnswerCall
 from mindloft.core.errors import DamagedError, MindloftError, MissingDataError, explain, locate
 from mindloft.core.folders import RESOURCES, Folders
 from mindloft.core.logs import start_log
@@ -27,7 +28,7 @@ from mindloft.ui.kit.theme import GRID, THEME, theme
 
 log = logging.getLogger(__name__)
 
-ServeGuest = Callable[[Mind, Callable[[], None], asyncio.StreamReader, asyncio.StreamWriter], Awaitable[None]]
+ServeGuest = Callable[[Mind, AnswerCall, asyncio.StreamReader, asyncio.StreamWriter], Awaitable[None]]
 
 
 def run_window(
@@ -37,6 +38,7 @@ def run_window(
     serve_guest: ServeGuest,
     *,
     hidden: bool = False,
+    quick: bool = False,
 ) -> int:
     app = QApplication(["mindloft"])
     app.setApplicationName("Mindloft")
@@ -44,6 +46,7 @@ def run_window(
     app.setQuitOnLastWindowClosed(False)  # We still have to save and to stop the workers.
     sys.excepthook = lambda _, error, __: log.error("In the window: %s", locate(error))
     run = _Run(folders, ownership, serve_guest, hidden)
+    run.quick = quick
     with closing(EventLoop()) as loop:
         asyncio.set_event_loop(loop)
         for number in (signal.SIGINT, signal.SIGTERM):
@@ -60,6 +63,8 @@ class _Run:
         self._ownership = ownership
         self._serve_guest = serve_guest
         self._hidden = hidden
+        self.quick = False
+        """Whether Quick ask is to open as soon as it can."""
         self.closed = asyncio.Event()
 
     async def run(self, begun: Database | None) -> int:
@@ -89,8 +94,11 @@ class _Run:
                 async with open_window(
                     mind, hidden=self._hidden, note=note, on_close=self.closed.set
                 ) as window:
-                    async with self._ownership.serving(partial(self._serve_guest, mind, window.come_forward)):
+                    async with self._ownership.serving(partial(self._serve_guest, mind, window.answer_call)):
                         prepare_models(mind, window, load=not self._hidden)
+                        if self.quick:
+                            self.quick = False
+                            window.answer_call(quick=True)
                         await self.closed.wait()
                     return window.interlude
         except DamagedError as error:

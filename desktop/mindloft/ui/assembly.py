@@ -2,18 +2,16 @@
 
 import asyncio
 import importlib
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import msgspec
 from PySide6.QtCore import QByteArray
 from PySide6.QtWidgets import QSystemTrayIcon, QWidget
 
 from mindloft import server
-from mindloft.chats.chats import Chats
 from mindloft.core.errors import MindloftError, explain
 from mindloft.core.events import Listening, ignore
 from mindloft.foundation import hardware
@@ -25,40 +23,28 @@ from mindloft.mind import Mind
 from mindloft.server.switch import Switch
 from mindloft.store.settings import Setting
 from mindloft.ui.chat.page import ChatPage
-from mindloft.ui.chat_pages import chat_page, incognito_page
+from mindloft.ui.chat_pages import chat_page, chat_pane
+from mindloft.ui.keys import bind_keys
 from mindloft.ui.kit.controls import Action, discard
 from mindloft.ui.kit.panels import Banner
 from mindloft.ui.kit.tasks import ShowError, cancel_all, launch, watch
-from mindloft.ui.kit.theme import TEXT_SIZE, THEME, theme
-from mindloft.ui.window import INBOX, MainWindow, PageEntry
+from mindloft.ui.kit.theme import SIZES, TEXT_SIZE, THEME, theme
+from mindloft.ui.quick.shortcut import GlobalShortcut
+from mindloft.ui.window import MainWindow
 from mindloft.workspace.workspace import Workspace
-
-if TYPE_CHECKING:
-    from mindloft.ui.palette import Entry
 
 
 class Arrangement(msgspec.Struct, frozen=True):
     geometry: bytes = b""
     chat_id: str | None = None
-    inspector: bool = True
+    inspector: bool = False
+    list_width: int = SIZES["list_width"]
+    inspector_width: int = SIZES["inspector_width"]
+    folded_projects: frozenset[str] = frozenset()
 
 
 ARRANGEMENT = Setting("window", Arrangement, Arrangement())
 _FIRST_PAINT_S, _BACKUP_CHECK_S = 0.2, 600
-_ICONS = {
-    INBOX: "tray",
-    "Agents": "users-three",
-    "Teams": "tree-structure",
-    "Memory": "bookmarks-simple",
-    "Documents": "files",
-    "Tools": "wrench",
-    "Workflows": "flow-arrow",
-    "Learning": "graduation-cap",
-    "Chess": "horse",
-    "Incognito": "eye-slash",
-    "Models": "cube",
-    "Settings": "gear-six",
-}
 
 
 @asynccontextmanager
@@ -74,14 +60,28 @@ async def open_window(
         with theme().building():
             dress()
             window = MainWindow()
-            pane = _add_pages(mind, incognito, window).pane
+            shortcut = GlobalShortcut(window, mind.settings)
+            chat = _add_pages(mind, incognito, window, shortcut)
+            pane = chat.pane
             window.open_page("Chat")
         window.closed.connect(lambda: on_close())
         watch(window, mind.settings.changed, dress)
+        watch(
+            window,
+            mind.workspace.drafts.failed,
+            lambda why: pane.show_error(f"Your draft is not saved. {why}"),
+        )
 
         def arrangement() -> Arrangement:
             geometry = bytes(window.saveGeometry().data())
-            return Arrangement(geometry, pane.conversation.chat_id, pane.header.inspector.isChecked())
+            return Arrangement(
+                geometry,
+                pane.conversation.chat_id,
+                pane.header.inspector.isChecked(),
+                chat.split.side_width,
+                pane.split.side_width,
+                frozenset(chat.sidebar.folded),
+            )
 
         def remember_chat() -> None:
             if mind.settings.get(ARRANGEMENT).chat_id != pane.conversation.chat_id:
@@ -89,6 +89,9 @@ async def open_window(
 
         left = mind.settings.get(ARRANGEMENT)
         window.restoreGeometry(QByteArray(left.geometry))
+        chat.split.set_side_width(left.list_width)
+        pane.split.set_side_width(left.inspector_width)
+        chat.sidebar.folded = set(left.folded_projects)
         pane.header.inspector.setChecked(left.inspector)
         pane.conversation.open(left.chat_id)
         pane.conversation.changed.connect(remember_chat)
@@ -100,35 +103,44 @@ async def open_window(
             pane.add_above_composer(news := Banner())
             news.show_note(note)
         try:
-            await _start_behind_the_scenes(mind, window, pane.show_error)
+            await _start_behind_the_scenes(mind, window, chat, shortcut)
             yield window
         finally:
             window.hide()
+            if window.quick_box:
+                window.quick_box.hide()
             await incognito.stream.stop(None)
             await mind.come_to_rest()
             await cancel_all()
             try:
+                await mind.workspace.drafts.close()
                 await mind.settings.put(ARRANGEMENT, arrangement())
+                await mind.long_term.shelves.lend(())
             finally:
                 await cancel_all()
+                if window.quick_box:
+                    discard(window.quick_box)
                 gone = asyncio.Event()
                 window.destroyed.connect(lambda: gone.set())
                 discard(window)
                 await gone.wait()
 
 
-async def _start_behind_the_scenes(mind: Mind, window: MainWindow, show_error: ShowError) -> None:
+async def _start_behind_the_scenes(
+    mind: Mind, window: MainWindow, chat: ChatPage, shortcut: GlobalShortcut
+) -> None:
     """The rest is imported once the window has been painted, on a thread, so that it stays usable."""
     await asyncio.sleep(_FIRST_PAINT_S)
     for module in ("mindloft.workspace.wiring", "mindloft.drives.driver", "psutil", "markdown_it"):
         await asyncio.to_thread(importlib.import_module, module)
     from mindloft.ui.tray import Tray
 
-    Tray(window, mind.driver, mind.stream)
+    Tray(window, mind.driver, mind.stream, shortcut)
+    _add_quick_ask(mind, window, chat, shortcut)
     mind.driver.clock.start()
     mind.idle.enabled = True
     mind.indexer.start()
-    launch(_keep_backing_up(mind, show_error), show_error)
+    launch(_keep_backing_up(mind, chat.pane.show_error), chat.pane.show_error)
 
 
 def prepare_models(mind: Mind, window: MainWindow, *, load: bool = True) -> None:
@@ -171,12 +183,6 @@ def _hosting(mind: Mind) -> AbstractAsyncContextManager[Listening]:
     return hosting(mind, server.PORT)
 
 
-def _open_manual(window: MainWindow) -> None:
-    from mindloft.ui.settings.manual import Manual
-
-    Manual(window).show()
-
-
 async def _keep_backing_up(mind: Mind, show_error: ShowError) -> None:
     while True:
         await asyncio.sleep(_BACKUP_CHECK_S)
@@ -187,73 +193,43 @@ async def _keep_backing_up(mind: Mind, show_error: ShowError) -> None:
             show_error(f"The automatic backup failed. {explain(error)}")
 
 
-def _add_pages(mind: Mind, incognito: Workspace, window: MainWindow) -> ChatPage:
-    open_models = partial(window.open_page, "Models")
-    chat = chat_page(mind, open_models)
+def _add_pages(mind: Mind, incognito: Workspace, window: MainWindow, shortcut: GlobalShortcut) -> ChatPage:
+    chat = chat_page(mind, incognito, partial(window.open_page, "Models"))
     switch = Switch(mind.settings, partial(_hosting, mind))
     launch(switch.run(), chat.pane.show_error)
 
-    def open_chat(chat_id: str) -> None:
-        window.open_page("Chat")
-        chat.pane.open(chat_id)
-
-    def chat_with(agent_id: str) -> None:
-        window.open_page("Chat")
-        chat.pane.addressee.pick(agent_id)
-
     def build(name: str) -> QWidget:
-        from mindloft.ui import pages
+        if name == "Chat":
+            return chat
+        from mindloft.ui.pages import Pages
 
-        builders: dict[str, Callable[[], QWidget]] = {
-            INBOX: partial(pages.inbox_page, mind, open_chat),
-            "Agents": partial(pages.agents_page, mind, incognito, open_models, chat_with),
-            "Memory": partial(pages.memory_page, mind),
-            "Documents": partial(pages.documents_page, mind),
-            "Tools": partial(pages.tools_page, mind),
-            "Teams": partial(pages.teams_page, mind),
-            "Workflows": partial(pages.workflows_page, mind, open_chat),
-            "Learning": partial(pages.learning_page, mind),
-            "Chess": partial(pages.chess_page, mind),
-            "Incognito": partial(incognito_page, mind, incognito, open_models),
-            "Models": partial(pages.models_page, mind),
-            "Settings": partial(pages.settings_page, mind, switch, window),
-        }
-        return builders[name]()
+        return Pages(mind, incognito, window, chat, switch, shortcut).build(name)
 
-    window.add_page(PageEntry("Chat", "chat-circle", lambda: chat))
-    for name, icon in _ICONS.items():
-        window.add_page(PageEntry(name, icon, partial(build, name), at_foot=name in ("Models", "Settings")))
-    _bind_keys(window, chat, mind.chats)
+    window.build_page = build
+    bind_keys(window, chat, mind)
     return chat
 
 
-def _bind_keys(window: MainWindow, chat: ChatPage, chats: Chats) -> None:
-    pane, actions = chat.pane, chat.actions_on_chats
+def _add_quick_ask(mind: Mind, window: MainWindow, chat: ChatPage, shortcut: GlobalShortcut) -> None:
+    """It is built ahead, so that a key press has only to show it."""
+    from mindloft.ui.quick.box import QuickBox
 
-    def in_chat(action: Action) -> Action:
-        return lambda: (window.open_page("Chat"), action())
+    def open_chat(chat_id: str) -> None:
+        window.come_forward()
+        window.open_page("Chat")
+        chat.open(chat_id)
 
-    keyed: dict[str, Entry] = {
-        "Ctrl+N": ("New chat", "plus", partial(pane.open, None)),
-        "Ctrl+F": ("Search chats", "magnifying-glass", chat.sidebar.query.setFocus),
-        "F1": ("Help", "book-open", partial(_open_manual, window)),
-        "Ctrl+I": ("Show or hide the inspector", "brain", pane.header.inspector.toggle),
-    }
+    def open_models() -> None:
+        window.come_forward()
+        window.open_page("Models")
 
-    async def open_palette() -> None:
-        from mindloft.ui.palette import Palette
-
-        of_chat = actions.for_chat(pane.conversation.chat) if pane.conversation.chat else []
-        here: list[Entry] = [*keyed.values(), *filter(None, [*of_chat, *actions.for_all()])]
-        here += [(each.title, "chat-circle", partial(pane.open, each.id)) for each in await chats.all()]
-        entries: list[Entry] = [
-            (f"Go to {each.name}", each.icon, partial(window.open_page, each.name))
-            for each in window.entries.values()
-        ]
-        await Palette(window, [*entries, *((name, icon, in_chat(act)) for name, icon, act in here)]).run()
-
-    for keys, (_, _, action) in keyed.items():
-        window.bind(keys, in_chat(action))
-    window.bind("Ctrl+K", lambda: launch(open_palette(), pane.show_error))
-    window.bind("Ctrl+,", partial(window.open_page, "Settings"))
-    window.bind("Ctrl+Q", window.quit)
+    pane = chat_pane(mind, mind.workspace, open_models, "quick", small=True)
+    pane.strip()
+    pane.conversation.open(None)
+    box = QuickBox(pane, open_chat)
+    box.ensurePolished()
+    box.winId()
+    window.quick_box = box
+    for wanted in (shortcut.pressed, window.quick_ask_wanted):
+        wanted.connect(box.summon)
+    shortcut.start()

@@ -23,6 +23,7 @@ from mindloft.ui.chat.pane import ChatPane, PaneParts
 from mindloft.ui.chat.sending import Sender
 from mindloft.ui.chat.setup import SetupCard
 from mindloft.ui.chat.sidebar import Sidebar
+from mindloft.ui.chat.unsent import Unsent
 from mindloft.ui.chat.welcome import Welcome
 from mindloft.ui.inspector.follower import Follower
 from mindloft.ui.inspector.monitor_view import MonitorView
@@ -39,8 +40,8 @@ if TYPE_CHECKING:
     from mindloft.ui.memory.forgetting import Forgetter
 
 
-def chat_page(mind: Mind, open_models: Action) -> ChatPage:
-    pane = chat_pane(mind, mind.workspace, open_models)
+def chat_page(mind: Mind, incognito: Workspace, open_models: Action) -> ChatPage:
+    pane = chat_pane(mind, mind.workspace, open_models, "chat")
     actions = ChatActions(
         mind.chats,
         mind.agents,
@@ -49,6 +50,9 @@ def chat_page(mind: Mind, open_models: Action) -> ChatPage:
         mind.delete_chat,
         mind.remember_chat,
         Activity(),
+        mind.workspace.projects,
+        lambda: mind.project_contents,
+        mind.workspace.drafts,
     )
     proposals = ProposalCards(
         mind.memories, lambda each: each.chat_id == pane.conversation.chat_id, pane.show_error
@@ -57,11 +61,12 @@ def chat_page(mind: Mind, open_models: Action) -> ChatPage:
     pane.add_above_composer(proposals)
     pane.composer.allow_attachments(pane.show_error)
     FileDrop(pane, pane.composer.attach)
-    return ChatPage(Sidebar(mind.chats, mind.search, actions), pane, actions)
+    sidebar = Sidebar(mind.chats, mind.search, mind.stream, actions)
+    return ChatPage(sidebar, pane, actions, lambda: _incognito_pane(mind, incognito, open_models))
 
 
-def incognito_page(mind: Mind, workspace: Workspace, open_models: Action) -> ChatPane:
-    pane = chat_pane(mind, workspace, open_models)
+def _incognito_pane(mind: Mind, workspace: Workspace, open_models: Action) -> ChatPane:
+    pane = chat_pane(mind, workspace, open_models, "incognito")
     note = Banner(closable=False)
     pane.add_above_composer(note)
     note.show_note("Incognito: nothing from this chat is saved or remembered. It is gone when you quit.")
@@ -105,11 +110,15 @@ async def _rate(mind: Mind, parent: Conversation, banner: Banner, message_id: st
 
     if await rate(parent, examples, mind.messages, message_id, good=good):
         banner.show_note(
-            "Kept as an example, on the Learning page.", {"Undo": lambda: launch(undo(), banner.show_error)}
+            "Kept as an example, in Labs, under Learning.",
+            {"Undo": lambda: launch(undo(), banner.show_error)},
         )
 
 
-def chat_pane(mind: Mind, workspace: Workspace, open_models: Action, *, small: bool = False) -> ChatPane:
+def chat_pane(
+    mind: Mind, workspace: Workspace, open_models: Action, name: str, *, small: bool = False
+) -> ChatPane:
+    """``name`` is the key of its unsent text."""
     banner, composer, inspector = Banner(), Composer(), Inspector()
 
     def try_it(text: str) -> None:
@@ -124,10 +133,7 @@ def chat_pane(mind: Mind, workspace: Workspace, open_models: Action, *, small: b
         workspace.scene.show(
             f"I have opened {place}, at the passage “{source.quote}”", source_of(source.document)
         )
-        launch(
-            show_source(conversation, mind.long_term.documents, mind.long_term.pictures, source),
-            banner.show_error,
-        )
+        launch(show_source(conversation, mind.long_term, source), banner.show_error)
 
     welcome = Welcome(try_it, small=small)
     conversation = Conversation(
@@ -137,11 +143,12 @@ def chat_pane(mind: Mind, workspace: Workspace, open_models: Action, *, small: b
     conversation.intents.forget.connect(
         lambda key: launch(forgetter_for(mind).ask(conversation, key), banner.show_error)
     )
+    conversation.intents.pictures = lambda chat_id, file: mind.long_term.pictures.attached(chat_id, file)
     conversation.intents.ratable = workspace is mind.workspace
     conversation.intents.rate.connect(
         lambda key, good: launch(_rate(mind, conversation, banner, key, good), banner.show_error)
     )
-    addressee = Addressee(mind.agents, conversation, banner.show_error)
+    addressee = Addressee(mind.agents, workspace.projects, conversation, banner.show_error)
     inspector.add_monitor(monitor := MonitorView(workspace, conversation, addressee))
     monitor.wanted.connect(lambda: inspector.show_tab("Monitor"))
 
@@ -149,7 +156,8 @@ def chat_pane(mind: Mind, workspace: Workspace, open_models: Action, *, small: b
         banner.attempt(think_again(mind, inspector, addressee.agent.id if addressee.agent else None, call))
 
     inspector.editing.connect(edit_thought)
-    Sender(
+    unsent = Unsent(name, workspace.drafts, workspace.stream, conversation, composer, banner.show_error)
+    sender = Sender(
         workspace.stream,
         workspace.prefetcher,
         mind.pool,
@@ -158,12 +166,14 @@ def chat_pane(mind: Mind, workspace: Workspace, open_models: Action, *, small: b
         conversation,
         composer,
         banner,
+        unsent,
     )
     Follower(inspector, conversation, mind.agents, workspace.messages, workspace.traces, banner.show_error)
     header = Header(mind.pool, addressee, open_models, banner.show_error)
-    pane = ChatPane(addressee, PaneParts(header, conversation, welcome, composer, inspector, banner))
+    pane = ChatPane(addressee, PaneParts(header, conversation, welcome, composer, inspector, banner, sender))
+    pane.add_above_composer(unsent)
     VoiceControls(pane, workspace.stream, mind.senses, mind.settings)
     pane.add_above_composer(setup := SetupCard(mind.pool, mind.downloads, open_models))
     setup.refresh()
-    pane.add_above_composer(ApprovalCard(conversation, can_remember=workspace is mind.workspace))
+    pane.add_above_composer(ApprovalCard(conversation, composer, can_remember=workspace is mind.workspace))
     return pane

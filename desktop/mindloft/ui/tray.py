@@ -13,25 +13,32 @@ from mindloft.agents.triggers import Arrival
 from mindloft.core.text import shorten
 from mindloft.drives.driver import Driver
 from mindloft.drives.firing import News
+from mindloft.specialists.titles import tool_title
 from mindloft.ui.kit.tasks import Refresher, launch, watch
-from mindloft.ui.window import INBOX, MainWindow
+from mindloft.ui.places import TODAY
+from mindloft.ui.quick.shortcut import GlobalShortcut
+from mindloft.ui.window import MainWindow
 from mindloft.workspace.stream import ThoughtStream
 from mindloft.workspace.turn import Turn
 
 
 class Tray(QObject):
-    def __init__(self, window: MainWindow, driver: Driver, stream: ThoughtStream) -> None:
+    def __init__(
+        self, window: MainWindow, driver: Driver, stream: ThoughtStream, shortcut: GlobalShortcut
+    ) -> None:
         super().__init__(window)
         self._window = window
         self._driver = driver
         self._stream = stream
+        self._shortcut = shortcut
         self._pending = False
         self._icon = QSystemTrayIcon(QApplication.windowIcon(), self)
         self._icon.setToolTip("Mindloft")
         menu = QMenu(window)
         actions: dict[str, Callable[[], object]] = {
             "Open Mindloft": window.come_forward,
-            INBOX: self._open_inbox,
+            "Quick ask": window.quick_ask_wanted.emit,
+            TODAY: self._open_today,
             "Quit": window.quit,
         }
         for words, act in actions.items():
@@ -40,7 +47,7 @@ class Tray(QObject):
         self._icon.activated.connect(
             lambda why: window.come_forward() if why == QSystemTrayIcon.ActivationReason.Trigger else None
         )
-        self._icon.messageClicked.connect(self._open_inbox)
+        self._icon.messageClicked.connect(self._open_today)
         window.stays_running = self._stays_running
         refresh = Refresher(self._reload, lambda _: None)
         for notifier in (driver.inbox.changed, driver.timetable.changed):
@@ -49,6 +56,7 @@ class Tray(QObject):
             watch(self, turns, refresh)
         watch(self, stream.asking, self._announce_question)
         watch(self, driver.firing.news, self.announce)
+        shortcut.changed.connect(lambda: refresh())
         refresh()
 
     def announce(self, news: News) -> None:
@@ -66,19 +74,20 @@ class Tray(QObject):
         situation = self._stream.situation(turn.reply.chat_id)
         if turn.waiting and situation and (situation.request.chain or not self._window.isActiveWindow()):
             self.announce(
-                News(f"{situation.agent.name} needs your approval", f"To use {turn.waiting[0].call.tool}.")
+                News(f"{situation.agent.name} needs your approval", tool_title(turn.waiting[0].call.tool))
             )
 
     def _stays_running(self) -> bool:
-        if staying := (self._pending or bool(self._stream.turns)) and self._icon.isVisible():
+        needed = self._pending or self._shortcut.is_held or bool(self._stream.turns)
+        if staying := needed and self._icon.isVisible():
             self._icon.showMessage(
-                "Mindloft is still running", "For your reminders and triggers. Quit from its icon."
+                "Mindloft is still running", "For Quick ask, reminders and triggers. Quit from its icon."
             )
         return staying
 
-    def _open_inbox(self) -> None:
+    def _open_today(self) -> None:
         self._window.come_forward()
-        self._window.open_page(INBOX)
+        self._window.open_page(TODAY)
 
     async def _reload(self) -> None:
         armed, letters = await self._driver.timetable.armed(), await self._driver.inbox.letters()
@@ -86,9 +95,11 @@ class Tray(QObject):
         count = len(await self._stream.kept_approvals())
         count += sum(len(turn.waiting) for turn in self._stream.turns)
         count += sum(not letter.item.read for letter in letters)
-        self._window.show_count(INBOX, count)
+        self._window.show_count(TODAY, count)
         if QSystemTrayIcon.isSystemTrayAvailable():
-            self._icon.setVisible(self._pending or bool(count) or not self._window.isVisible())
+            self._icon.setVisible(
+                self._pending or self._shortcut.is_held or bool(count) or not self._window.isVisible()
+            )
 
 
 async def _notify(program: str, title: str, text: str) -> None:

@@ -59,11 +59,11 @@ class Background:
     async def _remember(self, situation: Situation, caller: Caller) -> None:
         turn, agent = situation.turn, situation.agent
         if agent.episodes:
-            await self.proposer.keep_episode(turn.question, turn.reply, agent)
+            await self.proposer.keep_episode(turn.question, turn.reply, agent, situation.project_id)
         # What a trigger or another agent says is not the user's word.
         if agent.remembering == "never" or not turn.model or not situation.is_users_own:
             return
-        propose = partial(self.proposer.propose, turn.question, agent, caller)
+        propose = partial(self.proposer.propose, turn.question, agent, caller, situation.project_id)
         if self.idle.enabled:
             self.idle.add(situation.chat_id, f"proposals for {turn.question.id}", propose)
         elif agent.remembering == "always":  # A command has no idle time to leave it to.

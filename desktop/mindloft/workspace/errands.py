@@ -3,7 +3,7 @@
 from collections.abc import Awaitable
 from dataclasses import dataclass
 
-from mindloft.agents.triggers import Pursue, Replay, Say, Trigger, Use
+from mindloft.agents.triggers import Ask, Pursue, Replay, Say, Trigger, Use
 from mindloft.chats.chats import Chats
 from mindloft.chats.records import Message
 from mindloft.core.calls import Invocation
@@ -17,7 +17,7 @@ from mindloft.workspace.stream import ThoughtStream
 
 def request_of(trigger: Trigger) -> str:
     match trigger.response:
-        case Say(text) | Pursue(text):
+        case Say(text) | Ask(text) | Pursue(text):
             return text
         case Use(tool, arguments):
             return shorten(f"Use {Invocation(tool, arguments) if arguments else tool}.", 300)
@@ -34,9 +34,11 @@ class Errands:
     async def start(self, errand: Errand) -> tuple[Message, Awaitable[Message]]:
         """A call that needs approval waits for it, however long that takes."""
         allowance = Allowance(folders=(errand.file.parent,) if errand.file else (), can_ask=True)
+        is_asked = isinstance(errand.trigger.response, Ask)
         turn_request = TurnRequest(
             self.settings.get(REPLY_OPTIONS),
             agent=errand.agent_id,
+            attachments=(errand.file,) if errand.file and is_asked else (),
             allowance=allowance,
             trigger=errand.trigger,
             chain=errand.chain,

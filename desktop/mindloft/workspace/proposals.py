@@ -13,7 +13,7 @@ from mindloft.foundation.engine import Shape
 from mindloft.foundation.options import Task
 from mindloft.foundation.scheduler import Assignment, Caller, Scheduler
 from mindloft.memory.memories import Memories, Memory, draft
-from mindloft.memory.scopes import SHARED, of_agent
+from mindloft.memory.scopes import SHARED, home_of, of_agent, of_project
 from mindloft.memory.wording import same_words
 from mindloft.memory.words import sentences
 from mindloft.workspace.routing.intents import Classifier
@@ -35,19 +35,26 @@ class Proposer:
     classifier: Classifier
     encoders: Encoders
 
-    async def keep_episode(self, question: Message, reply: Message, agent: Agent) -> None:
+    async def keep_episode(
+        self, question: Message, reply: Message, agent: Agent, project_id: str | None = None
+    ) -> None:
         """The exchange in its own words. A model's summary could put words in the user's mouth."""
         text = f"User: {shorten(question.text, 400)}\n{agent.name}: {shorten(reply.text, 600)}"
-        episode = draft(text, "episode", of_agent(agent.id), question.created_at, f"message:{reply.id}")
+        scope = of_project(project_id) if project_id else of_agent(agent.id)
+        episode = draft(text, "episode", scope, question.created_at, f"message:{reply.id}")
         await self.memories.add(replace(episode, chat_id=reply.chat_id))
 
-    async def propose(self, question: Message, agent: Agent, caller: Caller) -> None:
+    async def propose(
+        self, question: Message, agent: Agent, caller: Caller, project_id: str | None = None
+    ) -> None:
+        """What is told in a project stays there, so it replaces no fact that other chats rely on."""
+        home = home_of(project_id)
         for words in await self.notice(question.text, caller):
-            known = await self.memories.current_facts([SHARED], _MOST_COMPARED)
+            known = await self.memories.current_facts([SHARED, home], _MOST_COMPARED)
             if any(same_words(old.text, words) for old in known):
                 continue
-            fact = draft(words, "user", at=question.created_at, source=f"message:{question.id}")
-            old = await self.outdated_by(words, known, caller)
+            fact = draft(words, "user", home, question.created_at, f"message:{question.id}")
+            old = await self.outdated_by(words, [fact for fact in known if fact.scope == home], caller)
             if agent.remembering != "always":
                 replaces = old.id if old else None
                 await self.memories.add(

@@ -70,6 +70,16 @@ class TurnRequest:
     """Added to the agent's persona."""
     draft: Agent | None = None
     """An agent as it stands in its form, unsaved."""
+    shelves: tuple[str, ...] | None = None
+    """With a draft: the scopes that hold its form's documents. Its folders are then the allowance's alone."""
+    project_id: str | None = None
+    """For a new chat."""
+    quotes: bool = False
+    """Whether the message holds text from another program, which is not the user's own word."""
+    reworks: bool = False
+    """Whether the message is a text with what to do to it, which needs no memory, file or tool."""
+    start: str = ""
+    """The words of a reply that was cut short, to go on from."""
     order: Order | None = None
     trigger: Trigger | None = None
     """Whose response this turn is."""

@@ -6,13 +6,16 @@ from dataclasses import dataclass, field, replace
 
 import msgspec
 
+from mindloft.agents.triggers import Ask
 from mindloft.chats.messages import Messages
 from mindloft.core.events import Event, Routed, Step
 from mindloft.core.language import speaking
+from mindloft.specialists.permissions import real_folder
 from mindloft.specialists.workshop import Workshop
 from mindloft.workspace import loop
 from mindloft.workspace.answers.aloud import Aloud
 from mindloft.workspace.answers.reports import Reporter, route_of_calls
+from mindloft.workspace.answers.writing import Writing
 from mindloft.workspace.background import Background
 from mindloft.workspace.calls import Runner
 from mindloft.workspace.chat_language import ChatLanguages
@@ -40,6 +43,7 @@ class Responder:
     readers: Sequence[Callable[[Situation], Awaitable[bool]]]
     """Each answers if the message comes with its kind of thing: a picture, a chess position, a long paste."""
     reporter: Callable[[Situation], Reporter]
+    writing: Writing
     aloud: Aloud
     background: Background
     messages: Messages
@@ -63,6 +67,12 @@ class Responder:
             situation.turn.emit(Step("heard", "your speech, which Whisper turned into this message", 0.0))
         if situation.request.work:
             await situation.request.work(situation)
+            return
+        if situation.request.start:
+            await self.writing.carry_on(situation)
+            return
+        if situation.request.reworks:
+            await self.writing.rework(situation)
             return
         if await self._follow_plan_or_drive(situation):  # Its answer too may be wanted aloud.
             situation.wishes = await self.router.classifier.wishes(situation.prose)
@@ -128,7 +138,13 @@ class Responder:
                 tools_off=above.tools_off | situation.context.tools_off,
                 above=(*above.above, above.agent_id),
             )
-        situation.context = replace(situation.context, message_id=turn.question.id)
+            situation.project_id = above.project_id
+        if (shelves := situation.request.shelves) is not None:
+            folders = tuple(map(real_folder, situation.request.allowance.folders))
+            situation.context = replace(situation.context, shelves=shelves, folders=folders)
+        situation.context = replace(
+            situation.context, message_id=turn.question.id, project_id=situation.project_id
+        )
         count = await self.messages.count(turn.question.parent_id)
         if count > _MOST_RECENT:
             count = _FEWEST_RECENT + (count - _FEWEST_RECENT) % (_MOST_RECENT - _FEWEST_RECENT + 2)
@@ -143,8 +159,8 @@ class Responder:
         request = situation.request
         if situation.attachments or situation.scene or (request.superior and request.superior.read_outside):
             return True
-        if request.trigger:  # Its runs share a chat, but none is planned from those before it.
-            return False
+        if request.trigger and not isinstance(request.trigger.response, Ask):
+            return False  # Its runs share a chat, but none is planned from those before it.
         return await self.messages.holds_outside_text(situation.turn.question.id)
 
     async def _recalls_outside_text(self, situation: Situation) -> bool:

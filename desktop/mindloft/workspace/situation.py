@@ -11,7 +11,7 @@ from mindloft.core.language import Language
 from mindloft.core.thought import Demonstration, Segment
 from mindloft.core.tools import RunContext
 from mindloft.foundation.scheduler import Caller
-from mindloft.memory.scopes import seen_by
+from mindloft.memory.scopes import documents_seen, memories_seen
 from mindloft.memory.words import sentences
 from mindloft.workspace.request import TurnRequest
 from mindloft.workspace.routing.intents import Reading
@@ -59,6 +59,9 @@ class Situation:
     """Those that are here only because they are always in mind have a relevance of 0."""
     examples: Demonstration = field(default_factory=Demonstration)
     """Those most like this message, if the agent has learned to use them."""
+    skill: tuple[Segment, ...] = ()
+    """The instructions of the agent's skill that this message calls for, if any does."""
+    project_id: str | None = None
     restated: str = ""
     """The question as a model made it stand alone, for the model that answers it."""
     rewordings: dict[str, str] = field(default_factory=dict)
@@ -112,7 +115,8 @@ class Situation:
     @property
     def is_users_own(self) -> bool:
         """Whether the user typed or clicked this message, and no trigger or other agent sent it."""
-        return not (self.request.superior or self.request.trigger or self.request.chain)
+        request = self.request
+        return not (request.superior or request.trigger or request.chain or self.turn.question.read_outside)
 
     @property
     def text(self) -> str:
@@ -141,7 +145,12 @@ class Situation:
 
     @property
     def scopes(self) -> list[str]:
-        return seen_by(self.agent.id, self.chat_id)
+        """Those of the documents and tables that this turn may see."""
+        return documents_seen(self.context)
+
+    @property
+    def memory_scopes(self) -> list[str]:
+        return memories_seen(self.context)
 
     @property
     def attached(self) -> list["Document"]:

@@ -1,6 +1,7 @@
 """The Thought Stream: starts turns, one at a time in each chat, and saves each however it ends."""
 
 import asyncio
+import dataclasses
 import time
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import ExitStack
@@ -12,6 +13,7 @@ from mindloft.agents.agent import Agent
 from mindloft.agents.profiles import Agents
 from mindloft.chats.chats import Chats, tidy_title
 from mindloft.chats.messages import Kept, Messages
+from mindloft.chats.projects import Projects
 from mindloft.chats.records import Chat, Message, new_id
 from mindloft.chats.traces import Traces
 from mindloft.core.calls import Verdict
@@ -42,6 +44,7 @@ class ThoughtStream:
         self,
         agents: Agents,
         chats: Chats,
+        projects: Projects,
         messages: Messages,
         traces: Traces,
         reply: Callable[["Situation"], Coroutine[Any, Any, None]],
@@ -53,6 +56,7 @@ class ThoughtStream:
     ) -> None:
         self._agents = agents
         self._chats = chats
+        self._projects = projects
         self._messages = messages
         self._traces = traces
         self._reply = reply
@@ -94,6 +98,26 @@ class ThoughtStream:
         if old.role != "assistant" or not old.parent_id:
             raise InputError("Only a reply to one of your messages can be written again.")
         return await self._start(request, old.chat_id, text=None, beside=old)
+
+    async def carry_on(self, message_id: str, request: TurnRequest) -> Turn:
+        """Branch off with a reply that starts as one that was cut short, and goes on."""
+        old = await self._messages.get(message_id)
+        if not old.can_continue:
+            raise InputError("That reply cannot be continued. Ask for it again instead.")
+        request = dataclasses.replace(
+            request, start=old.text, options=request.options.changed(thinking=False)
+        )
+        return await self._start(request, old.chat_id, text=None, beside=old)
+
+    async def agent_for(self, request: TurnRequest, chat: Chat | None) -> Agent:
+        """Who answers, with the instructions of the chat's project and of the request in its persona."""
+        agent = request.draft or await self._agents.find(request.agent or (chat.agent_id if chat else None))
+        project_id = chat.project_id if chat else request.project_id
+        project = await self._projects.get(project_id) if project_id else None
+        if project_id and not project:
+            raise InputError("That project has been deleted.")
+        parts = (agent.persona, project.briefing if project else "", request.instructions)
+        return replace(agent, persona="\n\n".join(filter(None, parts)))
 
     async def stop(self, chat_id: str | None) -> None:
         """Stop the turn in one chat, or with None in all, and wait until it is saved."""
@@ -155,7 +179,7 @@ class ThoughtStream:
         beside: Message | None,
         started: float,
     ) -> Turn:
-        agent = request.draft or await self._agents.find(request.agent or (chat.agent_id if chat else None))
+        agent = await self.agent_for(request, chat)
         model = self._model_for(agent, request)
         names = self._check_attachments(request) or (beside.attachments if beside else ())
         now = time.time()
@@ -170,21 +194,21 @@ class ThoughtStream:
                 now,
                 named=bool(name or request.under),
                 under=request.under,
+                project_id=request.project_id,
             )
         parent_id = beside.parent_id if beside else chat.leaf_id
         if text is None:
             question = await self._messages.get(parent_id or "")
         else:
             question = Message(new_id(), chat.id, parent_id, agent.id, "user", text, now, attachments=names)
+            question = replace(question, read_outside=request.quotes or bool(beside and beside.read_outside))
         reply = Message(new_id(), chat.id, question.id, agent.id, "assistant", "", now, "writing")
         await self._messages.add(*([reply] if text is None else [question, reply]), new_chat=new_chat)
         turn = Turn(question, reply, started, self._messages)
         caller = Caller(agent.id, request.options, turn.emit, model, self._private)
-        if request.instructions:
-            agent = replace(agent, persona=f"{agent.persona}\n\n{request.instructions}")
         from mindloft.workspace.situation import Situation
 
-        situation = Situation(turn, agent, caller, request)
+        situation = Situation(turn, agent, caller, request, project_id=chat.project_id)
         self._running[chat.id] = (situation, asyncio.create_task(self._run(situation)))
         self.changed.notify(turn)
         return turn

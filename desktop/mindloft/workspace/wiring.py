@@ -33,6 +33,7 @@ from mindloft.workspace.answers.script_tools import Keeping
 from mindloft.workspace.answers.sifting import Sifting
 from mindloft.workspace.answers.speaker import Speaker
 from mindloft.workspace.answers.whole_documents import WholeDocument
+from mindloft.workspace.answers.writing import Writing
 from mindloft.workspace.background import Background
 from mindloft.workspace.plans.goals import Pursuing
 from mindloft.workspace.proposals import Proposer
@@ -94,6 +95,7 @@ class Wiring:
         tables = Figuring(long_term, scheduler)
         whole = WholeDocument(long_term.documents, scheduler, shared.pool)
         aloud = Aloud(toolbox, permissions)
+        recaller = Recaller(long_term, shared.indexer, workshop.encoders, shared.examples)
         self.consent = Consent(shared.classifier)
         self.pursuing = Pursuing(
             workspace.goals,
@@ -107,7 +109,7 @@ class Wiring:
             pursuing=self.pursuing,
             drives=Drives(shared.matcher),
             shortcuts=Shortcuts(toolbox, permissions, shared.classifier, workspace.helpers.call_in),
-            recaller=Recaller(long_term, shared.indexer, shared.examples),
+            recaller=recaller,
             router=Router(
                 shared.classifier, Offers(toolbox, workshop.finder), shared.state, speaker, shared.pool
             ),
@@ -122,6 +124,7 @@ class Wiring:
             reporter=lambda situation: Reporter(
                 Research(situation, tables, answering.passages), answering, whole
             ),
+            writing=Writing(speaker, recaller, shared.pool),
             aloud=aloud,
             background=Background(shared.idle, scheduler, workspace.chats, working_memory, shared.proposer),
             messages=workspace.messages,
@@ -129,5 +132,5 @@ class Wiring:
             scene=workspace.scene,
         )
         self.draft_reader = DraftReader(
-            shared.agents, workspace.chats, shared.pool, self.responder, answering, private
+            workspace.stream, workspace.chats, shared.pool, self.responder, answering, private
         )

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from mindloft.agents.profiles import Agents
 from mindloft.chats.chats import Chats
 from mindloft.chats.messages import Messages
+from mindloft.chats.projects import Projects
 from mindloft.chats.traces import Traces
 from mindloft.drives.goal_store import Goals
 from mindloft.drives.goals import Goal
@@ -14,6 +15,7 @@ from mindloft.drives.workflows import Workflows
 from mindloft.foundation.idle import Idle
 from mindloft.foundation.pool import Pool
 from mindloft.store.database import Database
+from mindloft.store.drafts import Drafts
 from mindloft.store.erasure import Erasure
 from mindloft.workspace.prefetch import Prefetcher
 from mindloft.workspace.stream import ThoughtStream
@@ -43,6 +45,8 @@ class Workspace:
         self._agents = agents
         self._hire = hire
         self.chats = Chats(database, erasure)
+        self.projects = Projects(database, self.chats.changed)
+        self.drafts = Drafts(database)
         self.messages = Messages(database, self.chats.changed)
         self.traces = Traces(database)
         self.scene = Scene()
@@ -51,6 +55,7 @@ class Workspace:
         self.stream = ThoughtStream(
             agents,
             self.chats,
+            self.projects,
             self.messages,
             self.traces,
             self._reply,

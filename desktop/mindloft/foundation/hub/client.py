@@ -19,6 +19,8 @@ from mindloft.foundation.network import Purpose, open_client
 RETRY_DELAYS_S = (1.0, 3.0, 8.0)
 _READ_S = 120.0
 _BLOCK = 1 << 20
+_CHATTING = (None, "text-generation", "image-text-to-text")
+_MOST_FOUND = 12
 
 
 class SourceRefusedError(DownloadError):
@@ -49,10 +51,30 @@ class HubFile(msgspec.Struct):
             return hashlib.file_digest(file, lambda: start).hexdigest() == self.digest
 
 
+class HubModel(msgspec.Struct):
+    id: str
+    downloads: int = 0
+    pipeline_tag: str | None = None
+
+
 class Hub:
     def __init__(self, client: httpx2.AsyncClient, endpoint: str) -> None:
         self._client = client
         self._endpoint = endpoint
+
+    async def search(self, words: str) -> list[HubModel]:
+        """Chat models that come as GGUF files, the most downloaded first."""
+        wanted = {"search": words, "filter": "gguf", "sort": "downloads", "direction": "-1", "limit": "40"}
+        try:
+            async with self._client.stream("GET", f"{self._endpoint}/api/models", params=wanted) as response:
+                if not response.is_success:
+                    raise DownloadError(f"The model hub refused the search (HTTP {response.status_code}).")
+                found = msgspec.json.decode(await read_body(response), type=list[HubModel])
+        except httpx2.HTTPError as error:
+            raise DownloadError("Cannot reach the model hub. Check the connection and try again.") from error
+        except msgspec.DecodeError as error:
+            raise DownloadError("The model hub's answer made no sense. Try again later.") from error
+        return [model for model in found if model.pipeline_tag in _CHATTING][:_MOST_FOUND]
 
     async def list_files(self, repo: str) -> list[HubFile]:
         url: str | None = f"{self._endpoint}/api/models/{quote(repo)}/tree/main?recursive=true"

@@ -45,6 +45,11 @@ class Pictures(Repository):
         query = "SELECT jpeg, text, description, likeness FROM pictures WHERE document_id = ?"
         return Picture(*row) if (row := db.execute(query, (document_id,)).fetchone()) else None
 
+    @transaction
+    def attached(self, db: sqlite3.Connection, chat_id: str, name: str) -> bytes | None:
+        query = "SELECT jpeg FROM pictures JOIN documents ON id = document_id WHERE chat_id = ? AND name = ?"
+        return bytes(row[0]) if (row := db.execute(query, (chat_id, name)).fetchone()) else None
+
     async def keep(self, document_id: str, stamp: str, picture: Picture) -> None:
         row = (picture.jpeg, picture.text, picture.description, picture.likeness, document_id)
         put = "REPLACE INTO pictures SELECT id, ?, ?, ?, ? FROM documents WHERE id = ?"

@@ -4,13 +4,14 @@ import asyncio
 import sqlite3
 import time
 import uuid
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from mindloft.core.errors import InputError
 from mindloft.memory.documents.scanning import Scan, scan_folder, stamp_of
 from mindloft.memory.documents.store import Document, Documents, select
-from mindloft.memory.scopes import of_chat
+from mindloft.memory.scopes import TRIAL, of_chat
 from mindloft.store import rows
 from mindloft.store.database import Database, Repository, transaction
 from mindloft.store.erasure import Erasure
@@ -42,6 +43,50 @@ class Shelves(Repository):
         if not (stamp := stamp_of(path)):
             raise InputError(f"There is no file or folder at {path}.")
         return await self._note(Scan({str(path): stamp}), scope, None, chat_id, retry=True)
+
+    async def paths(self, scope: str) -> tuple[Path, ...]:
+        """A scope's watched folders, and the files that were added one by one."""
+        watched = [folder.path for folder in await self.folders() if folder.scope == scope]
+        loose = [document.path for document in await self._documents.all([scope]) if not document.folder]
+        return tuple(map(Path, [*watched, *loose]))
+
+    async def check(self, scope: str, paths: Sequence[Path]) -> None:
+        """Raises InputError for a path that ``change`` could not add. A folder is watched for one scope."""
+        watched = {folder.path: folder.scope for folder in await self.folders()}
+        for path in paths:
+            if not path.exists():
+                raise InputError(f"There is no file or folder at {path}.")
+            if watched.get(str(path.resolve()), scope) != scope:
+                raise InputError(
+                    f"The folder {path.name} is already in the Library, and can be there only once. "
+                    "Remove it there first, or add its files one by one."
+                )
+
+    async def change(self, scope: str, was: Sequence[Path], now: Sequence[Path]) -> None:
+        """Add and remove what differs between two lists of a scope's paths."""
+        for path in now:
+            if path not in was:
+                await self.add(path, scope)
+        own = {document.path: document.id for document in await self._documents.all([scope])}
+        watched = {folder.path for folder in await self.folders() if folder.scope == scope}
+        for gone in (str(path) for path in was if path not in now):
+            if gone in own or gone in watched:
+                await self.remove(own.get(gone, gone))
+
+    async def lend(self, paths: Sequence[Path]) -> None:
+        """Make these the documents of a trial, and erase any others. A folder is not watched."""
+        stamps: dict[str, str] = {}
+        for path in paths:
+            if path.is_dir():
+                stamps |= (await asyncio.to_thread(scan_folder, path, self._database.path.parent)).stamps
+            elif stamp := stamp_of(path):
+                stamps[str(path)] = stamp
+        lent = await self._documents.all([TRIAL])
+        if stale := [document.id for document in lent if document.path not in stamps]:
+            delete = f"DELETE FROM documents WHERE id {IN_LIST}"
+            await self._erasure.erase(lambda db: db.execute(delete, (as_list(stale),)).close(), derived=True)
+        if stamps:
+            await self._note(Scan(stamps), TRIAL, None, None)
 
     async def refresh(self) -> None:
         """Take in new and changed files, and drop deleted ones.

@@ -66,6 +66,21 @@ def source_of(form: ToolForm) -> Source:
     return Source(uuid.uuid4().hex, name, "script", (operation,), script=form.script)
 
 
+def form_of(source: Source) -> ToolForm:
+    """The form that would make a saved call or script."""
+    (operation,) = source.operations
+    words = {kind: word for word, kind in _TYPES.items()}
+    inputs = []
+    for name, field in operation.parameters["properties"].items():
+        mark = "" if name in operation.parameters["required"] else "?"
+        inputs.append(
+            f"{name}{mark}" if field["type"] == "string" else f"{name}{mark}: {words[field['type']]}"
+        )
+    places = [f"{key.place}:{key.name}".removesuffix(":") for way in operation.security for key in way]
+    about = (operation.name, operation.description, ", ".join(inputs))
+    return ToolForm(*about, operation.url, operation.method or "GET", "".join(places[:1]), source.script)
+
+
 def _as_request(operation: Operation, form: ToolForm) -> Operation:
     """An input in braces goes there. The rest go in the query, or for a method with a body, in that."""
     url, method, schema = checked_url(form.url, with_login=True), form.method.upper(), operation.parameters

@@ -15,7 +15,7 @@ from mindloft.core.text import literal, plural
 from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.memory.documents.store import Document
 from mindloft.memory.long_term import LongTerm
-from mindloft.memory.scopes import SHARED, of_chat, seen_by
+from mindloft.memory.scopes import documents_seen, home_of, of_chat
 from mindloft.specialists.builtin.knowledge import GROUP, SEARCH_S
 from mindloft.specialists.builtin.places import Places
 
@@ -67,7 +67,7 @@ class DocumentTools:
         ]
 
     async def search(self, given: Search, context: RunContext) -> Result:
-        long_term, scopes = self.long_term, seen_by(context.agent_id, context.chat_id or "")
+        long_term, scopes = self.long_term, documents_seen(context)
         if not await long_term.documents.all(scopes):
             return Result("There are no documents.")
         if not await long_term.index.catch_up_for(long_term.documents, given.query, scopes, context.emit):
@@ -101,12 +101,12 @@ class DocumentTools:
         attached = await long_term.documents.all([of_chat(context.chat_id or "")])
         meant = [document for document in attached if name in ("", document.name, document.path)]
         for document in meant:
-            await long_term.intake.keep(document, SHARED, context.emit)
+            await long_term.intake.keep(document, home_of(context.project_id), context.emit)
         if meant:
             return meant
         if not name:
             raise ToolError("Nothing is attached to this chat. Attach a file, or give its full path.")
-        return await long_term.shelves.add(await self._permitted(name, context), SHARED)
+        return await long_term.shelves.add(await self._permitted(name, context), home_of(context.project_id))
 
     async def _permitted(self, name: str, context: RunContext) -> Path:
         """A model may name only what is in a granted folder, or what the user typed in this chat."""

@@ -16,7 +16,7 @@ from mindloft.memory.forgetting import Order, Outcome
 from mindloft.memory.long_term import LongTerm
 from mindloft.memory.memories import Memory, draft
 from mindloft.memory.recall import Recalled
-from mindloft.memory.scopes import seen_by
+from mindloft.memory.scopes import home_of, memories_seen
 from mindloft.memory.wording import same_words
 from mindloft.memory.words import content_words
 
@@ -112,7 +112,8 @@ class Knowledge:
         return Result("\n".join(hit.memory.text for hit in found) or "Nothing in memory bears on that.")
 
     async def remember(self, given: Remember, context: RunContext) -> Result:
-        memories, new = self.long_term.memories, draft(given.fact, source=_source(context))
+        memories = self.long_term.memories
+        new = draft(given.fact, scope=home_of(context.project_id), source=_source(context))
         kept = await memories.add(new)
         if kept.id != new.id:
             return _already_known(kept)
@@ -120,7 +121,7 @@ class Knowledge:
         return _kept(kept, replaced[-1] if replaced else None, Invocation("forget", {"about": kept.text}))
 
     async def correct(self, given: Correct, context: RunContext) -> Result:
-        old = await self.long_term.memories.worded(given.old, _scopes(context))
+        old = await self.long_term.memories.worded(given.old, memories_seen(context))
         if not old or old.superseded_by:
             found = [hit.memory for hit in await self._relevant(given.old, context)]
             old = next((memory for memory in found if _is_described(memory, given.old)), None)
@@ -133,7 +134,7 @@ class Knowledge:
         return _kept(kept, old, Invocation("correct_memory", {"old": kept.text, "new": old.text}))
 
     async def offer_to_forget(self, given: Forget, context: RunContext) -> Result:
-        memory = await self.long_term.memories.worded(given.about, _scopes(context))
+        memory = await self.long_term.memories.worded(given.about, memories_seen(context))
         if not memory:
             found = [hit.memory for hit in await self._relevant(given.about, context)]
             if not found:
@@ -147,7 +148,7 @@ class Knowledge:
         )
 
     async def _relevant(self, query: str, context: RunContext) -> list[Recalled]:
-        long_term, scopes = self.long_term, _scopes(context)
+        long_term, scopes = self.long_term, memories_seen(context)
         await long_term.index.catch_up_for(long_term.memories, query, scopes, context.emit)
         found = await long_term.recall.relevant(query, scopes, "", context.emit, expected=True)
         return [hit for hit in found if hit.is_plausible]
@@ -166,18 +167,14 @@ class MemoryErasing:
         if context.above:
             raise ToolError("An agent that works for another cannot erase a memory.")
         memory = await self.long_term.memories.get(given.id)
-        if memory.scope not in _scopes(context):
-            raise ToolError("That memory is private to another agent.")
+        if memory.scope not in memories_seen(context):
+            raise ToolError("That memory is private to another agent or project.")
         outcome = await self.erase(Order(memory, with_messages=True), context.chat_id)
         words = tr("I have forgotten it, and taken it out of the messages that told it.")
         if count := len(outcome.remaining):
             things = "One other thing" if count == 1 else f"{count:,} other things"
             words += f" {things} may still hold it. `mindloft memory erase` finds them by its words."
         return Result("Forgotten.", answer=words)
-
-
-def _scopes(context: RunContext) -> list[str]:
-    return seen_by(context.agent_id, context.chat_id or "")
 
 
 def _source(context: RunContext) -> str:

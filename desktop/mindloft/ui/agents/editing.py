@@ -6,8 +6,10 @@ import uuid
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import asdict, replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
@@ -16,11 +18,13 @@ from mindloft.agents.agent import Agent
 from mindloft.agents.profiles import Version
 from mindloft.agents.sharing import Imported, exported
 from mindloft.agents.validation import agent_problems
+from mindloft.core.address_keys import without_address_keys
 from mindloft.core.calls import as_json
 from mindloft.core.events import Emit
 from mindloft.core.folders import writing
 from mindloft.core.text import shorten
 from mindloft.drives.recurrence import spell_moment
+from mindloft.store.drafts import Drafts
 from mindloft.studio.studio import Reach, Studio
 from mindloft.ui.agents.describing import Describer
 from mindloft.ui.agents.form import AgentForm, Offer
@@ -36,18 +40,32 @@ from mindloft.ui.kit.controls import (
     row,
     show_menu,
 )
+from mindloft.ui.kit.drafting import RESTORED, FormDraft, ask_about_leaving
 from mindloft.ui.kit.panels import Banner, scrolling
 from mindloft.ui.kit.tasks import launch, watch
+from mindloft.workspace.request import TurnRequest
 
 _MOST_VERSIONS = 20
+_DRAFT = "agent"
 
 
 @dataclass(frozen=True)
 class Services:
     studio: Studio
+    drafts: Drafts
     offer: Callable[[], Awaitable[Offer]]
     describe: Callable[[str, Agent, Emit], Awaitable[Agent]]
     chat_with: Callable[[str], object]
+
+
+class _Unsaved(Struct, frozen=True):
+    """A form's changes, as they are kept until they are saved."""
+
+    agent: Agent
+    allowed: frozenset[str]
+    folders: tuple[str, ...]
+    knowledge: tuple[str, ...]
+    lore: tuple[str, ...]
 
 
 class Editor(QWidget):
@@ -76,6 +94,7 @@ class Editor(QWidget):
         self._area = scrolling(centred(column(self._describer, self._holder, None, gap=3), pad=(2, 2)))
         header = frame("header", row(self._title, self._more, self._chat, self._save, pad=(2, 1), grow=0))
         self.setLayout(column(header, row(self.banner, pad=(2, 0)), self._area, gap=0))
+        self._draft = FormDraft(self, services.drafts, _DRAFT, self._unsaved, lambda: self.run(self.save()))
         for notifier in (self._studio.agents.changed, self._studio.permissions.changed):
             watch(self, notifier, lambda _: self.run(self._follow_others()))
 
@@ -90,9 +109,39 @@ class Editor(QWidget):
         launch(work, self.banner.show_error)
 
     async def may_leave(self) -> bool:
-        return not self.dirty or await dialogs.confirm(
-            self, "Discard your changes?", "They have not been saved.", "Discard"
+        leaving = await ask_about_leaving(self, self._title.text()) if self.dirty else "discard"
+        if leaving == "save":
+            await self.save()
+        return leaving == "discard" or not self.dirty
+
+    async def restore(self) -> bool:
+        """Show the changes that were unsaved when Mindloft last closed, if there were any."""
+        if not (left := await self._services.drafts.get(_DRAFT, _Unsaved)):
+            return False
+        saved = next((agent for agent in await self._studio.agents.all() if agent.id == left.agent.id), None)
+        await self._open(left.agent, saved, await self._studio.reach(saved) if saved else Reach())
+        await self._present(
+            left.agent,
+            Reach(left.allowed, *(tuple(map(Path, paths)) for paths in (left.folders, left.knowledge))),
         )
+        self._lore = left.lore
+        self._follow_form()
+        self._draft.keep()
+        self.banner.show_note(RESTORED)
+        return True
+
+    async def try_out(self, request: TurnRequest) -> TurnRequest:
+        if not (form := self._form):
+            return request
+        return await self._studio.try_out(request, form.agent(), self._reach, form.reach())
+
+    def _unsaved(self) -> _Unsaved | None:
+        if not (form := self._form) or not self.dirty:
+            return None
+        agent, reach = form.agent(), form.reach()
+        agent = replace(agent, feeds=tuple(map(without_address_keys, agent.feeds)))
+        folders, knowledge = tuple(map(str, reach.folders)), tuple(map(str, reach.knowledge))
+        return _Unsaved(agent, reach.allowed, folders, knowledge, tuple(self._lore))
 
     async def show_saved(self, agent: Agent) -> None:
         await self._open(agent, agent, await self._studio.reach(agent))
@@ -113,7 +162,7 @@ class Editor(QWidget):
         self._insisting = True
         if problems := agent_problems(form.agent(), self._others):
             form.complain(problems)
-            self._area.ensureWidgetVisible(form.fields[next(iter(problems))])
+            self._area.ensureWidgetVisible(form.bring_up(next(iter(problems))))
             return
         agent, was, now, lore = form.agent(), self._reach, form.reach(), self._lore
         warning = await self._studio.save(agent, was, now, lore)
@@ -125,21 +174,27 @@ class Editor(QWidget):
         if warning:
             self.banner.show_note(warning)
         self._follow_form()
+        self._draft.drop()
         self.opened.emit(agent)
+        await self._studio.end_trial()
 
     async def _open(self, agent: Agent, saved: Agent | None, reach: Reach) -> None:
-        await self._present(agent, reach)
+        await self._studio.end_trial()
+        await self._present(agent, reach, "Basics")
         self.saved, self._reach, self._lore, self._insisting = saved, reach, (), saved is not None
         self.banner.hide()
         self._describer.clear()
         self._describer.setVisible(saved is None)
         self._area.verticalScrollBar().setValue(0)
+        self._draft.keep()
         self._follow_form()
         self.opened.emit(agent)
 
-    async def _present(self, agent: Agent, reach: Reach) -> None:
+    async def _present(self, agent: Agent, reach: Reach, tab: str = "") -> None:
         self._others, offer = await self._studio.agents.all(), await self._services.offer()
+        tab = tab or (self._form.tab if self._form else "Basics")
         self._form = AgentForm(agent, reach, offer, self.banner.show_error)
+        self._form.show_tab(tab)
         self._form.changed.connect(self._follow_form)
         fill(self._holder, [self._form])
 
@@ -230,7 +285,7 @@ class Editor(QWidget):
 
     async def _duplicate(self, agent: Agent) -> None:
         if await self.may_leave():
-            await self.show_imported(Imported(await self._studio.copy(agent)))
+            await self.show_imported(Imported(await self._studio.copy(self.saved or agent)))
 
     async def _export(self, agent: Agent) -> None:
         name = re.sub(r"[^\w -]+", "", agent.name).strip() or "Agent"

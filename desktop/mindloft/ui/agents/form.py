@@ -16,14 +16,16 @@ from mindloft.foundation.specs import ModelSpec
 from mindloft.studio.studio import Reach
 from mindloft.ui.agents.abilities import Abilities
 from mindloft.ui.agents.identity import Identity
-from mindloft.ui.agents.trigger_dialog import TriggerEditor
-from mindloft.ui.agents.trigger_list import TriggerList
-from mindloft.ui.kit.controls import Choice, column, row, text_box
+from mindloft.ui.agents.skills import SkillList
+from mindloft.ui.kit.controls import Choice, column, frame, row, text_box
 from mindloft.ui.kit.dialogs import choose_paths
 from mindloft.ui.kit.fields import Field, PathList, check_box, lines_of, number_box
-from mindloft.ui.kit.panels import card, section
+from mindloft.ui.kit.panels import Tabs, card, section
 from mindloft.ui.kit.tasks import ShowError
+from mindloft.ui.triggers.dialog import TriggerEditor
+from mindloft.ui.triggers.listing import TriggerList
 
+_LIMIT_NAMES = {"most_steps": "Steps", "most_minutes": "Minutes", "most_tokens": "Word pieces (tokens)"}
 _CONSENTS = {"ask": "Ask me first", "always": "Remember without asking", "never": "Only when I say so"}
 
 
@@ -43,8 +45,9 @@ class AgentForm(QWidget):
     def __init__(self, agent: Agent, reach: Reach, offer: Offer, show_error: ShowError) -> None:
         super().__init__()
         self._agent = agent
-        self._identity = Identity(agent)
+        self._identity = Identity(self, agent)
         self._triggers = TriggerList(agent.triggers, offer.editor, show_error)
+        self._skills = SkillList(agent.skills, offer.editor.drafts)
         self._abilities = Abilities(offer.families, offer.tools, agent.tools_off, reach.allowed)
         files, folder = (
             partial(choose_paths, self, "Choose files"),
@@ -67,21 +70,34 @@ class AgentForm(QWidget):
         }
         self.fields = self._identity.fields | {
             "triggers": Field(
-                "Triggers", self._triggers, "Reactive drives: a phrase, a time, a file or an event."
+                "Triggers",
+                self._triggers,
+                "It acts by itself at a set time, when a file arrives, or when you say something.",
             ),
-            "calendars": Field("Calendars", self._calendars, "ICS files. Those in its folders are read too."),
+            "skills": Field(
+                "Skills",
+                self._skills,
+                "Instructions for one kind of request, read only when one comes. "
+                "A folder with a SKILL.md can be imported.",
+            ),
+            "calendars": Field(
+                "Calendars",
+                self._calendars,
+                "Calendar files (.ics) for its daily briefing. Those in its folders are read too.",
+            ),
             "feeds": Field(
-                "Feeds", self._feeds, "RSS or Atom, one on each line. Read only while the web is on."
+                "News feeds",
+                self._feeds,
+                "For its daily briefing: RSS or Atom addresses, one on each line. "
+                "Read only while the web is on.",
             ),
-            **{
-                name: Field(name.removeprefix("most_").capitalize(), box)
-                for name, box in self._limits.items()
-            },
+            **{name: Field(_LIMIT_NAMES[name], box) for name, box in self._limits.items()},
         }
         self._lay_out()
         for part in (
             self._identity,
             self._triggers,
+            self._skills,
             self._abilities,
             self._folders,
             self._knowledge,
@@ -108,6 +124,7 @@ class AgentForm(QWidget):
             calendars=tuple(map(str, self._calendars.paths)),
             feeds=lines_of(self._feeds),
             triggers=self._triggers.triggers,
+            skills=self._skills.skills,
         )
 
     def reach(self) -> Reach:
@@ -117,28 +134,44 @@ class AgentForm(QWidget):
         for name, field in self.fields.items():
             field.complain(problems.get(name, ""))
 
+    def show_tab(self, shown: str) -> None:
+        self.tab = shown
+        self._tabs.mark(shown)
+        for name, tab in self._pages.items():
+            tab.setVisible(name == shown)
+
+    def bring_up(self, name: str) -> QWidget:
+        """Open the tab that a field is on, and return the field."""
+        field = self.fields[name]
+        self.show_tab(next(title for title, tab in self._pages.items() if tab.isAncestorOf(field)))
+        return field
+
     def _lay_out(self) -> None:
-        fields = self.fields
-        abilities = card(
+        def cards(*names: str) -> QWidget:
+            return card(*(self.fields[name] for name in names))
+
+        documents = Field(
+            "Documents", self._knowledge, "Optional. For this agent alone, besides your Library."
+        )
+        tools = card(
+            Field("Tools", self._abilities, "Untick what it should never use."),
+            Field("Folders", self._folders, "Where it may read files, and change them if you agree."),
             Field("Model", self._model),
-            Field(
-                "Tools",
-                self._abilities,
-                "Whatever writes, runs or sends asks first, unless you say otherwise.",
-            ),
-            Field("Folders", self._folders, "Where it may read and change files."),
         )
-        knowing = card(
-            Field("Documents", self._knowledge, "For it alone, besides those on the Documents page."),
-            Field("Facts about you", column(self._consent, self._episodes)),
+        limits = section(
+            "When it must stop",
+            card(row(*(self.fields[name] for name in LIMITS))),
+            about="Work on a goal ends at the first of these limits.",
         )
-        limits = card(row(*(fields[name] for name in LIMITS)))
-        sections = (
-            section("Who it is", self._identity),
-            section("When this happens", card(fields["triggers"])),
-            section("What it can use", abilities),
-            section("What it knows", knowing),
-            section("For its daily briefing", card(fields["calendars"], fields["feeds"])),
-            section("When it must stop", limits, about="The Monitor ends a goal at the first of these."),
-        )
-        self.setLayout(column(*sections, gap=3))
+        memory = Field("When it hears a fact about you", column(self._consent, self._episodes))
+        tabs: dict[str, list[QWidget]] = {
+            "Basics": [card(*(self.fields[name] for name in ("name", "persona", "picture")), documents)],
+            "Style": [cards("tone", "drives", "greeting", "suggestions", "voice")],
+            "Knowledge": [cards("skills"), card(memory), cards("calendars", "feeds")],
+            "Tools": [tools, limits],
+            "Triggers": [cards("triggers")],
+        }
+        self._tabs = Tabs(tabs, self.show_tab)
+        self._pages = {name: frame("", column(*parts, gap=2)) for name, parts in tabs.items()}
+        self.setLayout(column(row(*self._tabs.buttons, None, gap=0.5), *self._pages.values()))
+        self.show_tab("Basics")

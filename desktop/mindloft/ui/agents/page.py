@@ -1,5 +1,6 @@
 """The Agents page: the list of agents, one agent's form, and a chat in which to try it."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
 
@@ -28,6 +29,7 @@ class AgentsPage(QWidget):
         self._trial = trial
         self._agents: list[Agent] = []
         self._open_id = ""
+        self._ready = asyncio.Event()
         self.editor = Editor(services)
         self._list = QListWidget()
         self._list.setAccessibleName("Agents list")
@@ -44,17 +46,26 @@ class AgentsPage(QWidget):
         )
         heading = column(
             label("Try it", "heading"),
-            label("As the form stands. Nothing here is kept.", "small", wrap=True),
+            label("With the form as it stands, saved or not. This chat is not kept.", "small", wrap=True),
             gap=0,
         )
         self._beside = frame("trial", column(row(heading, again, pad=(2, 1), grow=0), trial, gap=0))
+        self._beside.setContentsMargins(1, 0, 0, 0)  # Or the chat would paint over its border.
         self.setLayout(row(self._side, self.editor, self._beside, gap=0, grow=1))
         self.editor.drafted.connect(trial.addressee.try_out)
+        trial.addressee.prepare = self.editor.try_out
         self.editor.opened.connect(self._follow_editor)
         self._refresh = Refresher(self._reload, self.editor.banner.show_error)
         watch(self, self._studio.agents.changed, self._refresh)
         theme().changed.connect(self._restyle)
         self._refresh()
+
+    def open_agent(self, agent_id: str) -> None:
+        async def open_when_ready() -> None:
+            await self._ready.wait()
+            self._open(await self._studio.agents.find(agent_id))
+
+        self.editor.run(open_when_ready())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         narrow = self.width() < _NARROW
@@ -71,11 +82,11 @@ class AgentsPage(QWidget):
             icon = QIcon(picture := avatar(agent, GRID * 4))
             icon.addPixmap(picture, QIcon.Mode.Selected)
             self._list.addItem(QListWidgetItem(icon, agent.name))
-        if not self._open_id or (
-            self.editor.saved and self._open_id not in [each.id for each in self._agents]
-        ):
+        is_gone = self.editor.saved and all(agent.id != self._open_id for agent in self._agents)
+        if is_gone or not (self._open_id or await self.editor.restore()):
             await self.editor.show_saved(self._agents[0])
         self._side.setEnabled(True)
+        self._ready.set()
         self._select()
 
     def _select(self) -> None:

@@ -1,12 +1,14 @@
 """Where the user types."""
 
+import asyncio
 import math
 from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QFrame, QTextEdit, QWidget
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut, QTextCursor
+from PySide6.QtWidgets import QFrame, QLabel, QTextEdit, QWidget
+from shiboken6 import isValid
 
 from mindloft.core.media import is_picture, is_recording
 from mindloft.ui.kit.controls import (
@@ -24,6 +26,7 @@ from mindloft.ui.kit.dialogs import choose_paths
 from mindloft.ui.kit.dropping import local_files, pasted_picture
 from mindloft.ui.kit.tasks import ShowError, launch
 from mindloft.ui.kit.theme import GRID, theme
+from mindloft.ui.kit.thumbnails import read_small, show_small
 from mindloft.ui.kit.wrapping import wrap_quickly
 
 _MOST_LINES = 8
@@ -34,6 +37,10 @@ class MessageEdit(QTextEdit):
     """Grows with its text. Enter submits, and Shift+Enter starts a new line."""
 
     submitted = Signal()
+    paged = Signal(bool)
+    """PageDown was pressed, or else PageUp."""
+    recalled = Signal()
+    """Up was pressed with nothing typed."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -47,7 +54,11 @@ class MessageEdit(QTextEdit):
         self._fit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown) and not self.verticalScrollBar().maximum():
+            self.paged.emit(event.key() == Qt.Key.Key_PageDown)
+        elif event.key() == Qt.Key.Key_Up and self.document().isEmpty():
+            self.recalled.emit()
+        elif event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             super().keyPressEvent(event)
         elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self.insertPlainText("\n")
@@ -70,11 +81,19 @@ class MessageEdit(QTextEdit):
         )
 
 
+async def _show_picture(view: QLabel, path: Path) -> None:
+    image = await asyncio.to_thread(read_small, path, GRID * 6)
+    if isValid(view):
+        show_small(view, image, path.name)
+
+
 class Composer(QFrame):
     submitted = Signal()
     interjected = Signal()
     """Enter was pressed while a reply is under way."""
     stopped = Signal()
+    edited = Signal()
+    """Its text or its attachments have changed."""
     sent = Signal(object)
     """Gives each turn that was started from this pane."""
 
@@ -82,7 +101,7 @@ class Composer(QFrame):
         super().__init__()
         self.setProperty("kind", "composer")
         self._name: str = ""
-        self._asking = False
+        self._asking = self._busy = False
         self.edit = MessageEdit("Message")
         self.think = button("Think first", kind="quiet", icon="lightbulb")
         self.think.setCheckable(True)
@@ -106,6 +125,7 @@ class Composer(QFrame):
         self.setFocusProxy(self.edit)
         self.edit.submitted.connect(self._enter)
         self.edit.textChanged.connect(self._update)
+        self.edit.textChanged.connect(self.edited)
         QShortcut(QKeySequence("Esc"), self).activated.connect(self.stopped)
         self.set_busy(False)
 
@@ -121,6 +141,21 @@ class Composer(QFrame):
     def add_beside_send(self, widget: QWidget) -> None:
         self._tools.insertWidget(self._tools.indexOf(self._send), widget)
 
+    def take_out(self, sent: str) -> None:
+        """Clear a message that has gone, but not what was typed after it."""
+        self.set_attachments([])
+        self.goal.setChecked(False)
+        self.edit.setPlainText(self.edit.toPlainText().removeprefix(sent))
+        self.edit.moveCursor(QTextCursor.MoveOperation.End)
+
+    def put_first(self, texts: list[str], paths: list[Path]) -> None:
+        """Ahead of whatever has been typed."""
+        if any(texts):
+            self.edit.setPlainText("\n\n".join(filter(None, [*texts, self.edit.toPlainText()])))
+            self.edit.moveCursor(QTextCursor.MoveOperation.End)
+        if paths:
+            self.attach(paths)
+
     def insert_speech(self, text: str) -> None:
         before = self.edit.toPlainText()[: self.edit.textCursor().selectionStart()]
         self.edit.insertPlainText(" " * bool(before[-1:].strip()) + text)
@@ -131,6 +166,8 @@ class Composer(QFrame):
         self._name = name
         if self._asking:
             hint = "Type yes or no…"
+        elif self._busy:
+            hint = "Type your next message. It goes when this reply ends…"
         elif self.goal.isChecked():
             hint = "Say what should be done, and anything that must not be…"
         else:
@@ -158,6 +195,7 @@ class Composer(QFrame):
         groups = [[path] for path in paths] if len(paths) <= _MOST_CHIPS else [paths]
         fill(self._chips, map(self._chip, groups))
         self._update()
+        self.edited.emit()
 
     def _chip(self, group: list[Path]) -> QFrame:
         name = group[0].name if len(group) == 1 else f"{len(group)} files"
@@ -166,24 +204,18 @@ class Composer(QFrame):
             f"Remove {name}",
             lambda: self.set_attachments([p for p in self.attachments if p not in group]),
         )
-        return frame(
-            "",
-            row(
-                glyph(
-                    "image" if is_picture(name) else "microphone" if is_recording(name) else "file-text",
-                    "accent",
-                ),
-                ElidedLabel(name),
-                remove,
-                None,
-                gap=0.5,
-            ),
+        icon = glyph(
+            "image" if is_picture(name) else "microphone" if is_recording(name) else "file-text", "accent"
         )
+        if is_picture(name):
+            launch(_show_picture(icon, group[0]), lambda _: None)
+        return frame("", row(icon, ElidedLabel(name), remove, None, gap=0.5))
 
     def set_busy(self, busy: bool) -> None:
         self._busy = busy
         self._send.setVisible(not busy)
         self._stop.setVisible(busy)
+        self.address(self._name)
         self._update()
 
     def _update(self) -> None:

@@ -21,6 +21,7 @@ from mindloft.workspace.stream import ThoughtStream
 from mindloft.workspace.turn import Turn
 
 PAGE = 30
+_MOST_HELD = PAGE * 4
 _FRAME_MS = 100 if (os.cpu_count() or 1) > 4 else 250
 """With no core to spare, each frame holds all the model's threads up."""
 _INSPECT_EVERY_S = 1.0
@@ -61,8 +62,9 @@ class Conversation(QStackedWidget):
         self._refresh = Refresher(self._reload, show_error)
         self._frame = QTimer(self, singleShot=True, interval=_FRAME_MS)
         self._frame.timeout.connect(self._draw_turn)
-        self.transcript.earlier.connect(lambda: self._extend(PAGE))
-        self.transcript.later.connect(lambda: self._extend(0))
+        self.transcript.earlier.connect(self._go_back)
+        self.transcript.later.connect(self._go_on)
+        self.transcript.latest.connect(lambda: self.open(self.chat_id))
         watch(
             self, chats.changed, lambda chat_id: self._refresh() if chat_id in (None, self.chat_id) else None
         )
@@ -88,17 +90,23 @@ class Conversation(QStackedWidget):
         self.transcript.follow()
         self._refresh()
 
-    async def reveal(self, chat_id: str, message_id: str) -> None:
-        """Open a chat at one message, switching branch if need be."""
+    async def reveal(self, chat_id: str, message_id: str, query: str = "") -> None:
+        """Open a chat at one message, switching branch if need be, and mark the query's words in it."""
         following = await self._messages.reveal(message_id)
         self.chat_id = chat_id
         self._depth, self._count = max(following + 3, PAGE), PAGE
-        self.transcript.follow(message_id)
+        self.transcript.follow(message_id, query)
         self._refresh()
 
-    def _extend(self, further_back: int) -> None:
-        self._depth += further_back
-        self._count = min(self._count + PAGE, self._depth)
+    def _go_back(self) -> None:
+        self._depth += PAGE // 2
+        self._count = min(self._count + PAGE // 2, _MOST_HELD)
+        self._refresh()
+
+    def _go_on(self) -> None:
+        count = min(self._count + PAGE // 2, self._depth)
+        self._count = min(count, _MOST_HELD)
+        self._depth -= count - self._count
         self._refresh()
 
     def _on_turn(self, turn: Turn) -> None:

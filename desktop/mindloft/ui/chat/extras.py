@@ -10,6 +10,7 @@ from mindloft.core.calls import Invocation, ToolCall
 from mindloft.core.media import spell_place
 from mindloft.core.text import shorten
 from mindloft.core.widgets import ApprovalWidget, AudioWidget, ForgetWidget, Source, Widget
+from mindloft.specialists.titles import tool_title
 from mindloft.ui.kit.controls import ElidedLabel, button, code_box, column, frame, glyph, label, row
 from mindloft.ui.kit.panels import Fold
 from mindloft.ui.widgets.acting import Perceive
@@ -70,6 +71,8 @@ def _calls(calls: tuple[ToolCall, ...]) -> QWidget:
     used = dict.fromkeys(call.tool for call in calls if call.status == "done")
     tried = dict.fromkeys(call.tool for call in calls if call.tool not in used)
     title = ". ".join(
-        f"{verb} {', '.join(tools)}" for verb, tools in (("Used", used), ("Tried", tried)) if tools
+        f"{verb}: {', '.join(map(tool_title, tools))}"
+        for verb, tools in (("Used", used), ("Tried", tried))
+        if tools
     )
-    return Fold(shorten(title, 48), code_box("Calls", text, 10))
+    return Fold(shorten(title, 60), code_box("Calls", text, 10))

@@ -3,7 +3,7 @@
 from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFrame
 
 from mindloft.core.text import shorten
@@ -40,9 +40,18 @@ class Header(QFrame):
         self._model = button("", self._offer_models, "quiet")
         self._model.setMinimumWidth(GRID * 12)
         self.more = icon_button("dots-three-bold", "Chat actions")
-        self.inspector = icon_button("brain", "Inspector")
+        self.inspector = icon_button("question", "Inspector")
+        self.inspector.setToolTip(tooltip("How the reply was made (Ctrl+I)"))
+        self.chats = icon_button("list", "Show the list of chats")
+        self.chats.hide()
+        self.project = icon_button("folder", "Project")
+        self.project.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.incognito = button("Incognito", kind="quiet", icon="eye-slash")
+        self.incognito.setToolTip(tooltip("Incognito: a chat that is not saved or remembered"))
+        self.incognito.setCheckable(True)
         self.inspector.setCheckable(True)
-        self.setLayout(row(self._agent, self._model, None, self.more, self.inspector, gap=0.5, pad=(2, 1)))
+        right = (self.project, self.incognito, self.more, self.inspector)
+        self.setLayout(row(self.chats, self._agent, self._model, None, *right, gap=0.5, pad=(2, 1)))
         watch(self, pool.changed, lambda _: self._refresh())
         self._refresh()
 
@@ -51,6 +60,12 @@ class Header(QFrame):
             self._agent.setText(caption(f" {shorten(agent.name, 16)} ▾"))
             self._agent.setAccessibleName(f"Agent: {agent.name}")
             self._agent.setIcon(avatar(agent, GRID * 3))
+        project = self._addressee.project
+        self.project.setVisible(project is not None)
+        self.incognito.setVisible(project is None)
+        if project:
+            self.project.setText(caption(shorten(project.name, 14)))
+            self.project.setToolTip(tooltip(f"The instructions, files and memory of {project.name}"))
         model = self._own_model or self._pool.chat_model
         place = "on another computer" if model.remote else "on this computer"
         self._model.setText(caption(f" {shorten(model.name, 20)}, {place}"))

@@ -3,21 +3,22 @@
 from dataclasses import dataclass
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QHideEvent, QKeyEvent, QResizeEvent
+from PySide6.QtGui import QHideEvent, QKeyEvent
 from PySide6.QtWidgets import QWidget
 
 from mindloft.ui.chat.addressee import Addressee
 from mindloft.ui.chat.composer import Composer
 from mindloft.ui.chat.conversation import Conversation
 from mindloft.ui.chat.header import Header
+from mindloft.ui.chat.sending import Sender
 from mindloft.ui.chat.welcome import Welcome
 from mindloft.ui.inspector.panel import Inspector
 from mindloft.ui.kit.controls import centred, column, frame, row
-from mindloft.ui.kit.panels import Banner
+from mindloft.ui.kit.panels import Banner, Split
 from mindloft.ui.kit.tasks import launch
 from mindloft.ui.kit.theme import GRID, SIZES
 
-_NARROW = 880
+NARROWEST_CONVERSATION = 600
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class PaneParts:
     composer: Composer
     inspector: Inspector
     banner: Banner
+    sender: Sender
 
 
 class ChatPane(QWidget):
@@ -39,6 +41,7 @@ class ChatPane(QWidget):
         super().__init__()
         self.addressee = addressee
         self._parts = parts
+        self.sending = parts.sender
         self.header, self.conversation, self.composer = parts.header, parts.conversation, parts.composer
         self.show_error, self.clear_error = parts.banner.show_error, parts.banner.hide
         self._foot = column(parts.banner, parts.composer)
@@ -46,7 +49,12 @@ class ChatPane(QWidget):
         bottom.setContentsMargins(0, 0, 0, GRID * 2)
         middle = column(parts.header, parts.conversation, bottom, gap=0)
         middle.setStretch(1, 1)
-        self.setLayout(row(frame("", middle), parts.inspector, gap=0, grow=0))
+        self._middle = frame("", middle)
+        self._middle.setMinimumWidth(NARROWEST_CONVERSATION)
+        self.split = Split(
+            self._middle, parts.inspector, side=parts.inspector, width=SIZES["inspector_width"]
+        )
+        self.setLayout(row(self.split, gap=0))
         self.setFocusProxy(parts.composer)
         self.conversation.changed.connect(
             lambda: self.header.more.setVisible(self.conversation.chat is not None)
@@ -56,7 +64,10 @@ class ChatPane(QWidget):
         self.conversation.intents.inspect.connect(
             lambda: self.header.inspector.setChecked(not self.header.isHidden())
         )
-        self.header.inspector.setChecked(True)
+        parts.inspector.hide()
+        self.composer.edit.paged.connect(lambda down: self.conversation.transcript.turn_page(down=down))
+        self.composer.edit.recalled.connect(self.conversation.transcript.edit_last_question)
+        self.conversation.intents.edit_abandoned.connect(self.composer.setFocus)
         self.header.inspector.toggled.connect(parts.inspector.setVisible)
 
     def add_above_composer(self, widget: QWidget) -> None:
@@ -64,7 +75,7 @@ class ChatPane(QWidget):
 
     def strip(self) -> None:
         """Down to the messages and the composer, to fit beside something else."""
-        self.header.inspector.setChecked(False)
+        self._middle.setMinimumWidth(0)
         for part in (self.header, self.composer.think, self.composer.goal):
             part.hide()
 
@@ -79,16 +90,15 @@ class ChatPane(QWidget):
         self._follow_key(event, down=False)
 
     def _follow_key(self, event: QKeyEvent, *, down: bool) -> None:
-        if event.key() != Qt.Key.Key_F8:
+        if down and event.key() in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
+            self.conversation.transcript.turn_page(down=event.key() == Qt.Key.Key_PageDown)
+        elif event.key() != Qt.Key.Key_F8:
             event.ignore()
         elif not event.isAutoRepeat():
             self.talk_key.emit(down)
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.hidden.emit()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._parts.inspector.setFixedWidth(SIZES["inspector_width"] - GRID * 2 * (self.width() < _NARROW))
 
     def _switch_to(self, message_id: str) -> None:
         if chat_id := self.conversation.chat_id:
@@ -97,4 +107,4 @@ class ChatPane(QWidget):
     def _greet(self) -> None:
         if agent := self.addressee.agent:
             self.composer.address(agent.name)
-            self._parts.welcome.greet(agent)
+            self._parts.welcome.greet(agent, self.addressee.project)

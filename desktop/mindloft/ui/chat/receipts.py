@@ -11,6 +11,7 @@ from mindloft.core.receipts import Receipt, left_undone, receipt_of, receipts
 from mindloft.core.text import shorten
 from mindloft.core.widgets import FileWidget
 from mindloft.lui import perception
+from mindloft.specialists.titles import tool_title
 from mindloft.ui.kit.controls import ElidedLabel, button, column, fill, frame, glyph, label, row
 from mindloft.ui.kit.panels import Fold
 from mindloft.ui.markdown.view import MarkdownView
@@ -58,7 +59,7 @@ def receipt_cards(calls: Sequence[ToolCall], undo: Receipt | None, perceive: Per
 
 def _card(receipt: Receipt, *buttons: QWidget) -> QWidget:
     heading, icon = _HEADINGS[receipt.kind]
-    words = MarkdownView()
+    words = MarkdownView(maths=False)
     words.show_text(receipt.text)
     top = row(glyph(icon, "accent"), label(heading, "accent"), None, gap=0.75)
     card = frame("receipt", row(column(top, words, gap=0.5), *buttons, pad=(1.5, 1.25), grow=0))
@@ -68,7 +69,8 @@ def _card(receipt: Receipt, *buttons: QWidget) -> QWidget:
 
 def _not_done(calls: Sequence[ToolCall]) -> QWidget:
     outcomes = dict.fromkeys(
-        f"{call.tool} {'failed' if call.status == 'failed' else 'was not approved'}" for call in calls
+        f"“{tool_title(call.tool)}” {'failed' if call.status == 'failed' else 'was not approved'}"
+        for call in calls
     )
     details = ElidedLabel(shorten("; ".join(outcomes), 200))
     line = row(

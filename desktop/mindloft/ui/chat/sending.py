@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
@@ -19,6 +20,7 @@ from mindloft.ui.chat.addressee import Addressee
 from mindloft.ui.chat.composer import Composer
 from mindloft.ui.chat.conversation import Conversation
 from mindloft.ui.chat.header import place_icon, usable_models
+from mindloft.ui.chat.unsent import Unsent
 from mindloft.ui.kit.controls import show_menu
 from mindloft.ui.kit.panels import Banner
 from mindloft.ui.kit.tasks import launch, watch
@@ -50,6 +52,7 @@ class Sender(QObject):
         conversation: Conversation,
         composer: Composer,
         banner: Banner,
+        unsent: Unsent,
     ) -> None:
         super().__init__(conversation)
         self._stream = stream
@@ -61,10 +64,13 @@ class Sender(QObject):
         self._composer = composer
         self._banner = banner
         self._starting = False
-        self._drafts: dict[str | None, str] = {}
-        self._draft_of: str | None = None
+        self._unsent = unsent
+        self._chat_id: str | None = None
+        self.enrich: Callable[[str, TurnRequest], tuple[str, TurnRequest]] = lambda *message: message
+        """May add to a typed message as it is sent."""
+        unsent.send = self._send_queued
         composer.submitted.connect(self._send_draft)
-        composer.interjected.connect(lambda: launch(self._decide_in_words(), banner.show_error))
+        composer.interjected.connect(lambda: launch(self._interject(), banner.show_error))
         composer.edit.textChanged.connect(self._read_ahead)
         composer.stopped.connect(self.stop)
         composer.think.clicked.connect(self._set_thinking)
@@ -73,6 +79,7 @@ class Sender(QObject):
             signal.connect(lambda: composer.set_asking(len(conversation.waiting) == 1))
         conversation.intents.edit.connect(lambda key, text: self._start(partial(stream.edit, key, text)))
         conversation.intents.regenerate.connect(lambda key: self._start(partial(stream.regenerate, key)))
+        conversation.intents.carry_on.connect(lambda key: self._start(partial(stream.carry_on, key)))
         conversation.intents.retry_with.connect(self._offer_models)
         conversation.intents.perceived.connect(self._send_perception)
         watch(self, settings.changed, lambda _: self._show_thinking())
@@ -93,35 +100,51 @@ class Sender(QObject):
                 self._composer.edit.toPlainText(), self._turn_request(), self._conversation.chat_id
             )
 
+    def send_words(self, text: str, **changes: Any) -> None:
+        """Send a message that was not typed in the composer, with these changes to its request."""
+        chat_id = self._conversation.chat_id
+        self._start(lambda request: self._stream.send(text, replace(request, **changes), chat_id))
+
+    def _as_composed(self, request: TurnRequest) -> tuple[str, TurnRequest]:
+        composer, text = self._composer, self._composer.edit.toPlainText()
+        request = replace(
+            request,
+            attachments=tuple(composer.attachments),
+            spoken=composer.spoken,
+            order=Order(show_plan=True) if composer.goal.isChecked() else None,
+        )
+        return self.enrich(text if text.strip() else _asking_about(request.attachments), request)
+
     def _send_draft(self) -> None:
-        async def send(turn_request: TurnRequest) -> Turn:
-            text = self._composer.edit.toPlainText()
-            turn_request = replace(
-                turn_request, attachments=tuple(self._composer.attachments), spoken=self._composer.spoken
-            )
-            turn_request = replace(
-                turn_request, order=Order(show_plan=True) if self._composer.goal.isChecked() else None
-            )
-            turn = await self._stream.send(
-                text if text.strip() else _asking_about(turn_request.attachments),
-                turn_request,
-                self._conversation.chat_id,
-            )
-            self._composer.set_attachments([])
-            self._composer.goal.setChecked(False)
-            self._composer.edit.setPlainText(self._composer.edit.toPlainText().removeprefix(text))
+        async def send(request: TurnRequest) -> Turn:
+            typed = self._composer.edit.toPlainText()
+            turn = await self._stream.send(*self._as_composed(request), self._conversation.chat_id)
+            self._chat_id = turn.reply.chat_id
+            self._unsent.sent(typed, turn.reply.chat_id)
             self._composer.set_busy(True)
-            self._draft_of = turn.reply.chat_id
             return turn
 
         if not self._conversation.turn:
             self._start(send)
 
-    async def _decide_in_words(self) -> None:
-        edit, chat_id = self._composer.edit, self._conversation.chat_id
-        text = edit.toPlainText()
-        if await self._stream.decide_in_words(chat_id, text) and chat_id == self._draft_of:
-            edit.setPlainText(edit.toPlainText().removeprefix(text))
+    async def _interject(self) -> None:
+        """A yes or no decides a call that waits. Any other message waits for the reply to end."""
+        chat_id, typed = self._conversation.chat_id, self._composer.edit.toPlainText()
+        if self._conversation.waiting:
+            if chat_id and await self._stream.decide_in_words(chat_id, typed) and chat_id == self._chat_id:
+                self._composer.edit.setPlainText(self._composer.edit.toPlainText().removeprefix(typed))
+        elif not self._conversation.turn:
+            self._send_draft()
+        elif chat_id and (typed.strip() or self._composer.attachments):
+            text, request = self._as_composed(self._turn_request())
+            self._unsent.queue(text, request, chat_id)
+            self._unsent.sent(typed, chat_id)
+
+    async def _send_queued(self, text: str, request: TurnRequest, chat_id: str) -> Turn:
+        turn = await self._stream.send(text, await self._addressee.prepare(request), chat_id)
+        if chat_id == self._conversation.chat_id:
+            self._composer.sent.emit(turn)
+        return turn
 
     def _send_perception(self, perception: Perception) -> None:
         async def send(turn_request: TurnRequest) -> Turn:
@@ -146,7 +169,7 @@ class Sender(QObject):
     async def _run(self, start: Start, model: ModelSpec | None) -> None:
         try:
             self.stop()
-            turn = await start(self._turn_request(model))
+            turn = await start(await self._addressee.prepare(self._turn_request(model)))
             self._conversation.open(turn.reply.chat_id)
             self._composer.setFocus()
             self._composer.sent.emit(turn)
@@ -179,13 +202,9 @@ class Sender(QObject):
         )
 
     def _follow_chat(self) -> None:
-        """Each chat keeps its own unsent text."""
-        edit, chat_id = self._composer.edit, self._conversation.chat_id
-        if chat_id != self._draft_of:
-            self._drafts[self._draft_of] = edit.toPlainText()
-            self._draft_of = chat_id
-            edit.clear()
-            edit.insertPlainText(self._drafts.pop(chat_id, ""))
+        edit = self._composer.edit
+        if self._conversation.chat_id != self._chat_id:
+            self._chat_id = self._conversation.chat_id
             self._banner.hide()
         self._composer.set_busy(self._conversation.turn is not None)
         if not edit.document().isEmpty():  # It may have been typed during the reply.

@@ -1,17 +1,21 @@
-"""The scrolling column of messages. It holds widgets for a page or so of them, however long the chat."""
+"""The scrolling column of messages. It holds widgets for a few pages of them, however long the chat."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QScrollArea
+from PySide6.QtCore import Qt, Signal, SignalInstance
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QScrollArea, QScrollBar
 
 from mindloft.chats.messages import Shown
 from mindloft.ui.chat.message import Intents, MessageView, QuestionView, ReplyView
 from mindloft.ui.kit.controls import button, centred, column, discard
 from mindloft.ui.kit.theme import GRID
 
+_FROM_TOP = GRID * 6
+
 
 class Transcript(QScrollArea):
     earlier = Signal()
     later = Signal()
+    latest = Signal()
 
     def __init__(self, intents: Intents) -> None:
         super().__init__(widgetResizable=True)
@@ -20,14 +24,23 @@ class Transcript(QScrollArea):
         self._intents = intents
         self.views: dict[str, MessageView] = {}
         self._messages = column(gap=1.5)
-        self._earlier = button("Show earlier messages", self._ask_earlier, "quiet")
-        self._later = button("Show later messages", self.later.emit, "quiet")
+        self._earlier = button("Show earlier messages", lambda: self._ask(self.earlier), "quiet")
+        self._later = button("Show later messages", lambda: self._ask(self.later), "quiet")
         self.setWidget(centred(column(self._earlier, self._messages, self._later, None), pad=(3, 2)))
+        self._jump = button("Jump to latest", self.latest.emit, "floating", "arrow-down")
+        self._jump.setParent(self)
+        self._jump.hide()
         self._following = True
         self._anchor: str | None = None
+        self._offset = _FROM_TOP
+        """How far below the top of the view the anchor is held."""
+        self._query = ""
+        self._asked = False
         bar = self.verticalScrollBar()
         bar.rangeChanged.connect(self.keep_place)
+        bar.valueChanged.connect(self._offer_jump)
         bar.actionTriggered.connect(self._scrolled_by_user)
+        bar.sliderReleased.connect(self._scrolled_by_user)
 
     def present(self, branch: list[Shown], *, more_after: bool, forgotten: set[str]) -> None:
         wanted = {shown.message.id: shown.message for shown in branch}
@@ -45,30 +58,80 @@ class Transcript(QScrollArea):
             view = (QuestionView if shown.message.role == "user" else ReplyView)(shown, self._intents)
             self.views[shown.message.id] = view
             self._messages.insertWidget(position, view)
+        self.views = {message_id: self.views[message_id] for message_id in wanted}
         latest_id = branch[-1].message.id if branch and not more_after else None
         for message_id, reply in self.views.items():
             if isinstance(reply, ReplyView):
                 reply.place(latest=message_id == latest_id, forgotten=forgotten)
+            elif isinstance(reply, QuestionView):
+                reply.show_pictures()
         self._earlier.setVisible(bool(branch and branch[0].message.parent_id))
         self._later.setVisible(more_after)
+        self._asked = False
+        self._offer_jump()
 
-    def follow(self, message_id: str | None = None) -> None:
-        """Keep a message in view, or with None the end, until the user scrolls."""
-        self._following, self._anchor = message_id is None, message_id
+    def follow(self, message_id: str | None = None, query: str = "") -> None:
+        """Keep a message in view, or with None the end, until the user scrolls. The query is marked."""
+        for view in self.views.values() if self._query else ():
+            view.mark("")
+        self._following, self._anchor, self._offset = message_id is None, message_id, _FROM_TOP
+        self._query = query
         self.keep_place()
 
     def keep_place(self) -> None:
         bar = self.verticalScrollBar()
         if self._following:
             bar.setValue(bar.maximum())
-        elif (view := self.views.get(self._anchor or "")) and (content := self.widget()):
-            bar.setValue(view.mapTo(content, view.rect().topLeft()).y() - GRID * 6)
+        elif view := self.views.get(self._anchor or ""):
+            found_at = view.mark(self._query) if self._query and self._offset == _FROM_TOP else 0
+            bar.setValue(self._top_of(view) + found_at - self._offset)
+        self._offer_jump()
+
+    def turn_page(self, *, down: bool) -> None:
+        actions = QScrollBar.SliderAction
+        self.verticalScrollBar().triggerAction(
+            actions.SliderPageStepAdd if down else actions.SliderPageStepSub
+        )
+
+    def edit_last_question(self) -> None:
+        questions = [view for view in self.views.values() if isinstance(view, QuestionView)]
+        if questions and self._later.isHidden():
+            self.follow(questions[-1].shown.message.id)
+            questions[-1].start_editing()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._offer_jump()
+
+    def _top_of(self, view: MessageView) -> int:
+        content = self.widget()
+        return view.mapTo(content, view.rect().topLeft()).y() if content else 0
+
+    def _offer_jump(self) -> None:
+        bar, size = self.verticalScrollBar(), self._jump.sizeHint()
+        far = not self._following and bar.maximum() - bar.value() > self.height() // 3
+        self._jump.setVisible(far or not self._later.isHidden())
+        self._jump.resize(size)
+        self._jump.move((self.width() - size.width()) // 2, self.height() - size.height() - GRID)
 
     def _scrolled_by_user(self) -> None:
         bar = self.verticalScrollBar()
-        self._following, self._anchor = bar.sliderPosition() >= bar.maximum() - GRID, None
+        at_end, at_start = bar.sliderPosition() >= bar.maximum() - GRID, bar.sliderPosition() <= GRID
+        self._following, self._anchor = at_end and self._later.isHidden(), None
+        if bar.isSliderDown():  # The slider would jump away from under the mouse.
+            return
+        if at_start and not self._earlier.isHidden():
+            self._ask(self.earlier)
+        elif at_end and not self._later.isHidden():
+            self._ask(self.later)
 
-    def _ask_earlier(self) -> None:
-        first = self._messages.itemAt(0)
-        self.follow(widget.objectName() if first and (widget := first.widget()) else None)
-        self.earlier.emit()
+    def _ask(self, more: SignalInstance) -> None:
+        """Hold the first message in view where it is, while others come and go around it."""
+        top = self.verticalScrollBar().sliderPosition()
+        seen = (view for view in self.views.values() if self._top_of(view) + view.height() > top)
+        if view := next(seen, None):
+            self._following, self._anchor = False, view.shown.message.id
+            self._offset, self._query = self._top_of(view) - top, ""
+        if not self._asked:
+            self._asked = True
+            more.emit()

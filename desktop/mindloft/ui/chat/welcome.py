@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from mindloft.agents.agent import Agent
+from mindloft.chats.projects import Project
 from mindloft.core.text import shorten
 from mindloft.ui.kit.controls import button, centred, column, fill, label
 from mindloft.ui.kit.panels import scrolling
@@ -23,7 +24,14 @@ class Welcome(QWidget):
         content = column(None, column(self._title, self._greeting, gap=0.5), self._ideas, None, gap=2)
         self.setLayout(column(scrolling(centred(content, pad=(2 if small else 3, 1)))))
 
-    def greet(self, agent: Agent) -> None:
+    def greet(self, agent: Agent, project: Project | None) -> None:
+        if project:
+            self._title.setText(project.name)
+            self._greeting.setText(
+                f"A new chat with {agent.name} in this project, with its instructions, files and memory."
+            )
+            fill(self._ideas, [])
+            return
         self._title.setText(f"Hello, I'm {agent.name or 'your new agent'}.")
         self._greeting.setText(
             agent.greeting

@@ -1,6 +1,6 @@
 """The Documents page: the files that agents can answer from."""
 
-from collections.abc import Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,8 +16,9 @@ from mindloft.memory.documents.store import Document
 from mindloft.memory.indexer import Indexer
 from mindloft.memory.long_term import LongTerm
 from mindloft.memory.readers.jobs import NEEDS_PASSWORD
-from mindloft.memory.scopes import SHARED
+from mindloft.memory.scopes import SHARED, TRIAL
 from mindloft.ui.documents.reading import show_reading
+from mindloft.ui.documents.viewer import show_document
 from mindloft.ui.kit import dialogs
 from mindloft.ui.kit.controls import (
     ElidedLabel,
@@ -44,8 +45,13 @@ _EMPTY = (
 
 
 class DocumentsPage(QWidget):
-    def __init__(self, long_term: LongTerm, indexer: Indexer) -> None:
+    def __init__(
+        self, long_term: LongTerm, indexer: Indexer, owners: Callable[[], Awaitable[dict[str, str]]]
+    ) -> None:
+        """``owners`` gives the name behind each scope but the shared one."""
         super().__init__()
+        self._long_term, self._find_owners = long_term, owners
+        self._owners: dict[str, str] = {}
         self._documents = long_term.documents
         self._shelves = long_term.shelves
         self._intake = long_term.intake
@@ -91,6 +97,8 @@ class DocumentsPage(QWidget):
     async def _reload(self) -> None:
         wanted = self._filter.text().casefold()
         everything, folders = await self._documents.all(), await self._shelves.folders()
+        everything = [document for document in everything if document.scope != TRIAL]
+        self._owners = await self._find_owners()
         found = sorted(
             (each for each in everything if wanted in each.name.casefold()), key=lambda each: not each.error
         )
@@ -116,7 +124,11 @@ class DocumentsPage(QWidget):
         fill(self._files, [*map(self._file_card, found[:_MOST_SHOWN]), label(note, "muted", wrap=True)])
 
     def _folder_card(self, folder: Folder, count: int) -> QFrame:
-        state = "kept in step" if folder.available else "unavailable; what was read can still be searched"
+        state = (
+            "new and changed files are read"
+            if folder.available
+            else "unavailable; what was read can still be searched"
+        )
         return self._card(
             "folder", folder.path, [label(f"{plural(count, 'file')} · {state}", "small")], folder.path
         )
@@ -129,6 +141,8 @@ class DocumentsPage(QWidget):
             icon, size = "microphone", "recording"
         facts = ["waiting to be read" if document.state == "pending" else size]
         facts += ["unavailable"] * (not document.available) + ["only in its chat"] * bool(document.chat_id)
+        if owner := self._owners.get(document.scope):
+            facts.append(f"only for {owner}")
         facts.append(str(Path(document.path).parent))
         detail = (
             label(document.error, "danger", wrap=True)
@@ -149,6 +163,11 @@ class DocumentsPage(QWidget):
             buttons.insert(
                 0, button(f"{plural(count, 'table')}…", lambda: self._run(self._correct(document)), "quiet")
             )
+        if document.pages:
+            buttons.append(
+                read := button("Open", lambda: self._run(show_document(self, self._long_term, document)))
+            )
+            read.setAccessibleName(f"Open {document.name}")
         details = [detail, label(document.omissions, "small", wrap=True)] if document.left_out else [detail]
         return self._card(icon, document.name, details, document.id, *buttons)
 

@@ -38,7 +38,7 @@ class Follower(QObject):
 
     def _pick(self, message_id: str) -> None:
         self._picked = message_id
-        self._inspector.show_tab("Thought")
+        self._inspector.show_tab("Steps")
         self._refresh()
 
     def _follow_branch(self) -> None:

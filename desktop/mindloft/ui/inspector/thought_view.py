@@ -17,12 +17,13 @@ SECTION_NAMES = {
     Section.AGENT_PROFILE: "Agent profile",
     Section.TOOLS: "Tools",
     Section.SCENE: "Scene",
-    Section.ACTIONS: "Runner",
+    Section.ACTIONS: "Tool results",
     Section.SUMMARY: "Summary",
     Section.DIALOG: "Earlier turns",
     Section.DATE: "Date",
     Section.MEMORY: "Memory",
     Section.EXAMPLES: "Examples",
+    Section.SKILL: "Skill",
     Section.PASSAGES: "Passages",
     Section.MESSAGE: "Your message",
     Section.TASK: "Task",
@@ -101,7 +102,10 @@ class ThoughtView(QWidget):
         self._fold.set_title(f"{_PURPOSES.get(call.task, 'Thought')}: {plural(call.prompt_tokens, 'token')}")
         self._prompt.setPlainText(call.prompt)
         read = call.prompt_tokens - call.cached_tokens
-        remark = f"{call.cached_tokens:,} were cached (grey); {read:,} had to be read."
+        remark = (
+            "The Thought is all that the model was shown, and a token is a piece of a word. "
+            f"{call.cached_tokens:,} were cached from before (grey); {read:,} had to be read."
+        )
         self._remark.setText(
             remark + " The server applies its own template, so sections are estimates." * call.estimated
         )

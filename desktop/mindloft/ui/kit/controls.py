@@ -4,8 +4,9 @@ import html
 from collections.abc import Callable, Iterable, Mapping
 
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QStandardItemModel, QWheelEvent
 from PySide6.QtWidgets import (
+    QAbstractButton,
     QBoxLayout,
     QComboBox,
     QFormLayout,
@@ -76,8 +77,28 @@ def tooltip(text: str) -> str:
     return f"<span>{html.escape(text)}</span>"
 
 
+def _press_on_enter(widget: QAbstractButton, event: QKeyEvent) -> bool:
+    """Outside a dialog, Qt presses a button only for Space."""
+    is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+    if is_enter and not event.isAutoRepeat():
+        widget.click()
+    return is_enter
+
+
+class _Button(QPushButton):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not _press_on_enter(self, event):
+            super().keyPressEvent(event)
+
+
+class _IconButton(QToolButton):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not _press_on_enter(self, event):
+            super().keyPressEvent(event)
+
+
 def button(text: str, action: Action | None = None, kind: str = "", icon: str = "") -> QPushButton:
-    widget = QPushButton(" " * bool(icon) + caption(text))
+    widget = _Button(f" {caption(text)}" if icon else caption(text))
     widget.setProperty("kind", kind)
     widget.setAccessibleName(text)
     widget.setAutoDefault(False)
@@ -90,7 +111,7 @@ def button(text: str, action: Action | None = None, kind: str = "", icon: str = 
 def icon_button(
     icon: str, name: str, action: Action | None = None, kind: str = "", side: int = SIZES["icon"]
 ) -> QToolButton:
-    widget = QToolButton()
+    widget = _IconButton()
     widget.setProperty("kind", kind)
     widget.setAccessibleName(name)
     widget.setToolTip(tooltip(name))
@@ -158,6 +179,20 @@ class Choice(QComboBox):
         self.clear()
         for text, value in options:
             self.addItem(text, value)
+        self.setCurrentIndex(max(self.findData(current), 0))
+
+    def offer_groups(self, groups: Mapping[str, Iterable[tuple[str, object]]], current: object) -> None:
+        """Each group stands under a heading that cannot be chosen."""
+        self.clear()
+        model = self.model()
+        assert isinstance(model, QStandardItemModel)
+        for heading, options in groups.items():
+            if heading:
+                self.addItem(heading.upper())
+                model.item(self.count() - 1).setEnabled(False)
+            for text, value in options:
+                self.addItem(text, value)
+        self.setMaxVisibleItems(16)
         self.setCurrentIndex(max(self.findData(current), 0))
 
     def wheelEvent(self, event: QWheelEvent) -> None:

@@ -8,9 +8,19 @@ from typing import TypeVar
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QWidget
 
 from mindloft.ui.kit.controls import button, column, label, line_edit, row
+from mindloft.ui.kit.focus import move_focus
 from mindloft.ui.kit.theme import GRID
 
 T = TypeVar("T")
+
+
+class Dialog(QDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent.window())
+        self.setWindowTitle("Mindloft")
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return move_focus(self, forward)
 
 
 async def answer(dialog: QDialog, read: Callable[[], T]) -> T | None:
@@ -27,8 +37,7 @@ async def answer(dialog: QDialog, read: Callable[[], T]) -> T | None:
 
 
 def question(parent: QWidget, title: str, body: QWidget, verb: str, kind: str) -> QDialog:
-    dialog = QDialog(parent.window())
-    dialog.setWindowTitle("Mindloft")
+    dialog = Dialog(parent)
     dialog.setMinimumWidth(GRID * 52)
     cancel, accept = button("Cancel", dialog.reject), button(verb, dialog.accept, kind)
     dialog.setLayout(

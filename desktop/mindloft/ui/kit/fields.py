@@ -1,11 +1,11 @@
 """The parts of a form: a field that says in place what is wrong with it, and a list of paths."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QLayout, QPlainTextEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QLayout, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
 from mindloft.ui.kit.controls import (
     ElidedLabel,
@@ -18,9 +18,13 @@ from mindloft.ui.kit.controls import (
     icon_button,
     label,
     row,
+    show_menu,
     tooltip,
 )
+from mindloft.ui.kit.dialogs import choose_paths
 from mindloft.ui.kit.tasks import ShowError, launch
+
+TextEntry = QLineEdit | QPlainTextEdit
 
 
 class Field(QWidget):
@@ -54,6 +58,28 @@ def number_box(name: str, value: int) -> QSpinBox:
     return box
 
 
+def text_of(entry: TextEntry) -> str:
+    return entry.text() if isinstance(entry, QLineEdit) else entry.toPlainText()
+
+
+def browse_button(entry: TextEntry) -> QWidget:
+    """Fills a field with the full path of a file or a folder."""
+
+    async def choose(*, folder: bool) -> None:
+        for path in (
+            await choose_paths(entry, "Choose a folder" if folder else "Choose a file", folder=folder)
+        )[:1]:
+            (entry.setText if isinstance(entry, QLineEdit) else entry.setPlainText)(str(path))
+
+    kinds = [
+        ("A file…", "file-text", lambda: launch(choose(folder=False), lambda _: None)),
+        ("A folder…", "folder", lambda: launch(choose(folder=True), lambda _: None)),
+    ]
+    control = button("Browse…", lambda: show_menu(control, kinds))
+    control.setAccessibleName(f"Browse for {entry.accessibleName()}")
+    return control
+
+
 def lines_of(box: QPlainTextEdit) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, box.toPlainText().splitlines())))
 
@@ -64,7 +90,7 @@ class PathList(QWidget):
     def __init__(
         self,
         paths: Sequence[Path],
-        choosers: dict[str, Callable[[], Awaitable[list[Path]]]],
+        choosers: Mapping[str, Callable[[], Awaitable[list[Path]]]],
         show_error: ShowError,
     ) -> None:
         """Each chooser gets a button, by its name."""
@@ -73,15 +99,15 @@ class PathList(QWidget):
 
         def choose(chooser: Callable[[], Awaitable[list[Path]]]) -> None:
             async def run() -> None:
-                self._show((*self.paths, *await chooser()))
+                self.show_paths((*self.paths, *await chooser()))
 
             launch(run(), show_error)
 
         buttons = [button(name, partial(choose, each), icon="plus") for name, each in choosers.items()]
         self.setLayout(column(self._rows, row(*buttons, None), gap=0.5))
-        self._show(paths)
+        self.show_paths(paths)
 
-    def _show(self, paths: Sequence[Path]) -> None:
+    def show_paths(self, paths: Sequence[Path]) -> None:
         self.paths: tuple[Path, ...] = tuple(dict.fromkeys(paths))
         fill(self._rows, map(self._row, self.paths))
         self.changed.emit()
@@ -90,6 +116,6 @@ class PathList(QWidget):
         name = ElidedLabel(path.name or str(path))
         name.setToolTip(tooltip(str(path)))
         remove = icon_button(
-            "x", f"Remove {path.name}", lambda: self._show([each for each in self.paths if each != path])
+            "x", f"Remove {path.name}", lambda: self.show_paths([each for each in self.paths if each != path])
         )
         return frame("", row(glyph("file-text" if path.suffix else "folder"), name, remove, grow=1))

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QFrame, QLayout, QProgressBar, QScrollArea, QStackedWidget, QWidget
+from PySide6.QtWidgets import QFrame, QLayout, QProgressBar, QScrollArea, QSplitter, QStackedWidget, QWidget
 
 from mindloft.core.events import Emit, Event, Progress
 from mindloft.ui.kit.controls import (
@@ -150,7 +150,7 @@ class Fold(QWidget):
 class Tabs:
     """Buttons that choose among a page's parts. The page lays them out."""
 
-    def __init__(self, names: Iterable[str], choose: Callable[[str], None]) -> None:
+    def __init__(self, names: Iterable[str], choose: Callable[[str], object]) -> None:
         self._named = {name: button(name, partial(choose, name), "quiet") for name in names}
         self.buttons = list(self._named.values())
         for each in self.buttons:
@@ -171,11 +171,35 @@ class Views(QStackedWidget):
     def open(self, view: QWidget) -> None:
         self.go_home()
         self.setCurrentIndex(self.addWidget(view))
+        if self.isVisible():
+            view.setFocus()
 
     def go_home(self) -> None:
         if view := self.widget(1):
             self.removeWidget(view)
             discard(view)
+
+
+class Split(QSplitter):
+    """Two panes with an edge that can be dragged. The ``side`` keeps its width as the window changes."""
+
+    def __init__(self, left: QWidget, right: QWidget, *, side: QWidget, width: int) -> None:
+        super().__init__(childrenCollapsible=False, handleWidth=1)
+        self._side = side
+        for number, pane in enumerate((left, right)):
+            self.addWidget(pane)
+            self.setStretchFactor(number, 0 if pane is side else 1)
+        side.setMinimumWidth(width * 3 // 4)
+        side.setMaximumWidth(width * 2)
+        self.set_side_width(width)
+        self.splitterMoved.connect(self._note_drag)
+
+    def set_side_width(self, width: int) -> None:
+        self.side_width = width
+        self.setSizes([width, 1] if self.indexOf(self._side) == 0 else [1, width])
+
+    def _note_drag(self) -> None:
+        self.side_width = self._side.width()
 
 
 def scrolling(content: QWidget) -> QScrollArea:

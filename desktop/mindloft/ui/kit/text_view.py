@@ -1,11 +1,13 @@
 """Selectable text that is exactly as tall as its content."""
 
 import math
+from typing import Any
 
 from PySide6.QtCore import QSize, Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QImage, QWheelEvent
-from PySide6.QtWidgets import QFrame, QSizePolicy, QTextBrowser
+from PySide6.QtGui import QDesktopServices, QImage, QTextCursor, QWheelEvent
+from PySide6.QtWidgets import QFrame, QSizePolicy, QTextBrowser, QTextEdit
 
+from mindloft.chats.search import matches_in
 from mindloft.ui.kit.controls import tooltip
 from mindloft.ui.kit.theme import theme
 from mindloft.ui.kit.wrapping import wrap_quickly
@@ -33,6 +35,20 @@ class TextView(QTextBrowser):
         self.anchorClicked.connect(self._open)
         self.highlighted.connect(self._preview)
 
+    def mark(self, query: str) -> int | None:
+        """Mark the words that a search for ``query`` finds. Returns how far down the first of them is."""
+        text, marks = self.toPlainText(), []
+        for span in matches_in(text, query):
+            start, end = (len(text[:place].encode("utf-16-le")) // 2 for place in span)
+            mark: Any = QTextEdit.ExtraSelection()
+            mark.cursor = QTextCursor(self.document())
+            mark.cursor.setPosition(start)
+            mark.cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
+            mark.format.setBackground(theme().colour("mark"))
+            marks.append(mark)
+        self.setExtraSelections(marks)
+        return self.cursorRect(marks[0].cursor).top() if marks else None
+
     def sizeHint(self) -> QSize:
         lines = self.toPlainText().splitlines()[:200] if self._snug else []
         width = max(
@@ -58,8 +74,9 @@ class TextView(QTextBrowser):
 
     def _fit(self) -> None:
         bar = self.horizontalScrollBar()
+        scrolls = bar.maximum() and self.horizontalScrollBarPolicy() != Qt.ScrollBarPolicy.ScrollBarAlwaysOff
         self.setFixedHeight(
-            math.ceil(self.document().size().height()) + (bar.sizeHint().height() if bar.maximum() else 0)
+            math.ceil(self.document().size().height()) + (bar.sizeHint().height() if scrolls else 0)
         )
 
     def _preview(self, url: QUrl) -> None:

@@ -16,6 +16,7 @@ from mindloft.ui.kit.icons import glyph_icon, glyph_pixmap
 
 THEME = Setting("theme", str, "system")
 TEXT_SIZE = Setting("text_size", float, 1.0)
+TEXT_SIZES = (0.9, 1.0, 1.15, 1.3, 1.5)
 VALUES = tomllib.loads((RESOURCES / "themes" / "theme.toml").read_text("utf-8"))
 SIZES: dict[str, int] = VALUES["sizes"]
 GRID = SIZES["grid"]
@@ -71,7 +72,8 @@ class Theme(QObject):
         fonts = {"small_points": points * 0.9, "heading_points": points * 1.2, "title_points": points * 1.8}
         fonts["rail_points"] = self._points * 0.9  # The rail does not widen.
         sheet = Template((RESOURCES / "themes" / "style.qss").read_text("utf-8"))
-        self._sheet = sheet.substitute({**SIZES, **colours, **fonts})
+        tick = RESOURCES / "icons" / f"tick-{'dark' if colours is VALUES['dark'] else 'light'}.svg"
+        self._sheet = sheet.substitute({**SIZES, **colours, **fonts}, tick=tick.as_posix())
         self._put_on_sheet()
         for edit, font in edits.items():
             edit.setFont(font)

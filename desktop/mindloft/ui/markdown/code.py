@@ -5,16 +5,16 @@ import threading
 from html import escape
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QMimeData, QTimer
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QAbstractButton, QFrame, QTextEdit
+from PySide6.QtWidgets import QAbstractButton, QFrame, QTextEdit, QWidget
 from shiboken6 import isValid
 
 from mindloft.ui.kit.controls import ElidedLabel, button, column, row
 from mindloft.ui.kit.tasks import launch
 from mindloft.ui.kit.text_view import TextView
 from mindloft.ui.kit.theme import theme
-from mindloft.ui.markdown.blocks import Code
+from mindloft.ui.markdown.rendering import Code
 
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
@@ -33,7 +33,12 @@ _lexers: dict[str, "Lexer | None"] = {"": None}
 _loading = threading.Lock()
 
 
-def _load_lexer(language: str) -> None:
+def can_colour(language: str) -> bool:
+    """Whether it is known yet how, if at all, to colour this language."""
+    return language in _lexers
+
+
+def load_lexer(language: str) -> None:
     """Compiling a language's patterns takes too long for the window's thread."""
     with _loading:
         if language in _lexers:  # Another block asked first.
@@ -47,10 +52,14 @@ def _load_lexer(language: str) -> None:
             _lexers[language] = None
 
 
+def _shown(code: Code) -> str:
+    return "\n".join(code.text[:_MOST_CHARACTERS_SHOWN].split("\n")[:_MOST_LINES_SHOWN])
+
+
 def highlight(code: Code) -> str:
     lexer = _lexers.get(code.language) if len(code.text) <= _LONGEST_HIGHLIGHTED else None
     if not lexer:
-        return escape(code.text)
+        return escape(_shown(code))
     pieces = []
     for kind, text in lexer.get_tokens(code.text):
         tint = next((tint for prefix, tint in _TINTS.items() if str(kind).startswith(prefix)), None)
@@ -60,39 +69,53 @@ def highlight(code: Code) -> str:
     return "".join(pieces)
 
 
-def copy_text(text: str, source: QAbstractButton) -> None:
+def copy_text(text: str | QMimeData, source: QAbstractButton) -> None:
     """Copy, and have the button acknowledge it for a moment."""
-    QGuiApplication.clipboard().setText(text)
+    if isinstance(text, str):
+        QGuiApplication.clipboard().setText(text)
+    else:
+        QGuiApplication.clipboard().setMimeData(text)
     theme().decorate(source, "check", "accent")
     QTimer.singleShot(1500, source, lambda: theme().decorate(source, "copy"))
 
 
-class CodeView(QFrame):
+class CodeHeading(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.setProperty("kind", "code")
         self._code = Code("", "")
-        self._language = ElidedLabel(kind="small")
-        self._copy = button("Copy", lambda: copy_text(self._code.text, self._copy), "quiet", "copy")
-        self._copy.setAccessibleName("Copy code")
+        self._language = ElidedLabel("text", "small")
+        copy = button("Copy", lambda: copy_text(self._code.text, copy), "quiet", "copy")
+        copy.setAccessibleName("Copy code")
+        self.setLayout(row(self._language, None, copy))
+
+    def present(self, code: Code) -> None:
+        if code != self._code:
+            self._code = code
+            cut = "" if _shown(code) == code.text else ": only the start is shown; Copy gives it all"
+            self._language.setText((code.language or "text") + cut)
+
+
+class CodeView(QFrame):
+    def __init__(self, code: Code) -> None:
+        super().__init__()
+        self.setProperty("kind", "code")
+        self._code = code
+        heading = CodeHeading()
+        heading.present(code)
         self._view = TextView("Code")
         self._view.setFont(theme().code_font())
         self._view.setLineWrapMode(QTextEdit.LineWrapMode.NoWrap)
-        layout = column(row(self._language, None, self._copy), self._view, gap=0)
+        layout = column(heading, self._view, gap=0)
         layout.setContentsMargins(12, 4, 4, 12)
         self.setLayout(layout)
+        self._draw()
+        if not can_colour(code.language):
+            launch(self._colour(), lambda _: None)
 
-    def show_code(self, code: Code) -> None:
-        if code.language != self._code.language and code.language not in _lexers:
-            launch(self._colour(code.language), lambda _: None)
-        self._code = code
-        shown = "\n".join(code.text[:_MOST_CHARACTERS_SHOWN].split("\n")[:_MOST_LINES_SHOWN])
-        name = code.language or "text"
-        cut = "" if shown == code.text else ": only the start is shown; Copy gives it all"
-        self._language.setText(name + cut)
-        self._view.setHtml(f'<div style="white-space:pre">{highlight(Code(shown, code.language))}</div>')
+    def _draw(self) -> None:
+        self._view.setHtml(f'<div style="white-space:pre">{highlight(self._code)}</div>')
 
-    async def _colour(self, language: str) -> None:
-        await asyncio.to_thread(_load_lexer, language)
+    async def _colour(self) -> None:
+        await asyncio.to_thread(load_lexer, self._code.language)
         if isValid(self):
-            self.show_code(self._code)
+            self._draw()

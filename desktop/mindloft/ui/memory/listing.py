@@ -1,6 +1,6 @@
 """Browsing, searching and changing memories."""
 
-from collections.abc import Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from datetime import datetime
 from typing import Any, get_args
 
@@ -9,14 +9,12 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from mindloft.agents.agent import Agent
-from mindloft.agents.profiles import Agents
 from mindloft.core.events import ignore
 from mindloft.core.text import shorten
 from mindloft.memory.indexer import Indexer
 from mindloft.memory.memories import LONGEST_MEMORY, Kind, Memory, draft
 from mindloft.memory.recall import Recall
-from mindloft.memory.scopes import SHARED, of_agent
+from mindloft.memory.scopes import SHARED
 from mindloft.ui.kit import dialogs
 from mindloft.ui.kit.controls import (
     Choice,
@@ -46,13 +44,20 @@ _EMPTY = "Nothing yet. Add something above, or say “Remember that…” in any
 
 
 class MemoryList(QWidget):
-    def __init__(self, forgetter: Forgetter, recall: Recall, indexer: Indexer, agents: Agents) -> None:
+    def __init__(
+        self,
+        forgetter: Forgetter,
+        recall: Recall,
+        indexer: Indexer,
+        owners: Callable[[], Awaitable[dict[str, str]]],
+    ) -> None:
+        """``owners`` gives the name behind each scope but the shared one."""
         super().__init__()
         self._forgetter = forgetter
         self._memories = forgetter.memories
         self._recall = recall
         self._indexer = indexer
-        self._agents = agents
+        self._owners = owners
         self._limit = _PAGE
         self._banner = Banner()
         self._refresh = Refresher(self._reload, self._banner.show_error, pause_s=0.2)
@@ -75,6 +80,9 @@ class MemoryList(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
 
+    def search(self, words: str) -> None:
+        self._query.setText(words)
+
     def _run(self, work: Coroutine[Any, Any, object]) -> None:
         launch(work, self._banner.show_error)
 
@@ -89,10 +97,12 @@ class MemoryList(QWidget):
             await self._indexer.prepare(query, None, ignore)
             hits = await self._recall.search(query, _PAGE, None, ignore)
             found = [each.memory for each in hits if kind in (None, each.memory.kind) and each.is_plausible]
+            worded = await self._memories.containing(query.split(), _PAGE)
+            found += [memory for memory in worded if kind in (None, memory.kind) and memory not in found]
         else:
             found = await self._memories.listed(kind, self._limit + 1)
-        agents = await self._agents.all()
-        cards: list[QWidget] = [self._card(memory, agents) for memory in found[: self._limit]]
+        owners = await self._owners()
+        cards: list[QWidget] = [self._card(memory, owners) for memory in found[: self._limit]]
         if len(found) > self._limit:
             cards.append(button("Show more", self._show_more, "quiet"))
         fill(
@@ -104,11 +114,9 @@ class MemoryList(QWidget):
         self._limit += _PAGE
         self._refresh()
 
-    def _card(self, memory: Memory, agents: list[Agent]) -> QFrame:
+    def _card(self, memory: Memory, owners: dict[str, str]) -> QFrame:
         when, name = datetime.fromtimestamp(memory.at), shorten(memory.text, 40)
-        owner = next(
-            (f"only for {agent.name}" for agent in agents if of_agent(agent.id) == memory.scope), "shared"
-        )
+        owner = f"only for {owners[memory.scope]}" if memory.scope in owners else "shared"
         facts = [
             KIND_NAMES[memory.kind],
             f"{when.day} {when:%B %Y}",
@@ -127,7 +135,7 @@ class MemoryList(QWidget):
             "trash", f"Forget: {name}", lambda: self._run(self._forgetter.ask(self, memory.id))
         )
         more = icon_button(
-            "dots-three-bold", f"Kind and sharing: {name}", lambda: self._offer_changes(more, memory, agents)
+            "dots-three-bold", f"Kind and sharing: {name}", lambda: self._offer_changes(more, memory, owners)
         )
         text = column(
             label(memory.text, "muted" if memory.superseded_by else "", wrap=True),
@@ -136,9 +144,9 @@ class MemoryList(QWidget):
         )
         return frame("card", row(text, pin, edit, more, forget, gap=0.25, pad=(2, 1), grow=0))
 
-    def _offer_changes(self, anchor: QWidget, memory: Memory, agents: list[Agent]) -> None:
+    def _offer_changes(self, anchor: QWidget, memory: Memory, owners: dict[str, str]) -> None:
         scopes = {"Shared by all agents": SHARED} | {
-            f"Only for {agent.name}": of_agent(agent.id) for agent in agents
+            f"Only for {name}": scope for scope, name in owners.items()
         }
         sharing = {text: replace(memory, scope=scope) for text, scope in scopes.items()}
         kinds = {KIND_NAMES[kind]: replace(memory, kind=kind) for kind in get_args(Kind)}

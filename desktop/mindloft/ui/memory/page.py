@@ -23,9 +23,7 @@ _EPISODES = [("Only chats that I pick", False), ("Every chat", True)]
 
 
 class MemoryPage(QWidget):
-    def __init__(
-        self, long_term: LongTerm, agents: Agents, status: QWidget, listing: QWidget, records: QWidget
-    ) -> None:
+    def __init__(self, long_term: LongTerm, agents: Agents, status: QWidget, listing: QWidget) -> None:
         super().__init__()
         self._index = long_term.index
         self._export_to = partial(export_memories, long_term.memories, long_term.tables)
@@ -33,17 +31,21 @@ class MemoryPage(QWidget):
         self._activity = Activity()
         self._show_error = self._activity.banner.show_error
         self._consents = column()
+        self._whose = Choice(
+            "Whose memory settings", lambda _: launch(self._show_consents(), self._show_error)
+        )
         self._embedder = line_edit("Embedding model")
         switch = button("Use", lambda: self._activity.start("Getting the model", self._use_embedder))
         self._embedder.returnPressed.connect(switch.click)
         about_embedder = (
-            "Any sentence-transformers model, by name or folder. Changing it indexes everything again."
+            "For experts: the model that finds memories and passages by their meaning. Give any "
+            "sentence-transformers model, by name or folder. Everything is then read again."
         )
         upkeep = card(
-            column(field("Embedding model", about_embedder, column()), row(self._embedder, switch)),
+            column(field("Search model", about_embedder, column()), row(self._embedder, switch)),
             field(
                 "Export",
-                "All memories and tables, as JSON.",
+                "All memories and your own tables, in one file (JSON).",
                 button("Export…", lambda: launch(self._export(), self._show_error)),
             ),
         )
@@ -54,12 +56,9 @@ class MemoryPage(QWidget):
                 "and you can change or erase any of it.",
                 column(status, ProposalCards(long_term.memories, lambda _: True, self._show_error), listing),
                 section(
-                    "Tables",
-                    records,
-                    about="Contacts, expenses and the like. Questions about them are answered exactly.",
+                    "What may be remembered", row(label("By", "muted"), self._whose, None), self._consents
                 ),
-                section("What may be remembered", self._consents),
-                section("Upkeep", upkeep, self._activity),
+                section("More", upkeep, self._activity),
             )
         )
 
@@ -68,8 +67,9 @@ class MemoryPage(QWidget):
         launch(self._show_consents(), self._show_error)
 
     async def _show_consents(self) -> None:
-        others = label("Each other agent has its own choice, on the Agents page.", "small", wrap=True)
-        fill(self._consents, [card(*self._consent_fields(await self._agents.find()), others)])
+        agents = await self._agents.all()
+        self._whose.offer([(agent.name, agent.id) for agent in agents], self._whose.currentData())
+        fill(self._consents, [card(*self._consent_fields(agents[self._whose.currentIndex()]))])
 
     def _consent_fields(self, agent: Agent) -> list[QLayout]:
         facts = Choice(
@@ -86,7 +86,7 @@ class MemoryPage(QWidget):
             field(f"When {agent.name} hears a lasting fact", "“Remember that…” always works.", facts),
             field(
                 f"Chats that {agent.name} can recall later",
-                "Kept as dated episodes. Pick one from its ⋯ menu.",
+                "To pick one, choose “Remember this chat” in its ⋯ menu.",
                 episodes,
             ),
         ]

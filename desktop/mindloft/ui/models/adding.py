@@ -1,84 +1,145 @@
-"""The forms that add a file, a hub repository or a server."""
+"""The forms that add a model: from a search of the hub, from a file, or from a server."""
+
+from functools import partial
+from pathlib import Path
 
 from PySide6.QtGui import QIntValidator
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from mindloft.core.events import Emit
+from mindloft.foundation.hub.places import parse_address
 from mindloft.foundation.library import Library, ServerForm
 from mindloft.foundation.options import CONTEXT
+from mindloft.store.drafts import Drafts
 from mindloft.ui.kit import dialogs
-from mindloft.ui.kit.controls import button, column, form, frame, line_edit, row
+from mindloft.ui.kit.controls import (
+    Choice,
+    ElidedLabel,
+    button,
+    column,
+    fill,
+    form,
+    frame,
+    label,
+    line_edit,
+    row,
+)
+from mindloft.ui.kit.drafting import TypedFields
+from mindloft.ui.kit.fields import check_box
 from mindloft.ui.kit.panels import Activity, Fold, card
 from mindloft.ui.kit.tasks import launch
 
 
 class AddForms(QWidget):
-    def __init__(self, library: Library) -> None:
+    def __init__(self, library: Library, drafts: Drafts) -> None:
         super().__init__()
         self._library = library
         self._activity = Activity()
-        self._source = line_edit("Hub repository", "A Hugging Face repository: owner/name, or a link")
-        add = button("Add", self._add_source)
-        self._source.returnPressed.connect(add.click)
+        self._query = line_edit("Search for a model", "Search Hugging Face, or paste a model's link")
+        self._query.returnPressed.connect(self._search)
+        self._results = column(gap=0.5)
         browse = button(
-            "GGUF file…", lambda: launch(self._browse(), self._activity.banner.show_error), icon="folder-open"
+            "From a file…",
+            lambda: launch(self._browse(), self._activity.banner.show_error),
+            icon="folder-open",
         )
-        server = Fold("A server, such as llama-server, Ollama or vLLM", self._server_form())
-        self.setLayout(column(card(row(self._source, add, browse), server), self._activity))
-
-    def _server_form(self) -> QWidget:
-        self._address = line_edit("Server address", "http://localhost:8080/v1")
-        self._served_as = line_edit("Server model", "Only needed if it serves several")
-        self._key = line_edit("Server key", "If it needs one. Kept in the system keyring")
-        self._key.setEchoMode(QLineEdit.EchoMode.Password)
-        self._context = line_edit("Server context size", "In tokens, if the server does not say")
-        self._context.setValidator(QIntValidator(0, CONTEXT[1], self))
-        self._forwards = QCheckBox("This address is local, but leads to another computer")
-        self._sees = QCheckBox("Its model takes pictures")
-        edits = {
-            "Address": self._address,
-            "Model": self._served_as,
-            "Key": self._key,
-            "Context": self._context,
-        }
-        for edit in edits.values():
-            edit.returnPressed.connect(self._add_server)
-        fields = form({**edits, "": self._forwards, " ": self._sees})
-        return frame("", column(fields, row(None, button("Add server", self._add_server, "primary"))))
+        server = Fold(
+            "From a server, such as Ollama or LM Studio", _ServerForm(library, self._activity, drafts)
+        )
+        search = row(self._query, button("Search", self._search), browse)
+        self.setLayout(column(card(column(search, self._results), server), self._activity))
 
     async def _browse(self) -> None:
         if path := await dialogs.choose_file(self, "Add a model", "GGUF models (*.gguf);;All files (*)"):
             self._add(str(path))
 
-    def _add_source(self) -> None:
-        if source := self._source.text().strip():
-            self._add(source)
+    def _search(self) -> None:
+        """A repository's name or link, or a file's path, needs no search."""
+        query = self._query.text().strip()
+
+        async def search(emit: Emit) -> str | None:
+            found = await self._library.search(query)
+            fill(self._results, [self._result(model.id, f"{model.downloads:,} downloads") for model in found])
+            return None if found else f"No model that Mindloft can run is called “{query}”. Try fewer words."
+
+        if parse_address(query) or Path(query).is_absolute():
+            self._add(query)
+        elif query:
+            self._activity.start("Searching", search)
         else:
-            self._source.setFocus()
+            self._query.setFocus()
+
+    def _result(self, repo: str, facts: str) -> QWidget:
+        add = button("Download", partial(self._add, repo))
+        add.setAccessibleName(f"Download {repo}")
+        return frame("", row(ElidedLabel(repo), label(facts, "small"), add, grow=0))
 
     def _add(self, source: str) -> None:
         async def run(emit: Emit) -> str:
             model = await self._library.add(source, emit)
-            self._source.clear()
+            self._query.clear()
+            fill(self._results, [])
             return f"Added {model.name}."
 
         self._activity.start("Checking the model", run)
 
-    def _add_server(self) -> None:
-        context = int("".join(filter(str.isdecimal, self._context.text())) or 0)
-        server = ServerForm(
-            self._address.text(),
-            self._served_as.text().strip(),
-            self._key.text(),
-            "",
-            context,
-            self._forwards.isChecked(),
-            self._sees.isChecked(),
-        )
 
+class _ServerForm(QWidget):
+    def __init__(self, library: Library, activity: Activity, drafts: Drafts) -> None:
+        super().__init__()
+        self._library, self._activity = library, activity
+        self._address = line_edit("Server address", "Such as http://localhost:11434")
+        self._key = line_edit("Server key", "If it needs one. Kept in the system keyring")
+        self._key.setEchoMode(QLineEdit.EchoMode.Password)
+        self._model = Choice("Server model", lambda _: None)
+        self._context = line_edit(
+            "Server context size", "In tokens (word pieces), if the server does not say"
+        )
+        self._context.setValidator(QIntValidator(0, CONTEXT[1], self))
+        self._forwards = check_box("This address is local, but leads to another computer")
+        self._sees = check_box("Its model takes pictures")
+        for edit in (self._address, self._key, self._context):
+            edit.returnPressed.connect(self._add)
+        self._address.textChanged.connect(self._forget_models)
+        models = frame("", row(self._model, button("List its models", self._list), grow=0))
+        fields = {
+            "Address": self._address,
+            "Key": self._key,
+            "Model": models,
+            "How much it reads": self._context,
+        }
+        add = row(None, button("Add server", self._add, "primary"))
+        self.setLayout(column(form({**fields, "": self._forwards, " ": self._sees}), add))
+        self._forget_models()
+        TypedFields(self, drafts, "server")
+
+    def _forget_models(self) -> None:
+        self._model.offer([("Not listed yet", "")], "")
+
+    async def _fetch_models(self) -> list[str]:
+        names = await self._library.served_at(self._address.text(), self._key.text())
+        self._model.offer([(name, name) for name in names], self._model.currentData())
+        return names
+
+    def _list(self) -> None:
+        async def run(emit: Emit) -> None:
+            await self._fetch_models()
+            self._model.setFocus()
+
+        self._activity.start("Contacting the server", run)
+
+    def _add(self) -> None:
         async def run(emit: Emit) -> str:
+            if not self._model.currentData() and len(names := await self._fetch_models()) > 1:
+                self._model.setFocus()
+                return f"This server has {len(names)} models. Pick one, and press Add server again."
+            context = int("".join(filter(str.isdecimal, self._context.text())) or 0)
+            flags = {"forwards": self._forwards.isChecked(), "sees": self._sees.isChecked()}
+            server = ServerForm(
+                self._address.text(), self._model.currentData(), self._key.text(), "", context, **flags
+            )
             model, warning = await self._library.add_server(server)
-            for edit in (self._address, self._served_as, self._key, self._context):
+            for edit in (self._address, self._key, self._context):
                 edit.clear()
             return f"Added {model.name}. {warning}".strip()
 

@@ -13,7 +13,7 @@ from mindloft.foundation.catalogue import Listing, find_listing
 from mindloft.foundation.downloads import Downloads
 from mindloft.foundation.hub.places import work_folder
 from mindloft.foundation.library import Library
-from mindloft.foundation.options import Task
+from mindloft.foundation.options import WORDS_A_TOKEN, Task
 from mindloft.foundation.pool import Pool
 from mindloft.foundation.probing import Prober
 from mindloft.foundation.profiles import named_profile
@@ -34,7 +34,7 @@ from mindloft.ui.kit.panels import Activity, field
 from mindloft.ui.kit.tasks import launch
 from mindloft.ui.models.download import DownloadControl
 
-_ORIGINS = {"hub": "from the hub", "file": "your file, used in place"}
+_ORIGINS = {"hub": "from Hugging Face", "file": "your file, used in place"}
 _LEADS: dict[Lead, str] = {"guided": "With guidance", "native": "Within limits", "capable": "Freely"}
 
 
@@ -100,9 +100,12 @@ class Cards:
             ]
         else:
             facts = [model.url, "on another computer" if model.remote else "on this computer"]
-            facts.append(f"{model.trained_context:,} tokens of context")
+            facts.append(
+                f"reads up to about {round(model.trained_context * WORDS_A_TOKEN, -2):,.0f} words at once"
+            )
         if speed := self.pool.speed(model):
-            facts.append(f"reads {speed[0]:.0f} and writes {speed[1]:.0f} tokens a second")
+            reads, writes = (rate * WORDS_A_TOKEN for rate in speed)
+            facts.append(f"reads about {reads:.0f} and writes {writes:.0f} words a second")
         return facts
 
     def _tool_use(self, model: ModelSpec) -> QLayout:

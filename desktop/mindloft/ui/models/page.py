@@ -11,6 +11,7 @@ from mindloft.foundation.catalogue import catalogue
 from mindloft.foundation.options import Task
 from mindloft.foundation.pool import FALLBACK
 from mindloft.foundation.specs import LocalModel
+from mindloft.store.drafts import Drafts
 from mindloft.ui.kit.controls import Choice, centred, column, fill, label
 from mindloft.ui.kit.panels import card, field, page, section
 from mindloft.ui.kit.tasks import Refresher, launch, watch
@@ -20,7 +21,7 @@ from mindloft.ui.models.cards import Cards
 _ROLES = {
     Task.CODE: ("Code", "Answers messages about programming.", "The chat model"),
     Task.SUMMARISE: ("Summarising", "Writes titles, and notes on long chats.", "The chat model"),
-    Task.ACT: ("Using tools", "Picks a tool and fills in its arguments.", "The chat model"),
+    Task.ACT: ("Using tools", "Picks a tool and says what it should do.", "The chat model"),
     Task.CHOOSE: (
         "Choosing",
         "Picks among a few options, such as whether a message is about code.",
@@ -35,7 +36,7 @@ _ROLES = {
 
 
 class ModelsPage(QWidget):
-    def __init__(self, cards: Cards, agents: Agents) -> None:
+    def __init__(self, cards: Cards, agents: Agents, drafts: Drafts) -> None:
         super().__init__()
         self._cards = cards
         self._pool = cards.pool
@@ -46,7 +47,7 @@ class ModelsPage(QWidget):
         self._found_section = section(
             "Already on this computer", self._found, about="Held by other apps, and used in place."
         )
-        self._offered_section = section("Catalogue", self._offered)
+        self._offered_section = section("Ready to download", self._offered)
         self._choices = {
             role: Choice(name, partial(self._assign, role)) for role, (name, _, _) in _ROLES.items()
         }
@@ -59,7 +60,7 @@ class ModelsPage(QWidget):
             section("Your models", self._owned),
             self._found_section,
             self._offered_section,
-            section("Add another", AddForms(cards.library)),
+            section("Add another", AddForms(cards.library, drafts)),
             section(
                 "Who does what",
                 roles,

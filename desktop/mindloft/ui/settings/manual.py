@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
 from mindloft.core.folders import MANUAL
 from mindloft.ui.kit.controls import button, centred, column, frame, label, line_edit, row
 from mindloft.ui.kit.panels import scrolling
-from mindloft.ui.kit.text_view import TextView
 from mindloft.ui.kit.theme import GRID
 from mindloft.ui.markdown.view import MarkdownView
 
 _FIRST = (
     "chats",
+    "window",
     "agents",
     "triggers",
     "goals",
@@ -23,6 +23,7 @@ _FIRST = (
     "tools",
     "senses",
     "chess",
+    "settings",
     "models",
     "data",
 )
@@ -30,7 +31,7 @@ _WRAPPED = re.compile(r"(?<=[^\n|])\n(?![\n|#]|- |    |$) *")
 
 
 class Manual(QDialog):
-    def __init__(self, parent: QWidget) -> None:
+    def __init__(self, parent: QWidget, page: str = "chats") -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Mindloft Help")
@@ -56,13 +57,12 @@ class Manual(QDialog):
         self.setLayout(row(side, self._area, gap=0))
         self._query.textChanged.connect(self._filter)
         self._list.currentRowChanged.connect(self._show)
-        self._list.setCurrentRow(0)
+        self._list.setCurrentRow(list(self._pages).index(page))
 
     def _show(self, position: int) -> None:
-        view = MarkdownView()
+        view = MarkdownView(maths=False)
         view.show_text(_unwrapped(list(self._pages.values())[position]))
-        for text in view.findChildren(TextView):
-            text.anchorClicked.connect(self._follow, Qt.ConnectionType.QueuedConnection)
+        view.anchorClicked.connect(self._follow, Qt.ConnectionType.QueuedConnection)
         self._area.setWidget(centred(column(view, None), pad=(3, 3)))
 
     def _follow(self, url: QUrl) -> None:

@@ -11,21 +11,21 @@ from PySide6.QtWidgets import QWidget
 
 from mindloft import __version__
 from mindloft.drives import login
-from mindloft.foundation.options import REPLY_OPTIONS
+from mindloft.foundation.options import REPLY_OPTIONS, WORDS_A_TOKEN
 from mindloft.foundation.residents import UNLOAD_AFTER
 from mindloft.store.settings import Setting, Settings
 from mindloft.ui.kit.controls import Choice, button
 from mindloft.ui.kit.fields import check_box
 from mindloft.ui.kit.panels import Banner, card, field, page, section
 from mindloft.ui.kit.tasks import launch, watch
-from mindloft.ui.kit.theme import TEXT_SIZE, THEME
+from mindloft.ui.kit.theme import TEXT_SIZE, TEXT_SIZES, THEME
 from mindloft.ui.settings.manual import Manual
 from mindloft.ui.voice.controls import READ_ALOUD
 from mindloft.workspace.prefetch import READ_AHEAD
 
 
-def _tokens(sizes: Iterable[int]) -> dict[float, str]:
-    return {size: f"{size:,} tokens (about {round(size * 0.75, -2):,.0f} words)" for size in sizes}
+def _in_words(sizes: Iterable[int]) -> dict[float, str]:
+    return {size: f"About {round(size * WORDS_A_TOKEN, -2):,.0f} words" for size in sizes}
 
 
 _REPLY_FIELDS: dict[str, tuple[str, str, dict[float, str]]] = {
@@ -33,22 +33,22 @@ _REPLY_FIELDS: dict[str, tuple[str, str, dict[float, str]]] = {
         "Creativity",
         "Lower gives the same answer each time; higher gives more variety and more mistakes.",
         {
-            0.0: "None (0)",
-            0.3: "Precise (0.3)",
-            0.6: "Balanced (0.6)",
-            0.9: "Inventive (0.9)",
-            1.2: "Wild (1.2)",
+            0.0: "None",
+            0.3: "Precise",
+            0.6: "Balanced",
+            0.9: "Inventive",
+            1.2: "Wild",
         },
     ),
     "reply_length": (
         "Reply length",
         "The most that a reply may run to.",
-        _tokens(2**n for n in range(8, 14)),
+        _in_words(2**n for n in range(8, 14)),
     ),
     "context": (
-        "Context size",
-        "How much of a chat the model holds before older turns are summarised. Larger takes more memory.",
-        {0: "Automatic"} | _tokens(2**n for n in range(11, 17)),
+        "How much it reads",
+        "Past this, the older part of a chat is replaced by notes. More takes more memory.",
+        {0: "Automatic"} | _in_words(2**n for n in range(11, 17)),
     ),
     "thinking": (
         "Thinking",
@@ -56,17 +56,17 @@ _REPLY_FIELDS: dict[str, tuple[str, str, dict[float, str]]] = {
         {False: "Off", True: "On"},
     ),
 }
-_AT_LOGIN = "Mindloft waits in the tray, so that schedules fire on time."
+_AT_LOGIN = "Mindloft waits in the tray, so that reminders come on time."
 _PLAIN_FIELDS: dict[str, tuple[Setting[Any], str, dict[Any, str]]] = {
     "Theme": (THEME, "Light or dark.", {"system": "Same as the system", "light": "Light", "dark": "Dark"}),
     "Text size": (
         TEXT_SIZE,
-        "On top of the system's own scale.",
-        {0.9: "Small", 1.0: "Normal", 1.15: "Large", 1.3: "Larger"},
+        "Ctrl and + or − change it too.",
+        dict(zip(TEXT_SIZES, ("Small", "Normal", "Large", "Larger", "Largest"), strict=True)),
     ),
     "Read while I type": (
         READ_AHEAD,
-        "The reply starts sooner. Nothing is sent or saved until you send it.",
+        "The reply starts sooner. Nothing leaves this computer for it.",
         {True: "On", False: "Off"},
     ),
     "Read replies aloud": (
@@ -109,7 +109,7 @@ class SettingsPage(QWidget):
         manual = button("Open the manual", lambda: Manual(self.window()).show(), icon="book-open")
         self.setLayout(
             page(
-                "Settings",
+                "General",
                 "Changes are saved as you make them.",
                 self._banner,
                 section("Appearance", card(theme, size)),

@@ -29,8 +29,8 @@ class ServingCard(QWidget):
         )
         self._details = frame("", row(self._url, address, token, grow=0))
         about = (
-            "Editors and scripts on this computer can use your models and agents through OpenAI's API, "
-            "given the token."
+            "Programs on this computer that work with OpenAI can use your models and agents instead. "
+            "Give them the address, and the token as their API key."
         )
         self.setLayout(column(card(field("Server", about, box), self._details, self._problem)))
         watch(self, switch.changed, lambda _: self._show())

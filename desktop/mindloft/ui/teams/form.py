@@ -1,6 +1,6 @@
 """The form for a team."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -12,16 +12,35 @@ from mindloft.core.text import clean
 from mindloft.teams.records import SIZES, Expedition, Team
 from mindloft.teams.world.server import TERRAINS
 from mindloft.ui.kit import dialogs
-from mindloft.ui.kit.controls import Action, Choice, button, column, form, frame, line_edit, row, text_box
+from mindloft.ui.kit.controls import Choice, Item, column, form, frame, label, line_edit, text_box
 from mindloft.ui.kit.fields import Field, PathList, check_box, lines_of, number_box
-from mindloft.ui.kit.panels import Banner, page
+from mindloft.ui.kit.panels import page
+from mindloft.ui.kit.tasks import ShowError
 
 KINDS = {
-    "pair": "A pair: one instructs, and one works",
-    "files": "A hierarchy that goes through your files",
-    "world": "A hierarchy in a voxel world",
-    "society": "A society with places and a clock",
+    "pair": "Two agents: one does the work, and one directs and checks it",
+    "files": "A manager and helpers who read through a folder",
+    "world": "A manager and helpers who explore a world of blocks",
+    "society": "Neighbours who spend a day in a small town",
 }
+_LEADS = {
+    "pair": (
+        "Who directs and checks",
+        "Who does the work",
+        "Tick one, or none to have the same agent do both.",
+    ),
+    "files": (
+        "The manager",
+        "Other agents",
+        "Optional. The helpers are played by these, and by the manager's own agent.",
+    ),
+    "society": (
+        "Who hears the news first",
+        "Other agents",
+        "Optional. The neighbours are played by these and the one above.",
+    ),
+}
+_LEADS["world"] = _LEADS["files"]
 _TASKS = {
     "explore": "Explore",
     "blocks": "Dig diamonds",
@@ -43,14 +62,18 @@ def kind_of(team: Team) -> str:
 
 class TeamForm(QWidget):
     def __init__(
-        self, team: Team, agents: Sequence[Agent], save: Callable[["TeamForm"], object], close: Action
+        self, team: Team, agents: Sequence[Agent], kinds: Sequence[str], show_error: ShowError
     ) -> None:
         super().__init__()
-        self._given, self.banner, world = team, Banner(), team.world or Expedition()
+        self._given, world = team, team.world or Expedition()
         self._name, self._kind = line_edit("Team name"), Choice("Kind of team", lambda _: self._show())
         self._name.setText(team.name)
-        self._kind.offer([(words, key) for key, words in KINDS.items()], kind_of(team))
-        self._agents = {each.id: check_box(each.name, checked=each.id in team.agents) for each in agents}
+        self._kind.offer([(KINDS[kind], kind) for kind in kinds], kind_of(team))
+        self._lead = Choice("Leading agent", lambda _: None)
+        self._lead.offer([(agent.name, agent.id) for agent in agents], next(iter(team.agents), None))
+        self._lead_title, self._others_title = label(kind="strong"), label(kind="strong")
+        self._others_about = label(kind="small", wrap=True)
+        self._agents = {each.id: check_box(each.name, checked=each.id in team.agents[1:]) for each in agents}
         numbers = {
             "Members": team.size,
             "Hours": team.hours,
@@ -62,9 +85,7 @@ class TeamForm(QWidget):
         }
         self._numbers = boxes = {name: number_box(name, value) for name, value in numbers.items()}
         choose = partial(dialogs.choose_paths, self, "A folder for the team", folder=True)
-        self._folders = PathList(
-            [Path(each) for each in team.folders], {"Add a folder": choose}, self.banner.show_error
-        )
+        self._folders = PathList([Path(each) for each in team.folders], {"Add a folder": choose}, show_error)
         self._task, self._policy = Choice("World task", lambda _: None), Choice("Who chooses", lambda _: None)
         self._task.offer([(words, key) for key, words in _TASKS.items()], world.task)
         self._policy.offer([("A scoring rule, which is quick", "rule"), ("The model", "model")], world.policy)
@@ -73,21 +94,23 @@ class TeamForm(QWidget):
         boxes["Iterations"].setSpecialValueText("As the task needs")
         in_world: dict[str, QWidget] = {
             "Task": self._task,
-            "Who chooses": self._policy,
+            "Who plans": self._policy,
             "Leave out": self._without,
-            **{name: boxes[name] for name in ("Iterations", "Seed", "Trial")},
+            "Rounds": boxes["Iterations"],
+            "World number": boxes["Seed"],
+            "Attempt number": boxes["Trial"],
         }
         self._places = text_box("Places")
         self._places.setPlainText("\n".join(team.places))
         seeds = (
-            f"Seeds take these terrains in turn, from 0: {', '.join(TERRAINS)}. "
-            "Each trial has another start and goal."
+            f"The same world number always gives the same world. From 0 they are: {', '.join(TERRAINS)}. "
+            "Another attempt number gives another start and goal."
         )
         self._parts = {
             Field(
-                "Members",
+                "How many",
                 boxes["Members"],
-                "A hierarchy has up to 8 besides its manager, and a society up to 25.",
+                "Up to 8 helpers, or up to 25 neighbours.",
             ): ("files", "world", "society"),
             Field(
                 "Folders", self._folders, "The team may read these. Any change still needs your approval."
@@ -96,29 +119,27 @@ class TeamForm(QWidget):
             Field("Places", self._places, "One on each line. Everyone takes their breaks at the first."): (
                 "society",
             ),
-            Field("Hours", boxes["Hours"], "On the society's own clock. A day has 12."): ("society",),
+            Field("Hours", boxes["Hours"], "On the town's own clock. A day has 12."): ("society",),
         }
         ticks = column(*self._agents.values(), gap=0.5)
-        fields = (
+        fields: tuple[Item, ...] = (
             Field("Name", self._name),
             Field("Kind", self._kind),
-            Field(
-                "Agents",
-                ticks,
-                "They take the places in turn. The first instructs, manages, or hears the news.",
-            ),
+            column(self._lead_title, self._lead, gap=0.5),
+            column(self._others_title, self._others_about, ticks, gap=0.5),
             *self._parts,
             Field(
-                "Budget for a run", frame("", form({"Minutes": boxes["Minutes"], "Tokens": boxes["Tokens"]}))
+                "When a run must stop",
+                frame("", form({"Minutes": boxes["Minutes"], "Word pieces (tokens)": boxes["Tokens"]})),
             ),
         )
         layout = page(
             "Edit a team" if team.name else "New team",
-            "Members share one loaded model.",
+            "A team needs no more memory than one agent does.",
             column(*fields, gap=2),
         )
-        buttons = row(None, button("Cancel", close), button("Save team", lambda: save(self), "primary"))
-        self.setLayout(column(layout, column(self.banner, buttons, pad=(3, 1.5)), gap=0))
+        self.setLayout(layout)
+        self.setFocusProxy(self._name)
         self._show()
 
     def team(self) -> Team:
@@ -135,9 +156,9 @@ class TeamForm(QWidget):
             self._given,
             name=clean(self._name.text()).strip(),
             form=kind if kind in SIZES else "hierarchy",
-            agents=tuple(key for key, box in self._agents.items() if box.isChecked()),
+            agents=(self._lead.currentData(), *(key for key, box in self._agents.items() if box.isChecked())),
             size=2 if kind == "pair" else numbers["Members"],
-            folders=tuple(map(str, self._folders.paths)) * (kind in ("pair", "files")),
+            folders=tuple(map(str, self._folders.paths)) if kind in ("pair", "files") else (),
             world=world if kind == "world" else None,
             places=lines_of(self._places),
             hours=numbers["Hours"],
@@ -146,5 +167,8 @@ class TeamForm(QWidget):
         )
 
     def _show(self) -> None:
+        titles = (self._lead_title, self._others_title, self._others_about)
+        for title, words in zip(titles, _LEADS[self._kind.currentData()], strict=True):
+            title.setText(words)
         for part, kinds in self._parts.items():
             part.setVisible(self._kind.currentData() in kinds)

@@ -1,9 +1,16 @@
 """The user's teams, and their runs."""
 
+import tomllib
+from dataclasses import dataclass
+from functools import partial
+
+import msgspec
 from PySide6.QtWidgets import QWidget
 
+from mindloft.core.folders import RESOURCES
 from mindloft.core.text import plural, shorten
-from mindloft.teams.records import Run, Team
+from mindloft.store.drafts import Drafts
+from mindloft.teams.records import Expedition, Run, Team
 from mindloft.ui.kit import dialogs
 from mindloft.ui.kit.controls import (
     ElidedLabel,
@@ -15,9 +22,11 @@ from mindloft.ui.kit.controls import (
     label,
     line_edit,
     row,
+    show_menu,
 )
+from mindloft.ui.kit.editing import Edit, Editing
 from mindloft.ui.kit.panels import Banner, Views, card, page, section
-from mindloft.ui.kit.tasks import Refresher, launch, watch
+from mindloft.ui.kit.tasks import Refresher, watch
 from mindloft.ui.teams.form import KINDS, TeamForm, kind_of
 from mindloft.ui.teams.run_view import STATES, RunView, TeamParts
 
@@ -26,24 +35,49 @@ _HINTS = {
     "files": "Such as: Go through this folder and list every deadline",
     "society": "A piece of news for the first member",
 }
-_NONE_YET = (
-    "There are none yet. A team can go through a whole folder, "
-    "check its own work, or live a day in a small town."
-)
 _MOST_RUNS = 30
 
 
+@dataclass(frozen=True)
+class Division:
+    """The teams that one page shows."""
+
+    title: str
+    purpose: str
+    kinds: tuple[str, ...]
+    noun: str
+
+
+TEAMS = Division(
+    "Teams",
+    "Several agents on one task: reading a whole folder, or checking each other's work.",
+    ("files", "pair"),
+    "team",
+)
+WORLDS = Division(
+    "Worlds",
+    "Experiments: watch agents explore a world of blocks, or spread news in a town.",
+    ("world", "society"),
+    "experiment",
+)
+
+
+def templates() -> list[Team]:
+    found = tomllib.loads((RESOURCES / "templates" / "teams.toml").read_text("utf-8"))
+    return [msgspec.convert(fields | {"agents": ()}, Team) for fields in found["teams"]]
+
+
 class TeamsPage(Views):
-    def __init__(self, parts: TeamParts) -> None:
-        self._parts, self._director = parts, parts.director
+    def __init__(self, parts: TeamParts, drafts: Drafts, division: Division) -> None:
+        self._parts, self._director, self._drafts, self._division = parts, parts.director, drafts, division
         self._banner, self._teams, self._runs = Banner(), column(gap=2), column()
         self._listed: list[Team] | None = None
         self._history = section("Runs", self._runs)
-        new = button("New team", lambda: self._banner.attempt(self._edit(None)), "primary", "plus")
-        purpose = "Several of your agents on one task, each under the same Monitor and approvals."
-        super().__init__(
-            frame("", page("Teams", purpose, row(new, None), self._banner, self._teams, self._history))
-        )
+        new = button(f"New {division.noun}", self._begin_blank, "primary", "plus")
+        template = button("From a template", lambda: self._offer_templates(template), icon="copy")
+        content = (row(new, template, None), self._banner, self._teams, self._history)
+        super().__init__(frame("", page(division.title, division.purpose, *content)))
+        self._banner.attempt(self._restore())
         self._refresh = Refresher(self._reload, self._banner.show_error, 0.5)
         watch(
             self,
@@ -61,10 +95,17 @@ class TeamsPage(Views):
         self._refresh()
 
     async def _reload(self) -> None:
-        teams, runs = await self._director.teams.all(), await self._director.teams.runs()
+        teams = list(filter(self._shows, await self._director.teams.all()))
+        runs = [run for run in await self._director.teams.runs() if self._shows(run.team)]
         if teams != self._listed:
             self._listed = teams
-            fill(self._teams, [*map(self._team, teams)] or [label(_NONE_YET, "muted", wrap=True)])
+            fill(
+                self._teams,
+                [*map(self._team, teams)]
+                or [
+                    label("There are none yet. A template is the quickest way to start.", "muted", wrap=True)
+                ],
+            )
         fill(self._runs, map(self._run, runs[:_MOST_RUNS]))
         self._history.setVisible(bool(runs))
 
@@ -77,7 +118,7 @@ class TeamsPage(Views):
         start.setAccessibleName(f"Start {team.name}")
         task.returnPressed.connect(start.click)
         controls = (
-            icon_button("pencil-simple", f"Edit {team.name}", lambda: self._banner.attempt(self._edit(team))),
+            icon_button("pencil-simple", f"Edit {team.name}", partial(self._begin, team, team)),
             icon_button("trash", f"Delete {team.name}", lambda: self._banner.attempt(self._delete(team))),
         )
         return card(
@@ -103,17 +144,33 @@ class TeamsPage(Views):
         run, _ = await self._director.start(team, text, self._parts.turn_request())
         self._watch(run)
 
-    async def _edit(self, team: Team | None) -> None:
-        agents = await self._director.agents.all()
+    def _shows(self, team: Team) -> bool:
+        return kind_of(team) in self._division.kinds
 
-        async def save(form: TeamForm) -> None:
-            await self._director.teams.save(form.team())
+    def _begin_blank(self) -> None:
+        blank = Team("", "hierarchy", (), 4, world=Expedition() if "world" in self._division.kinds else None)
+        self._begin(None, blank)
+
+    def _offer_templates(self, anchor: QWidget) -> None:
+        ready = filter(self._shows, templates())
+        show_menu(anchor, [(team.name, "users-three", partial(self._begin, None, team)) for team in ready])
+
+    def _begin(self, saved: Team | None, value: Team) -> None:
+        self._banner.attempt(self._edit(Edit(saved, value)))
+
+    async def _restore(self) -> None:
+        if edit := await self._drafts.get(self._division.noun, Edit[Team]):
+            await self._edit(edit, restored=True)
+
+    async def _edit(self, edit: Edit[Team], *, restored: bool = False) -> None:
+        async def save(team: Team) -> None:
+            await self._director.teams.save(team)
             await self._reload()
-            self.go_home()
 
-        team = team or Team("", "hierarchy", (agents[0].id,), 4)
+        agents, noun = await self._director.agents.all(), self._division.noun
+        form = TeamForm(edit.value, agents, self._division.kinds, self._banner.show_error)
         self.open(
-            TeamForm(team, agents, lambda form: launch(save(form), form.banner.show_error), self.go_home)
+            Editing(noun, form, form.team, edit.saved, self._drafts, save, self.go_home, restored=restored)
         )
 
     async def _delete(self, team: Team) -> None:

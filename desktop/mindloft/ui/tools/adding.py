@@ -3,16 +3,18 @@
 from collections.abc import Awaitable, Callable
 from functools import partial
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from mindloft.core.errors import InputError, MindloftError
 from mindloft.core.events import Emit
 from mindloft.core.text import plural
 from mindloft.core.tools import RunContext
-from mindloft.specialists.added.forms import METHODS, ToolForm, image_source, source_of
-from mindloft.specialists.added.sources import KEY
+from mindloft.specialists.added.forms import METHODS, ToolForm, form_of, image_source, source_of
+from mindloft.specialists.added.sources import KEY, Source
 from mindloft.specialists.installing import Installed, Keys
 from mindloft.specialists.workshop import Workshop
+from mindloft.store.drafts import Drafts
 from mindloft.ui.kit import dialogs
 from mindloft.ui.kit.controls import (
     Choice,
@@ -26,9 +28,10 @@ from mindloft.ui.kit.controls import (
     row,
     text_box,
 )
+from mindloft.ui.kit.drafting import TypedFields
 from mindloft.ui.kit.panels import Activity, Fold, card
 from mindloft.ui.kit.tasks import launch
-from mindloft.ui.kit.theme import theme
+from mindloft.ui.kit.theme import GRID, theme
 from mindloft.ui.tools.trying import Trial
 
 _SCRIPT = "Python script"
@@ -47,8 +50,11 @@ def _keys(edit: QLineEdit) -> Keys:
 class _AddForm(QWidget):
     """Keeps what was typed until the tool has been added."""
 
-    def __init__(self, workshop: Workshop) -> None:
+    added = Signal()
+
+    def __init__(self, workshop: Workshop, editing: Source | None) -> None:
         super().__init__()
+        self._editing = editing
         self._workshop = workshop
         self._installer = workshop.installer
         self._activity = Activity()
@@ -58,7 +64,10 @@ class _AddForm(QWidget):
             installed = await install()
             self._clear()
             added = f"Added {plural(len(installed.source.operations), 'tool')}."
-            return " ".join([added, *installed.warnings, *await self._workshop.prepare_search(emit)])
+            warnings = [*installed.warnings, *await self._workshop.prepare_search(emit)]
+            if not installed.warnings:
+                self.added.emit()
+            return " ".join([added, *warnings])
 
         self._activity.start("Adding", work)
 
@@ -68,8 +77,8 @@ class _AddForm(QWidget):
 
 
 class _OpenApiForm(_AddForm):
-    def __init__(self, workshop: Workshop) -> None:
-        super().__init__(workshop)
+    def __init__(self, workshop: Workshop, editing: Source | None) -> None:
+        super().__init__(workshop, editing)
         self._place = line_edit("OpenAPI file", "A file or an address; version 2.0, 3.0 or 3.1")
         base, key = (
             line_edit("Base URL", "Only to replace the server that the file names"),
@@ -80,7 +89,9 @@ class _OpenApiForm(_AddForm):
         async def install() -> Installed:
             if not self._place.text().strip():
                 raise InputError("Choose a file, or give its address.")
-            return await self._installer.import_openapi(self._place.text().strip(), base.text(), _keys(key))
+            return await self._installer.import_openapi(
+                self._place.text().strip(), base.text(), _keys(key), replacing=editing
+            )
 
         fields = form({"File": frame("", row(self._place, browse)), "Base URL": base, "Key": key})
         self.setLayout(
@@ -99,8 +110,8 @@ class _OpenApiForm(_AddForm):
 
 
 class _OwnForm(_AddForm):
-    def __init__(self, workshop: Workshop) -> None:
-        super().__init__(workshop)
+    def __init__(self, workshop: Workshop, editing: Source | None) -> None:
+        super().__init__(workshop, editing)
         self._name = line_edit("Tool name", "weather")
         self._purpose = line_edit(
             "What it does", "Get the forecast for a city. Agents find it by these words"
@@ -132,7 +143,18 @@ class _OwnForm(_AddForm):
         self.setLayout(
             column(self._fields, row(None, button("Try", self._try), save), self._activity, self._trial)
         )
+        if editing:
+            self._fill(form_of(editing))
         self._show_kind()
+
+    def _fill(self, given: ToolForm) -> None:
+        edits = (self._name, self._purpose, self._inputs, self._url, self._key_place)
+        texts = (given.name, given.description, given.inputs, given.url, given.key_place)
+        for edit, text in zip(edits, texts, strict=True):
+            edit.setText(text)
+        self._script.setPlainText(given.script)
+        self._kind.setCurrentIndex(self._kind.findData(_SCRIPT if given.script else given.method))
+        self._key.setPlaceholderText("Leave it empty to keep the key, if the host is the same")
 
     def _show_kind(self) -> None:
         for each in (self._url, self._key, self._key_place, self._script):
@@ -145,7 +167,7 @@ class _OwnForm(_AddForm):
         return ToolForm(*about, self._url.text(), self._kind.currentData(), self._key_place.text())
 
     async def _save(self) -> Installed:
-        return await self._installer.install(source_of(self._read()), _keys(self._key))
+        return await self._installer.install(source_of(self._read()), _keys(self._key), self._editing)
 
     def _try(self) -> None:
         self._activity.banner.hide()
@@ -172,8 +194,8 @@ class _OwnForm(_AddForm):
 
 
 class _McpForm(_AddForm):
-    def __init__(self, workshop: Workshop) -> None:
-        super().__init__(workshop)
+    def __init__(self, workshop: Workshop, editing: Source | None) -> None:
+        super().__init__(workshop, editing)
         name, address = (
             line_edit("MCP name", "Notes"),
             line_edit("MCP address", "A command with its arguments, or an http address"),
@@ -185,8 +207,10 @@ class _McpForm(_AddForm):
 
         async def install() -> Installed:
             keys = Keys({variable.text().strip(): key.text()}) if variable.text().strip() else _keys(key)
-            return await self._installer.add_mcp(name.text(), address.text(), keys)
+            return await self._installer.add_mcp(name.text(), address.text(), keys, editing)
 
+        name.setText(editing.name if editing else "")
+        address.setText(editing.address if editing else "")
         warning = label(
             "A command runs with all your rights, outside any sandbox. Add only one that you trust.",
             "small",
@@ -203,8 +227,8 @@ class _McpForm(_AddForm):
 
 
 class _ImageForm(_AddForm):
-    def __init__(self, workshop: Workshop) -> None:
-        super().__init__(workshop)
+    def __init__(self, workshop: Workshop, editing: Source | None) -> None:
+        super().__init__(workshop, editing)
         url, key = (
             line_edit("Image server address", "A server with OpenAI's images API"),
             _secret("Image server key"),
@@ -212,19 +236,34 @@ class _ImageForm(_AddForm):
         model = line_edit("Image model", "Only needed if it serves several")
 
         async def install() -> Installed:
-            return await self._installer.install(image_source(url.text(), model.text()), _keys(key))
+            return await self._installer.install(image_source(url.text(), model.text()), _keys(key), editing)
 
+        url.setText(editing.address if editing else "")
+        model.setText(editing.model if editing else "")
         add = button("Add image server", partial(self._install, install), "primary")
         self.setLayout(
             column(form({"Address": url, "Model": model, "Key": key}), row(None, add), self._activity)
         )
 
 
-def add_forms(workshop: Workshop) -> QWidget:
+async def edit_source(parent: QWidget, workshop: Workshop, source: Source) -> None:
+    """The form that added it, filled in. An OpenAPI file has to be chosen again."""
+    kinds = {"openapi": _OpenApiForm, "mcp": _McpForm, "images": _ImageForm}
+    dialog, fields = dialogs.Dialog(parent), kinds.get(source.kind, _OwnForm)(workshop, source)
+    dialog.setMinimumWidth(GRID * 76)
+    fields.added.connect(dialog.accept)
+    heading = row(label(f"Edit {source.name}", "heading", wrap=True), button("Cancel", dialog.reject), grow=0)
+    dialog.setLayout(column(heading, fields, gap=2, pad=(3, 3)))
+    await dialogs.answer(dialog, lambda: None)
+
+
+def add_forms(workshop: Workshop, drafts: Drafts) -> QWidget:
     forms = {
         "A web service, from its OpenAPI file": _OpenApiForm,
-        "An HTTP call or a script of your own": _OwnForm,
-        "An MCP server": _McpForm,
+        "A web address or a Python script of your own": _OwnForm,
+        "A tool server (MCP)": _McpForm,
         "A server that draws pictures": _ImageForm,
     }
-    return card(column(*(Fold(title, kind(workshop)) for title, kind in forms.items()), gap=0.5))
+    view = card(column(*(Fold(title, kind(workshop, None)) for title, kind in forms.items()), gap=0.5))
+    TypedFields(view, drafts, "tool")
+    return view

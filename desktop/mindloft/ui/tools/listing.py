@@ -1,11 +1,11 @@
 """The installed tools, by family or source, each with its permission and a way to try it."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from mindloft.agents.profiles import Agents
+from mindloft.agents.agent import Agent
 from mindloft.core.calls import Arguments, Invocation
 from mindloft.core.errors import ToolError
 from mindloft.core.text import plural, shorten
@@ -13,6 +13,7 @@ from mindloft.core.tools import Result, Tool
 from mindloft.specialists.added.sources import KEY, Source
 from mindloft.specialists.families import FAMILIES
 from mindloft.specialists.installing import Keys
+from mindloft.specialists.titles import tool_title
 from mindloft.specialists.toolbox import run_tool
 from mindloft.specialists.workshop import Workshop
 from mindloft.ui.kit import dialogs
@@ -29,6 +30,8 @@ from mindloft.ui.kit.controls import (
 )
 from mindloft.ui.kit.panels import Banner, Fold, card
 from mindloft.ui.kit.tasks import Refresher, launch, watch
+from mindloft.ui.tools.adding import edit_source
+from mindloft.ui.tools.picking import is_built_in
 from mindloft.ui.tools.trying import Trial
 from mindloft.workspace.plans import workflow_tools
 from mindloft.workspace.working_memory.scene import Scene
@@ -37,10 +40,10 @@ _MOST_SHOWN = 30
 
 
 class ToolList(QWidget):
-    def __init__(self, workshop: Workshop, agents: Agents, scene: Scene) -> None:
+    def __init__(self, workshop: Workshop, agent: Callable[[], Awaitable[Agent]], scene: Scene) -> None:
         super().__init__()
         self._workshop = workshop
-        self._agents = agents
+        self._agent = agent
         self._scene = scene
         self._banner = Banner()
         self._groups = column(gap=0.5)
@@ -51,21 +54,27 @@ class ToolList(QWidget):
         refresh = Refresher(self._reload, self._banner.show_error, 0.2)
         self._query.textChanged.connect(lambda: refresh())
         watch(self, workshop.toolbox.changed, refresh)
-        watch(self, workshop.permissions.changed, Refresher(self._show_grants, self._banner.show_error))
         refresh()
 
     async def _reload(self) -> None:
         toolbox, wanted = self._workshop.toolbox, self._query.text().casefold().split()
         sources, everything = await toolbox.sources(), await toolbox.all()
         self._boxes = {}
-        await self._show_grants()
+        await self.show_grants()
         tools = {
             each.name: each
             for each in everything
-            if all(word in f"{each.name} {each.description}".casefold() for word in wanted)
+            if all(
+                word in f"{each.name} {tool_title(each.name)} {each.description}".casefold()
+                for word in wanted
+            )
         }
         groups: list[tuple[str, list[Tool], Source | None]] = [
-            (each.name, [tools[one.tool_name] for one in each.operations if one.tool_name in tools], each)
+            (
+                tool_title(each.name) if each.kind in ("http", "script") else each.name,
+                [tools[one.tool_name] for one in each.operations if one.tool_name in tools],
+                each,
+            )
             for each in sources
         ]
         groups += [
@@ -77,8 +86,8 @@ class ToolList(QWidget):
         folds = [self._group(*each, opened=bool(wanted)) for each in groups if each[1] or not wanted]
         fill(self._groups, folds or [label("No tool matches.", "muted")])
 
-    async def _show_grants(self) -> None:
-        self._always = set(await self._workshop.permissions.grants((await self._agents.find()).id))
+    async def show_grants(self) -> None:
+        self._always = set(await self._workshop.permissions.grants((await self._agent()).id))
         for name, box in self._boxes.items():
             box.setChecked(name in self._always)
 
@@ -110,21 +119,26 @@ class ToolList(QWidget):
         trial, controls = column(), row()
         if tool.rules.may_ask:
             self._boxes[tool.name] = box = QCheckBox("Don't ask")
-            box.setAccessibleName(f"Always allow {tool.name}")
+            box.setAccessibleName(f"Always allow: {tool_title(tool.name)}")
             box.setChecked(tool.name in self._always)
             box.clicked.connect(lambda always: launch(self._allow(tool, always), self._banner.show_error))
             controls.addWidget(box)
         attempt = button(
             "Try",
             lambda: fill(
-                trial, [] if trial.count() else [Trial(tool.name, tool.parameters, partial(self._run, tool))]
+                trial,
+                []
+                if trial.count()
+                else [Trial(tool.name, tool.parameters, partial(self._run, tool), browses=is_built_in(tool))],
             ),
             "quiet",
         )
-        attempt.setAccessibleName(f"Try {tool.name}")
+        attempt.setAccessibleName(f"Try: {tool_title(tool.name)}")
         controls.addWidget(attempt)
         words = column(
-            ElidedLabel(tool.name, "strong"), label(shorten(tool.description, 160), "small", wrap=True), gap=0
+            ElidedLabel(tool_title(tool.name), "strong"),
+            label(shorten(tool.description, 160), "small", wrap=True),
+            gap=0,
         )
         return frame("", column(row(words, controls, grow=0), trial))
 
@@ -144,16 +158,18 @@ class ToolList(QWidget):
         key.setEnabled(source.kind != "script")
         remove = button("Remove", lambda: launch(self._remove(source), self._banner.show_error), "danger")
         remove.setAccessibleName(f"Remove {source.name}")
-        return frame("", row(None, key, remove))
+        edit = button("Edit…", lambda: self._banner.attempt(edit_source(self, self._workshop, source)))
+        edit.setAccessibleName(f"Edit {source.name}")
+        return frame("", row(None, edit, key, remove))
 
     async def _allow(self, tool: Tool, always: bool) -> None:
         permissions = self._workshop.permissions
-        await (permissions.grant if always else permissions.revoke)((await self._agents.find()).id, tool.name)
+        await (permissions.grant if always else permissions.revoke)((await self._agent()).id, tool.name)
 
     async def _run(self, tool: Tool, arguments: Arguments) -> Result:
         tried = f"tried {shorten(str(Invocation(tool.name, arguments)), 120)} on the Tools page"
         try:
-            result = await run_tool(tool, arguments, await self._workshop.context(await self._agents.find()))
+            result = await run_tool(tool, arguments, await self._workshop.context(await self._agent()))
         except ToolError as error:
             self._scene.note(f"{tried}, and it failed: {shorten(str(error), 200)}")
             raise

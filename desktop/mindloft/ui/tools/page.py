@@ -6,13 +6,16 @@ from pathlib import Path
 from msgspec.structs import replace
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from mindloft.agents.agent import Agent
 from mindloft.agents.profiles import Agents
 from mindloft.specialists.builtin.web import DUCKDUCKGO, WEB
 from mindloft.specialists.http import checked_url
 from mindloft.specialists.workshop import Workshop
+from mindloft.store.drafts import Drafts
 from mindloft.store.settings import Settings
 from mindloft.ui.kit import dialogs
 from mindloft.ui.kit.controls import (
+    Choice,
     ElidedLabel,
     button,
     column,
@@ -20,6 +23,7 @@ from mindloft.ui.kit.controls import (
     frame,
     glyph,
     icon_button,
+    label,
     line_edit,
     row,
 )
@@ -29,17 +33,19 @@ from mindloft.ui.tools.adding import add_forms
 from mindloft.ui.tools.listing import ToolList
 from mindloft.workspace.working_memory.scene import Scene
 
-_WHOSE = "Folders and permissions on this page are your first agent's. The Agents page has those of each."
-
 
 class ToolsPage(QWidget):
-    def __init__(self, workshop: Workshop, agents: Agents, settings: Settings, scene: Scene) -> None:
+    def __init__(
+        self, workshop: Workshop, agents: Agents, settings: Settings, scene: Scene, drafts: Drafts
+    ) -> None:
         super().__init__()
         self._permissions = workshop.permissions
         self._agents = agents
         self._settings = settings
         self._banner = Banner()
         self._folders = column(gap=0.5)
+        self._whose = Choice("Whose folders and permissions", lambda _: refresh())
+        self._tools = ToolList(workshop, self._agent, scene)
         self._web = QCheckBox("On")
         self._web.setAccessibleName("Use the web")
         self._engine = line_edit(
@@ -53,12 +59,16 @@ class ToolsPage(QWidget):
         reach = card(
             column(
                 field(
-                    "Folders", "Files can be read and changed only here. Every change can be undone.", grant
+                    "Folders",
+                    "This agent can read and change files only here. Every change can be undone.",
+                    grant,
                 ),
                 self._folders,
             ),
             column(
-                field("The web", "Searching, and reading pages. It needs no account.", self._web),
+                field(
+                    "The web", "For all agents: searching, and reading pages. It needs no account.", self._web
+                ),
                 self._engine,
             ),
         )
@@ -67,20 +77,33 @@ class ToolsPage(QWidget):
                 "Tools",
                 "What agents can do besides talk. Anything that writes, runs or sends data asks you first.",
                 self._banner,
-                section("What they can reach", reach, about=_WHOSE),
-                section("Installed", ToolList(workshop, agents, scene)),
-                section("Add your own", add_forms(workshop)),
+                row(label("Folders and permissions of", "strong"), self._whose, None),
+                section("What it can reach", reach),
+                section(
+                    "Installed", self._tools, about="Every agent has these. “Don't ask” is for the one above."
+                ),
+                section(
+                    "Add your own",
+                    add_forms(workshop, drafts),
+                    about="For people who know a web service or Python.",
+                ),
             )
         )
         refresh = Refresher(self._reload, self._banner.show_error)
-        watch(self, workshop.permissions.changed, refresh)
+        for notifier in (workshop.permissions.changed, agents.changed):
+            watch(self, notifier, refresh)
         watch(self, settings.changed, lambda key: refresh() if key == WEB.key else None)
         refresh()
 
+    async def _agent(self) -> Agent:
+        return await self._agents.find(self._whose.currentData())
+
     async def _reload(self) -> None:
-        fill(
-            self._folders, map(self._folder, await self._permissions.folders((await self._agents.find()).id))
+        self._whose.offer(
+            [(agent.name, agent.id) for agent in await self._agents.all()], self._whose.currentData()
         )
+        fill(self._folders, map(self._folder, await self._permissions.folders((await self._agent()).id)))
+        await self._tools.show_grants()
         web = self._settings.get(WEB)
         self._web.setChecked(web.enabled)
         self._engine.setVisible(web.enabled)
@@ -92,13 +115,13 @@ class ToolsPage(QWidget):
 
     def _start_revoking(self, path: Path) -> None:
         async def revoke() -> None:
-            await self._permissions.revoke_folder((await self._agents.find()).id, path)
+            await self._permissions.revoke_folder((await self._agent()).id, path)
 
         launch(revoke(), self._banner.show_error)
 
     async def _grant(self) -> None:
         for path in await dialogs.choose_paths(self, "Grant a folder", folder=True):
-            await self._permissions.grant_folder((await self._agents.find()).id, path)
+            await self._permissions.grant_folder((await self._agent()).id, path)
 
     async def _save_web(self) -> None:
         self._banner.hide()

@@ -19,11 +19,11 @@ Run = Callable[[Arguments], Awaitable[Result]]
 
 
 class Trial(QWidget):
-    def __init__(self, name: str, schema: Schema, run: Run) -> None:
+    def __init__(self, name: str, schema: Schema, run: Run, *, browses: bool = False) -> None:
         super().__init__()
         self._name = name
         self._run = run
-        self._form = SchemaForm(schema, {})
+        self._form = SchemaForm(schema, {}, browses=browses)
         self._activity = Activity()
         self._outcome = column()
         self._form.entered.connect(self.start)
@@ -49,4 +49,4 @@ class Trial(QWidget):
                 view.setEnabled(not view.findChildren(QCheckBox))  # There is no chat for a tick to go to.
             fill(self._outcome, views or [label(shorten(result.text, 1000), wrap=True)])
 
-        self._activity.start(f"Running {self._name}", work)
+        self._activity.start("Running", work)

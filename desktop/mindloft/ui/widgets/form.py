@@ -12,66 +12,84 @@ from mindloft.core.errors import InputError
 from mindloft.core.schemas import kind_of, properties, required, resolved
 from mindloft.core.text import shorten
 from mindloft.lui.fields import HINTS, read_field
-from mindloft.ui.kit.controls import Choice, form, line_edit, text_box
+from mindloft.specialists.titles import input_title
+from mindloft.ui.kit.controls import Choice, form, frame, line_edit, row, text_box
+from mindloft.ui.kit.fields import TextEntry, browse_button, text_of
 
 _LONG_TEXTS = ("content", "code", "body")
+_PLACES = ("path", "folder", "to")
 _MOST_FIELDS = 40
 
 
 class SchemaForm(QWidget):
     entered = Signal()
+    changed = Signal()
 
-    def __init__(self, schema: Schema, values: Arguments) -> None:
+    def __init__(
+        self,
+        schema: Schema,
+        values: Arguments,
+        *,
+        browses: bool = False,
+        beside: Callable[[TextEntry], QWidget] | None = None,
+    ) -> None:
+        """One that ``browses`` is for a tool on this computer's files. ``beside`` adds to each text field."""
         super().__init__()
         self._needed = required(schema)
+        self._browses, self._beside = browses, beside
         self._readers: dict[str, Callable[[], Any]] = {}
-        fields = sorted(properties(schema).items(), key=lambda each: each[0] not in self._needed)[
+        controls = {}
+        for name, own in sorted(properties(schema).items(), key=lambda pair: pair[0] not in self._needed)[
             :_MOST_FIELDS
-        ]
-        controls = {
-            shorten(name, 28) + " (optional)" * (name not in self._needed): self._control(
-                name, resolved(each, schema), values.get(name)
+        ]:
+            title = shorten(input_title(name), 28) + ("" if name in self._needed else " (optional)")
+            controls[name if title in controls else title] = self._control(
+                name, resolved(own, schema), values.get(name)
             )
-            for name, each in fields
-        }
         self.setLayout(form(controls))
 
     def values(self, *, partly: bool = False) -> Arguments:
         """Raises InputError, naming the field that is wrong."""
         given = {name: value for name, read in self._readers.items() if (value := read()) is not None}
-        if missing := [name for name in self._needed if name not in given and not partly]:
+        if missing := [input_title(name) for name in self._needed if name not in given and not partly]:
             raise InputError(f"Fill in {', '.join(missing)}.")
         return given
 
     def _control(self, name: str, schema: Schema, value: Any) -> QWidget:
         kind = kind_of(schema)
-        options = (
-            schema["enum"] if isinstance(schema.get("enum"), list) else [True, False] * (kind == "boolean")
-        )
-        if options:
-            choice = Choice(name, lambda _: None)
-            words = [
-                ("Yes" if each else "No") if isinstance(each, bool) else as_text(each) for each in options
-            ]
-            choice.offer(
-                [("", -1), *zip(words, range(len(words)), strict=True)],
-                options.index(value) if value in options else -1,
-            )
-            self._readers[name] = lambda: options[choice.currentData()] if choice.currentData() >= 0 else None
-            return choice
+        if isinstance(schema.get("enum"), list) and schema["enum"]:
+            return self._choice(name, schema["enum"], value)
+        if kind == "boolean":
+            return self._choice(name, [True, False], value)
         hint = shorten(str(schema.get("description") or HINTS.get(kind, "")), 90)
         text = "" if value is None else value if isinstance(value, str) else as_json(value)
+        entry: TextEntry
         if name in _LONG_TEXTS or "\n" in text:
-            box = text_box(name, hint)
-            box.setPlainText(text)
-            self._readers[name] = partial(_read, name, box.toPlainText, schema)
-            return box
-        edit = line_edit(name, hint)
-        edit.setText(text)
-        edit.returnPressed.connect(self.entered)
-        self._readers[name] = partial(_read, name, edit.text, schema)
-        return edit
+            entry = text_box(name, hint)
+            entry.setPlainText(text)
+        else:
+            entry = line_edit(name, hint)
+            entry.setText(text)
+            entry.returnPressed.connect(self.entered)
+        entry.textChanged.connect(self.changed)
+        self._readers[name] = partial(_read, name, entry, schema)
+        helpers = [self._beside(entry)] if self._beside else []
+        if self._browses and name in _PLACES:
+            helpers.append(browse_button(entry))
+        return frame("", row(entry, *helpers, gap=0.5, grow=0)) if helpers else entry
+
+    def _choice(self, name: str, options: list[Any], value: Any) -> QWidget:
+        choice = Choice(name, lambda _: self.changed.emit())
+        words = [
+            ("Yes" if option else "No") if isinstance(option, bool) else as_text(option) for option in options
+        ]
+        choice.offer(
+            [("", -1), *zip(words, range(len(words)), strict=True)],
+            options.index(value) if value in options else -1,
+        )
+        self._readers[name] = lambda: options[choice.currentData()] if choice.currentData() >= 0 else None
+        return choice
 
 
-def _read(name: str, text: Callable[[], str], schema: Schema) -> Any:
-    return read_field(name, text(), schema) if text().strip() else None
+def _read(name: str, entry: TextEntry, schema: Schema) -> Any:
+    return read_field(name, text_of(entry), schema) if text_of(entry).strip() else None

@@ -17,8 +17,8 @@ from mindloft.ui.kit.table import shown_rows, table_view
 from mindloft.ui.kit.tasks import launch
 from mindloft.ui.kit.text_view import TextView
 from mindloft.ui.kit.theme import GRID, theme
-from mindloft.ui.markdown.blocks import Code
 from mindloft.ui.markdown.code import CodeView
+from mindloft.ui.markdown.rendering import Code
 from mindloft.ui.widgets.chart import ChartView
 
 _PICTURE = QSize(GRID * 42, GRID * 42)
@@ -94,8 +94,7 @@ def _listing(name: str, lines: list[str], tints: dict[str, str]) -> QWidget:
 
 
 def code(widget: w.CodeWidget) -> QWidget:
-    source = CodeView()
-    source.show_code(Code(widget.code, widget.language))
+    source = CodeView(Code(widget.code, widget.language))
     lines = (widget.output or "(nothing was printed)").split("\n")
     parts = [
         Fold("The code that ran", source),

@@ -1,41 +1,49 @@
-"""The list of workflows, each with its picture."""
+"""The list of workflows, each with its picture and its latest run."""
 
+import tomllib
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
+import msgspec
 from PySide6.QtWidgets import QWidget
 
 from mindloft.agents.profiles import Agents
+from mindloft.core.folders import RESOURCES
 from mindloft.drives.workflows import Step, Workflow, Workflows
 from mindloft.specialists.toolbox import Toolbox
+from mindloft.store.drafts import Drafts
 from mindloft.ui.kit import dialogs
 from mindloft.ui.kit.controls import (
-    Choice,
     ElidedLabel,
     button,
     column,
     fill,
-    form,
     frame,
     icon_button,
     label,
-    line_edit,
     row,
+    show_menu,
 )
-from mindloft.ui.kit.fields import Field, PathList
+from mindloft.ui.kit.editing import Edit, Editing
 from mindloft.ui.kit.panels import Banner, Fold, Views, card, page
-from mindloft.ui.kit.tasks import Refresher, launch, watch
-from mindloft.ui.workflows.editor import Editor
+from mindloft.ui.kit.tasks import Refresher, watch
+from mindloft.ui.workflows.editor import WorkflowForm
 from mindloft.ui.workflows.picture import FlowPicture
+from mindloft.ui.workflows.running import RunView, ask_how
 from mindloft.workspace.plans.workflow_steps import check_steps
-from mindloft.workspace.request import Order, TurnRequest
+from mindloft.workspace.request import TurnRequest
 from mindloft.workspace.stream import ThoughtStream
+from mindloft.workspace.turn import Turn
 
+_PURPOSE = (
+    "A job that you do again and again, written down as steps. Run one here, from a chat, or with a trigger."
+)
 _NONE_YET = (
-    "There are none yet. Make one here, or give an agent a goal, "
+    "There are none yet. Start from a template, or give an agent a goal in a chat "
     "and choose “Keep as a workflow” when it is done."
 )
+_NOUN = "workflow"
 _OPEN_AT_ONCE = 4
 
 
@@ -45,109 +53,86 @@ class WorkflowParts:
     toolbox: Toolbox
     agents: Agents
     stream: ThoughtStream
+    drafts: Drafts
     turn_request: Callable[[], TurnRequest]
     open_chat: Callable[[str], object]
+
+
+def templates() -> list[Workflow]:
+    found = tomllib.loads((RESOURCES / "templates" / "workflows.toml").read_text("utf-8"))
+    return msgspec.convert(found["workflows"], list[Workflow])
 
 
 class WorkflowsPage(Views):
     def __init__(self, parts: WorkflowParts) -> None:
         self._parts, self._banner, self._list = parts, Banner(), column(gap=2)
-        blank = Workflow("", (Step("read_file"),))
-        new = button("New workflow", lambda: self._banner.attempt(self._edit(blank)), "primary", "plus")
-        purpose = (
-            "Steps that an agent follows without planning. Start one here, from a chat, or with a trigger."
+        self._runs: dict[str, Turn] = {}
+        new = button(
+            "New workflow", partial(self._begin, None, Workflow("", (Step("read_file"),))), "primary", "plus"
         )
-        super().__init__(frame("", page("Workflows", purpose, row(new, None), self._banner, self._list)))
-        watch(self, parts.workflows.changed, refresh := Refresher(self._reload, self._banner.show_error))
-        refresh()
+        ready = [
+            (template.name, "flow-arrow", partial(self._begin, None, template)) for template in templates()
+        ]
+        template = button("From a template", lambda: show_menu(template, ready), icon="copy")
+        super().__init__(
+            frame("", page("Workflows", _PURPOSE, row(new, template, None), self._banner, self._list))
+        )
+        self._refresh = Refresher(self._reload, self._banner.show_error)
+        watch(self, parts.workflows.changed, self._refresh)
+        self._refresh()
+        self._banner.attempt(self._restore())
 
     async def _reload(self) -> None:
         found = await self._parts.workflows.all()
-        fill(
-            self._list,
-            [self._card(each, len(found) <= _OPEN_AT_ONCE) for each in found]
-            or [label(_NONE_YET, "muted", wrap=True)],
-        )
+        cards = [self._card(workflow, len(found) <= _OPEN_AT_ONCE) for workflow in found]
+        fill(self._list, cards or [label(_NONE_YET, "muted", wrap=True)])
 
     def _card(self, workflow: Workflow, opened: bool) -> QWidget:
         name = workflow.name
-        facts = [
-            "Learned from a goal" if workflow.learned else "Made by you",
-            *["a tool for agents"] * workflow.as_tool,
-        ]
+        facts = ["Learned from a goal" if workflow.learned else "Made by you"]
+        if workflow.as_tool:
+            facts.append("a tool for agents")
         run = button("Run", lambda: self._banner.attempt(self._start(workflow)), icon="play")
         run.setAccessibleName(f"Run {name}")
         controls = (
             run,
-            icon_button("pencil-simple", f"Edit {name}", lambda: self._banner.attempt(self._edit(workflow))),
+            icon_button("pencil-simple", f"Edit {name}", partial(self._begin, workflow, workflow)),
             icon_button("trash", f"Delete {name}", lambda: self._banner.attempt(self._delete(workflow))),
         )
         words = column(ElidedLabel(name, "strong"), label(" · ".join(facts), "small"), gap=0)
-        return card(
-            column(
-                row(words, *controls, gap=0.5, grow=0),
-                Fold("The flow", FlowPicture(workflow), opened=opened),
-                gap=0.5,
-            )
-        )
+        turn = self._runs.get(name)
+        flow = Fold("The flow", FlowPicture(workflow), opened=opened and not turn)
+        latest = [RunView(turn, self._parts.stream, self._parts.open_chat)] if turn else []
+        return card(column(row(words, *controls, gap=0.5, grow=0), flow, *latest, gap=0.5))
 
-    async def _edit(self, workflow: Workflow) -> None:
-        tools, agents = (
-            await self._parts.toolbox.all(),
-            [each.name for each in await self._parts.agents.all()],
-        )
+    def _begin(self, saved: Workflow | None, value: Workflow) -> None:
+        self._banner.attempt(self._edit(Edit(saved, value)))
+
+    async def _restore(self) -> None:
+        if edit := await self._parts.drafts.get(_NOUN, Edit[Workflow]):
+            await self._edit(edit, restored=True)
+
+    async def _edit(self, edit: Edit[Workflow], *, restored: bool = False) -> None:
+        parts = self._parts
+
+        async def save(workflow: Workflow) -> None:
+            check_steps(workflow, await parts.toolbox.all())
+            await parts.workflows.save(workflow, edit.saved.name if edit.saved else "")
+
+        agents = [agent.name for agent in await parts.agents.all()]
+        form = WorkflowForm(edit.value, await parts.toolbox.all(), agents, is_new=not edit.saved)
         self.open(
-            Editor(
-                workflow,
-                tools,
-                agents,
-                lambda editor: launch(self._save(editor), editor.banner.show_error),
-                self.go_home,
-            )
+            Editing(_NOUN, form, form.value, edit.saved, parts.drafts, save, self.go_home, restored=restored)
         )
-
-    async def _save(self, editor: Editor) -> None:
-        check_steps(workflow := editor.workflow(), await self._parts.toolbox.all())
-        await self._parts.workflows.save(workflow, editor.given.name)
-        self.go_home()
 
     async def _delete(self, workflow: Workflow) -> None:
-        if await dialogs.confirm(
-            self,
-            f"Delete “{workflow.name}”?",
-            "A trigger that runs it will fail until you change it.",
-            "Delete",
-        ):
+        consequence = "A trigger that runs it will fail until you change it."
+        if await dialogs.confirm(self, f"Delete “{workflow.name}”?", consequence, "Delete"):
             await self._parts.workflows.remove(workflow.name)
 
     async def _start(self, workflow: Workflow) -> None:
-        edits = {name: line_edit(name) for name in workflow.examples}
-        for name, example in workflow.examples.items():
-            edits[name].setText(example)
-        agent = Choice("Agent", lambda _: None)
-        agent.offer([(each.name, each.id) for each in await self._parts.agents.all()], None)
-        choose = partial(dialogs.choose_paths, self, "Grant a folder for this run", folder=True)
-        folders = PathList((), {"Grant a folder": choose}, self._banner.show_error)
-        body = frame(
-            "",
-            column(
-                form({**edits, "Agent": agent}), Field("Folders", folders, "Besides the agent's own."), gap=2
-            ),
-        )
-
-        def read() -> tuple[dict[str, str], TurnRequest]:
-            values, turn_request = (
-                {name: each.text() for name, each in edits.items() if each.text().strip()},
-                self._parts.turn_request(),
-            )
-            order, allowance = (
-                Order(workflow=workflow.name, inputs=values),
-                replace(turn_request.allowance, folders=folders.paths),
-            )
-            return values, replace(turn_request, agent=agent.currentData(), allowance=allowance, order=order)
-
-        if given := await dialogs.answer(
-            dialogs.question(self, f"Run “{workflow.name}”", body, "Run it", "primary"), read
-        ):
-            turn = await self._parts.stream.send(workflow.request(given[0]), given[1])
-            self._parts.open_chat(turn.reply.chat_id)
+        parts = self._parts
+        agents, request = await parts.agents.all(), parts.turn_request()
+        if message := await ask_how(self, workflow, agents, request, self._banner.show_error):
+            self._runs[workflow.name] = await parts.stream.send(*message)
+            self._refresh()

@@ -6,8 +6,11 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from mindloft.drives.workflows import Workflow
+from mindloft.core.calls import as_text
+from mindloft.drives.workflows import Step, Workflow
+from mindloft.specialists.titles import tool_title
 from mindloft.ui.kit.theme import GRID, SIZES, theme
+from mindloft.ui.workflows.references import shown
 from mindloft.workspace.plans.wording import describe_steps
 
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -24,13 +27,7 @@ class FlowPicture(QWidget):
 
     def show_flow(self, workflow: Workflow) -> None:
         self._steps = workflow.steps
-        self._texts = [
-            f"For each of {{{step.each}}}: " * bool(step.each)
-            + (f"If {step.when.value} {step.when.test} {step.when.other}".strip() + ": " if step.when else "")
-            + text
-            + f"  →  {{{step.name}}}" * bool(step.name)
-            for step, text in zip(workflow.steps, describe_steps(workflow, {}), strict=True)
-        ]
+        self._texts = list(map(_caption, workflow.steps, describe_steps(workflow, {})))
         self.setAccessibleDescription(". Then: ".join(self._texts))
         self.setFixedHeight(max(round(self._box(len(self._texts)).top()) - GRID, 0))
         self.update()
@@ -79,6 +76,20 @@ class FlowPicture(QWidget):
                 low, high = loop[-1].center().y() + GRID, loop[0].center().y() - GRID
                 if each:
                     _arrow(painter, "accent", (_SIDE, low), (GRID, low), (GRID, high), (_SIDE, high))
+
+
+def _caption(step: Step, text: str) -> str:
+    if not step.tool:
+        return "No tool has been chosen yet"
+    if text.startswith(f"Use {step.tool}"):  # It has no wording of its own.
+        text = ": ".join(
+            filter(None, [tool_title(step.tool), ", ".join(map(as_text, step.arguments.values()))])
+        )
+    if step.when:
+        text = f"If {step.when.value} {step.when.test} {step.when.other}".strip() + f": {text}"
+    if step.each:
+        text = f"For each line of {{{step.each}}}: {text}"
+    return str(shown(f"{text}  →  {{{step.name}}}" if step.name else text))
 
 
 def _arrow(painter: QPainter, tint: str, *corners: tuple[float, float]) -> None:

@@ -24,9 +24,10 @@ from mindloft.workspace.calls import Action, Intent
 from mindloft.workspace.plans import language, wording
 from mindloft.workspace.plans.checks import MODELS_OWN_WORDS, Examiner, asks_for_a_fact
 from mindloft.workspace.plans.flow import CHANGING_FILES, PLACING, filters_a_list, is_written_back
-from mindloft.workspace.plans.language import ANSWER, ASK_MODEL, OWN_FUNCTIONS
+from mindloft.workspace.plans.language import ASK_MODEL, OWN_FUNCTIONS
 from mindloft.workspace.plans.mentions import is_same
 from mindloft.workspace.plans.model_step import ModelStep, support
+from mindloft.workspace.plans.telling import is_told
 
 _NARROWING = (
     *("filter_rows", "keep_lines", "extract", "common_lines", "missing_lines"),
@@ -95,7 +96,7 @@ class TaskRun:
             await asyncio.to_thread(notice_surprise, task, self._arguments, value)
         if failed := await self._means.examiner.examine(task, self._values, filled_lines(value)):
             raise SetbackError(Outcome("failed", f"A check failed: {failed.words}."))
-        task.state, task.result = "done", value[:2000] if task.tool == ANSWER else _gist(value)
+        task.state, task.result = "done", value[:2000] if is_told(self._goal, task) else _gist(value)
         if task.tool in CHANGING_FILES:
             task.result = wording.change_made(task, self._arguments, value) if self._results else ""
         await self._means.goals.save(self._goal, task, value)

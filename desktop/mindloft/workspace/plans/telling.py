@@ -1,6 +1,6 @@
 """Where a goal stands, in words that code writes, with what the user can say next."""
 
-from mindloft.core.text import literal
+from mindloft.core.text import literal, shorten
 from mindloft.drives.goals import Goal, Task
 from mindloft.workspace.plans.flow import CHANGING_FILES
 from mindloft.workspace.plans.language import ANSWER
@@ -17,12 +17,20 @@ OPENINGS = {
     "asking": "**I need your help.**",
     "confirming": "**Please check this.**",
 }
+_LONGEST_GIST = 200
 _MARKS = {"done": "✓ ", "failed": "✗ ", "skipped": "Skipped: "}
 
 
 def cut_off(goal: Goal) -> Task | None:
     """The side effect that may or may not have happened, because the work was cut short during it."""
     return next((task for task in goal.tasks if task.state == "started"), None)
+
+
+def is_told(goal: Goal, task: Task) -> bool:
+    """Whether its result is shown whole. A workflow with no step that tells the user ends with its last."""
+    if not goal.fixed or any(other.tool == ANSWER for other in goal.tasks):
+        return task.tool == ANSWER
+    return task is goal.tasks[-1] and task.tool not in CHANGING_FILES
 
 
 def tell(goal: Goal) -> str:
@@ -34,7 +42,7 @@ def tell(goal: Goal) -> str:
         outcome = literal(goal.outcome)
         if not goal.ended and (unsure := cut_off(goal)):
             outcome = f"I was cut off during “{literal(unsure.text)}”, and cannot tell if it happened."
-        answers = [_answer(task) for task in goal.finished if task.tool == ANSWER]
+        answers = [_answer(task) for task in goal.finished if is_told(goal, task)]
         parts = [f"{OPENINGS[goal.state]} {outcome}".strip(), *answers, _changes(goal), tasks]
     return "\n\n".join(filter(None, parts))
 
@@ -61,7 +69,7 @@ def _changes(goal: Goal) -> str:
 def _task(task: Task) -> str:
     mark = _MARKS.get(task.state, "")
     if task.name and task.state == "done":
-        return f"{mark}{literal(task.text.rstrip('.'))}: {literal(task.result)}"
+        return f"{mark}{literal(task.text.rstrip('.'))}: {literal(shorten(task.result, _LONGEST_GIST))}"
     return mark + literal(task.text)
 
 

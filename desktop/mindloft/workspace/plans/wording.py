@@ -101,7 +101,7 @@ def describe(task: Task, earlier: Sequence[Task]) -> str:
 
 
 def _called(task: Task) -> str:
-    if task.tool == "read_file" and not task.uses:
+    if task.tool == "read_file" and "path" in task.arguments and not task.uses:
         return str(task.arguments["path"])
     return f"‹{task.name.replace('_', ' ')}›"
 

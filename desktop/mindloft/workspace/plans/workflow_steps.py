@@ -13,6 +13,7 @@ from mindloft.core.tools import Tool
 from mindloft.drives.goals import REFERENCE, Condition, Goal, Task
 from mindloft.drives.workflows import ITEM, Workflow, with_values
 from mindloft.specialists.builtin.lines import filled_lines
+from mindloft.specialists.titles import input_title
 from mindloft.workspace.plans import language, wording
 from mindloft.workspace.plans.language import ASK_MODEL, ASK_USER, CANNOT, OWN_FUNCTIONS, Functions, task_of
 
@@ -58,11 +59,13 @@ def check_steps(workflow: Workflow, tools: Sequence[Tool]) -> None:
     """Raises InputError for a step that could not be called."""
     functions = language.functions_of(tools)
     for number, step in enumerate(workflow.steps, 1):
+        if not step.tool:
+            raise InputError(f"Choose a tool for step {number}.")
         if step.tool not in functions or step.tool == CANNOT:
             raise InputError(f"Step {number} uses {step.tool}, and there is no such tool.")
         needed = set(required(functions[step.tool])) - ({"text"} if step.tool == ASK_MODEL else set())
         if missing := needed - set(step.arguments):
-            raise InputError(f"Step {number} needs its {min(missing)}.")
+            raise InputError(f"Step {number} needs “{input_title(min(missing))}” filled in.")
         if step.tool in OWN_FUNCTIONS and not all(
             isinstance(given, str) for given in step.arguments.values()
         ):

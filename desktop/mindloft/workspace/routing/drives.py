@@ -3,7 +3,9 @@
 import time
 from dataclasses import dataclass, replace
 
-from mindloft.agents.triggers import Pursue, Replay, Say, Use
+import msgspec
+
+from mindloft.agents.triggers import Ask, Pursue, Replay, Say, Use
 from mindloft.core.calls import Invocation
 from mindloft.core.events import Step
 from mindloft.drives.matching import Matcher
@@ -33,6 +35,10 @@ class Drives:
         match None if request.route_only else trigger.response:
             case Say(text):
                 situation.answer(ROUTE, text)
+            case Ask(text):  # The chat keeps what the user said, and the agent hears this in its place.
+                situation.turn.question = msgspec.structs.replace(situation.turn.question, text=text)
+                situation.request = request
+                return False
             case Use(tool, arguments):
                 request = replace(request, call=Invocation(tool, arguments))
             case Pursue(text):

@@ -219,6 +219,7 @@ async def _recalled(
         (Section.MEMORY, "memories", min(engine.context // 8, _MEMORY_TOKENS)),
         (Section.SCENE, "scene", min(engine.context // 8, _MEMORY_TOKENS)),
         (Section.EXAMPLES, "examples", min(engine.context // 8, _MEMORY_TOKENS)),
+        (Section.SKILL, "skill", min(engine.context // 4, _PASSAGE_TOKENS)),
         (Section.PASSAGES, "passages", min(engine.context // 4, _PASSAGE_TOKENS)),
         (Section.ACTIONS, "actions", min(engine.context // 4, _ACTION_TOKENS)),
     ):
@@ -243,9 +244,8 @@ async def _recalled(
         if fitting:
             heading = Segment(section, f"{engine.profile.prompt(prompt)}\n", f"prompt:{prompt}")
             kept += fitting if introduced else [heading, *fitting]
-            kept += [Segment(section, "\n", f"prompt:{prompt}")] * (
-                section in (Section.MEMORY, Section.SCENE)
-            )
+            if section in (Section.MEMORY, Section.SCENE, Section.SKILL):
+                kept.append(Segment(section, "\n", f"prompt:{prompt}"))
     return kept
 
 

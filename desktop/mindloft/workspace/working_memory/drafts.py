@@ -6,7 +6,6 @@ Nothing runs, nothing is stored or fetched, and nothing leaves the computer: onl
 import time
 from dataclasses import dataclass
 
-from mindloft.agents.profiles import Agents
 from mindloft.chats.chats import Chats
 from mindloft.chats.records import Message
 from mindloft.core.events import ignore
@@ -20,13 +19,14 @@ from mindloft.workspace.prefetch import Draft, State
 from mindloft.workspace.responder import Responder
 from mindloft.workspace.routing.labels import route_of
 from mindloft.workspace.situation import Situation
+from mindloft.workspace.stream import ThoughtStream
 from mindloft.workspace.turn import Turn
 from mindloft.workspace.working_memory.builder import Brief
 
 
 @dataclass(frozen=True)
 class DraftReader:
-    agents: Agents
+    stream: ThoughtStream
     chats: Chats
     pool: Pool
     responder: Responder
@@ -36,9 +36,7 @@ class DraftReader:
     async def read(self, draft: Draft, state: State) -> bool:
         """Returns whether reading ahead is of any use in this chat."""
         turn_request, chat = draft.request, await self.chats.get(draft.chat_id) if draft.chat_id else None
-        agent = turn_request.draft or await self.agents.find(
-            turn_request.agent or (chat.agent_id if chat else None)
-        )
+        agent = await self.stream.agent_for(turn_request, chat)
         model = turn_request.model or self.pool.get(agent.model) or self.pool.chat_model
         if not (isinstance(model, LocalModel) and model.installed):
             return False
@@ -46,6 +44,7 @@ class DraftReader:
         message = Message("", chat_id, parent_id, agent.id, "user", draft.text, time.time())
         caller = Caller(agent.id, turn_request.options, ignore, model, self.private)
         situation = Situation(Turn(message, message, 0), agent, caller, turn_request, is_draft=True)
+        situation.project_id = chat.project_id if chat else turn_request.project_id
         brief = await self._brief(situation)
         speaker, thinking = self.answering.speaker, turn_request.options.thinking
         engine = await speaker.scheduler.prepare(model, caller)

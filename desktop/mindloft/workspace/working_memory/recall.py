@@ -9,6 +9,7 @@ from mindloft.core.errors import DownloadError, InputError, StorageError, Worker
 from mindloft.core.events import Notice, Step
 from mindloft.core.text import plural
 from mindloft.core.thought import Demonstration, Section, Segment
+from mindloft.foundation.encoders.encoders import Encoders
 from mindloft.memory.documents.store import Document
 from mindloft.memory.indexer import Indexer
 from mindloft.memory.long_term import LongTerm
@@ -18,19 +19,21 @@ from mindloft.memory.recall import Recalled, best_first
 from mindloft.memory.relevance import SURE
 from mindloft.memory.scopes import of_chat
 from mindloft.workspace.situation import Situation
+from mindloft.workspace.working_memory.skills import skill_for, skill_segment
 
 
 @dataclass(frozen=True)
 class Recaller:
     long_term: LongTerm
     indexer: Indexer
+    encoders: Encoders
     examples: Callable[[str, str], Awaitable[Demonstration]]
     """For an agent and a message."""
 
     async def gather(self, situation: Situation) -> None:
         """If search is not to be had, as offline before its first use, the chat goes on without."""
         try:
-            scopes = situation.scopes
+            scopes = list(dict.fromkeys([*situation.scopes, *situation.memory_scopes]))
             if not situation.request.route_only and await self._read_attachments(situation):
                 scopes.remove(of_chat(situation.chat_id))  # They are indexed if the turn comes to a search.
             if not await self.indexer.prepare(situation.asked, scopes, situation.turn.emit):
@@ -53,10 +56,9 @@ class Recaller:
         """Returns whether there were any to read."""
         started, long_term, emit = time.perf_counter(), self.long_term, situation.turn.emit
         new = await self.shelve(situation)
+        own = [of_chat(situation.chat_id), *(situation.context.shelves or ())]
         left_over = [
-            each
-            for each in await long_term.documents.all([of_chat(situation.chat_id)])
-            if each.state == "pending"
+            document for document in await long_term.documents.all(own) if document.state == "pending"
         ]
         if not (wanted := list({each.id: each for each in [*new, *left_over]}.values())):
             return False
@@ -73,10 +75,11 @@ class Recaller:
         started, long_term, emit = time.perf_counter(), self.long_term, situation.turn.emit
         situation.documents = [each for each in await long_term.documents.all(situation.scopes) if each.pages]
         situation.examples = await self.examples(situation.agent.id, situation.asked)
+        await self._choose_skill(situation)
         if situation.request.sources_only or not await long_term.memories.any():
             return
         found = await self._find(situation)
-        always = await long_term.memories.always_in_mind(situation.scopes)
+        always = await long_term.memories.always_in_mind(situation.memory_scopes)
         situation.recalled = [
             *found,
             *(Recalled(memory, 0.0) for memory in always if memory not in [hit.memory for hit in found]),
@@ -92,8 +95,14 @@ class Recaller:
             )
         )
 
+    async def _choose_skill(self, situation: Situation) -> None:
+        started, agent = time.perf_counter(), situation.agent
+        if skill := await skill_for(self.encoders, situation.asked, agent.skills):
+            situation.skill = (skill_segment(skill, agent, situation.asked),)
+            situation.turn.emit(Step("skill", skill.name, time.perf_counter() - started))
+
     async def _find(self, situation: Situation) -> list[Recalled]:
-        recall, scopes, emit = self.long_term.recall, situation.scopes, situation.turn.emit
+        recall, scopes, emit = self.long_term.recall, situation.memory_scopes, situation.turn.emit
         if period := _asked_period(situation):
             return await recall.talk_in(period, situation.asked, scopes, situation.chat_id, emit)
         expected = bool(situation.wishes & {"personal", "past_talk"}) or situation.reading.label == "remember"
@@ -112,13 +121,13 @@ def sure_memories(situation: Situation) -> list[Recalled]:
 
 
 def recalled_segments(situation: Situation, *, doubtful: bool = False) -> tuple[Segment, ...]:
-    """Memories, best first since the last are dropped if there is no room, and the scene."""
+    """Memories, best first since the last are dropped if there is no room, the scene and the skill."""
     shown = [hit.memory for hit in situation.recalled if doubtful or not hit.is_doubtful]
     segments = tuple(map(_segment, shown))
     if (period := _asked_period(situation)) and not any(memory.kind == "episode" for memory in shown):
         nothing = f"- You have no notes from other chats {period}.\n"
         segments += (Segment(Section.MEMORY, nothing, "prompt:no-episodes"),)
-    return (*segments, *situation.scene)
+    return (*segments, *situation.scene, *situation.skill)
 
 
 def _asked_period(situation: Situation) -> Period | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from mindloft.agents.triggers import Trigger
 from mindloft.agents.validation import LONGEST_NAME, trigger_problems
@@ -15,17 +15,19 @@ from mindloft.core.tools import Tool
 from mindloft.drives import login
 from mindloft.drives.workflows import Workflows
 from mindloft.specialists.toolbox import Toolbox
-from mindloft.ui.agents.causes import CauseFields
-from mindloft.ui.agents.responses import ResponseFields
+from mindloft.store.drafts import Drafts
 from mindloft.ui.kit import dialogs
 from mindloft.ui.kit.controls import button, column, frame, label, line_edit, row
+from mindloft.ui.kit.drafting import TypedFields
 from mindloft.ui.kit.fields import Field, check_box
 from mindloft.ui.kit.panels import scrolling
 from mindloft.ui.kit.theme import GRID
+from mindloft.ui.triggers.causes import CauseFields
+from mindloft.ui.triggers.responses import ResponseFields
 from mindloft.workspace.errands import request_of
 
 
-class _Dialog(QDialog):
+class _Dialog(dialogs.Dialog):
     def __init__(
         self,
         parent: QWidget,
@@ -35,8 +37,7 @@ class _Dialog(QDialog):
         *,
         reminder: bool,
     ) -> None:
-        super().__init__(parent.window())
-        self.setWindowTitle("Mindloft")
+        super().__init__(parent)
         self.resize(GRID * 62, GRID * 74)
         self.trigger = trigger
         self._name = line_edit("Trigger name", "Taken from what it does, if you leave it out")
@@ -55,11 +56,12 @@ class _Dialog(QDialog):
         )
         heading = row(label("A reminder" if reminder else "A trigger", "heading"), pad=(3, 0))
         self.setLayout(column(heading, body, buttons, gap=2, pad=(0, 3)))
-        self._cause.kind.activated.connect(self._offer_login)
-        self._offer_login()
+        self._cause.kind.activated.connect(self._follow_cause)
+        self._follow_cause()
 
-    def _offer_login(self) -> None:
+    def _follow_cause(self) -> None:
         self.at_login.setVisible(self._cause.unattended and not login.starts_at_login())
+        self._response.offer_the_file(self._cause.is_a_file)
 
     def _submit(self) -> None:
         trigger, problems = replace(self.trigger, allow=self._response.allow), {}
@@ -83,6 +85,7 @@ class _Dialog(QDialog):
 class TriggerEditor:
     toolbox: Toolbox
     workflows: Workflows
+    drafts: Drafts
     home: Path
 
     async def edit(self, parent: QWidget, trigger: Trigger, *, reminder: bool = False) -> Trigger | None:
@@ -90,6 +93,11 @@ class TriggerEditor:
         dialog = _Dialog(
             parent, trigger, tools, [each.name for each in await self.workflows.all()], reminder=reminder
         )
+        # A new one is kept even if it is cancelled, since Esc is easily pressed.
+        key = f"{'reminder' if reminder else 'trigger'} {trigger.id if trigger.name else 'new'}"
+        draft = TypedFields(dialog, self.drafts, key)
+        dialog.accepted.connect(draft.end)
+        dialog.rejected.connect(draft.drop if trigger.name else draft.keep)
         given = await dialogs.answer(dialog, lambda: (dialog.trigger, dialog.at_login.isChecked()))
         if given and given[1]:
             login.start_at_login(self.home, True)

@@ -44,7 +44,7 @@ class CauseFields(QWidget):
         self._happening.offer(
             [(words.capitalize(), key) for key, words in HAPPENINGS.items()], getattr(cause, "happening", "")
         )
-        browse = button("Choose…", lambda: launch(self._choose_folder(), self._reading.setText))
+        browse = button("Browse…", lambda: launch(self._choose_folder(), self._reading.setText))
         self._panes = [
             frame("", column(self._examples, self._by_meaning)),
             frame("", column(self._when, self._reading, gap=0.5)),
@@ -53,7 +53,7 @@ class CauseFields(QWidget):
                 column(
                     row(self._folder, browse),
                     self._pattern,
-                    label("Below, {file} stands for its name.", "small"),
+                    label("An agent that you ask gets the file attached.", "small"),
                 ),
             ),
             frame("", column(self._happening)),
@@ -73,6 +73,10 @@ class CauseFields(QWidget):
     @property
     def unattended(self) -> bool:
         return self.kind.currentIndex() > 0
+
+    @property
+    def is_a_file(self) -> bool:
+        return [*_KINDS][self.kind.currentIndex()] is Arrival
 
     def cause(self) -> Cause:
         """Raises InputError."""

@@ -8,12 +8,13 @@ from msgspec.structs import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from mindloft.agents.triggers import HAPPENINGS, AppEvent, Arrival, Cause, Phrase, Say, Schedule, Trigger
+from mindloft.agents.triggers import HAPPENINGS, AppEvent, Arrival, Ask, Cause, Phrase, Schedule, Trigger
 from mindloft.core.text import shorten
 from mindloft.drives import recurrence
-from mindloft.ui.agents.trigger_dialog import TriggerEditor
 from mindloft.ui.kit.controls import ElidedLabel, button, column, fill, frame, icon_button, label, row
+from mindloft.ui.kit.dialogs import confirm
 from mindloft.ui.kit.tasks import ShowError, launch
+from mindloft.ui.triggers.dialog import TriggerEditor
 
 
 def spell_cause(cause: Cause) -> str:
@@ -33,13 +34,22 @@ def spell_cause(cause: Cause) -> str:
 class TriggerList(QWidget):
     changed = Signal()
 
-    def __init__(self, triggers: Sequence[Trigger], editor: TriggerEditor, show_error: ShowError) -> None:
+    def __init__(
+        self,
+        triggers: Sequence[Trigger],
+        editor: TriggerEditor,
+        show_error: ShowError,
+        *,
+        confirms: bool = False,
+    ) -> None:
+        """It ``confirms`` a removal where no Save button follows."""
         super().__init__()
+        self._confirms = confirms
         self.triggers = tuple(triggers)
         self._editor = editor
         self._show_error = show_error
         self._rows = column()
-        add = button("Add a trigger", lambda: self._edit(Trigger("", Phrase(()), Say(""))), icon="plus")
+        add = button("Add a trigger", lambda: self._edit(Trigger("", Phrase(()), Ask(""))), icon="plus")
         self.setLayout(column(self._rows, row(add, None)))
         fill(self._rows, map(self._row, self.triggers))
 
@@ -52,7 +62,9 @@ class TriggerList(QWidget):
             ElidedLabel(trigger.name), label(spell_cause(trigger.cause), "small", wrap=True), gap=0
         )
         edit = icon_button("pencil-simple", f"Edit {trigger.name}", lambda: self._edit(trigger))
-        remove = icon_button("trash", f"Remove {trigger.name}", lambda: self._put(trigger, None))
+        remove = icon_button(
+            "trash", f"Remove {trigger.name}", lambda: launch(self._remove(trigger), self._show_error)
+        )
         return frame("", row(switch, words, edit, remove, gap=0.5, grow=1))
 
     def _switch(self, trigger: Trigger, on: bool) -> None:
@@ -72,6 +84,11 @@ class TriggerList(QWidget):
                 fill(self._rows, map(self._row, self.triggers))
 
         launch(run(), self._show_error)
+
+    async def _remove(self, trigger: Trigger) -> None:
+        question = (f"Remove “{trigger.name}”?", "It will not go off again.", "Remove")
+        if not self._confirms or await confirm(self, *question):
+            self._put(trigger, None)
 
     def _put(self, old: Trigger, new: Trigger | None) -> None:
         by_id: dict[str, Trigger | None] = {each.id: each for each in self.triggers}

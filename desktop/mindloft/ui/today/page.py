@@ -22,7 +22,7 @@ from mindloft.drives.inbox import Letter
 from mindloft.drives.timetable import Armed
 from mindloft.drives.when import read_when
 from mindloft.lui.perception import decided
-from mindloft.ui.agents.trigger_dialog import TriggerEditor
+from mindloft.specialists.titles import tool_title
 from mindloft.ui.chat.approval import approval_card, verdict_card
 from mindloft.ui.kit import dialogs
 from mindloft.ui.kit.controls import (
@@ -40,6 +40,7 @@ from mindloft.ui.kit.controls import (
 from mindloft.ui.kit.panels import Banner, card, page, section
 from mindloft.ui.kit.tasks import Refresher, watch
 from mindloft.ui.markdown.view import MarkdownView
+from mindloft.ui.triggers.dialog import TriggerEditor
 from mindloft.workspace.request import TurnRequest
 from mindloft.workspace.stream import ThoughtStream
 from mindloft.workspace.turn import Turn
@@ -53,12 +54,13 @@ _NEEDS = {
     "confirming": "wants you to check it",
 }
 _NOTHING_AHEAD = (
-    "Nothing yet. In a chat, try “Remind me on Friday at 9 to call the bank”, or give an agent a trigger."
+    "Nothing yet. In a chat, try “Remind me on Friday at 9 to call the bank”, "
+    "or add a trigger in Automations."
 )
 
 
 @dataclass(frozen=True)
-class InboxParts:
+class TodayParts:
     driver: Driver
     agents: Agents
     stream: ThoughtStream
@@ -68,8 +70,8 @@ class InboxParts:
     turn_request: Callable[[], TurnRequest]
 
 
-class InboxPage(QWidget):
-    def __init__(self, parts: InboxParts) -> None:
+class TodayPage(QWidget):
+    def __init__(self, parts: TodayParts) -> None:
         super().__init__()
         self._parts = parts
         self._driver = parts.driver
@@ -80,7 +82,7 @@ class InboxPage(QWidget):
         new = button("New reminder", lambda: self._banner.attempt(self._add()), icon="plus")
         self.setLayout(
             page(
-                "Inbox",
+                "Today",
                 "What your agents need from you, will do, and did while you were away.",
                 self._banner,
                 self._waiting_section,
@@ -121,7 +123,8 @@ class InboxPage(QWidget):
         )
         fill(
             self._results,
-            [*map(self._letter, letters[:_MOST_SHOWN])] or [label("Nothing has fired yet.", "muted")],
+            [*map(self._letter, letters[:_MOST_SHOWN])]
+            or [label("Nothing yet. Reminders that went off, and what triggers did, appear here.", "muted")],
         )
         await self._driver.inbox.mark_read()
 
@@ -151,9 +154,9 @@ class InboxPage(QWidget):
         reply, tool = await turn.wait(), kept.approval.call.tool
         opening: dict[str, Action] = {"Open": partial(self._parts.open_chat, reply.chat_id)}
         if any(call.tool == tool and call.status == "done" for call in reply.calls):
-            self._banner.show_note(f"Done: {tool} has run.", opening)
+            self._banner.show_note(f"Done: {tool_title(tool)}.", opening)
         elif verdict != "no":
-            self._banner.show_error(f"Not done: {tool}. Its chat says why.", opening)
+            self._banner.show_error(f"Not done: {tool_title(tool)}. Its chat says why.", opening)
 
     def _goal(self, goal: Goal) -> QWidget:
         words = column(
@@ -245,7 +248,7 @@ class InboxPage(QWidget):
         consequence = (
             "The reminder is removed."
             if armed.reminder
-            else "It is switched off, and stays on the Agents page."
+            else "It is switched off, and stays in Automations, under Triggers."
         )
         if await dialogs.confirm(self, f"Cancel “{armed.trigger.name}”?", consequence, "Cancel it"):
             await self._driver.timetable.cancel(armed)

@@ -1,1 +1,0 @@
-"""The Inbox page."""

@@ -1,0 +1,25 @@
+"""The settings that the palette finds, by the words for each, with its page and its control's name."""
+
+SETTINGS = {
+    "Theme: light or dark": ("General", "Theme"),
+    "Text size": ("General", "Text size"),
+    "Creativity (temperature)": ("General", "Creativity"),
+    "Reply length": ("General", "Reply length"),
+    "How much the model reads (context size)": ("General", "How much it reads"),
+    "Think first": ("General", "Thinking"),
+    "Read while I type": ("General", "Read while I type"),
+    "Read replies aloud": ("General", "Read replies aloud"),
+    "Unload the model to free memory": ("General", "Unload the model"),
+    "Quick ask shortcut": ("General", "Quick ask shortcut"),
+    "Start at login": ("General", "Start at login"),
+    "Let other programs use Mindloft (server)": ("General", "Serve other programs"),
+    "Find or add a model": ("Models", "Search for a model"),
+    "Get ready for offline": ("Your data", "Get ready for offline"),
+    "Forbid all network use (internet)": ("Your data", "Forbid all network use"),
+    "Move the data folder": ("Your data", "Move…"),
+    "Back up": ("Your data", "Back up…"),
+    "Restore a backup": ("Your data", "Restore…"),
+    "Uninstall": ("Your data", "Uninstall…"),
+    "Use the web for searches": ("Tools", "Use the web"),
+    "Folders that agents may use": ("Tools", "Grant a folder…"),
+}

@@ -1,0 +1,1 @@
+"""The form for a trigger, and the page that lists them all."""
