@@ -69,7 +69,7 @@ async def test_a_new_chat_model_is_tested_at_idle_and_the_user_can_overrule_it(p
     await person.choose("How scripted uses tools", "With guidance")
     await person.sees("It is shown examples")
     await person.click("Test how scripted uses tools")
-    await person.sees("scripted suits “Within limits”")
+    await person.sees("scripted is “Within limits”")
     assert mind.pool.abilities.of(model) == "guided"
     automatic = "Automatic: within limits"
     await until(

@@ -32,7 +32,7 @@ async def test_the_network_is_forbidden_and_the_log_shows_it(person, mind):
     await person.sees("SmolLM3 3B: Network use is switched off")
     await person.click("Log: 0 connections made")
     rows = (await person.find("Connections", QTableView)).model().rows
-    assert {each[2] for each in rows} == {"a download: forbidden"}
+    assert {each[2] for each in rows} == {"a download: blocked"}
 
 
 async def test_a_backup_is_saved_and_restoring_it_closes_the_window_for_it(person, tmp_path, monkeypatch):
@@ -55,7 +55,7 @@ async def test_a_damaged_database_is_shown_until_it_is_deleted(person, folders):
     await person.go("Your data")
     await person.click("Delete…")
     await person.click("Delete")
-    await until(lambda: not damaged.exists() and "Damaged databases" not in person.text())
+    await until(lambda: not damaged.exists() and "Damaged copies of your data" not in person.text())
 
 
 async def test_a_missing_database_offers_its_backup(folders, monkeypatch):
@@ -75,6 +75,6 @@ async def test_a_missing_database_offers_its_backup(folders, monkeypatch):
 async def test_help_is_searched_offline(person):
     await person.press("F1")
     await person.type("Search help", "premove", enter=False)
-    await person.sees("Stockfish finds the moves")
+    await person.sees("Play chess with a coach")
     pages = await person.find("Help pages", QListWidget)
     assert [pages.item(n).text() for n in range(pages.count()) if not pages.isRowHidden(n)] == ["Chess"]

@@ -29,7 +29,7 @@ async def test_a_pair_is_built_watched_paused_and_approved(scripted, granted, pe
     scripted.gate.set()
     await person.sees("Specifier →")
     await person.sees("did this as one of a team")
-    await person.click("Go on")
+    await person.click("Resume")
     await person.click("Allow once")
     await person.sees("Done. ")
     assert (granted / "b.txt").read_text() == "a\nb\n"

@@ -68,7 +68,9 @@ async def serve_guest(
             answer_call()
             report = Report({"window": "raised"}, "Mindloft is already open.")
         elif name in COMMANDS and COMMANDS[name].alone:
-            report = Report(error="Mindloft is running. Quit it first, or do this from its Settings page.")
+            report = Report(
+                error="Mindloft is running. Quit it first, or do this in Settings, under Your data."
+            )
         elif name in COMMANDS:
             report = await COMMANDS[name].execute(mind, msgspec.json.decode(values), emit)
         else:

@@ -64,7 +64,7 @@ ERASER = Eraser(
         Kind("trigger", "Phrases that a trigger last listened for"),
         Kind(
             "inbox",
-            "Inbox item",
+            "Result in Today",
             "SELECT title FROM inbox WHERE id = ?",
             deleting("DELETE FROM inbox WHERE id = ?"),
         ),

@@ -67,7 +67,7 @@ async def admit(host: str, purpose: Purpose, *, exempt: bool = False) -> None:
     if not allowed:
         raise error(
             f"Network use is switched off, so {host} was not contacted. "
-            "Allow it in Settings, or with: mindloft offline off"
+            "Allow it in Settings, under Your data, or with: mindloft offline off"
         )
 
 

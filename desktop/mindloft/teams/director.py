@@ -132,7 +132,7 @@ class Director:
         basis = (
             "at the speed measured here"
             if speed
-            else "on two cores; the Models page can measure this computer"
+            else "on a two-core computer. You can measure this one in Settings, under Models"
         )
         return f"About {format_wait(seconds)} {basis}." + " That is over its budget." * (
             seconds > team.minutes * 60

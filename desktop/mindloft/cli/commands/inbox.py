@@ -47,7 +47,7 @@ async def show(mind: Mind, options: Options, emit: Emit) -> Report:
             for each in letters
         ],
     }
-    return Report(data, "\n".join(lines) or "The Inbox is empty.")
+    return Report(data, "\n".join(lines) or "Nothing is waiting or coming up, and there are no results.")
 
 
 async def approve(mind: Mind, options: Decide, emit: Emit) -> Report:

@@ -122,7 +122,10 @@ async def cognition(mind: Mind, options: Test, emit: Emit) -> Report:
         *(f"{name:<14}{score:.2f}" for name, score in exam.scores.items()),
     ]
     figures = {"scores": exam.scores, "first_moves": exam.first_moves, "reasoning_graded_by": exam.graded_by}
-    note = "Reasoning was graded by a rule, which gives at most 0.80. You can grade it on the Learning page."
+    note = (
+        "Reasoning was graded by a rule, which gives at most 0.80. "
+        "You can grade it in Labs, under Cognition test."
+    )
     return Report(figures | msgspec.structs.asdict(exam), "\n".join([*lines, note]))
 
 

@@ -125,7 +125,7 @@ class Context:
         if file and file not in self._adapters:
             if not (loaded := llama.llama_adapter_lora_init(self._model.pointer, os.fsencode(file))):
                 raise ModelError(
-                    "This agent's adapter could not be loaded. Roll it back on the Learning page."
+                    "This agent's training could not be loaded. Stop using it in Labs, under Fine-tuning."
                 )
             self._adapters[file] = loaded
         adapters = (llama.llama_adapter_lora_p_ctypes * 1)(self._adapters.get(file))  # type: ignore[misc]

@@ -33,7 +33,7 @@ async def statement_view(runner: Runner, stored: StoredTable, asked: Collection[
         [stored], f"SELECT currency, min(day), max(day) FROM ({relation}) GROUP BY 1 ORDER BY count(*) DESC"
     )
     days = [date.fromisoformat(cell) for row in overview for cell in row[1:] if cell]
-    guess = f"{roles.guess} That can be corrected on the Documents page."
+    guess = f"{roles.guess} That can be corrected in the Library, under Tables."
     return View(
         (stored,),
         relation,

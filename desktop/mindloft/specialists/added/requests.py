@@ -133,7 +133,9 @@ async def exchange(request: Outgoing) -> Incoming:
     if response.status >= 300:
         keyless = response.status in (401, 403) and not request.secrets
         words = (
-            "It may need a key, which is set on the Tools page." if keyless else shorten(response.text, 300)
+            "It may need a key, which is set in Automations, under Tools."
+            if keyless
+            else shorten(response.text, 300)
         )
         raise ToolError(f"{host_of(response.url)} answered with error {response.status}. {words}".strip())
     return response

@@ -22,7 +22,7 @@ def lacks_folder(context: RunContext) -> str:
     return (
         ""
         if context.folders
-        else "No folder has been granted. Grant one on the Agents or Tools page, or with --folder."
+        else "No folder has been granted. Grant one in Automations, under Tools, or with --folder."
     )
 
 

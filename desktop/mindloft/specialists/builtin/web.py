@@ -89,7 +89,7 @@ class Web:
             return (
                 ""
                 if self._settings.get(WEB).enabled
-                else "The web is switched off. Turn it on from the Tools page."
+                else "The web is switched off. Turn it on in Automations, under Tools."
             )
 
         traits: dict[str, Any] = {"effect": "fetch", "lacks": lacks}

@@ -30,9 +30,13 @@ async def rate(
             Field(
                 "What it should have said",
                 correction,
-                "Optional. The Learning page can then try it on new prompts.",
+                "Optional. You can then teach the agent with it in Labs, under Learning.",
             ),
-            Field("What it should have done", route, "Messages like this one will go there from now on."),
+            Field(
+                "What it should have done",
+                route,
+                "Messages like this one will be handled that way from now on.",
+            ),
         )
         dialog = dialogs.question(
             parent, "Correct this reply", frame("", column(*fields, gap=2)), "Keep as an example", "primary"

@@ -40,10 +40,11 @@ class SetupCard(QFrame):
 
         why = "suits this computer" if model == self._pool.suggested else "is your chat model"
         about = (
-            f"{model.name} {why}. It takes {format_size(model.size)}, plus 180 MB for searching memory; then "
-            "everything works offline. A message that you send meanwhile starts the download and waits."
+            f"A model is the AI that writes the replies. {model.name} {why}. It takes "
+            f"{format_size(model.size)}, plus 180 MB for searching memory, and then you can chat with no "
+            "internet. If you send a message now, the download starts and the reply follows."
         )
-        self._column.addWidget(label("First, a model to think with", "strong"))
+        self._column.addWidget(label("First, download a model", "strong"))
         self._column.addWidget(label(about, "muted", wrap=True))
         self._column.addSpacing(4)
         self._column.addWidget(DownloadControl(self._downloads, listing, model, "primary", another))

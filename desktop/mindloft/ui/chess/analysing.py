@@ -66,14 +66,14 @@ class AnalyseTab(QWidget):
         self._moves.edited.connect(self._follow_edit)
         more = icon_button("dots-three-bold", "Paste, open and export")
         actions: list[tuple[str, str, Action] | None] = [
-            ("Paste a FEN or PGN…", "clipboard-text", lambda: self._run(self._paste())),
-            ("Open a PGN file…", "folder-open", open_file),
+            ("Paste a position or game…", "clipboard-text", lambda: self._run(self._paste())),
+            ("Open a game file (PGN)…", "folder-open", open_file),
             ("Set up a position…", "pencil-simple", lambda: self._run(self._set_up())),
             ("Start over", "plus", lambda: self._begin(chess.pgn.Game())),
             None,
             ("Keep in my games", "bookmark-simple", self._keep),
-            ("Copy FEN", "copy", lambda: copy_text(bench.board.fen(), more)),
-            ("Export annotated PGN…", "export", lambda: self._run(self._export())),
+            ("Copy the position (FEN)", "copy", lambda: copy_text(bench.board.fen(), more)),
+            ("Export with comments (PGN)…", "export", lambda: self._run(self._export())),
         ]
         more.clicked.connect(lambda: show_menu(more, actions))
         asking = row(
@@ -186,13 +186,14 @@ class AnalyseTab(QWidget):
     def _keep(self) -> None:
         self._stored = True
         self._follow_edit()
-        self._bench.banner.show_note("It is on the Games tab.")
+        self._bench.banner.show_note("Saved. You can find it on the Games tab.")
 
     async def _paste(self, text: str = "") -> None:
         box = text_box("FEN or PGN", lines=8)
         box.setPlainText(text)
         if pasted := await dialogs.answer(
-            dialogs.question(self, "Paste a FEN or PGN", box, "Open", "primary"), box.toPlainText
+            dialogs.question(self, "Paste a position (FEN) or a game (PGN)", box, "Open", "primary"),
+            box.toPlainText,
         ):
             try:
                 self._begin(await asyncio.to_thread(read_pasted, pasted))
@@ -204,10 +205,10 @@ class AnalyseTab(QWidget):
             self._begin(chess.pgn.Game.from_board(board))
 
     async def _export(self) -> None:
-        if path := await dialogs.choose_file(self, "Export", "PGN (*.pgn)", save_as="game.pgn"):
+        if path := await dialogs.choose_file(self, "Export", "Chess games (*.pgn)", save_as="game.pgn"):
             game = read_pasted(str(self._kept.game))
             if self._kept.review:
                 annotate(game, self._kept.review)
             with writing(path) as file:
                 print(game, file=file)
-            self._bench.banner.show_note(f"Written to {path.name}.")
+            self._bench.banner.show_note(f"Saved as {path.name}.")

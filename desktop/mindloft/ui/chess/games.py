@@ -21,7 +21,10 @@ from mindloft.ui.kit.table import Index
 from mindloft.ui.kit.tasks import Refresher, launch, watch
 
 _COLUMNS = ("white", "black", "result", "date", "event", "source")
-_EMPTY = "Games that you play are kept here. You can also open a PGN file, or fetch your games by name."
+_EMPTY = (
+    "Games that you play are kept here. You can also open a game file (PGN), "
+    "or fetch your games from Lichess or Chess.com with your username."
+)
 
 
 class _Games(QAbstractTableModel):
@@ -62,7 +65,7 @@ class GamesTab(QWidget):
         self.activity, self._count = Activity(), label(kind="muted", wrap=True)
         self._query, self._player = (
             line_edit("Find a game", "Find a game"),
-            line_edit("Player's name", "Your name there"),
+            line_edit("Player's name", "Your username on that site"),
         )
         self._query.textChanged.connect(self._filter)
         self._player.returnPressed.connect(self._fetch)
@@ -86,7 +89,7 @@ class GamesTab(QWidget):
             QKeySequence("Del"), self._table, context=Qt.ShortcutContext.WidgetShortcut
         ).activated.connect(self._remove)
         adding = row(
-            button("Open a PGN file…", self.open_file, icon="folder-open"),
+            button("Open a game file (PGN)…", self.open_file, icon="folder-open"),
             None,
             self._site,
             self._player,
@@ -105,7 +108,7 @@ class GamesTab(QWidget):
 
     def open_file(self) -> None:
         async def choose() -> None:
-            if path := await dialogs.choose_file(self, "Open games", "PGN (*.pgn);;All files (*)"):
+            if path := await dialogs.choose_file(self, "Open games", "Chess games (*.pgn);;All files (*)"):
                 self.activity.start(f"Reading {path.name}", lambda emit: self.add_file(path))
 
         launch(choose(), self.activity.banner.show_error)

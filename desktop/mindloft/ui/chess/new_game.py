@@ -37,7 +37,7 @@ class NewGame(QWidget):
             ],
             "Start from": [
                 ("The usual position", "usual"),
-                ("Chess960", "960"),
+                ("Shuffled (Chess960)", "960"),
                 ("A position of mine…", "own"),
             ],
         }

@@ -18,7 +18,11 @@ from mindloft.ui.kit.controls import Action, column, frame, icon_button, label, 
 from mindloft.ui.kit.panels import Activity, Tabs
 from mindloft.ui.kit.tasks import launch
 
-_SWITCHES = {"sounds": "Sounds", "coordinates": "Coordinates", "comments": "Comment as I play"}
+_SWITCHES = {
+    "sounds": "Sounds",
+    "coordinates": "Letters and numbers on the board",
+    "comments": "Comment as I play",
+}
 
 
 class ChessPage(QWidget):
@@ -45,7 +49,7 @@ class ChessPage(QWidget):
         self._show(self.play)
         if not parts.coach.engine.path:
             self._activity.banner.show_note(
-                "Chess needs Stockfish, a free engine.",
+                "Chess needs Stockfish, a free chess program (an engine).",
                 {"Get it": self._fetch, "Choose its file…": self._choose_engine},
             )
 

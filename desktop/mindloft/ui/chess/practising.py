@@ -76,7 +76,10 @@ class PractiseTab(QWidget):
         self._consent.clicked.connect(lambda on: self._run(self._set_consent(on)))
         self._habits = column(gap=0.25)
         puzzles = section(
-            "Puzzles", row(self._theme, self._level), starting, about="From a file in Lichess's format."
+            "Puzzles",
+            row(self._theme, self._level),
+            starting,
+            about="These need the free puzzle file from database.lichess.org.",
         )
         self.setLayout(
             self._bench.beside(self._exercise, puzzles, section("Your mistakes", self._consent, self._habits))
@@ -213,8 +216,8 @@ class PractiseTab(QWidget):
 
     async def _show_habits(self) -> None:
         def habit(kind: str, count: int) -> QWidget:
-            drill = button("Drill", lambda: self._run(self._drill(kind)), "quiet")
-            drill.setAccessibleName(f"Drill: {spell_fault(kind)}")
+            drill = button("Practise this", lambda: self._run(self._drill(kind)), "quiet")
+            drill.setAccessibleName(f"Practise this: {spell_fault(kind)}")
             return frame("", row(label(f"{spell_fault(kind)} ({count})", wrap=True), drill, grow=0))
 
         fill(

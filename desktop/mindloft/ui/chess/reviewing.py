@@ -83,7 +83,7 @@ class ReviewPanel(QWidget):
             accuracy = review.accuracy[chess.COLOR_NAMES[colour]]
             words = column(
                 label(f"{side(colour)}: {accuracy or 0:.0f}% accuracy", "strong"),
-                label(faults or "No faults", "small"),
+                label(faults or "No mistakes", "small"),
                 gap=0,
             )
             claim = (

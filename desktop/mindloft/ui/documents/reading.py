@@ -20,8 +20,8 @@ _COLUMNS = {
     "payee": ("Paid to or by", "text"),
     "category": ("Category", "text"),
     "amount": ("Amount", "number"),
-    "paid_out": ("Or money out", "number"),
-    "paid_in": ("And money in", "number"),
+    "paid_out": ("Money out, if separate", "number"),
+    "paid_in": ("Money in, if separate", "number"),
     "fee": ("Fee", "number"),
     "balance": ("Balance", "number"),
     "currency": ("Currency", "text"),
@@ -40,7 +40,7 @@ class ReadingForm(QWidget):
         table, roles = stored.table, stored.roles
         self._choices = {role: self._column_choice(role) for role in _COLUMNS}
         self._directions = _directions(stored, marks)
-        self._direction = Choice("Money out is", lambda _: None)
+        self._direction = Choice("Spending shows as", lambda _: None)
         chosen = (roles.spending_is_positive, roles.direction, roles.outgoing)
         self._direction.offer(
             [(words, number) for number, words in enumerate(self._directions.values())],
@@ -50,7 +50,7 @@ class ReadingForm(QWidget):
         self._swap.setChecked(roles.swap_day_and_month)
         self._swap.setHidden(not any(own.type == "date" and own.caveat for own in table.columns))
         fields: list[tuple[str, QWidget]] = [(_COLUMNS[role][0], own) for role, own in self._choices.items()]
-        fields.insert(6, ("Money out is", self._direction))
+        fields.insert(6, ("Spending shows as", self._direction))
         preview = table_view(
             f"First rows of {table.name}", [own.name for own in table.columns], table.rows[:3]
         )
@@ -90,7 +90,10 @@ class ReadingForm(QWidget):
 
 def _directions(stored: StoredTable, marks: dict[int, list[str]]) -> dict[Direction, str]:
     roles, columns = stored.roles, stored.table.columns
-    options: dict[Direction, str] = {(False, None, ()): "negative", (True, None, ()): "positive"}
+    options: dict[Direction, str] = {
+        (False, None, ()): "Negative amounts",
+        (True, None, ()): "Positive amounts",
+    }
     marked: list[tuple[int, tuple[str, ...]]] = [
         (position, (mark,)) for position, own in marks.items() for mark in own
     ]
@@ -112,11 +115,11 @@ def _summary(stored: StoredTable) -> str:
     kind = (
         "payments"
         if stored.roles.is_statement
-        else "a plain table. With a date and an amount it is read as payments"
+        else "a plain table. If it lists payments, choose its date and amount columns below"
     )
     notes = [f"{plural(stored.count, 'row')} on page {stored.table.page}, read as {kind}."]
     if stored.is_corrected:
-        return f"{notes[0]} You have set this reading."
+        return f"{notes[0]} You chose the settings below."
     return " ".join(filter(None, [*notes, stored.roles.guess, *(own.caveat for own in stored.table.columns)]))
 
 

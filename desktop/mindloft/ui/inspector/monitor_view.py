@@ -21,13 +21,16 @@ from mindloft.ui.kit.panels import Banner, Fold
 from mindloft.ui.kit.tasks import Refresher, launch, watch
 from mindloft.workspace.workspace import Workspace
 
-_NO_GOAL = "No goal in this chat. Switch on Goal beside Send, and the plan, budgets and rulings appear here."
+_NO_GOAL = (
+    "The Monitor keeps watch over a goal, and this chat has none. "
+    "Switch on Goal beside Send, and its plan and progress appear here."
+)
 _STATES = {
     "working": "At work on the goal.",
     "asking": "It has a question for you.",
     "proposed": "The plan waits for your approval.",
     "paused": "The goal is paused.",
-    "confirming": "No check covers all of this, so you decide if it is done.",
+    "confirming": "Mindloft cannot check all of this, so you decide if it is done.",
     "done": "The goal is done.",
     "failed": "The goal failed.",
     "stopped": "The goal was stopped.",
@@ -60,18 +63,21 @@ class MonitorView(QWidget):
         self._banner = Banner()
         self._sentence = label(_NO_GOAL, wrap=True)
         self._tasks = TaskList(self._change, self._banner.show_error)
-        self._gauges = [_Gauge(each) for each in ("Steps", "Seconds", "Tokens")]
+        self._gauges = [_Gauge(each) for each in ("Steps", "Seconds", "Word pieces (tokens)")]
         self._controls, self._rulings = row(gap=0.5), column()
         self._drives, self._memory = label(kind="muted", wrap=True), label(kind="muted", wrap=True)
         self._of_goal = frame(
             "",
             column(
-                Fold("Tasks (short-term drives)", self._tasks, opened=True),
-                Fold("Budgets", frame("", column(*self._gauges)), opened=True),
-                Fold("Rulings", frame("", self._rulings), opened=True),
+                Fold("Tasks", self._tasks, opened=True),
+                Fold("Used so far", frame("", column(*self._gauges)), opened=True),
+                Fold("What the Monitor decided", frame("", self._rulings), opened=True),
             ),
         )
-        folds = (Fold("Drives", self._drives, opened=True), Fold("Working memory", self._memory, opened=True))
+        folds = (
+            Fold("What it acts on (drives)", self._drives, opened=True),
+            Fold("What it has in mind", self._memory, opened=True),
+        )
         self.setLayout(column(self._sentence, self._controls, self._banner, self._of_goal, *folds))
         refresh = Refresher(self._reload, self._banner.show_error, 0.1)
         for signal in (conversation.changed, addressee.changed):
@@ -91,7 +97,7 @@ class MonitorView(QWidget):
         self._sentence.setText(_STATES[goal.state] if goal else _NO_GOAL)
         self._of_goal.setVisible(goal is not None)
         self._drives.setText("\n".join(_drives(self._addressee.agent)))
-        self._memory.setText("\n".join(_working_memory(goal, trace)) or "Empty.")
+        self._memory.setText("\n".join(_working_memory(goal, trace)) or "Nothing yet.")
         fill(self._controls, self._buttons(goal) if goal and not goal.ended else [])
         if goal:
             self._tasks.present(goal)
@@ -135,7 +141,7 @@ class MonitorView(QWidget):
         from mindloft.workspace.plans import telling
 
         if telling.RUN in telling.choices(goal):
-            return [button("Run", say(telling.RUN), "primary"), button("Step", say(telling.STEP)), stop]
+            return [button("Run", say(telling.RUN), "primary"), button("One step", say(telling.STEP)), stop]
         return [stop]
 
     def _change(self, change: Callable[[Goal], object]) -> None:
@@ -150,10 +156,10 @@ class MonitorView(QWidget):
 
 def _drives(agent: Agent | None) -> Iterator[str]:
     triggers = [each.name for each in agent.triggers if each.enabled] if agent else []
-    yield from (f"Long-term: {each}" for each in (agent.drives if agent else ()))
-    yield from (f"Reactive: {each}" for each in triggers)
+    yield from (f"Cares about: {each}" for each in (agent.drives if agent else ()))
+    yield from (f"Trigger: {each}" for each in triggers)
     if not triggers and not (agent and agent.drives):
-        yield "None. The Agents page can give it things to care about, and triggers."
+        yield "Nothing yet. In Agents, you can give it things to care about, and triggers."
 
 
 def _working_memory(goal: Goal | None, trace: Trace | None) -> Iterator[str]:
@@ -165,7 +171,7 @@ def _working_memory(goal: Goal | None, trace: Trace | None) -> Iterator[str]:
     for span in trace.calls[-1].spans if trace and trace.calls else ():
         sizes[span.segment.section] += span.tokens
     yield from (
-        f"{SECTION_NAMES[section]}: {plural(tokens, 'token')}"
+        f"{SECTION_NAMES[section]}: {plural(tokens, 'word piece')}"
         for section, tokens in sizes.items()
         if section is not Section.TEMPLATE
     )

@@ -54,12 +54,13 @@ async def compare(parent: QWidget, call: Call, rethink: Rethink) -> None:
     dialog.setWindowTitle("Mindloft")
     dialog.resize(GRID * 116, GRID * 74)
     about = (
-        "This only compares: the chat is not changed and no tool is run. The model takes its likeliest words."
+        "The Thought is all that the model was shown. Change a part, and see how the answer changes. "
+        "The chat stays as it is, no tool is used, and creativity is off."
     )
     answers = column(
-        label("It said", "strong"),
+        label("First answer", "strong"),
         _output("First answer", call.output),
-        label("With your edit", "strong"),
+        label("Answer after your edit", "strong"),
         again,
     )
     sides = row(scrolling(frame("", column(*parts, None))), answers, gap=2)

@@ -14,7 +14,7 @@ from mindloft.ui.chat.header import usable_models
 from mindloft.ui.kit import dialogs
 from mindloft.ui.kit.controls import Choice, button, column, fill, form, frame, label, row
 from mindloft.ui.kit.fields import check_box, number_box
-from mindloft.ui.kit.panels import Fold, card, section
+from mindloft.ui.kit.panels import Fold, card
 from mindloft.ui.kit.table import table_view
 from mindloft.ui.learning.radar import Radar
 from mindloft.ui.learning.tab import Tab
@@ -25,10 +25,10 @@ class CognitionTab(Tab):
         super().__init__(school)
         self._model, self._count = (
             Choice("Model to test", lambda _: None),
-            number_box("Questions on each faculty", 6),
+            number_box("Questions on each ability", 6),
         )
-        self._bare = check_box("Test the model alone, with no agent round it")
-        self._first, self._second = Choice("Result", self.refresh), Choice("Beside", self.refresh)
+        self._bare = check_box("Test the model alone, without the agent's instructions, memory or tools")
+        self._first, self._second = Choice("Result", self.refresh), Choice("Compare with", self.refresh)
         self._chart, self._answers = column(), column()
         self._answered: str | None = None
         start = button(
@@ -36,23 +36,23 @@ class CognitionTab(Tab):
             lambda: self.activity.start("Getting ready", partial(self._sit, None)),
             "primary",
         )
-        cosmic = button("With CoSMIC's questions…", lambda: self.run(self._choose_data()))
+        cosmic = button("Use question files…", lambda: self.run(self._choose_data()))
         about = (
-            "Perception, memory, attention, reasoning and anticipation. "
+            "It tests five abilities, mostly with chess: perception (reading a board), memory, attention, "
+            "reasoning (explaining a move) and anticipation (planning ahead). "
             "The test neither sees nor changes your own data."
         )
         setup = card(
-            form({"Model": self._model, "Questions on each": self._count}),
+            label(about, "muted", wrap=True),
+            form({"Model": self._model, "Questions on each ability": self._count}),
             self._bare,
             row(start, cosmic, None),
         )
         self._results = card(
-            form({"Result": self._first, "Beside": self._second}), self._chart, self._answers
+            form({"Result": self._first, "Compare with": self._second}), self._chart, self._answers
         )
         self._results.hide()
-        self.setLayout(
-            column(section("Cognition test", setup, about=about), self.activity, self._results, gap=2)
-        )
+        self.setLayout(column(setup, self.activity, self._results, gap=2))
 
     async def reload(self) -> None:
         models = [(each.name, each.id) for each in usable_models(self.school.foundation.pool)]
@@ -74,10 +74,10 @@ class CognitionTab(Tab):
                 for name in FACULTIES
             ]
             note = (
-                f"Reasoning was graded by {shown[0].graded_by}. A rule sees "
-                f"only plain errors, and gives at most 4 of 5."
+                f"Scores run from 0 to 1. Reasoning was graded by {shown[0].graded_by}. Automatic grading "
+                "sees only obvious errors, so it gives an explanation at most 4 out of 5."
             )
-            table = table_view("Scores", ("Faculty", *(each.subject for each in shown)), rows)
+            table = table_view("Scores", ("Ability", *(each.subject for each in shown)), rows)
             fill(
                 self._chart,
                 [
@@ -100,7 +100,7 @@ class CognitionTab(Tab):
         return [
             Fold(
                 "The answers",
-                table_view("Answers", ("Faculty", "Mark", "Expected", "Answer", "Question"), rows),
+                table_view("Answers", ("Ability", "Score", "Right answer", "Its answer", "Question"), rows),
             ),
             Fold("Grade the explanations yourself", frame("", column(*explanations, gap=2))),
         ]
@@ -111,7 +111,7 @@ class CognitionTab(Tab):
                 self.run(self.school.examiner.exams.grade(exam, mark, grade))
 
         grade = Choice("Your grade", graded)
-        by_rule = [(f"The rule gave {round(mark.score * 5)}", "")] * (mark.grade is None)
+        by_rule = [(f"Automatic grade: {round(mark.score * 5)}", "")] * (mark.grade is None)
         grade.offer([*by_rule, *((f"{n}: {name}", n) for n, name in enumerate(GRADES))], mark.grade)
         texts = (
             label(mark.question, "small", wrap=True),
@@ -121,7 +121,9 @@ class CognitionTab(Tab):
         return frame("", column(*texts, row(grade, None), gap=0.5))
 
     async def _choose_data(self) -> None:
-        for folder in await dialogs.choose_paths(self, "The folder of CoSMIC's CSV files", folder=True):
+        for folder in await dialogs.choose_paths(
+            self, "Choose the folder of CoSMIC question files", folder=True
+        ):
             self.activity.start("Getting ready", partial(self._sit, folder))
 
     async def _sit(self, data: Path | None, emit: Emit) -> None:

@@ -13,10 +13,13 @@ from mindloft.ui.learning.tab import Tab
 from mindloft.ui.learning.training import TrainingTab
 
 _PAGES: dict[str, tuple[type[Tab], str]] = {
-    "Learning": (PromptsTab, "Teach an agent from your thumbs and corrections. Any lesson can be undone."),
+    "Learning": (
+        PromptsTab,
+        "Teach an agent from the replies that you rate or correct. Any change can be undone.",
+    ),
     "Fine-tuning": (
         TrainingTab,
-        "Train a model further, on this computer. It takes a while, and can be undone.",
+        "Train the model behind an agent on your own examples. It takes a while, and can be undone.",
     ),
     "Reflection": (ReflectionTab, "Let an agent think over its memories while you are away."),
     "Cognition test": (

@@ -23,10 +23,10 @@ from mindloft.ui.widgets import showing
 from mindloft.ui.widgets.chart import ChartView
 
 _STATES = {
-    "proposed": "This change won",
-    "adopted": "Adopted",
+    "proposed": "This change gave better replies",
+    "adopted": "In use",
     "undone": "Not in use",
-    "lost": "No change won",
+    "lost": "No change gave clearly better replies",
 }
 
 
@@ -35,17 +35,20 @@ class PromptsTab(Tab):
         super().__init__(school)
         self._examples, self._lessons = column(), column(gap=2)
         improve = button(
-            "Try better prompts", lambda: self.activity.start("Getting ready", self._improve), "primary"
+            "Look for improvements", lambda: self.activity.start("Getting ready", self._improve), "primary"
         )
         about = (
-            "A third of the examples are held back. A change is proposed only if it scores higher on those."
+            "Mindloft tries changes to what the agent is told, and tests them on a third of the examples, "
+            "which it sets aside. It suggests a change only if the replies get better."
         )
         self.setLayout(
             column(
                 section(
-                    "Examples", self._examples, about="Each thumb or correction under a reply becomes one."
+                    "Examples",
+                    self._examples,
+                    about="A reply in a chat becomes an example when you give it a thumbs up or down.",
                 ),
-                section("Prompts", row(improve, None), self.activity, self._lessons, about=about),
+                section("Better instructions", row(improve, None), self.activity, self._lessons, about=about),
                 gap=3,
             )
         )
@@ -63,7 +66,7 @@ class PromptsTab(Tab):
             return frame("", column(label("This agent has none yet.", "muted"), row(add, None)))
         view = table_view(
             "Examples",
-            ("Message", "Wanted", "Not wanted"),
+            ("Message", "Good reply", "Bad reply"),
             [(e.asked, e.wanted, e.unwanted) for e in examples],
         )
 
@@ -74,7 +77,7 @@ class PromptsTab(Tab):
 
         controls = row(
             add,
-            button("Remove the selected", lambda: self.run(remove())),
+            button("Remove selected example", lambda: self.run(remove())),
             None,
             label(plural(len(examples), "example"), "small"),
         )
@@ -84,7 +87,7 @@ class PromptsTab(Tab):
         lessons, (names, scores) = self.school.lessons, zip(*lesson.scores, strict=True)
         chart = ChartWidget("Scores", names, tuple(round(100 * each) for each in scores))
         controls = (
-            [button("Adopt", lambda: self.run(lessons.adopt(lesson)), "primary")]
+            [button("Use this change", lambda: self.run(lessons.adopt(lesson)), "primary")]
             if lesson.state == "proposed"
             else []
         )
@@ -96,7 +99,7 @@ class PromptsTab(Tab):
             )
         words = column(
             label(_STATES[lesson.state], "strong"),
-            label(f"Scores out of 100, on {lesson.held_out} held-out examples", "small"),
+            label(f"Scores out of 100, on {lesson.held_out} examples set aside as a test", "small"),
             gap=0,
         )
         change = [showing.diff(lesson.diff(agent))] if lesson.state != "lost" else []

@@ -10,13 +10,13 @@ from mindloft.learning.reflections import Told
 from mindloft.learning.school import School
 from mindloft.ui.kit.controls import button, column, fill, label, row
 from mindloft.ui.kit.fields import check_box, number_box
-from mindloft.ui.kit.panels import card, field, section
+from mindloft.ui.kit.panels import card, field
 from mindloft.ui.learning.tab import Tab
 
 _KINDS = {
-    "merge": ("Merged away a duplicate", "It says the same as"),
-    "insight": ("Drew an insight", "From"),
-    "suggestion": ("Left a suggestion in the Inbox", "From"),
+    "merge": ("Removed a repeated memory", "It says the same as"),
+    "insight": ("Came to a conclusion", "From these memories"),
+    "suggestion": ("Left you a suggestion in Today", "From these memories"),
 }
 _MOST_SHOWN = 50
 
@@ -35,15 +35,16 @@ class ReflectionTab(Tab):
         self._minutes.editingFinished.connect(lambda: self.run(self._consent()))
         now = button("Reflect now", lambda: self.activity.start("Reflecting", self._reflect))
         about = (
-            "An agent merges duplicate memories and draws insights. "
-            "Forgetting a memory removes what was drawn from it."
+            "The agent removes repeated memories, and draws conclusions from related ones. "
+            "If you have it forget a memory, the conclusions from that memory go too."
         )
         settings = card(
+            label(about, "muted", wrap=True),
             self._allowed,
             field("Minutes a day", "For all agents together.", self._minutes),
             row(now, self._left, None),
         )
-        self.setLayout(column(section("Reflection", settings, about=about), self.activity, self._told, gap=2))
+        self.setLayout(column(settings, self.activity, self._told, gap=2))
 
     async def reload(self) -> None:
         reflector, agent = self.school.reflector, await self.agent()
@@ -51,12 +52,12 @@ class ReflectionTab(Tab):
         self._left.setText(
             f"{format_wait(reflector.seconds_left)} left today"
             if reflector.seconds_left
-            else "Today's time is used"
+            else "No time left today"
         )
         fill(
             self._told,
             [*map(self._card, told[:_MOST_SHOWN])]
-            or [label(f"{agent.name} has drawn nothing yet.", "muted")],
+            or [label(f"{agent.name} has no conclusions or changes to show yet.", "muted")],
         )
 
     def _card(self, told: Told) -> QWidget:

@@ -12,7 +12,7 @@ from mindloft.foundation.catalogue import catalogue
 from mindloft.foundation.options import REPLY_OPTIONS
 from mindloft.learning.gathering import SOURCES, Syllabus
 from mindloft.learning.school import School
-from mindloft.learning.trainings import NOT_UNTRAINED, Sample, Training
+from mindloft.learning.trainings import Sample, Training
 from mindloft.ui.chat.header import usable_models
 from mindloft.ui.kit import dialogs
 from mindloft.ui.kit.controls import (
@@ -37,9 +37,16 @@ from mindloft.ui.widgets.chart import ChartView
 _STATES = {
     "ready": "Waiting for your approval",
     "paused": "Paused",
-    "won": "It beat the agent as it was",
-    "lost": "It did not beat the agent as it was",
+    "won": "The agent did better after this training",
+    "lost": "The agent did no better after this training",
     "adopted": "In use",
+}
+_SOURCE_NAMES = {
+    "chats": "Replies that you rated, and examples that you imported",
+    "workflows": "Your workflows",
+    "teacher": "A larger model's answers to your past messages",
+    "documents": "Practice at finding answers in your documents",
+    "chess": "Chess: reading positions, counting captures, choosing and explaining moves",
 }
 _STUDENT = "smollm2-360m"
 
@@ -47,31 +54,32 @@ _STUDENT = "smollm2-360m"
 class TrainingTab(Tab):
     def __init__(self, school: School) -> None:
         super().__init__(school)
-        self._sources = {key: check_box(words, checked=key == "chats") for key, words in SOURCES.items()}
+        self._sources = {key: check_box(_SOURCE_NAMES[key], checked=key == "chats") for key in SOURCES}
         self._student, self._teacher = (
             Choice("Model to train", lambda _: None),
-            Choice("Teacher", lambda _: None),
+            Choice("Larger model to learn from", lambda _: None),
         )
         self._student.offer([(each.name, each.id) for each in catalogue() if each.parameters], _STUDENT)
-        self._count, self._passes = number_box("Samples to make", 40), number_box("Passes", 2)
+        self._count, self._passes = number_box("Examples to make", 40), number_box("Times through them", 2)
         self._trainings = column(gap=2)
         self._estimates: dict[str, str] = {}
         fields = {
             "Model to train": self._student,
-            "Teacher": self._teacher,
-            "Samples to make": self._count,
-            "Passes": self._passes,
+            "Larger model to learn from": self._teacher,
+            "Examples to make": self._count,
+            "Times through them": self._passes,
         }
         gather = button(
-            "Gather samples", lambda: self.activity.start("Gathering samples", self._gather), "primary"
+            "Gather examples", lambda: self.activity.start("Gathering examples", self._gather), "primary"
         )
         about = (
-            f"A LoRA adapter for this agent alone. You see the samples "
-            f"and the cost before it starts. {NOT_UNTRAINED}"
+            "Only this agent changes. You see the examples, and how long it will take, before it starts. "
+            "Forgetting a memory, or deleting a chat or a document, does not undo a training. "
+            "To remove what was learned, delete the training."
         )
         setup = card(column(*self._sources.values(), gap=0.5), form(fields), row(gather, None))
         self.setLayout(
-            column(section("Train an adapter", setup, about=about), self.activity, self._trainings, gap=2)
+            column(section("What to train on", setup, about=about), self.activity, self._trainings, gap=2)
         )
         watch(self, school.trainer.trainings.changed, self.refresh)
 
@@ -91,7 +99,8 @@ class TrainingTab(Tab):
         running, held = training.id in trainer.running, [each for each in samples if each.held_out]
         facts = (
             f"{model.name if model else training.model_id} · "
-            f"{plural(len(samples) - len(held), 'sample')}, and {len(held)} held out"
+            f"{plural(len(samples) - len(held), 'example')} to learn from, "
+            f"and {len(held)} set aside as a test"
         )
         words = column(
             label("Training" if running else _STATES[state], "strong"),
@@ -102,8 +111,8 @@ class TrainingTab(Tab):
         offers: dict[str, tuple[str, Action]] = {
             "ready": ("Approve and train", start),
             "paused": ("Resume", start),
-            "won": ("Use this adapter", lambda: self.run(trainer.adopt(training))),
-            "adopted": ("Roll back", lambda: self.run(trainer.roll_back(training))),
+            "won": ("Use this training", lambda: self.run(trainer.adopt(training))),
+            "adopted": ("Stop using it", lambda: self.run(trainer.roll_back(training))),
         }
         controls: list[QWidget] = (
             [button(*offers[state], "" if state == "adopted" else "primary")] if state in offers else []
@@ -119,33 +128,35 @@ class TrainingTab(Tab):
         if len(training.losses) > 1:
             losses = training.losses[:: len(training.losses) // 1000 + 1]
             names = (
-                "Loss at step 1",
+                "Error (lower is better) at step 1",
                 *[f"step {len(training.losses)} of {training.steps}"] * (len(losses) - 1),
             )
-            parts.append(ChartView(ChartWidget("Loss curve", names, losses, "line")))
+            parts.append(ChartView(ChartWidget("Error during training", names, losses, "line")))
         if training.before is not None and training.after is not None:
             scores = (round(100 * training.before), round(100 * training.after))
             replies = table_view(
                 "Replies",
-                ("Message", "Wanted", "Before", "After"),
+                ("Message", "Good reply", "Before", "After"),
                 [(e.asked, e.wanted, e.before, e.after) for e in held],
             )
             parts += [
-                ChartView(ChartWidget("Held-out scores", ("Before, of 100", "After"), scores)),
+                ChartView(ChartWidget("Test scores", ("Before, out of 100", "After"), scores)),
                 Fold("Compare the replies", replies),
             ]
         elif not running:
-            parts.append(Fold("Samples", self._samples(training, samples), opened=state == "ready"))
+            parts.append(Fold("Examples", self._samples(training, samples), opened=state == "ready"))
         return card(row(words, *([] if running else controls), grow=0), *parts)
 
     def _samples(self, training: Training, samples: Sequence[Sample]) -> QWidget:
-        view = table_view("Samples", ("Message", "Wanted"), [(each.asked, each.wanted) for each in samples])
+        view = table_view(
+            "Examples", ("Message", "Good reply"), [(each.asked, each.wanted) for each in samples]
+        )
 
         async def leave_out() -> None:
             await self.school.trainer.trainings.leave_out(training, [samples[chosen_row(view)].id])
 
         drop = (
-            [row(button("Leave out the selected", lambda: self.run(leave_out())), None)]
+            [row(button("Leave out selected example", lambda: self.run(leave_out())), None)]
             if training.state == "ready"
             else []
         )
@@ -168,7 +179,7 @@ class TrainingTab(Tab):
         if training.state == "ready" and training.id not in self._estimates:
             self._estimates[training.id] = str(await trainer.estimate(training))
             self.refresh()
-            return "Look at the estimate below, and approve it again to start."
+            return "Read the estimate below, and then press “Approve and train” again to start."
         try:
             await trainer.run(
                 await trainer.trainings.get(training.id), self.school.settings.get(REPLY_OPTIONS), emit
@@ -178,6 +189,6 @@ class TrainingTab(Tab):
         return None
 
     async def _delete(self, training: Training) -> None:
-        consequence = "Its samples and its adapter are erased, backups included."
+        consequence = "What it learned, and its copies of the examples, are erased, backups included."
         if await dialogs.confirm(self, "Delete this training?", consequence, "Delete"):
             await self.school.trainer.delete(training)

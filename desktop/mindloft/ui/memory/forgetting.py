@@ -57,7 +57,8 @@ class Forgetter:
         opening = [
             label(f"“{shorten(memory.text, 300)}”", "strong", wrap=True),
             label(
-                "It will be erased from memory, traces, summaries and backups. This cannot be undone.",
+                "It will be erased from memory, summaries, backups and the records of how replies "
+                "were made. This cannot be undone.",
                 wrap=True,
             ),
         ]
@@ -98,7 +99,7 @@ async def _choose(
             for holder in messages[:_MOST_MESSAGES_SHOWN]
         ]
     if others:
-        parts += [label("These may hold it too. They stay, unless you tick them.", wrap=True), choices]
+        parts += [label("These may mention it too. Tick any that you also want erased.", wrap=True), choices]
     dialog = dialogs.question(parent, title, frame("", column(*parts)), verb, "danger")
     return await dialogs.answer(
         dialog, lambda: replace(order, with_messages=with_messages.isChecked(), also=choices.chosen())

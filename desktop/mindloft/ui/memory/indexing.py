@@ -25,8 +25,12 @@ class IndexingStatus(QWidget):
         self._progress.show_progress(indexer.progress)
         self._running.setVisible(indexer.progress is not None)
         if not indexer.running:
-            self._banner.show_note("Indexing is paused.", {"Resume": indexer.start})
+            self._banner.show_note(
+                "Getting files and memories ready to search is paused.", {"Resume": indexer.start}
+            )
         elif indexer.error and not indexer.progress:
-            self._banner.show_error(f"Indexing stopped. {indexer.error}", {"Try again": indexer.start})
+            self._banner.show_error(
+                f"Getting ready to search has stopped. {indexer.error}", {"Try again": indexer.start}
+            )
         else:
             self._banner.hide()

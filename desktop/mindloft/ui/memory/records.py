@@ -23,8 +23,8 @@ class Records(QWidget):
         self._erasure = erasure
         self._banner = Banner()
         self._cards = column()
-        self._name = line_edit("Table name", "Expenses")
-        self._fields = line_edit("Table fields", "Item, Day: date, Amount: number")
+        self._name = line_edit("Table name", "Name, such as Expenses")
+        self._fields = line_edit("Table columns", "Columns, such as Item, Day: date, Amount: number")
         create = button("New table", lambda: self._banner.attempt(self._create()))
         self._fields.returnPressed.connect(create.click)
         self.setLayout(column(self._cards, self._banner, row(self._name, self._fields, create, grow=1)))

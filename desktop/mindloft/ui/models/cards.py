@@ -34,7 +34,7 @@ from mindloft.ui.kit.panels import Activity, field
 from mindloft.ui.kit.tasks import launch
 from mindloft.ui.models.download import DownloadControl
 
-_ORIGINS = {"hub": "from Hugging Face", "file": "your file, used in place"}
+_ORIGINS = {"hub": "from Hugging Face", "file": "your own file, not copied"}
 _LEADS: dict[Lead, str] = {"guided": "With guidance", "native": "Within limits", "capable": "Freely"}
 
 
@@ -87,7 +87,7 @@ class Cards:
     def _facts(self, model: ModelSpec) -> list[str]:
         if isinstance(model, LocalModel):
             listing = find_listing(model.id) if model.origin == "catalogue" else None
-            origin = listing.licence if listing else _ORIGINS.get(model.origin, f"held by {model.origin}")
+            origin = listing.licence if listing else _ORIGINS.get(model.origin, f"kept by {model.origin}")
             fit = (
                 "fits this computer"
                 if model.fits(self.pool.budget)
@@ -116,7 +116,7 @@ class Cards:
             launch(abilities.choose(model, lead), self._show_error)
 
         async def probe(emit: Emit) -> str:
-            return f"{model.name} suits “{_LEADS[await self.prober.probe(model, emit)]}”."
+            return f"The best setting for {model.name} is “{_LEADS[await self.prober.probe(model, emit)]}”."
 
         choice = Choice(f"How {model.name} uses tools", choose)
         automatic = f"Automatic: {_LEADS[abilities.automatic(model)].lower()}"
@@ -147,7 +147,7 @@ class Cards:
     def _remove_button(self, model: ModelSpec) -> QWidget:
         async def remove() -> None:
             if not isinstance(model, LocalModel):
-                consequence = "Its key will be deleted from the keyring."
+                consequence = "Its saved key (password) will be deleted from this computer."
             elif model.ours:
                 consequence = "Its download will be deleted from this computer."
             else:

@@ -25,7 +25,8 @@ from mindloft.upkeep.housekeeping import storage_used
 
 _PATTERN = f"Mindloft backups (*{SUFFIX} *.db)"
 _UNINSTALL = (
-    "This removes the downloaded models and engines, your keys, and the login and menu entries. "
+    "This removes the models and helper programs that Mindloft downloaded, and the keys (passwords) that you "
+    "gave it for online services. It also takes Mindloft off your menu, and stops it starting at login. "
     "Your own files, and models that you added from elsewhere, are never touched."
 )
 
@@ -47,8 +48,8 @@ class DataCard(QWidget):
         self._damaged = frame(
             "",
             field(
-                "Damaged databases",
-                "Kept from before a restore. They still hold whatever you have deleted since.",
+                "Damaged copies of your data",
+                "Set aside when a backup was restored. They may hold things that you have since deleted.",
                 button("Delete…", self._doing(self._delete_damaged), "danger"),
             ),
         )
@@ -76,7 +77,7 @@ class DataCard(QWidget):
                 card(
                     field(
                         "Uninstall",
-                        "Remove the models, engines, keys and login item.",
+                        "Remove what Mindloft downloaded and set up. Your chats can stay.",
                         button("Uninstall…", self._doing(self._uninstall), "danger"),
                     )
                 ),
@@ -113,9 +114,9 @@ class DataCard(QWidget):
 
     async def _delete_damaged(self) -> None:
         copies = damaged_copies(self._folders.home)
-        consequence = "Anything newer than the backup that you restored can then no longer be salvaged."
+        consequence = "Anything newer than the backup that you restored can then no longer be rescued."
         if await dialogs.confirm(
-            self, f"Delete {plural(len(copies), 'damaged database')}?", consequence, "Delete"
+            self, f"Delete {plural(len(copies), 'damaged file')}?", consequence, "Delete"
         ):
             for path in copies:
                 path.unlink(missing_ok=True)
@@ -137,7 +138,10 @@ class DataCard(QWidget):
     async def _back_up(self) -> None:
         async def save(target: Path, emit: Emit) -> str:
             await self._back_up_to(target)
-            return f"Saved as {target}. It holds your chats and memories, unencrypted, but no keys."
+            return (
+                f"Saved as {target}. Anyone who has this file can read your chats and memories. "
+                "Your keys for online services are not in it."
+            )
 
         if target := await dialogs.choose_file(
             self, "Back up everything", _PATTERN, f"Mindloft {date.today()}{SUFFIX}"

@@ -20,7 +20,10 @@ from mindloft.ui.kit.table import table_view
 from mindloft.ui.kit.tasks import Refresher, launch, watch
 from mindloft.upkeep.readiness import Component, Readiness
 
-_FORBID = "Downloads, remote models, the web and added tools are refused. Models on this computer still work."
+_FORBID = (
+    "Blocks downloads, the web, models on other computers and tools that you added. "
+    "Models on this computer still work."
+)
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ class NetworkCard(QWidget):
         self._switch = check_box("Forbid all network use", "On")
         self._switch.clicked.connect(lambda on: launch(self._forbid(on), show_error))
         self._fetch = button(
-            "Get ready for offline", lambda: self._activity.start("Fetching", self._prepare), "primary"
+            "Get ready for offline", lambda: self._activity.start("Downloading", self._prepare), "primary"
         )
         self._components, self._rows = column(gap=0.5), column()
         clear = button("Clear the log", lambda: launch(self._clear(), show_error), "quiet")
@@ -49,7 +52,11 @@ class NetworkCard(QWidget):
         self.setLayout(
             column(
                 card(
-                    field("On this computer", "With all of these, nothing needs a network.", self._fetch),
+                    field(
+                        "On this computer",
+                        "Once all of these are here, Mindloft works with no internet.",
+                        self._fetch,
+                    ),
                     self._components,
                     self._activity,
                 ),
@@ -73,12 +80,12 @@ class NetworkCard(QWidget):
             (
                 f"{datetime.fromtimestamp(each.at):%Y-%m-%d %H:%M}",
                 each.host,
-                each.purpose + ": forbidden" * (not each.made),
+                each.purpose + ": blocked" * (not each.made),
             )
             for each in log
         ]
         self._log.set_title(f"Log: {plural(sum(each.made for each in log), 'connection')} made")
-        fill(self._rows, [table_view("Connections", ("When", "To", "For"), rows)] if rows else [])
+        fill(self._rows, [table_view("Connections", ("When", "Where to", "Why"), rows)] if rows else [])
 
     async def _forbid(self, on: bool) -> None:
         await self._activity.stop()

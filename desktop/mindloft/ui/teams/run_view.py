@@ -71,12 +71,18 @@ class RunView(QWidget):
         self._words = line_edit("Speak to the team", "Speak to the team")
         self._words.returnPressed.connect(lambda: self._banner.attempt(self._speak()))
         self._ask = button("Interview", lambda: self._banner.attempt(self._interview()))
-        self._say = button("Say it", lambda: self._banner.attempt(self._speak()))
+        self._say = button("Send", lambda: self._banner.attempt(self._speak()))
         self._maps = self._world_map()
         title = column(ElidedLabel(shorten(run.goal.text, 200), "heading"), self._state, gap=0)
         header = frame(
             "header",
-            row(icon_button("arrow-left", "All teams", close), title, self._controls, pad=(2, 1.5), grow=1),
+            row(
+                icon_button("arrow-left", "Back to the list", close),
+                title,
+                self._controls,
+                pad=(2, 1.5),
+                grow=1,
+            ),
         )
         body = column(self._answer, *self._maps, self._chart, None, gap=2, pad=(3, 2))
         foot = column(
@@ -127,8 +133,8 @@ class RunView(QWidget):
         for each in said[-MOST_LINES:]:
             self._log.add(each.sender, each.receiver, each.text)
         spent = (
-            f"{format_wait(goal.spent.seconds)} of {format_wait(goal.limits.seconds)}, "
-            f"{goal.spent.tokens:,} of {goal.limits.tokens:,} tokens"
+            f"Used {format_wait(goal.spent.seconds)} of {format_wait(goal.limits.seconds)}, "
+            f"and {goal.spent.tokens:,} of {goal.limits.tokens:,} word pieces"
         )
         self._state.setText(f"{STATES[goal.state]}. {goal.outcome} {spent}.".replace("  ", " "))
         self._rulings.setText(
@@ -163,7 +169,9 @@ class RunView(QWidget):
         offers: dict[str, dict[str, Action]] = {
             "working": {"Pause": lambda: director.pause(self._run), **stop},
             "paused": {
-                "Go on": lambda: self._banner.attempt(director.resume(self._run, self._parts.turn_request())),
+                "Resume": lambda: self._banner.attempt(
+                    director.resume(self._run, self._parts.turn_request())
+                ),
                 **stop,
             },
             "asking": stop,
@@ -181,7 +189,7 @@ class RunView(QWidget):
         self._words.setPlaceholderText(
             "Ask a question"
             if run.goal.ended
-            else "Speak to the team" + ", or to one as “Name: news”" * society
+            else "Speak to the team" + ", or to one member: “Name: your news”" * society
         )
 
     async def _inspect(self) -> None:
@@ -198,7 +206,7 @@ class RunView(QWidget):
         else:
             self._inspector.present(member.name, None, None)
             self._inspector.sentence.setText(
-                f"{member.name} has not used a model. Choose a member to see its latest Thought."
+                f"{member.name} has nothing to show. Click another member to see its latest steps."
             )
 
     async def _speak(self) -> None:

@@ -45,9 +45,14 @@ class WorldMap(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             marks = (
                 ("A diamond that was dug", progress.dug, "board_white", 1.5),
-                ("Worth going to", progress.covered.leads, "board_last", 2),
+                ("Worth a closer look", progress.covered.leads, "board_last", 2),
                 ("A member", [each.place for each in progress.bodies.values()], "accent", 4),
-                ("Declared the goal", [progress.declared] if progress.declared else [], "board_check", 5),
+                (
+                    "Where the team says the thing is",
+                    [progress.declared] if progress.declared else [],
+                    "board_check",
+                    5,
+                ),
             )
             for number, (name, places, tint, radius) in enumerate(each for each in marks if each[1]):
                 key = QPointF(_EDGE + GRID * 3, GRID * (1.5 + 3 * number))

@@ -223,4 +223,4 @@ def _sound_of(widget: AudioWidget) -> Sound:
         with wave.open(io.BytesIO(widget.data)) as file:
             return Sound(file.readframes(file.getnframes()), file.getframerate())
     except (wave.Error, EOFError):
-        raise InputError("That sound is damaged.") from None
+        raise InputError("That sound cannot be played, because it is damaged.") from None

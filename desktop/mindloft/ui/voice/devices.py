@@ -18,7 +18,7 @@ try:
     )
 except ImportError as error:
     raise MindloftError(
-        "Sound needs system libraries that are missing. On Debian or Ubuntu:\n"
+        "Sound needs some software that is missing. On Debian or Ubuntu, type this in a terminal:\n"
         "sudo apt-get install libpulse0 libva2 libva-drm2"
     ) from error
 

@@ -27,5 +27,5 @@ class AboutUser:
         ]
         parts = [tr("This is what you have told me:"), "\n".join(lines)]
         if len(facts) > _MOST_LISTED:
-            parts.append(tr("There is more on the Memory page."))
+            parts.append(tr("There is more in the Library, under Memory."))
         return situation.answer("chat", "\n\n".join(parts))

@@ -39,7 +39,7 @@ from mindloft.workspace.working_memory.builder import Brief
 from mindloft.workspace.working_memory.recall import recalled_segments, sure_memories
 
 NOT_IN_FILES = "I could not find the answer in your files."
-_ASK_A_TEAM = "To have every file read, give this to a hierarchy on the Teams page."
+_ASK_A_TEAM = "To have every file read, give this to a “Folder readers” team in Automations, under Teams."
 _TALK = 0.75
 _LIKELY_THEIRS, _SURELY_THEIRS = 0.5, 0.85
 _DECLINES = {

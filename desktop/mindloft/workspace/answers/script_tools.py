@@ -93,11 +93,11 @@ class Keeping:
             each.name.casefold() == source.name.casefold() for each in await self.installer.toolbox.sources()
         ):
             raise InputError(
-                f"You already have a tool called {source.name}. Remove it on the Tools page first."
+                f"You already have a tool called {source.name}. Remove it first in Automations, under Tools."
             )
         name = (await self.installer.install(source, Keys())).source.operations[0].tool_name
         told = (
             f"Kept as the tool {literal(name)}. It runs in the sandbox, "
-            f"and you can remove it on the Tools page."
+            f"and you can remove it in Automations, under Tools."
         )
         return situation.answer("code", told)

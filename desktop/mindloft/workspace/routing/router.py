@@ -186,7 +186,7 @@ class Router:
         """What the user could do to get the tool that the message seems to want."""
         tools = {tool.name: tool for tool in await self.offers.toolbox.all()}
         if situation.reading.label == "image" and "generate_image" not in tools:
-            return "Pictures need an image server. Add one on the Tools page."
+            return "Pictures need an image server. Add one in Automations, under Tools."
         if situation.reading.label == "files" and not situation.documents:
             return unavailable(tools["read_file"], situation.context)
         if situation.reading.label == "web" or LINK.search(situation.asked):
