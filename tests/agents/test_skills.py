@@ -66,5 +66,6 @@ async def test_a_skill_is_read_only_when_it_is_relevant_or_named(mind, scripted,
             ("/meeting-minutes hi", True),
         ]
     ):
+        scripted.script = ["minutes of a meeting: 1"] if message.startswith("write") else []
         await ask(mind, message, f"chat {number}")
         assert ("DECISIONS" in str(scripted.sent())) == used

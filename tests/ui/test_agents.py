@@ -157,7 +157,7 @@ async def test_a_goal_is_approved_stepped_and_changed_in_the_monitor(person, scr
     await person.send("Sort a.txt into b.txt")
     await person.sees("The plan waits for your approval.")
     await person.sees("Check: b.txt exists")
-    await person.click("Step")
+    await person.click("One step")
     await person.sees("Next sub-task, after step 1")
     await person.type("Add a task", "Copy b.txt to c.txt")
     await person.sees("You added it.")

@@ -33,13 +33,7 @@ from mindloft.workspace.plans.wording import describe_steps
 if TYPE_CHECKING:
     from mindloft.coach.coach import Coach
 
-SOURCES = {
-    "chats": "Rated chats and imported examples",
-    "workflows": "Workflows",
-    "teacher": "A larger model's answers to your past messages",
-    "documents": "Questions over your documents, among distractors (RAFT)",
-    "chess": "Chess: reading a FEN, captures, next moves and explanations",
-}
+SOURCES = ("chats", "workflows", "teacher", "documents", "chess")
 FEWEST_SAMPLES, MOST_MADE, MOST_PASSES = 10, 2000, 20
 _HELD_OUT = 0.2
 _DISTRACTORS, _WITHOUT_ITS_PASSAGE = 2, 0.2

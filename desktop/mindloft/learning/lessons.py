@@ -40,7 +40,7 @@ class Lesson(Struct, frozen=True):
         before = _without(agent.persona, self.instructions)
         recalled = f"\n[The {self.nearest} examples most like each message]" * bool(self.nearest)
         after = self.taught(replace(agent, persona=before)).persona + recalled
-        return DiffWidget.of(f"{agent.name}'s prompt", before, after)
+        return DiffWidget.of(f"{agent.name}'s instructions", before, after)
 
 
 def _without(persona: str, instructions: str) -> str:

@@ -134,7 +134,7 @@ class Director:
             if speed
             else "on a two-core computer. You can measure this one in Settings, under Models"
         )
-        return f"About {format_wait(seconds)} {basis}." + " That is over its budget." * (
+        return f"About {format_wait(seconds)} {basis}." + " That is longer than its time limit." * (
             seconds > team.minutes * 60
         )
 

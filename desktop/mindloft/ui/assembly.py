@@ -224,7 +224,7 @@ def _add_quick_ask(mind: Mind, window: MainWindow, chat: ChatPage, shortcut: Glo
         window.open_page("Models")
 
     pane = chat_pane(mind, mind.workspace, open_models, "quick", small=True)
-    pane.strip()
+    pane.strip(suggests=False)
     pane.conversation.open(None)
     box = QuickBox(pane, open_chat)
     box.ensurePolished()

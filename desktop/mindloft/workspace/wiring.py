@@ -48,6 +48,7 @@ from mindloft.workspace.verify.citations import Checker
 from mindloft.workspace.working_memory.builder import WorkingMemory
 from mindloft.workspace.working_memory.drafts import DraftReader
 from mindloft.workspace.working_memory.recall import Recaller
+from mindloft.workspace.working_memory.skills import SkillChooser
 from mindloft.workspace.working_memory.state import State
 from mindloft.workspace.working_memory.summaries import Summariser
 from mindloft.workspace.workspace import Workspace
@@ -95,7 +96,8 @@ class Wiring:
         tables = Figuring(long_term, scheduler)
         whole = WholeDocument(long_term.documents, scheduler, shared.pool)
         aloud = Aloud(toolbox, permissions)
-        recaller = Recaller(long_term, shared.indexer, workshop.encoders, shared.examples)
+        skills = SkillChooser(workshop.encoders, scheduler)
+        recaller = Recaller(long_term, shared.indexer, skills, shared.examples)
         self.consent = Consent(shared.classifier)
         self.pursuing = Pursuing(
             workspace.goals,

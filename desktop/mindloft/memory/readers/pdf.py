@@ -147,6 +147,8 @@ def render_page(job: Render) -> Rendered | None:
     page = open_pdf(job.file)[job.page - 1]
     bitmap = page.render(scale=_VIEW_PIXELS / max(page.get_size()))
     picture, place = bitmap.to_pil().convert("RGB"), bitmap.get_posconv(page).to_bitmap
+    if not job.quote:
+        return Rendered(_png(picture), 0.0)
     text = page.get_textpage()
     # Compared by letters alone, since the stored text has had its lines joined and its hyphens removed.
     letters = [
@@ -166,6 +168,10 @@ def render_page(job: Render) -> Rendered | None:
         xs, ys = (sorted(each) for each in zip(place(left, top), place(right, bottom), strict=True))
         pen.rectangle((xs[0] - 3, ys[0] - 3, xs[1] + 3, ys[1] + 3), _MARK)
         highest = min(highest, ys[0])
+    return Rendered(_png(picture), highest / picture.height)
+
+
+def _png(picture: Any) -> bytes:
     output = io.BytesIO()
     picture.save(output, "PNG", compress_level=1)
-    return Rendered(output.getvalue(), highest / picture.height)
+    return output.getvalue()

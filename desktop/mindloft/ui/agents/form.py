@@ -89,7 +89,7 @@ class AgentForm(QWidget):
                 "News feeds",
                 self._feeds,
                 "For its daily briefing: RSS or Atom addresses, one on each line. "
-                "Read only while the web is on.",
+                "Fetched only while the web is on.",
             ),
             **{name: Field(_LIMIT_NAMES[name], box) for name, box in self._limits.items()},
         }

@@ -87,7 +87,7 @@ def approval_card(turn: Turn, approval: Approval, *, can_remember: bool) -> QWid
 def verdict_card(
     approval: Approval, decide: Callable[[Verdict], object], *, can_remember: bool, hint: str = ""
 ) -> QWidget:
-    arguments = code_box("Exact arguments", revealed(approval.call.listing) or "(no arguments)", _MOST_LINES)
+    arguments = code_box("Exact details", revealed(approval.call.listing) or "(no details)", _MOST_LINES)
     effect = RULES[approval.effect].words.format(host=approval.host)
     asking = f"Allow “{tool_title(approval.call.tool)}”?" + (f" It {effect}." if effect else "")
     heading = row(glyph("shield-check", "accent"), label(asking, "strong", wrap=True), grow=1)

@@ -73,8 +73,9 @@ class ChatPane(QWidget):
     def add_above_composer(self, widget: QWidget) -> None:
         self._foot.insertWidget(0, widget)
 
-    def strip(self) -> None:
+    def strip(self, *, suggests: bool = True) -> None:
         """Down to the messages and the composer, to fit beside something else."""
+        self._parts.welcome.suggests = suggests
         self._middle.setMinimumWidth(0)
         for part in (self.header, self.composer.think, self.composer.goal):
             part.hide()

@@ -17,6 +17,7 @@ class Welcome(QWidget):
     def __init__(self, try_it: Callable[[str], object], *, small: bool = False) -> None:
         super().__init__()
         self._try_it = try_it
+        self.suggests = True
         self._longest = 30 if small else 64
         self._title = label(kind="heading" if small else "title", wrap=True)
         self._greeting = label(kind="muted", wrap=True)
@@ -32,12 +33,12 @@ class Welcome(QWidget):
             )
             fill(self._ideas, [])
             return
+        ideas = agent.suggestions if self.suggests else ()
         self._title.setText(f"Hello, I'm {agent.name or 'your new agent'}.")
         self._greeting.setText(
-            agent.greeting
-            or ("Ask anything, or start with one of these." if agent.suggestions else "Ask anything.")
+            agent.greeting or ("Ask anything, or start with one of these." if ideas else "Ask anything.")
         )
-        fill(self._ideas, map(self._idea, agent.suggestions))
+        fill(self._ideas, map(self._idea, ideas))
 
     def _idea(self, text: str) -> QWidget:
         idea = button(

@@ -15,7 +15,7 @@ from mindloft.memory.long_term import LongTerm
 from mindloft.memory.readers.formats import RICH, TABULAR
 from mindloft.ui.kit import dialogs
 from mindloft.ui.kit.controls import ElidedLabel, button, column, fill, icon_button, label, row
-from mindloft.ui.kit.fields import number_box
+from mindloft.ui.kit.fields import check_box, number_box
 from mindloft.ui.kit.panels import scrolling
 from mindloft.ui.kit.tasks import launch
 from mindloft.ui.kit.theme import GRID, SIZES, theme
@@ -99,10 +99,13 @@ class _Viewer(dialogs.Dialog):
         self._back = icon_button("caret-left", "Previous page", self.number.stepDown)
         self._on = icon_button("caret-right", "Next page", self.number.stepUp)
         paging = [self._back, self.number, label(f"of {len(pages):,}", "muted"), self._on]
-        buttons = [button("Close", self.reject)]
+        self._as_text = check_box("Show as text")
+        self._as_text.clicked.connect(self.show_page)
+        self._as_text.hide()
+        buttons = [self._as_text, button("Close", self.reject)]
         if document and document.available and document.name.lower().endswith(_SAFE_TO_OPEN):
             buttons.insert(
-                0, button("Open file", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(document.path)))
+                1, button("Open file", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(document.path)))
             )
         layout = column(
             row(self._heading, *paging, gap=0.5, grow=0),
@@ -137,13 +140,14 @@ class _Viewer(dialogs.Dialog):
             self._rendering.cancel()
 
     async def _add_picture(self, number: int, quote: str) -> None:
-        if not (document := self._document):
+        if not (document := self._document) or self._as_text.isChecked():
             return
         if picture := await self._long_term.pictures.get(document.id):
             self._body.insertWidget(0, _picture(picture.jpeg, 0, self.devicePixelRatioF()), 2)
         elif not self.remark.text() and (rendered := await render_page(document, number, quote)):
             fill(self._body, [view := _picture(rendered.png, rendered.mark_at, self.devicePixelRatioF())])
             view.setFocus()
+            self._as_text.show()
 
 
 async def show_document(parent: QWidget, long_term: LongTerm, document: Document) -> None:

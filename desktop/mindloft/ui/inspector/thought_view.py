@@ -16,7 +16,7 @@ SECTION_NAMES = {
     Section.INSTRUCTIONS: "Instructions",
     Section.AGENT_PROFILE: "Agent profile",
     Section.TOOLS: "Tools",
-    Section.SCENE: "Scene",
+    Section.SCENE: "On screen",
     Section.ACTIONS: "Tool results",
     Section.SUMMARY: "Summary",
     Section.DIALOG: "Earlier turns",
@@ -27,7 +27,7 @@ SECTION_NAMES = {
     Section.PASSAGES: "Passages",
     Section.MESSAGE: "Your message",
     Section.TASK: "Task",
-    Section.TEMPLATE: "Template",
+    Section.TEMPLATE: "Formatting",
 }
 _PURPOSES = {
     "choose": "Thought for choosing",

@@ -16,6 +16,8 @@ _ENLARGED = 1.15
 _INK = "#010203"
 _LONGEST, _MOST_KEPT, _LARGEST_SIDE = 2000, 2000, 4000
 _ALIGNED = re.compile(r"\\(begin|end)\{(?:aligned|align|gathered|gather\*?|split|eqnarray\*?)\}")
+_SIGN = re.compile(r"(?<=[=(\[,<>])\s*-")
+"""A minus here is a sign, which the library would space as a subtraction."""
 _EQUATION = re.compile(r"\\(?:begin|end)\{equation\*?\}")
 
 
@@ -48,7 +50,7 @@ def _draw(formula: Formula) -> Drawing | None:
     from ziamath.zmath import Latex
 
     config.svg2 = False  # Qt reads only SVG 1.
-    tex = _ALIGNED.sub(r"\\\1{align*}", _EQUATION.sub("", formula.tex))
+    tex = _ALIGNED.sub(r"\\\1{align*}", _EQUATION.sub("", _SIGN.sub("{-}", formula.tex)))
     try:
         drawn = Latex(tex, size=_POINTS, inline=not formula.display, color=_INK)
         box = drawn.svgxml().attrib["viewBox"]

@@ -56,7 +56,9 @@ class MemoryPage(QWidget):
                 "and you can change or erase any of it.",
                 column(status, ProposalCards(long_term.memories, lambda _: True, self._show_error), listing),
                 section(
-                    "What may be remembered", row(label("By", "muted"), self._whose, None), self._consents
+                    "What may be remembered",
+                    row(label("For the agent", "muted"), self._whose, None),
+                    self._consents,
                 ),
                 section("More", upkeep, self._activity),
             )
@@ -96,7 +98,7 @@ class MemoryPage(QWidget):
 
     async def _use_embedder(self, emit: Emit) -> str:
         await self._index.use_embedder(self._embedder.text(), emit)
-        return f"Everything is indexed with {self._index.embedder}."
+        return f"Search now uses {self._index.embedder}."
 
     async def _export(self) -> None:
         if path := await dialogs.choose_file(self, "Export", "JSON (*.json)", save_as="Mindloft memory.json"):

@@ -45,7 +45,9 @@ class ModelsPage(QWidget):
         self._elsewhere: list[LocalModel] = []
         self._owned, self._offered, self._found = column(), column(), column()
         self._found_section = section(
-            "Already on this computer", self._found, about="Held by other apps, and used in place."
+            "Already on this computer",
+            self._found,
+            about="Downloaded by other apps, and used without copying.",
         )
         self._offered_section = section("Ready to download", self._offered)
         self._choices = {
@@ -64,7 +66,7 @@ class ModelsPage(QWidget):
             section(
                 "Who does what",
                 roles,
-                about="A remote model is used only by agents that you have allowed to.",
+                about="A model on another computer is used only by the agents that you allow.",
             ),
         )
         layout.addWidget(centred(column(cards.activity), pad=(3, 0.5)))

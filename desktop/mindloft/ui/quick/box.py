@@ -67,7 +67,19 @@ class QuickBox(QWidget):
         top = frame(
             "header", column(self._nothing, row(self._source, self._include, grow=0), actions, pad=(3, 1.5))
         )
-        self.setLayout(column(top, pane, gap=0))
+        layout = column(top, pane, gap=0)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        keys = {
+            "Alt+R": rewrite,
+            "Alt+T": translate,
+            "Alt+S": summarise,
+            "Alt+M": remind,
+            "Alt+A": self._include,
+        }
+        for sequence, control in keys.items():
+            control.setShortcut(sequence)
+            control.setToolTip(sequence)
         pane.sending.enrich = self._with_text
         pane.composer.stopped.connect(lambda: None if pane.conversation.turn else self.hide())
         pane.composer.sent.connect(lambda: self._include.setChecked(False))

@@ -27,7 +27,7 @@ _FIRST = (
     "models",
     "data",
 )
-_WRAPPED = re.compile(r"(?<=[^\n|])\n(?![\n|#]|- |    |$) *")
+_WRAPPED = re.compile(r"(?<=[^\n|])\n(?![\n|#]|- |\d+\. |    |$) *")
 
 
 class Manual(QDialog):

@@ -135,7 +135,7 @@ class TeamForm(QWidget):
         )
         layout = page(
             "Edit a team" if team.name else "New team",
-            "A team needs no more memory than one agent does.",
+            "A team needs no more of the computer's memory than one agent does.",
             column(*fields, gap=2),
         )
         self.setLayout(layout)

@@ -60,7 +60,7 @@ class ToolsPage(QWidget):
             column(
                 field(
                     "Folders",
-                    "This agent can read and change files only here. Every change can be undone.",
+                    "This agent can read and change files only here. Recent changes can be undone.",
                     grant,
                 ),
                 self._folders,
@@ -80,7 +80,9 @@ class ToolsPage(QWidget):
                 row(label("Folders and permissions of", "strong"), self._whose, None),
                 section("What it can reach", reach),
                 section(
-                    "Installed", self._tools, about="Every agent has these. “Don't ask” is for the one above."
+                    "Installed",
+                    self._tools,
+                    about="Every agent has these. “Don't ask” is only for the one chosen above.",
                 ),
                 section(
                     "Add your own",

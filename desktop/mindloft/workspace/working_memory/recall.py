@@ -9,7 +9,6 @@ from mindloft.core.errors import DownloadError, InputError, StorageError, Worker
 from mindloft.core.events import Notice, Step
 from mindloft.core.text import plural
 from mindloft.core.thought import Demonstration, Section, Segment
-from mindloft.foundation.encoders.encoders import Encoders
 from mindloft.memory.documents.store import Document
 from mindloft.memory.indexer import Indexer
 from mindloft.memory.long_term import LongTerm
@@ -19,14 +18,14 @@ from mindloft.memory.recall import Recalled, best_first
 from mindloft.memory.relevance import SURE
 from mindloft.memory.scopes import of_chat
 from mindloft.workspace.situation import Situation
-from mindloft.workspace.working_memory.skills import skill_for, skill_segment
+from mindloft.workspace.working_memory.skills import SkillChooser, skill_segment
 
 
 @dataclass(frozen=True)
 class Recaller:
     long_term: LongTerm
     indexer: Indexer
-    encoders: Encoders
+    skills: SkillChooser
     examples: Callable[[str, str], Awaitable[Demonstration]]
     """For an agent and a message."""
 
@@ -75,7 +74,8 @@ class Recaller:
         started, long_term, emit = time.perf_counter(), self.long_term, situation.turn.emit
         situation.documents = [each for each in await long_term.documents.all(situation.scopes) if each.pages]
         situation.examples = await self.examples(situation.agent.id, situation.asked)
-        await self._choose_skill(situation)
+        if not (situation.is_draft or situation.request.route_only):
+            await self._choose_skill(situation)
         if situation.request.sources_only or not await long_term.memories.any():
             return
         found = await self._find(situation)
@@ -97,7 +97,9 @@ class Recaller:
 
     async def _choose_skill(self, situation: Situation) -> None:
         started, agent = time.perf_counter(), situation.agent
-        if skill := await skill_for(self.encoders, situation.asked, agent.skills):
+        if skill := await self.skills.choose(
+            situation.asked, situation.reading, agent.skills, situation.caller
+        ):
             situation.skill = (skill_segment(skill, agent, situation.asked),)
             situation.turn.emit(Step("skill", skill.name, time.perf_counter() - started))
 
