@@ -29,6 +29,7 @@ from mindloft.foundation.scheduler import Caller
 from mindloft.foundation.specs import LocalModel, ModelSpec
 from mindloft.foundation.speed import measure_speed
 from mindloft.memory.memories import Memories
+from mindloft.specialists.builtin.file_changes import FileChanges
 from mindloft.specialists.stored_keys import move_stored_keys
 from mindloft.store.backups import Backups
 from mindloft.store.connections import OFFLINE, Connections
@@ -456,10 +457,9 @@ async def open_mind(
         await mind.pool.load()
         await mind.messages.mark_abandoned()
         await mind.workspace.goals.pause_abandoned()
-        await mind.workshop.changes.recover()
+        await FileChanges(database).recover()
         try:
             await mind.erasure.finish()
-            await mind.long_term.shelves.lend(())  # A crash may have cut an agent's trial short.
             await move_stored_keys(database, mind.secrets, mind.erasure)
             with guarded(mind.settings, mind.connections):
                 try:

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mindloft.core.text import FORGOTTEN
 from mindloft.memory.wording import FactWording
-from mindloft.store.holders import FORGOTTEN, as_json
+from mindloft.store.holders import as_json
 from tests.support.helpers import JSON
 
 LEVELS = ("quoted", "restated", "mentioned", "touched")

@@ -5,9 +5,8 @@ import re
 import sqlite3
 from typing import Any
 
-from mindloft.core.text import literal
+from mindloft.core.text import FORGOTTEN, literal
 from mindloft.store.holders import (
-    FORGOTTEN,
     MEMORY_TOOLS,
     TELLING_TOOLS,
     Eraser,

@@ -9,9 +9,8 @@ from mindloft.chats.records import MESSAGE_COLUMNS, Chat, Message
 from mindloft.core.calls import Approval
 from mindloft.core.changes import Notifier
 from mindloft.core.errors import InputError
-from mindloft.core.text import literal
+from mindloft.core.text import FORGOTTEN, literal
 from mindloft.store.database import Database, Repository, transaction
-from mindloft.store.holders import FORGOTTEN
 from mindloft.store.rows import from_row, insert, update
 
 ANCESTRY = """

@@ -7,6 +7,8 @@ _SMALL = (
     "sixteen seventeen eighteen nineteen twenty"
 )
 SPELLED_NUMBERS = {word: number for number, word in enumerate(_SMALL.split())}
+FORGOTTEN = "[forgotten]"
+"""Stands where erased words were."""
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 

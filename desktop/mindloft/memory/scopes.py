@@ -1,6 +1,9 @@
 """Who may see a memory, a document or a table."""
 
-from mindloft.core.tools import RunContext
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from mindloft.core.tools import RunContext
 
 SHARED = ""
 TRIAL = "trial:"
@@ -24,14 +27,14 @@ def home_of(project_id: str | None) -> str:
     return of_project(project_id) if project_id else SHARED
 
 
-def memories_seen(context: RunContext) -> list[str]:
+def memories_seen(context: "RunContext") -> list[str]:
     return [*_around(context), of_agent(context.agent_id)]
 
 
-def documents_seen(context: RunContext) -> list[str]:
+def documents_seen(context: "RunContext") -> list[str]:
     own = (of_agent(context.agent_id),) if context.shelves is None else context.shelves
     return [*_around(context), *own]
 
 
-def _around(context: RunContext) -> list[str]:
+def _around(context: "RunContext") -> list[str]:
     return list(dict.fromkeys([SHARED, home_of(context.project_id), of_chat(context.chat_id or "")]))

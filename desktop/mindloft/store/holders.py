@@ -10,7 +10,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-FORGOTTEN = "[forgotten]"
+from mindloft.core.text import FORGOTTEN
+
 TELLING_TOOLS = ("remember", "correct_memory", "forget")
 """The message that led to a call of one of these told the memory, or named it."""
 MEMORY_TOOLS = (*TELLING_TOOLS, "search_memory")

@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from mindloft.core.text import shorten
-from mindloft.store.holders import FORGOTTEN, Eraser, Fact, Kind, Redact, Table, Trail, Wording, everything
+from mindloft.core.text import FORGOTTEN, shorten
+from mindloft.store.holders import Eraser, Fact, Kind, Redact, Table, Trail, Wording, everything
 from mindloft.store.rows import IN_LIST, as_list
 
 _EXCERPT = 100

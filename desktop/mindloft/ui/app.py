@@ -8,6 +8,7 @@ import sys
 from collections.abc import Awaitable, Callable
 from contextlib import closing, suppress
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication, QDialog
@@ -21,10 +22,12 @@ from mindloft.store.backups import latest_sound
 from mindloft.store.database import Database
 from mindloft.store.ownership import Ownership
 from mindloft.ui.assembly import open_window, prepare_models
-from mindloft.ui.interlude import Interlude, restoring
 from mindloft.ui.kit.controls import button, column, discard, label, row
 from mindloft.ui.kit.loop import EventLoop
 from mindloft.ui.kit.theme import GRID, THEME, theme
+
+if TYPE_CHECKING:
+    from mindloft.ui.interlude import Interlude
 
 log = logging.getLogger(__name__)
 
@@ -85,7 +88,7 @@ class _Run:
             self._ownership.release()
         return 0
 
-    async def _open(self, note: str, begun: Database | None) -> Interlude | None:
+    async def _open(self, note: str, begun: Database | None) -> "Interlude | None":
         self.closed.clear()
         try:
             async with open_mind(self._folders, begun=begun) as mind:
@@ -111,9 +114,11 @@ class _Run:
                 title, offer = "Your data is damaged", f"{offer} The damaged file is kept either way."
             if not await self._tell(title, offer.strip(), "Restore that backup"):
                 raise
+            from mindloft.ui.interlude import restoring
+
             return restoring(backup.path)
 
-    async def _attend_to(self, interlude: Interlude) -> tuple[str, bool]:
+    async def _attend_to(self, interlude: "Interlude") -> tuple[str, bool]:
         """Returns what to say, and whether it worked."""
         waiting, self._hidden = _dialog(f"{interlude.doing}…", "This can take a minute."), False
         waiting.show()

@@ -137,6 +137,7 @@ async def _start_behind_the_scenes(
 
     Tray(window, mind.driver, mind.stream, shortcut)
     _add_quick_ask(mind, window, chat, shortcut)
+    await mind.long_term.shelves.lend(())  # A crash may have cut an agent's trial short.
     mind.driver.clock.start()
     mind.idle.enabled = True
     mind.indexer.start()

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from mindloft.agents.agent import Agent
@@ -26,7 +27,6 @@ from mindloft.ui.chat.sidebar import Sidebar
 from mindloft.ui.chat.unsent import Unsent
 from mindloft.ui.chat.welcome import Welcome
 from mindloft.ui.inspector.follower import Follower
-from mindloft.ui.inspector.monitor_view import MonitorView
 from mindloft.ui.inspector.panel import Inspector
 from mindloft.ui.kit.controls import Action, show_menu
 from mindloft.ui.kit.dropping import FileDrop
@@ -149,8 +149,14 @@ def chat_pane(
         lambda key, good: launch(_rate(mind, conversation, banner, key, good), banner.show_error)
     )
     addressee = Addressee(mind.agents, workspace.projects, conversation, banner.show_error)
-    inspector.add_monitor(monitor := MonitorView(workspace, conversation, addressee))
-    monitor.wanted.connect(lambda: inspector.show_tab("Monitor"))
+
+    def add_monitor() -> None:
+        from mindloft.ui.inspector.monitor_view import MonitorView
+
+        inspector.add_monitor(monitor := MonitorView(workspace, conversation, addressee))
+        monitor.wanted.connect(lambda: inspector.show_tab("Monitor"))
+
+    inspector.opened.connect(add_monitor, Qt.ConnectionType.SingleShotConnection)
 
     def edit_thought(call: Call) -> None:
         banner.attempt(think_again(mind, inspector, addressee.agent.id if addressee.agent else None, call))

@@ -1,19 +1,17 @@
 """The places on the rail, and the pages of each."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 TODAY = "Today"
 
 
-@dataclass(frozen=True)
-class Page:
+class Page(Struct, frozen=True):
     name: str
     manual: str
     """The page of the manual that F1 opens."""
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(Struct, frozen=True):
     name: str
     icon: str
     pages: tuple[Page, ...]

@@ -1,10 +1,11 @@
 """The rows of the chat list, and how they are drawn."""
 
+import functools
 from collections.abc import Collection
-from dataclasses import dataclass
 from datetime import date
 from itertools import groupby
 
+from msgspec import Struct
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
@@ -20,8 +21,7 @@ _LEAD = 8
 Index = QModelIndex | QPersistentModelIndex
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(Struct, frozen=True):
     title: str
     chat: Chat | None = None
     """None for a heading or a project."""
@@ -45,15 +45,15 @@ def by_project(chats: list[Chat], projects: list[Project], folded: Collection[st
     return rows
 
 
+@functools.cache
+def _period(day: date, today: date) -> str:
+    age = (today - day).days
+    return "Today" if age < 1 else "Yesterday" if age == 1 else "Last 7 days" if age <= 7 else f"{day:%B %Y}"
+
+
 def by_date(chats: list[Chat], today: date) -> list[Row]:
     def heading(chat: Chat) -> str:
-        day = date.fromtimestamp(chat.updated_at)
-        age = (today - day).days
-        if chat.pinned:
-            return "Pinned"
-        return (
-            "Today" if age < 1 else "Yesterday" if age == 1 else "Last 7 days" if age <= 7 else f"{day:%B %Y}"
-        )
+        return "Pinned" if chat.pinned else _period(date.fromtimestamp(chat.updated_at), today)
 
     return [
         row
@@ -70,13 +70,18 @@ class RowModel(QAbstractListModel):
         self.writing: set[str] = set()
         """The chats in which a reply is under way."""
 
+    def mark_writing(self, chat_ids: set[str]) -> None:
+        self.writing = chat_ids
+        if self.rows:
+            self.dataChanged.emit(self.index(0), self.index(len(self.rows) - 1))
+
     def is_writing(self, row: Row) -> bool:
         return row.chat is not None and row.chat.id in self.writing
 
-    def replace(self, rows: list[Row]) -> None:
-        if rows != self.rows:
+    def replace(self, rows: list[Row], query: str) -> None:
+        if (rows, query) != (self.rows, self.query):
             self.beginResetModel()
-            self.rows = rows
+            self.rows, self.query = rows, query
             self.endResetModel()
 
     def rowCount(self, parent: Index | None = None) -> int:

@@ -14,7 +14,7 @@ from mindloft.core.calls import Approval
 from mindloft.core.events import Asking, Event, Text
 from mindloft.core.widgets import ForgetWidget
 from mindloft.memory.memories import Memories
-from mindloft.ui.chat.message import Intents, ReplyView
+from mindloft.ui.chat.intents import Intents
 from mindloft.ui.chat.transcript import Transcript
 from mindloft.ui.kit.tasks import Refresher, ShowError, watch
 from mindloft.workspace.stream import ThoughtStream
@@ -162,5 +162,4 @@ class Conversation(QStackedWidget):
                 self._frame.start()  # This may be the last event for a long while.
 
     def _draw(self, turn: Turn) -> None:
-        if isinstance(view := self.transcript.views.get(turn.reply.id), ReplyView):
-            view.draw(turn.reply, None if turn.ended.is_set() else turn.progress)
+        self.transcript.draw(turn.reply, None if turn.ended.is_set() else turn.progress)

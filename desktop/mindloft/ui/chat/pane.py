@@ -1,7 +1,6 @@
 """One conversation with its header, its composer and its inspector."""
 
-from dataclasses import dataclass
-
+from msgspec import Struct
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QHideEvent, QKeyEvent
 from PySide6.QtWidgets import QWidget
@@ -21,8 +20,7 @@ from mindloft.ui.kit.theme import GRID, SIZES
 NARROWEST_CONVERSATION = 600
 
 
-@dataclass(frozen=True)
-class PaneParts:
+class PaneParts(Struct, frozen=True):
     header: Header
     conversation: Conversation
     welcome: Welcome

@@ -36,7 +36,8 @@ class Sidebar(QFrame):
         self._actions = actions
         self._current: str | None = None
         self.query = line_edit("Search chats", "Search chats")
-        self.query.setClearButtonEnabled(True)
+        # Its icon is slow to load, so the first paint does without.
+        self.query.textChanged.connect(lambda: self.query.setClearButtonEnabled(True))
         self.model = RowModel()
         self.list = self._make_list()
         self._empty = label(kind="muted", wrap=True)
@@ -99,17 +100,14 @@ class Sidebar(QFrame):
         else:
             loose = [chat for chat in chats if not chat.project_id]
             rows = [*by_project(chats, projects, self.folded), *by_date(loose, date.today())]
-        self.model.query = query
-        self.list.viewport().update()
-        self.model.replace(rows)
+        self.model.replace(rows, query)
         hint = "Your chats will be listed here. The ⋯ menu imports them from ChatGPT."
         self._empty.setText("No chat holds those words." if query else hint)
         self._empty.setVisible(not rows)
         self.select(self._current)
 
     def _mark_writing(self) -> None:
-        self.model.writing = {turn.reply.chat_id for turn in self._stream.turns}
-        self.list.viewport().update()
+        self.model.mark_writing({turn.reply.chat_id for turn in self._stream.turns})
 
     def _row(self, index: QModelIndex) -> Row | None:
         found = self.model.rows[index.row()] if index.isValid() else None

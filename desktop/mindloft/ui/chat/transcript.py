@@ -1,13 +1,20 @@
 """The scrolling column of messages. It holds widgets for a few pages of them, however long the chat."""
 
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import Qt, Signal, SignalInstance
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QScrollBar
 
 from mindloft.chats.messages import Shown
-from mindloft.ui.chat.message import Intents, MessageView, QuestionView, ReplyView
+from mindloft.chats.records import Message
+from mindloft.core.events import Progress
+from mindloft.ui.chat.intents import Intents
 from mindloft.ui.kit.controls import button, centred, column, discard
 from mindloft.ui.kit.theme import GRID
+
+if TYPE_CHECKING:
+    from mindloft.ui.chat.message import MessageView
 
 _FROM_TOP = GRID * 6
 
@@ -43,6 +50,10 @@ class Transcript(QScrollArea):
         bar.sliderReleased.connect(self._scrolled_by_user)
 
     def present(self, branch: list[Shown], *, more_after: bool, forgotten: set[str]) -> None:
+        """The views are imported here, so that the window's first paint does not wait for the renderer."""
+        from mindloft.ui.chat.question import QuestionView
+        from mindloft.ui.chat.reply import ReplyView
+
         wanted = {shown.message.id: shown.message for shown in branch}
         for message_id, old in list(self.views.items()):
             reworded = isinstance(old, QuestionView) and wanted.get(message_id) != old.shown.message
@@ -70,6 +81,13 @@ class Transcript(QScrollArea):
         self._asked = False
         self._offer_jump()
 
+    def draw(self, reply: Message, progress: Progress | None) -> None:
+        """Bring a reply that is being written up to date, if it is in view."""
+        from mindloft.ui.chat.reply import ReplyView
+
+        if isinstance(view := self.views.get(reply.id), ReplyView):
+            view.draw(reply, progress)
+
     def follow(self, message_id: str | None = None, query: str = "") -> None:
         """Keep a message in view, or with None the end, until the user scrolls. The query is marked."""
         for view in self.views.values() if self._query else ():
@@ -94,6 +112,8 @@ class Transcript(QScrollArea):
         )
 
     def edit_last_question(self) -> None:
+        from mindloft.ui.chat.question import QuestionView
+
         questions = [view for view in self.views.values() if isinstance(view, QuestionView)]
         if questions and self._later.isHidden():
             self.follow(questions[-1].shown.message.id)
@@ -103,7 +123,7 @@ class Transcript(QScrollArea):
         super().resizeEvent(event)
         self._offer_jump()
 
-    def _top_of(self, view: MessageView) -> int:
+    def _top_of(self, view: "MessageView") -> int:
         content = self.widget()
         return view.mapTo(content, view.rect().topLeft()).y() if content else 0
 

@@ -89,6 +89,8 @@ class MonitorView(QWidget):
             lambda goal: refresh() if goal.chat_id == conversation.chat_id else None,
         )
 
+        refresh()
+
     async def _reload(self) -> None:
         before, last, turn = self._goal, self._conversation.last, self._conversation.turn
         goal = await self._workspace.goals.latest(self._conversation.chat_id)

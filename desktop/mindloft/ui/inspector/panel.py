@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from mindloft.chats.records import Message
@@ -19,6 +20,7 @@ _NOTHING_YET = "After you send a message, this shows how the reply was made, ste
 
 class Inspector(QFrame):
     editing = Signal(Call)
+    opened = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -37,6 +39,9 @@ class Inspector(QFrame):
         self._body = column(self._pages["Steps"], None, gap=0, pad=(2, 0.5))
         top = column(self.sentence, row(*self._tabs.buttons, None, gap=0.5), gap=1.5, pad=(2, 1.5))
         self.setLayout(column(top, scrolling(frame("", self._body)), row(self._footer, pad=(2, 1.5)), gap=0))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.opened.emit()
 
     def add_monitor(self, monitor: QWidget) -> None:
         self._pages["Monitor"] = monitor
