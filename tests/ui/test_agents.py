@@ -31,7 +31,7 @@ async def test_an_agent_built_only_through_forms_has_its_persona_trigger_and_too
     await write(person, "What it cares about", "Waste nothing.")
     await person.click("Tools")
     await person.click("Sums, units and dates")
-    await person.click("Asks you first")
+    await person.click("1 tool asks you first")
     await person.click("Always allow: Run Python code")
     await person.sees("1 tool may act without asking")
 

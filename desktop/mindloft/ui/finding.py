@@ -141,7 +141,7 @@ class Finder:
                 control.setFocus()
                 area.ensureWidgetVisible(control, 0, area.height() // 3)
 
-        QTimer.singleShot(50, page, focus)  # Once a new page has been laid out.
+        QTimer.singleShot(200, page, focus)  # Once a new page has been filled and laid out.
 
 
 def _matching(entries: Sequence[Entry], query: str) -> list[Entry]:

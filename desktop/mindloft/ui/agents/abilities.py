@@ -69,8 +69,8 @@ class Abilities(QWidget):
         for fold, tools in self._folds.items():
             if allowed := sum(tool.name in self._allowed for tool in tools):
                 fold.set_title(f"{plural(allowed, 'tool')} may act without asking")
-            elif any(tool.rules.asks for tool in tools):
-                fold.set_title("Asks you first")
+            elif asking := sum(tool.rules.asks for tool in tools):
+                fold.set_title("1 tool asks you first" if asking == 1 else f"{asking} tools ask you first")
             else:
                 fold.set_title("Asks if it has read a file or a web page")
 

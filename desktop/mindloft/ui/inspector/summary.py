@@ -35,12 +35,12 @@ def _deed(reply: Message, trace: Trace) -> str:
         return f"worked this out {where}" + (", and the model put it into words" if trace.calls else "")
     if "perceived" in steps:
         return "turned your picture or recording into words, and answered from those"
+    if "computed" in steps and reply.route == "documents":
+        return "calculated this from your data"
     if reply.sources:
         files = list(dict.fromkeys(source.file for source in reply.sources))
         named = files[0] if len(files) == 1 else plural(len(files), "file")
         return f"answered from {named}, quoted under the reply"
-    if "computed" in steps and reply.route == "documents":
-        return "calculated this from your data"
     if "covered" in steps:
         return "read through your files to write this"
     if tools := [call for call in reply.calls if call.tool != "look_up" or call.receipt]:

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QStandardItemModel, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
+    QApplication,
     QBoxLayout,
     QComboBox,
     QFormLayout,
@@ -160,7 +161,9 @@ def form(fields: Mapping[str, QWidget]) -> QFormLayout:
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     for name, control in fields.items():
-        layout.addRow(label(name, "muted"), control)
+        title = label(name, "muted")
+        title.setMinimumHeight(GRID * 4)  # Level with the text in a field.
+        layout.addRow(title, control)
     return layout
 
 
@@ -271,6 +274,9 @@ def centred(layout: QLayout, pad: tuple[float, float] = (3, 0)) -> QWidget:
 
 
 def discard(widget: QWidget) -> None:
+    focused, parent = QApplication.focusWidget(), widget.parentWidget()
+    if parent and focused and not widget.isWindow() and (focused is widget or widget.isAncestorOf(focused)):
+        parent.setFocus()  # Or Tab would start again from the top of the window.
     widget.hide()
     widget.deleteLater()
 

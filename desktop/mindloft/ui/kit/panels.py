@@ -176,8 +176,8 @@ class Views(QStackedWidget):
 
     def go_home(self) -> None:
         if view := self.widget(1):
-            self.removeWidget(view)
             discard(view)
+            self.removeWidget(view)
 
 
 class Split(QSplitter):

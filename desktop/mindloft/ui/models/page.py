@@ -61,8 +61,8 @@ class ModelsPage(QWidget):
             purpose,
             section("Your models", self._owned),
             self._found_section,
+            section("Find another", AddForms(cards.library, drafts)),
             self._offered_section,
-            section("Add another", AddForms(cards.library, drafts)),
             section(
                 "Who does what",
                 roles,

@@ -134,7 +134,7 @@ class TeamForm(QWidget):
             ),
         )
         layout = page(
-            "Edit a team" if team.name else "New team",
+            team.name or "New team",
             "A team needs no more of the computer's memory than one agent does.",
             column(*fields, gap=2),
         )
