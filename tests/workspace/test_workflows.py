@@ -159,7 +159,7 @@ async def test_it_runs_from_a_trigger_and_as_a_tool_that_asks_through_its_caller
         ),
         ({"name": "A", "steps": []}, "1 to 40 steps"),
         ({"name": "A", "steps": [{"tool": "fly"}]}, "no such tool"),
-        ({"name": "A", "steps": [{"tool": "read_file"}]}, "needs its path"),
+        ({"name": "A", "steps": [{"tool": "read_file"}]}, "needs “File”"),
         ({"name": "A", "steps": [{"tool": "answer", "arguments": {"text": "{x}"}}]}, "Step 1 uses {x}"),
         (
             {"name": "A", "steps": [{"tool": "answer", "arguments": {"text": ""}, "name": "a b"}]},

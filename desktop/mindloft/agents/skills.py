@@ -63,11 +63,12 @@ def parse_skill(text: str, folder_name: str) -> Skill:
         raise InputError("It must start with its name and description, between two lines of ---.")
     if len(parts["fields"]) > _LONGEST_FRONT_MATTER:
         raise InputError(f"The part between the --- lines can have {_LONGEST_FRONT_MATTER:,} characters.")
+    front = parts["fields"].replace("\u00a0", " ")  # As when it was copied from a web page.
     try:
-        fields = yaml.load(parts["fields"], yaml.BaseLoader)
+        fields = yaml.load(front, yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError):
         # People write "description: Use when: …", which is not YAML, and other programs accept it.
-        fields = {line["key"]: line["value"] for line in _ONE_LINE_FIELD.finditer(parts["fields"])}
+        fields = {line["key"]: line["value"] for line in _ONE_LINE_FIELD.finditer(front)}
     pairs = fields.items() if isinstance(fields, dict) else ()
     texts = {key.lower(): clean(value) for key, value in pairs if isinstance(value, str)}
     skill = Skill(
