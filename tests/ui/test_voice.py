@@ -150,6 +150,8 @@ async def test_dictation_ends_by_itself_and_can_be_edited_before_it_is_sent(
     assert (max(levels) > 40, scripted.requests) == (True, [])
     qtbot.keyClicks(message, " Thanks.")
     qtbot.keyClick(message, Qt.Key.Key_Return)
+    await person.click("Inspector")
+    await person.click("Tokens, scores and the Thought")
     await person.sees("Whisper turned into this message")
     assert (await until(lambda: scripted.requests and scripted.sent()[-1][1])).endswith("Thanks.")
 
@@ -228,5 +230,7 @@ async def test_a_pasted_screenshot_becomes_words_in_the_inspector(encoders, scri
     QApplication.clipboard().clear()
     await person.sees("Pasted 20")
     await person.send("Where is the meeting?")
+    await person.click("Inspector")
+    await person.click("Tokens, scores and the Thought")
     await person.sees("10 words by OCR")
     await person.sees("The text in it:\nThe meeting has moved")
