@@ -11,7 +11,7 @@ from pathlib import Path
 
 import platformdirs
 
-from benchmarks import fitting_layers, fitting_public, fitting_wishes
+from benchmarks import fitting_chess, fitting_layers, fitting_public, fitting_wishes
 from benchmarks.fitting_joined import after_small_talk, joined, long_messages, with_languages
 from benchmarks.fitting_models import (
     Example,
@@ -154,19 +154,23 @@ def _fit_sentences(data: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, help="the public data, which wishes do not need")
-    parser.add_argument("--only", choices=["intents", "sentences", "wishes"], help="fit only these weights")
+    parser.add_argument("--data", type=Path, help="the public data, which wishes and chess do not need")
+    parser.add_argument(
+        "--only", choices=["intents", "sentences", "wishes", "chess"], help="fit only these weights"
+    )
     cache = platformdirs.user_cache_path("mindloft", False) / "benchmarks" / "fitting.sqlite"
     parser.add_argument("--cache", type=Path, default=cache, help="where embeddings are kept")
     arguments = parser.parse_args()
-    if arguments.only != "wishes" and not arguments.data:
-        parser.error("--data is required, except with --only wishes")
+    if arguments.only not in ("wishes", "chess") and not arguments.data:
+        parser.error("--data is required, except with --only wishes or chess")
     if arguments.only in (None, "intents"):
         _fit_routing(arguments.data, arguments.cache)
     if arguments.only in (None, "sentences"):
         _fit_sentences(arguments.data)
     if arguments.only in (None, "wishes"):
         fitting_wishes.fit(_own_rows("intents", LABELS), arguments.cache)
+    if arguments.only in (None, "chess"):
+        fitting_chess.fit(_own_rows("intents", LABELS), arguments.cache)
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ from mindloft.workspace.verify.sentences import KINDS
 _MEANING_SCALE = 2.5
 _WISH_STRENGTH, _WISH_MEANING_SCALE = 10, 1.2
 """A wish often hangs on one word, such as "aloud", and an embedding mostly gives the topic."""
+_CHOICE_STRENGTH = 20
 _MOST_FALSE_ALARMS = {"claim": 0.08, "no_access": 0.02}
 """Of the project's harmless sentences, most of which were written to be near misses."""
 
@@ -178,3 +179,26 @@ def fit_wishes(answers: dict[Wish, list[Answer]], vectors: dict[str, bytes] | No
     weights = np.vstack([head.coef_ for head in heads]).T
     bias = np.hstack([head.intercept_ for head in heads])
     return _packed(list(answers), weights, bias, _WISH_MEANING_SCALE)
+
+
+def fit_choices(
+    examples: Sequence[Example], vectors: dict[str, bytes] | None, last_choices: Sequence[str]
+) -> tuple[Linear, list[str]]:
+    """Each example has one label, or a second that is among ``last_choices``, whose outputs come last.
+
+    Returns the model, and the first label that cross-validation gave each example.
+    """
+    matrix = _matrix(examples, vectors, _WISH_MEANING_SCALE)
+    labels = np.array([example.labels[0] for example in examples])
+    weights = np.array([example.weight for example in examples])
+    first = _regression(_CHOICE_STRENGTH).fit(matrix, labels, sample_weight=weights)
+    rows = [number for number, example in enumerate(examples) if example.labels[1:]]
+    targets = [last_choices.index(examples[number].labels[1]) for number in rows]
+    second = _regression(_CHOICE_STRENGTH).fit(matrix[rows], targets)
+    guesses = np.empty_like(labels)
+    for kept, held in StratifiedKFold(4, shuffle=True, random_state=0).split(labels, labels):
+        trial = _regression(_CHOICE_STRENGTH).fit(matrix[kept], labels[kept], sample_weight=weights[kept])
+        guesses[held] = trial.predict(matrix[held])
+    both = np.vstack([first.coef_, second.coef_]).T
+    bias = np.hstack([first.intercept_, second.intercept_])
+    return _packed([*first.classes_, *last_choices], both, bias, _WISH_MEANING_SCALE), list(guesses)

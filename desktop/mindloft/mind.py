@@ -309,8 +309,10 @@ class Mind:
     @cached_property
     def coach(self) -> "Coach":
         from mindloft.coach.coach import Coach
+        from mindloft.coach.talk.listening import Listener
 
-        return Coach(self._database, self.erasure, self.settings, self.folders.chess)
+        listener = Listener(self.encoders, self.scheduler, self.pool)
+        return Coach(self._database, self.erasure, self.settings, self.folders.chess, listener)
 
     async def read_opening(self) -> None:
         """For idle time. It downloads no model."""

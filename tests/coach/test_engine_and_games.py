@@ -169,3 +169,13 @@ def test_a_flag_falls(top, outcome):
     match = played(f"{top}/8/8/8/8/8/8/KR6 w - - 0 1", "Rb2 Kh7", clocks=[60, 1e-9])
     match.run_clock(True)
     assert match.outcome == outcome
+
+
+async def test_a_month_with_no_archive_is_named_and_the_other_games_are_kept(mind, service, monkeypatch):
+    monkeypatch.setattr(sites, "ADDRESSES", {"chess.com": service.url})
+    service.pages["/pub/player/ann/games/archives"] = {"archives": ["x/2026/01", "x/2026/02"]}
+    service.pages["/pub/player/ann/games/2026/01"] = lambda exchange: exchange.send_json({}, 404)
+    service.pages["/pub/player/ann/games/2026/02"] = {"games": [{"pgn": GAME}]}
+    events = []
+    assert await mind.coach.fetch("chess.com", "Ann", events.append) == (1, 1)
+    assert "no archive for 2026/01" in events[-1].text

@@ -107,7 +107,12 @@ async def test_a_quiet_move_gets_a_reason(mind, move, reason):
         ("3br1kr/7p/4p1pQ/P5P1/1B5P/P6q/5R2/6K1 w - - 2 36", "Rf8+", "forces mate in 2", "forks"),
         ("8/5kp1/2K1p3/2B3r1/8/2N2p2/1PP5/8 b - - 3 48", "Rxc5+", "f1=Q", "has won material"),
         ("r4r2/8/p3k2p/2R1npp1/P7/5P1N/4N1PP/2K4R b - - 0 29", "Nd3+", "has won a rook.", "for a pawn"),
-        ("r2q1rk1/1bp1ppbp/p5p1/2p5/3PN3/4PPP1/PPP3KP/R1BQ3R b - - 0 13", "Bxe4", "even trade", "aims"),
+        (
+            "r2q1rk1/1bp1ppbp/p5p1/2p5/3PN3/4PPP1/PPP3KP/R1BQ3R b - - 0 13",
+            "Bxe4",
+            "trades the bishop for the knight on e4",
+            "aims",
+        ),
         ("5rk1/5ppp/2n5/7Q/8/3B4/1n2KPPP/8 b - - 0 1", "Nxd3", "mate by taking the bishop on d3", "quiet"),
         ("7k/8/p7/P7/3K4/8/8/8 w - - 0 1", "Kc5", "closer to the pawn on a6", "quiet move"),
     ],

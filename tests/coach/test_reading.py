@@ -210,3 +210,10 @@ def test_a_damaged_puzzle_is_skipped_or_refused(cut, put):
     for puzzle in parse_puzzles(PUZZLE[:cut] + put + PUZZLE[cut + 1 :]):
         with suppress(InputError):
             assert puzzle.set_up()[0].is_valid()
+
+
+def test_a_shuffled_start_with_no_variant_header_is_chess960():
+    text = '[FEN "bqnrnkrb/pppppppp/8/8/8/8/PPPPPPPP/BQNRNKRB w KQkq - 0 1"]\n\n1. g3 g6 2. O-O O-O *'
+    (entry,) = pgn.split_games(text)
+    board = pgn.require_game(entry).end().board()
+    assert (board.chess960, board.king(chess.WHITE)) == (True, chess.G1)

@@ -191,3 +191,43 @@ async def test_a_chat_gets_a_playable_board_checked_words_and_pointing(person, s
     player.click("h2", "h3")
     await person.click("Explain")
     await person.sees("h3 is a blunder. Better was Nc7+")
+
+
+@pytest.mark.slow
+async def test_a_line_is_tried_on_the_page_and_the_game_stays_as_it_is(player, person, encoders):
+    await player.paste("1. e4 e5 2. Nf3 Nc6")
+    await person.sees("Depth")
+    await person.type("Ask the coach", "what about bb5")
+    await person.sees("For the game, and not this line")
+    await person.type("Ask the coach", "then he plays nf6")
+    await until(lambda: player.moves[-2:] == ["f1b5", "g8f6"])
+    assert "Bb5" not in (await person.find("Moves")).toPlainText()
+    await person.click("Back to the game")
+    assert len(player.moves) == 4
+
+
+@pytest.mark.slow
+async def test_a_new_game_needs_no_resignation(player, person, mind):
+    await person.click("Start the game")
+    player.click("e2", "e4")
+    await until(lambda: len(player.moves) == 2)
+    await person.click("New game")
+    await person.click("Start the game")
+    await until(lambda: not player.moves)
+    await person.click("Games")
+    await person.sees("2 games")
+    assert [game.result for game in await mind.coach.library.listed()] == ["*", "*"]
+
+
+@pytest.mark.slow
+async def test_practice_and_lessons_need_no_file(player, person, mind):
+    await person.click("Practise")
+    await person.click("Start a puzzle")
+    await person.sees("to play. Rated")
+    await person.click("Hint")
+    await until(lambda: "Your rating is 9" in person.text())
+    await person.click("Lessons")
+    await person.choose("Lesson", "The Caro-Kann Defence")
+    await person.click("Move forward")
+    await person.click("Move forward")
+    assert player.moves == ["e2e4", "c7c6"]

@@ -1,29 +1,29 @@
 """What the window, the chat and the command line ask of the coach."""
 
 import asyncio
-import re
+import time
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import chess
 from msgspec.structs import replace
 
-from mindloft.coach import lines, questions, supplies
+from mindloft.coach import practice, supplies
+from mindloft.coach.analysis import Analyst
 from mindloft.coach.engine import Engine
 from mindloft.coach.explaining import pieces
-from mindloft.coach.explaining.explanation import Explanation, explain, obvious_reply, tempting_move
-from mindloft.coach.explaining.point import Point
+from mindloft.coach.explaining.explanation import Explanation, explain
 from mindloft.coach.library import Kept, Library
 from mindloft.coach.openings import load_openings, opening_of
 from mindloft.coach.preferences import PREFERENCES, Preferences
-from mindloft.coach.puzzles import spell_fault
-from mindloft.coach.reading.messages import MOVE
-from mindloft.coach.reading.moves import parse_typed
+from mindloft.coach.puzzles import Puzzle, read_puzzles, spell_fault
 from mindloft.coach.review import review_game
 from mindloft.coach.sites import NAMES, Site, fetch_games
+from mindloft.coach.tablebases import require_tablebases
+from mindloft.coach.talk.listening import Listener
 from mindloft.core.errors import DownloadError, InputError
 from mindloft.core.events import Emit, Progress, ignore
 from mindloft.core.text import plural
@@ -32,52 +32,21 @@ from mindloft.store.database import Database
 from mindloft.store.erasure import Erasure
 from mindloft.store.settings import Settings
 
-_END_CHARACTERS = 500
-_A_MOVE = re.compile(rf"(?<![\w/])(?<!on )(?<!to )({MOVE}|[nrqk]x?[a-h][1-8]\b)")
-_OF_THE_LAST = re.compile(r"\b(last|that|previous|my) move\b|\bwas (that|it|this)\b", re.IGNORECASE)
-_FOR_THE_BEST = re.compile(
-    r"\b(best|should|next|play|move|continu\w+|solve|mate|win|strongest|suggest|recommend|respond|hint|why|explain|idea|plan)\b",
-    re.IGNORECASE,
-)
-_OF_THE_SCORE = re.compile(
-    r"\b(winning|better|worse|evaluat\w+|assess\w*|advantage|ahead|stands?|doing)\b", re.IGNORECASE
-)
-_UNKNOWN = (
-    "I say only what I can compute, and I could not read that question. Ask for the best move, why not "
-    "another, the threat, or where a piece stands."
-)
-
-
-@dataclass(frozen=True)
-class Answer:
-    board: chess.Board
-    """The position that its moves start from."""
-    sentences: tuple[str, ...]
-    explanation: Explanation | None = None
-    approved: bool | None = None
-    """The verdict on a move, where only its words were kept."""
-
-    @property
-    def text(self) -> str:
-        return " ".join(self.sentences)
-
-    @property
-    def good(self) -> bool | None:
-        """Whether the move explained deserves praise, or regret. One in a lost position gets neither."""
-        if not (told := self.explanation):
-            return self.approved
-        return (
-            False if told.grade in lines.FAULTS else None if told.line.centipawns <= -lines.WINNING else True
-        )
-
 
 class Coach:
-    def __init__(self, database: Database, erasure: Erasure, settings: Settings, folder: Path) -> None:
+    def __init__(
+        self, database: Database, erasure: Erasure, settings: Settings, folder: Path, listener: Listener
+    ) -> None:
         self._settings = settings
         self._folder = folder
         self._openings: asyncio.Task[dict[str, str]] | None = None
         self.engine = Engine(settings, folder)
+        self.analyst = Analyst(
+            self.engine, lambda: Path(self.preferences.tablebases or folder / "tablebases")
+        )
         self.library = Library(database, erasure)
+        self.cards = practice.Cards(database)
+        self.listener = listener
 
     @property
     def preferences(self) -> Preferences:
@@ -98,46 +67,37 @@ class Coach:
         self, board: chess.Board, move: chess.Move | None = None, emit: Emit = ignore
     ) -> Explanation:
         """With no move, the best one. Raises InputError if the game is over."""
-        engine = self.engine
-        if not (found := await engine.analyse(board, emit=emit)):
-            raise InputError(questions.status(board))
-        best = played = found[0]
-        tempting = None
-        if move and move != best.moves[0]:
-            (played,) = await engine.analyse(board, only=[move])
-            best = played if played.centipawns > best.centipawns else best
-        elif best.mate != 1 and (obvious := tempting_move(board, best.moves[0])):
-            (tempting,) = await engine.analyse(board, only=[obvious], nodes=100_000)
-        accepted = None
-        if capture := obvious_reply(board, played):
-            (reply,) = await engine.analyse(
-                pieces.after(board, played.moves[0]), only=[capture], nodes=100_000
-            )
-            accepted = reply.after(played.moves[0])
-        return explain(board, best, played, self.preferences.skill, tempting, accepted)
+        return explain(board, await self.analyst.evidence(board, move, emit), self.preferences.skill)
 
-    async def answer(
-        self, board: chess.Board, question: str, emit: Emit = ignore, *, surely: bool = True
-    ) -> Answer | None:
-        """Unless it is ``surely`` about this position, a question of no known kind gets None."""
-        question = " ".join(question.split())
-        if len(question) > 2 * _END_CHARACTERS:  # A question stands at one end of a long paste.
-            question = f"{question[:_END_CHARACTERS]} … {question[-_END_CHARACTERS:]}"
-        mentioned = _A_MOVE.search(question)
-        if mentioned and re.search(r"\b(legal|allowed|possible)\b", question, re.IGNORECASE):
-            return Answer(board, (_legality(board, mentioned[0]),))
-        if fact := questions.answer_fact(board, question):
-            return Answer(board, (fact,))
-        if re.search(
-            r"\b(what|which|name)\b.{0,20}\bopening\b|opening.{0,20}\b(called|name)", question, re.IGNORECASE
-        ):
-            name = await self.opening(board)
-            return Answer(board, (f"This is the {name}." if name else "I have no name for this opening.",))
-        if mentioned or (board.move_stack and _OF_THE_LAST.search(question)):
-            return await self._about_move(board, mentioned[0] if mentioned else "", emit)
-        if not any(board.legal_moves):
-            return Answer(board, (questions.status(board),)) if surely else None
-        return await self._from_engine(board, question, emit, surely)
+    async def use_engine(self, path: Path) -> str:
+        """Returns the engine's name."""
+        name = await self.engine.use(path)
+        self.analyst.forget()
+        return name
+
+    async def use_tablebases(self, folder: Path) -> None:
+        await asyncio.to_thread(require_tablebases, folder)
+        await self.prefer(tablebases=str(folder))
+        self.analyst.forget()
+
+    async def next_puzzle(self, fits: Callable[[Puzzle], bool]) -> Puzzle:
+        """One that was missed and is due again, or else a new one near the user's rating."""
+        cards, now = await self.cards.all(), time.time()
+        if due := next((card.puzzle for card in cards if card.due <= now and fits(card.puzzle)), None):
+            return due
+        path, tried = Path(self.preferences.puzzles or practice.OWN_PUZZLES), {card.fen for card in cards}
+        puzzles = await asyncio.to_thread(
+            read_puzzles, path, lambda puzzle: fits(puzzle) and puzzle.fen not in tried
+        )
+        if not (puzzles := puzzles or [card.puzzle for card in cards if fits(card.puzzle)]):
+            raise InputError("There is no puzzle of that theme and level.")
+        return practice.pick(puzzles, cards, self.preferences.puzzle_rating)
+
+    async def note_puzzle(self, puzzle: Puzzle, *, solved: bool) -> None:
+        """Only the first try at a puzzle moves the rating."""
+        if await self.cards.note(puzzle, time.time(), solved=solved):
+            rating = practice.new_rating(self.preferences.puzzle_rating, puzzle.rating, solved=solved)
+            await self.prefer(puzzle_rating=rating)
 
     async def opening(self, board: chess.Board) -> str:
         if not (path := supplies.find_openings(self._folder)):
@@ -180,7 +140,7 @@ class Coach:
             kept.id,
             kept.game,
             kept.terms,
-            await review_game(self.engine, kept.game, self.preferences.skill, emit),
+            await review_game(self.engine, self.analyst, kept.game, self.preferences.skill, emit),
         )
         await self.library.save(kept)
         await self.remember_mistakes(kept)
@@ -211,70 +171,3 @@ class Coach:
         entries = await fetch_games(site, name := name.strip().removeprefix("@"), emit)
         await self.prefer(players=tuple(dict.fromkeys([*self.preferences.players, name])))
         return len(entries), await self.library.add(entries, NAMES[site])
-
-    async def _about_move(self, board: chess.Board, written: str, emit: Emit) -> Answer:
-        """A move that cannot be played now may be one that the last player had in place of theirs."""
-        before = board.copy()
-        last = before.pop() if board.move_stack else None
-        try:
-            place, move = (board, parse_typed(board, written)) if written else (before, last)
-        except InputError as error:
-            try:
-                place, move = before, parse_typed(before, written)
-            except InputError:
-                return Answer(board, (str(error),))
-        told = await self.explain(place, move, emit)
-        verdict = {"best": "is the best move", "good": "is a good move"}.get(told.grade)
-        lead = [f"{place.san(told.line.moves[0])} {verdict}."] * bool(verdict and told.line.mate != 1)
-        return Answer(place, (*lead, *told.sentences), told)
-
-    async def _from_engine(
-        self, board: chess.Board, question: str, emit: Emit, surely: bool
-    ) -> Answer | None:
-        if re.search(r"\bthreat", question, re.IGNORECASE):
-            return await self._threat(board, emit)
-        scoring, wanted = _OF_THE_SCORE.search(question), _FOR_THE_BEST.search(question)
-        if not (surely or scoring or wanted):
-            return None
-        told = await self.explain(board, None, emit)
-        lead = [f"The best move is {board.san(told.best.moves[0])}."]
-        if scoring or not wanted:
-            lead[:0] = [_standing(board, told.best), questions.material(board)]
-        unread = not (scoring or wanted) and "?" in question and len(question.split()) > 3
-        return Answer(board, (*[_UNKNOWN] * unread, *lead, *told.sentences), None if unread else told)
-
-    async def _threat(self, board: chess.Board, emit: Emit) -> Answer:
-        waiting, other = pieces.passed(board), pieces.side(not board.turn)
-        if not waiting:
-            return Answer(board, (questions.status(board),))
-        waiting = chess.Board(waiting.fen(), chess960=board.chess960)
-        found = await self.engine.analyse(waiting, emit=emit)
-        point = Point(waiting, found[0], self.preferences.skill) if found else None
-        if not point or not point.decisive:
-            return Answer(board, (f"I see no threat by {other} to mate or to win material.",))
-        return Answer(waiting, (f"{other} threatens {point.san}.", *point.sentences()))
-
-
-def _legality(board: chess.Board, written: str) -> str:
-    try:
-        return f"Yes, {board.san(parse_typed(board, written))} is legal."
-    except InputError as error:
-        return f"No: {error}"
-
-
-def _standing(board: chess.Board, best: lines.Line) -> str:
-    leader, size = pieces.side((best.centipawns > 0) == board.turn), abs(best.centipawns)
-    verdict = (
-        f"{leader} is winning"
-        if size >= 300
-        else f"{leader} is better"
-        if size >= 100
-        else f"{leader} is slightly better"
-        if size >= 50
-        else "The position is about level"
-    )
-    return (
-        f"{leader} can force mate."
-        if best.mate
-        else f"{verdict}: the engine gives {lines.spell_score(best, board.turn)}."
-    )

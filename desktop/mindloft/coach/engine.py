@@ -8,6 +8,7 @@ import random
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -28,7 +29,8 @@ T = TypeVar("T")
 
 NODES = 400_000
 """Searches are bounded by positions and not by time, so that a slow computer gives the same answer."""
-_START_S, _SEARCH_S = 10.0, 60.0
+_START_S, _SEARCH_S = 10.0, 120.0
+_SETTLING = 3
 _OWN_WEAKENING = {400: (1, 300, 0.25), 700: (2, 160, 0.1), 1000: (3, 80, 0.03)}
 """Below Stockfish's own floor: the depth, how loosely it chooses among moves in centipawns, and the odds of
 any move at all.
@@ -146,7 +148,7 @@ class Engine:
 
 
 async def _to_the_end(search: asyncio.Task[T]) -> T:
-    """A search lasts under a second, and python-chess can lose step with an engine that
+    """A search is short, and python-chess can lose step with an engine that
     is cancelled early.
     """
     try:
@@ -169,6 +171,7 @@ async def _search(
     one is kept.
     """
     found: dict[int, Line] = {}
+    chances: list[float] = []
     with await engine.analysis(
         board, limit, multipv=count, root_moves=only or None, game=game or object()
     ) as analysis:
@@ -176,10 +179,13 @@ async def _search(
             rank, bound = info.get("multipv", 1), "lowerbound" in info or "upperbound" in info
             if info.get("pv") and "score" in info and not (bound and rank in found):
                 score = info["score"].relative
-                found[rank] = Line(tuple(info["pv"]), score.score(mate_score=10_000), score.mate() or 0)
+                centipawns, depth = score.score(mate_score=10_000), info.get("depth", 0)
+                found[rank] = Line(tuple(info["pv"]), centipawns, score.mate() or 0, depth)
+                chances += [found[rank].chance] if rank == 1 else []
         await analysis.wait()
     if not found:
         raise chess.engine.EngineError("no line")
+    found[1] = replace(found[1], swing=max(chances[-_SETTLING:]) - min(chances[-_SETTLING:]))
     return list({line.moves[0]: line for _, line in sorted(found.items())}.values())
 
 

@@ -11,6 +11,7 @@ ERASER = Eraser(
             "id result date terms review",
         ),
         Table("chess_mistakes", wordless="game_id kind fen move best"),
+        Table("chess_cards", wordless="fen moves themes"),
     ],
     kinds=[
         Kind(

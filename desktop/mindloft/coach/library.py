@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import re
 import sqlite3
+import time
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from msgspec import Struct
 
 from mindloft.coach.lines import FAULTS
 from mindloft.coach.match import Terms
+from mindloft.coach.practice import wait_after
 from mindloft.coach.reading.pgn import Entry, require_game
 from mindloft.coach.review import Review
 from mindloft.core.changes import Notifier
@@ -53,6 +55,7 @@ class Mistake(Struct, frozen=True):
     move: str
     best: str
     solved: int = 0
+    due: float = 0.0
 
 
 def _identity(entry: Entry) -> str:
@@ -150,14 +153,15 @@ class Library(Repository):
 
     @transaction
     def mistakes(self, db: sqlite3.Connection) -> list[Mistake]:
-        """Those that have been solved least come first."""
-        return rows.select(db, "chess_mistakes", Mistake, "ORDER BY solved, rowid DESC")
+        """Those that are due soonest come first."""
+        return rows.select(db, "chess_mistakes", Mistake, "ORDER BY due, solved, rowid DESC")
 
     @transaction
-    def note_solved(self, db: sqlite3.Connection, mistake: Mistake) -> None:
+    def note_tried(self, db: sqlite3.Connection, mistake: Mistake, *, solved: bool) -> None:
+        streak = mistake.solved + 1 if solved else 0
         db.execute(
-            "UPDATE chess_mistakes SET solved = solved + 1 WHERE game_id = ? AND ply = ?",
-            (mistake.game_id, mistake.ply),
+            "UPDATE chess_mistakes SET solved = ?, due = ? WHERE game_id = ? AND ply = ?",
+            (streak, time.time() + wait_after(streak), mistake.game_id, mistake.ply),
         )
 
     async def forget_mistakes(self) -> None:

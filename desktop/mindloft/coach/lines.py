@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import harmonic_mean, pstdev
 from typing import Literal
 
@@ -15,6 +15,9 @@ MATED = -10_000
 WINNING = 400
 """Centipawns from which a deeper search seldom takes the verdict back."""
 _CEILING = 1000
+_LONG_MATE = 5
+_EQUAL = 2.0
+"""Two searches of one move differ by about this many points of winning chance."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,11 @@ class Line:
     centipawns: int
     """For the side that plays its first move, like ``mate``, which is negative when that side is mated."""
     mate: int = 0
+    depth: int = 0
+    swing: float = 0.0
+    """By how many points of winning chance the search's last iterations differed."""
+    proven: bool = False
+    """Whether a tablebase, or a trial of every move, gave its result."""
 
     @property
     def chance(self) -> float:
@@ -31,11 +39,13 @@ class Line:
     @property
     def reply(self) -> "Line":
         """The rest of it, for the other side."""
-        return Line(self.moves[1:], -self.centipawns, -self.mate + (self.mate > 0))
+        mate = -self.mate + (self.mate > 0)
+        return replace(self, moves=self.moves[1:], centipawns=-self.centipawns, mate=mate)
 
     def after(self, move: chess.Move) -> "Line":
         """As the line of the move that led to it."""
-        return Line((move, *self.moves), -self.centipawns, -self.mate + (self.mate < 0))
+        mate = -self.mate + (self.mate < 0)
+        return replace(self, moves=(move, *self.moves), centipawns=-self.centipawns, mate=mate)
 
 
 def ending(board: chess.Board, move: chess.Move) -> Line:
@@ -52,6 +62,13 @@ def grade(best: Line, played: Line) -> Grade:
         return "best"
     drop = best.chance - played.chance
     return "blunder" if drop >= 15 else "mistake" if drop >= 10 else "inaccuracy" if drop >= 5 else "good"
+
+
+def about_equal(one: Line, other: Line) -> bool:
+    """A short mate has no equal but another as short."""
+    if one.mate != other.mate and any(0 < abs(line.mate) <= _LONG_MATE for line in (one, other)):
+        return False
+    return abs(one.chance - other.chance) < _EQUAL
 
 
 def move_accuracy(drop: float) -> float:

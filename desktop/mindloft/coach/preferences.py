@@ -30,6 +30,9 @@ class Preferences(Struct, frozen=True):
     players: tuple[str, ...] = ()
     """The names under which the user plays."""
     puzzles: str = ""
+    tablebases: str = ""
+    """A folder."""
+    puzzle_rating: int = 1000
 
 
 PREFERENCES = Setting("chess", Preferences, Preferences())

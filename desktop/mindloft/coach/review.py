@@ -5,7 +5,9 @@ import chess.pgn
 from msgspec import Struct
 
 from mindloft.coach import lines
+from mindloft.coach.analysis import Analyst
 from mindloft.coach.engine import Engine
+from mindloft.coach.explaining.evidence import Evidence
 from mindloft.coach.explaining.explanation import explain
 from mindloft.coach.lines import FAULTS, Grade, Line
 from mindloft.coach.preferences import Skill
@@ -48,7 +50,9 @@ class Review(Struct, frozen=True):
         return sorted(sorted(faults, key=lambda ply: -self.moves[ply].drop)[:_MOST_MOMENTS])
 
 
-async def review_game(engine: Engine, game: chess.pgn.Game, skill: Skill, emit: Emit) -> Review:
+async def review_game(
+    engine: Engine, analyst: Analyst, game: chess.pgn.Game, skill: Skill, emit: Emit
+) -> Review:
     board, moves, token = game.board(), list(game.mainline_moves()), object()
     require_legal(board)
     if not all(moves):
@@ -62,14 +66,14 @@ async def review_game(engine: Engine, game: chess.pgn.Game, skill: Skill, emit: 
     for number, move in enumerate(moves):
         assert best
         emit(Progress(f"Reviewing move {board.fullmove_number}", number / len(moves)))
-        before = board.copy(stack=2)
+        before = board.copy()
         board.push(move)
         reply = await search()
         played = reply.after(move) if reply else lines.ending(before, move)
-        told = explain(before, best, best if best.moves[0] == move else played, skill)
+        told = explain(before, await _evidence(analyst, before, best, played), skill)
         chances.append(_for_white(played.chance, before.turn))
-        line = tuple(each.uci() for each in best.moves[:6])
-        drop = 0.0 if told.grade == "best" else round(max(best.chance - played.chance, 0), 1)
+        line = tuple(each.uci() for each in told.best.moves[:6])
+        drop = 0.0 if told.grade == "best" else round(max(told.best.chance - told.line.chance, 0), 1)
         judged.append(
             Judged(
                 move.uci(),
@@ -88,6 +92,15 @@ async def review_game(engine: Engine, game: chess.pgn.Game, skill: Skill, emit: 
         tuple(judged),
         {chess.COLOR_NAMES[side]: each for side, each in lines.game_accuracy(chances, first).items()},
     )
+
+
+async def _evidence(analyst: Analyst, board: chess.Board, best: Line, played: Line) -> Evidence:
+    """A move is called a fault, and a mate is counted, only after the full search that a question gets."""
+    if played.moves[0] == best.moves[0]:
+        played = best
+    if best.mate or played.mate or lines.grade(best, played) in FAULTS:
+        return await analyst.evidence(board, played.moves[0])
+    return await analyst.with_threats(board, best, played)
 
 
 def _for_white(chance: float, colour: chess.Color) -> float:

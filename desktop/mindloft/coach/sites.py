@@ -8,7 +8,7 @@ import msgspec
 
 from mindloft.coach.reading.pgn import MOST_BYTES, Entry, split_games
 from mindloft.core.errors import DownloadError, InputError
-from mindloft.core.events import Emit, Progress
+from mindloft.core.events import Emit, Notice, Progress
 from mindloft.core.text import plural
 from mindloft.foundation.network import Purpose, open_client
 
@@ -48,7 +48,11 @@ async def fetch_games(site: Site, name: str, emit: Emit, most: int = MOST_GAMES)
         months = msgspec.json.decode(await _get(site, f"{path}/archives", name), type=_Archives).archives
         # Only the year and month are taken from each address, so that no other host can be named.
         for month in re.findall(r"\d{4}/\d\d$", "\n".join(months), re.MULTILINE)[::-1][:_MOST_MONTHS]:
-            games = msgspec.json.decode(await _get(site, f"{path}/{month}", name), type=_Month).games
+            try:
+                games = msgspec.json.decode(await _get(site, f"{path}/{month}", name), type=_Month).games
+            except InputError:
+                emit(Notice(f"{NAMES[site]} has no archive for {month}, so that month is left out."))
+                continue
             found += [entry for each in reversed(games) for entry in split_games(each.pgn)]
             emit(Progress(f"{plural(len(found), 'game')} so far"))
             if len(found) >= most:

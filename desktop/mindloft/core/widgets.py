@@ -179,6 +179,16 @@ class BoardWidget(_Widget, frozen=True, tag="board"):
     moves: tuple[str, ...] = ()
     arrow: str = ""
     chess960: bool = False
+    arrows: tuple[str, ...] = ()
+    """More of them, such as a plan's."""
+    ahead: tuple[str, ...] = ()
+    """A line to step through from the position."""
+    tried: int = 0
+    """How many of the last of ``moves`` were only tried in the conversation."""
+    arrow_tried: bool = False
+    """Whether the conversation stands after the move of ``arrow``."""
+    player: Literal["white", "black", ""] = ""
+    depth: int = 0
 
 
 class ForgetWidget(_Widget, frozen=True, tag="forget"):

@@ -425,6 +425,15 @@ MIGRATIONS: tuple[str, ...] = (
         body TEXT NOT NULL
     );
     ALTER TABLE agents ADD COLUMN skills TEXT NOT NULL DEFAULT '[]';
+    ALTER TABLE chess_mistakes ADD COLUMN due REAL NOT NULL DEFAULT 0;
+    CREATE TABLE chess_cards (
+        fen TEXT PRIMARY KEY,
+        moves TEXT NOT NULL,
+        rating INTEGER NOT NULL,
+        themes TEXT NOT NULL,
+        solved INTEGER NOT NULL,
+        due REAL NOT NULL
+    );
     CREATE INDEX table_corrections_by_document ON table_corrections (document_id);
     -- Format 8's readers missed parts of these. With no stamp, each is read again once its file is seen.
     UPDATE documents SET stamp = ''

@@ -1,6 +1,7 @@
 """Builds the pages other than Chat. Each is imported when it is first opened."""
 
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
@@ -175,7 +176,8 @@ class Pages:
         )
 
     def _chess(self) -> QWidget:
-        from mindloft.coach.coach import Answer
+        from mindloft.coach.talk.conversation import Conversation
+        from mindloft.coach.talk.discussion import Answer
         from mindloft.coach.voice import word
         from mindloft.ui.chess.page import ChessPage
         from mindloft.ui.chess.parts import ChessParts
@@ -190,9 +192,22 @@ class Pages:
                     told = (answer.board, answer.sentences, answer.good)
                     show((await word(mind.scheduler, caller, agent, *told, show)).text)
 
+        @asynccontextmanager
+        async def converse() -> AsyncIterator[Conversation]:
+            with mind.idle.paused():
+                yield Conversation(mind.coach, caller_for(mind, await mind.chess_coach(), ignore))
+
         finished = partial(mind.driver.firing.happened, "chess_game_finished")
         return ChessPage(
-            ChessParts(mind.coach, mind.settings, mind.workspace.scene, mind.folders.chess, reword, finished)
+            ChessParts(
+                mind.coach,
+                mind.settings,
+                mind.workspace.scene,
+                mind.folders.chess,
+                reword,
+                converse,
+                finished,
+            )
         )
 
     def _learning(self, name: str) -> QWidget:

@@ -10,6 +10,7 @@ from mindloft.core.events import Routed, Text
 from mindloft.core.language import Language
 from mindloft.core.thought import Demonstration, Segment
 from mindloft.core.tools import RunContext
+from mindloft.core.widgets import BoardWidget
 from mindloft.foundation.scheduler import Caller
 from mindloft.memory.scopes import documents_seen, memories_seen
 from mindloft.memory.words import sentences
@@ -76,6 +77,12 @@ class Situation:
     @property
     def previous(self) -> Message | None:
         return self.recent[-1] if self.recent else None
+
+    @property
+    def board(self) -> BoardWidget | None:
+        """The last chess position that a recent reply showed."""
+        widgets = (widget for message in reversed(self.recent) for widget in message.widgets)
+        return next((widget for widget in widgets if isinstance(widget, BoardWidget)), None)
 
     @property
     def is_follow_up(self) -> bool:

@@ -21,6 +21,7 @@ class Explain(Options):
     fen: Annotated[str, option("the position")]
     move: Annotated[str | None, option("in UCI or algebraic notation; with none, the best one")] = None
     plain: Annotated[bool, option("skip the model")] = False
+    deeper: Annotated[bool, option("search four times as many positions")] = False
     agent: Annotated[str | None, option("in whose voice; by default the Chess Coach's")] = None
     model: Annotated[str | None, option("a model id or a GGUF path", path="if it exists")] = None
 
@@ -45,13 +46,19 @@ class ChooseEngine(Options):
     )
 
 
+class ChooseTablebases(Options):
+    folder: Annotated[str, option("a folder of Syzygy or Gaviota files", positional=True, path="always")]
+
+
 async def explain(mind: Mind, options: Explain, emit: Emit) -> Report:
-    from mindloft.coach.coach import Answer
     from mindloft.coach.reading.moves import parse_typed
     from mindloft.coach.reading.positions import parse_fen
+    from mindloft.coach.talk.discussion import Answer
     from mindloft.coach.voice import Worded, word
 
     board = parse_fen(options.fen)
+    if options.deeper:
+        await mind.coach.analyst.deepen(board)
     told = await mind.coach.explain(board, parse_typed(board, options.move) if options.move else None, emit)
     worded = Worded(told.text)
     if not options.plain:
@@ -76,6 +83,7 @@ async def explain(mind: Mind, options: Explain, emit: Emit) -> Report:
             "centipawns": None if told.line.mate else told.line.centipawns,
             "mate": told.line.mate or None,
         },
+        "depth": told.line.depth,
         "sentences": {"kept": worded.kept, "dropped": len(worded.dropped)},
     }
     return Report(data, worded.text)
@@ -124,7 +132,9 @@ async def review(mind: Mind, options: ReviewFile, emit: Emit) -> Report:
             found = (
                 None
                 if data["error"]
-                else await review_game(mind.coach.engine, game, mind.coach.preferences.skill, emit)
+                else await review_game(
+                    mind.coach.engine, mind.coach.analyst, game, mind.coach.preferences.skill, emit
+                )
             )
         except InputError as error:
             found, data["error"] = None, f"Game {number} ({title_of(data['headers'])}): {error}"
@@ -155,8 +165,13 @@ async def fetch(mind: Mind, options: Fetch, emit: Emit) -> Report:
 
 async def engine(mind: Mind, options: ChooseEngine, emit: Emit) -> Report:
     if options.file:
-        await mind.coach.engine.use(Path(options.file))
+        await mind.coach.use_engine(Path(options.file))
     return Report({"file": (path := str(await mind.coach.provide(emit)))}, path)
+
+
+async def tablebases(mind: Mind, options: ChooseTablebases, emit: Emit) -> Report:
+    await mind.coach.use_tablebases(Path(options.folder))
+    return Report({"folder": options.folder}, f"Endings are now looked up in {options.folder}.")
 
 
 COMMANDS = (
@@ -165,4 +180,5 @@ COMMANDS = (
     Command("chess review", "grade and explain every move of each game", ReviewFile, review),
     Command("chess fetch", "add your latest games from Lichess or Chess.com", Fetch, fetch),
     Command("chess engine", "find or fetch Stockfish, or choose its file", ChooseEngine, engine),
+    Command("chess tablebases", "choose a folder of endgame tablebases", ChooseTablebases, tablebases),
 )

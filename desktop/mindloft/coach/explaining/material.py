@@ -1,15 +1,15 @@
 """What a line wins or loses, once its exchanges are over."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import chess
 
 from mindloft.coach.explaining import pieces
-from mindloft.coach.lines import Line
+from mindloft.coach.lines import WINNING, Line
 
-_FURTHEST = 12
+_FURTHEST, _KEPT_PLIES = 14, 6
 _SURE_PLIES, _CLEAR_CENTIPAWNS = 5, 150
 
 
@@ -20,6 +20,8 @@ class Course:
         self.line = line
         self.colour = board.turn
         self.moves = line.moves[: 2 * line.mate - 1 if line.mate > 0 else _FURTHEST]
+        self.retaken = _just_lost(board, line.moves[0])
+        """The points that the last move took on the square that the line's first move takes on."""
         self.boards = [board.copy(stack=False)]
         for move in self.moves:
             self.boards.append(pieces.after(self.boards[-1], move))
@@ -30,6 +32,12 @@ class Course:
     def mates(self) -> bool:
         """Whether it is whole, down to the mate."""
         return self.line.mate > 0 and self.boards[-1].is_checkmate()
+
+    @property
+    def stays(self) -> bool:
+        """Whether the first move is anything but a capture that is answered by taking back."""
+        retaken = len(self.moves) > 1 and self.moves[1].to_square == self.moves[0].to_square
+        return not (retaken and self.boards[0].is_capture(self.moves[0]))
 
     def is_calm(self, ply: int) -> bool:
         """Whether nothing is about to be taken back after this many moves."""
@@ -59,6 +67,22 @@ class Course:
                 return ply
         return len(self.moves)
 
+    def own_moves(self, plies: int) -> Iterator[tuple[chess.Board, chess.Move]]:
+        """The mover's later moves within so many plies, each with the board before it."""
+        return zip(self.boards[2 : plies + 1 : 2], self.moves[2 : plies + 1 : 2], strict=False)
+
+    def journey(self) -> list[chess.Square]:
+        """The squares that the first move's piece goes to, until it takes, is taken or is driven."""
+        squares = [self.moves[0].to_square]
+        for board, move in self.own_moves(_FURTHEST - 4):
+            if board.color_at(squares[-1]) != self.colour:
+                break
+            if move.from_square == squares[-1]:
+                if board.is_capture(move) or board.is_check():
+                    break
+                squares.append(move.to_square)
+        return squares
+
     def spelled(self, plies: int) -> str:
         return pieces.spelled(self.boards[0], self.moves[:plies])
 
@@ -71,11 +95,14 @@ class Gain:
     """Such as "a rook for a knight"."""
 
 
-def gain_of(course: Course) -> Gain | None:
+def gain_of(course: Course, margin: int) -> Gain | None:
     """The most that is won and then kept. A line's far end is guesswork, so a pawn counts only if it comes
     soon, and anything late only if the engine sees a clear advantage.
+
+    ``margin`` is by how many centipawns the side is better off than if this line had not been open to it.
     """
-    horizon = min(8 if course.line.centipawns >= _CLEAR_CENTIPAWNS else _SURE_PLIES, course.despair)
+    clear = max(course.line.centipawns, margin) >= _CLEAR_CENTIPAWNS
+    horizon = min(8 if clear else _SURE_PLIES, course.despair)
     calm = [ply for ply in range(1, len(course.boards)) if course.is_calm(ply)]
     settled = [
         ply for ply in calm if course.boards[ply].turn != course.colour or not course.boards[ply].is_check()
@@ -84,7 +111,8 @@ def gain_of(course: Course) -> Gain | None:
         ply: min(
             course.gains[later]
             for later in settled
-            if ply <= later <= ply + 4 and (later == ply or course.boards[later].turn != course.colour)
+            if ply <= later <= ply + _KEPT_PLIES
+            and (later == ply or course.boards[later].turn != course.colour)
         )
         for ply in settled
         if ply <= horizon
@@ -98,9 +126,7 @@ def gain_of(course: Course) -> Gain | None:
         None,
     )
     first = first or next((ply for ply in kept if ply <= 3 and 1 <= kept[ply] == course.gains[ply]), None)
-    if not first or course.line.centipawns < min(
-        100 * (pieces.balance(course.boards[first], course.colour) - 3), 100
-    ):
+    if not first or not _is_believed(course, first, margin):
         return None
     while (
         first > 1
@@ -109,6 +135,20 @@ def gain_of(course: Course) -> Gain | None:
     ):
         first -= 1
     return Gain(course.gains[first], first, traded(course.boards[0], course.moves[:first], course.colour))
+
+
+def _is_believed(course: Course, ply: int, margin: int) -> bool:
+    """Whether the line goes on past a gain, and its score is nearer to having it than to lacking it.
+
+    Unless the score bears it out in full, the gain must also last to the line's end.
+    """
+    score, points = course.line.centipawns, course.gains[ply]
+    if len(course.moves) < ply + 2 and score < WINNING:
+        return False
+    lead = 100 * pieces.balance(course.boards[ply], course.colour)
+    if score < min(lead, 250) and max(course.gains[-3:]) < points:
+        return False
+    return score >= min(lead - 50 * points, 250) or margin >= min(70 * points, 250)
 
 
 def traded(board: chess.Board, moves: Sequence[chess.Move], colour: chess.Color) -> str:
@@ -131,3 +171,12 @@ def traded(board: chess.Board, moves: Sequence[chess.Move], colour: chess.Color)
         [pieces.counted(n * sign, name) for name, n in net.items() if n * sign > 0] for sign in (1, -1)
     )
     return pieces.listed(won) + (f" for {pieces.listed(given)}" if given else "")
+
+
+def _just_lost(board: chess.Board, move: chess.Move) -> int:
+    """What the last move took on the square that this one takes on."""
+    if not board.move_stack or board.peek().to_square != move.to_square:
+        return 0
+    before = board.copy(stack=1)
+    last = before.pop()
+    return pieces.value(before, last.to_square) if before.is_capture(last) else 0

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 import chess
 
-from mindloft.coach.explaining.pieces import after
+from mindloft.coach.explaining.pieces import after, passed
 from mindloft.coach.reading.messages import MOVE
 
 _MENTION = re.compile(rf"(?<![\w/-]){MOVE}")
 _BEFORE_A_SQUARE = re.compile(
-    r"\b(on|to|of|off|from|at|squares?|[a-h][1-8] and|squares (?:[a-h][1-8], )*[a-h][1-8],) $"
+    r"\b(on|to|of|off|from|at|for|squares?|[a-h][1-8] and|on (?:[a-h][1-8], )*[a-h][1-8],) $"
 )
 
 
@@ -36,7 +36,11 @@ def mentions(text: str, root: chess.Board) -> list[Mention]:
             found.append(Mention(*match.span(), current, square=chess.parse_square(word)))
             continue
         follows = found and found[-1].move and text[found[-1].end : match.start()] in (" ", ", ")
-        for board in (current, root) if follows else (root, current):
+        places = [current, root] if follows else [root, current]
+        for board in [
+            *places,
+            *filter(None, map(passed, places[::-1])),
+        ]:  # A threat is a second move in a row.
             if move := _legal(board, word):
                 found.append(Mention(*match.span(), board, move))
                 current = after(board, move)

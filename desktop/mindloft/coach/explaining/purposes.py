@@ -4,8 +4,12 @@ from collections.abc import Iterator
 
 import chess
 
+from mindloft.coach.explaining.endings import ending_ideas
+from mindloft.coach.explaining.king_moves import of_king
+from mindloft.coach.explaining.material import Course
+from mindloft.coach.explaining.pawn_moves import of_pawn
+from mindloft.coach.explaining.piece_moves import of_piece, piling_up
 from mindloft.coach.explaining.pieces import (
-    after,
     balance,
     behind,
     captured_square,
@@ -19,22 +23,40 @@ from mindloft.coach.explaining.pieces import (
     side,
     value,
 )
-from mindloft.coach.explaining.placement import improvements
+from mindloft.coach.explaining.trades import is_exchange, spell_exchange
+from mindloft.coach.strategy import pawns
 
 
-def purposes(board: chess.Board, move: chess.Move) -> Iterator[str]:
-    """The most pressing first, each as what the move does: "attacks the queen on d8"."""
-    later = after(board, move)
-    yield from _forcing(board, move, later)
+def purposes(course: Course) -> Iterator[str]:
+    """Of a line's first move, the most pressing first, each as what it does: "attacks the queen on d8"."""
+    (board, later), move = course.boards[:2], course.moves[0]
+    yield from ending_ideas(course)
+    yield from _forcing(course)
     if board.is_castling(move):
-        yield "castles, which shelters the king and brings the rook into play"
+        yield (
+            "castles with check" if later.is_check() else "castles, sheltering the king and freeing the rook"
+        )
         return
+    yield from _taking(course)
+    if board.piece_type_at(move.from_square) != chess.PAWN:
+        yield from piling_up(course)
     yield from _defending(board, move, later)
     yield from _attacking(board, move, later)
-    yield from improvements(board, move, later)
+    yield from ideas(course)
 
 
-def _forcing(board: chess.Board, move: chess.Move, later: chess.Board) -> Iterator[str]:
+def ideas(course: Course) -> Iterator[str]:
+    """What the move does for the position in the long run, the most telling first."""
+    board, move = course.boards[0], course.moves[0]
+    if board.is_castling(move):
+        return
+    yield from _blockading(board, move)
+    finders = {chess.PAWN: of_pawn, chess.KING: of_king}
+    yield from finders.get(board.piece_type_at(move.from_square) or 0, of_piece)(course)
+
+
+def _forcing(course: Course) -> Iterator[str]:
+    (board, later), move = course.boards[:2], course.moves[0]
     if later.is_stalemate():
         yield "gives stalemate, which is a draw"
     if later.is_insufficient_material():
@@ -52,21 +74,24 @@ def _forcing(board: chess.Board, move: chess.Move, later: chess.Board) -> Iterat
     ):
         means = "" if taken is None else f" by taking {name(board, taken)}"
         yield f"stops {side(later.turn)}'s threat of mate{means}"
-    if (again := passed(later)) and (mate := mate_in_one(again)):
+    if course.stays and (again := passed(later)) and (mate := mate_in_one(again)):
         yield f"threatens mate on {chess.square_name(mate.to_square)}"
-    if taken is not None:
-        retaking = board.move_stack and board.peek().to_square == taken and _was_capture(board)
-        even = value(board, taken) == value(board, move.from_square) and is_defended(board, taken)
-        yield (
-            f"takes back on {chess.square_name(taken)}"
-            if retaking
-            else f"takes {name(board, taken)}" + ", for an even trade" * even
-        )
 
 
-def _was_capture(board: chess.Board) -> bool:
-    before = board.copy(stack=1)
-    return before.is_capture(before.pop())
+def _taking(course: Course) -> Iterator[str]:
+    board, move = course.boards[0], course.moves[0]
+    if (taken := captured_square(board, move)) is None:
+        return
+    if course.retaken:
+        yield f"takes back on {chess.square_name(taken)}"
+    else:
+        yield spell_exchange(course) if is_exchange(course) else f"takes {name(board, taken)}"
+
+
+def _blockading(board: chess.Board, move: chess.Move) -> Iterator[str]:
+    for pawn in board.pieces(chess.PAWN, not board.turn):
+        if pawn + pawns.step_of(not board.turn) == move.to_square and pawns.is_passed(board, pawn):
+            yield f"blocks the passed pawn on {chess.square_name(pawn)}"
 
 
 def _defending(board: chess.Board, move: chess.Move, later: chess.Board) -> Iterator[str]:
@@ -117,6 +142,8 @@ def _attacking(board: chess.Board, move: chess.Move, later: chess.Board) -> Iter
             and 1 < value(later, target) < value(later, rear) > value(later, square)
         ):
             yield f"pins {name(later, target)} to {name(later, rear)}"
+        elif value(later, target) == value(later, square) == 1:
+            continue
         elif target not in board.attacks(move.from_square) and is_loose(later, target):
             yield f"attacks {name(later, target)}"
         elif (
@@ -125,4 +152,6 @@ def _attacking(board: chess.Board, move: chess.Move, later: chess.Board) -> Iter
             and square in later.attacks(target)
         ):
             ahead = balance(later, board.turn) > 1
-            yield f"offers a trade of {kind(later, target)}s" + ", which suits the side that is ahead" * ahead
+            yield f"offers an exchange of {kind(later, target)}s" + (
+                ", which suits the side that is ahead" if ahead else ""
+            )

@@ -14,6 +14,7 @@ _FAULTS = {
     chess.STATUS_OPPOSITE_CHECK: "the side that has just moved is in check",
     chess.STATUS_IMPOSSIBLE_CHECK: "no move could have given that check",
 }
+_USUAL_START = 518
 _ROWS = re.compile(r"(?:[pnbrqkPNBRQK1-8]{1,8}/){7}[pnbrqkPNBRQK1-8]{1,8}")
 
 
@@ -33,13 +34,18 @@ def parse_fen(text: str, *, chess960: bool = False) -> chess.Board:
         board = chess.Board(" ".join(fields), chess960=chess960)
     except ValueError as error:
         raise InputError(f"That FEN cannot be read: {str(error).partition(':')[0]}.") from None
-    if not chess960 and re.search("[A-Ha-h]", castling):
+    if not chess960 and (re.search("[A-Ha-h]", castling) or _is_shuffled(board)):
         board.chess960 = board.has_chess960_castling_rights()
     board.castling_rights = board.clean_castling_rights()
     if board.status() & chess.STATUS_INVALID_EP_SQUARE:
         board.ep_square = None
     require_legal(board)
     return board
+
+
+def _is_shuffled(board: chess.Board) -> bool:
+    """Whether the pieces stand as at the start of a game of Chess960, other than the usual one."""
+    return chess.BaseBoard(board.board_fen()).chess960_pos() not in (None, _USUAL_START)
 
 
 def require_legal(board: chess.Board) -> None:

@@ -11,6 +11,7 @@ from mindloft.ui.board.drawing import tint
 from mindloft.ui.board.view import BoardView
 from mindloft.ui.kit.theme import GRID
 
+_STALE_OPACITY = 0.35
 _DOTS = {"inaccuracy": "board_dark", "mistake": "board_last", "blunder": "board_check"}
 
 
@@ -33,6 +34,7 @@ class ScoreBar(QWidget):
         whole = QRectF(0.5, grid.top + 0.5, self.width() - 1, grid.side * 8 - 1)
         rest = whole.height() * (1 - self._chance / 100)
         with QPainter(self) as painter:
+            painter.setOpacity(1 if self.isEnabled() else _STALE_OPACITY)
             painter.fillRect(whole, tint("board_black"))
             painter.fillRect(
                 whole.adjusted(0, rest, 0, 0) if grid.white_below else whole.adjusted(0, 0, 0, -rest),

@@ -3,7 +3,6 @@
 import asyncio
 import re
 from collections.abc import Callable, Coroutine
-from functools import partial
 from typing import Any
 
 import chess
@@ -12,16 +11,17 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from mindloft.coach import lines
-from mindloft.coach.coach import Answer
 from mindloft.coach.library import Kept, new_game_id
-from mindloft.coach.questions import status
+from mindloft.coach.lines import Line
 from mindloft.coach.reading.pasted import read_pasted
 from mindloft.coach.review import annotate
+from mindloft.coach.talk.discussion import Answer
 from mindloft.core.errors import InputError
 from mindloft.core.folders import writing
-from mindloft.core.text import shorten
+from mindloft.ui.chess import engine_lines
 from mindloft.ui.chess.bench import Bench
 from mindloft.ui.chess.editor import set_up_position
+from mindloft.ui.chess.engine_lines import EngineLines
 from mindloft.ui.chess.moves import MovesView
 from mindloft.ui.chess.parts import ChessParts
 from mindloft.ui.chess.remarks import Remarks
@@ -29,22 +29,18 @@ from mindloft.ui.chess.reviewing import ReviewPanel, TryAgain
 from mindloft.ui.kit import dialogs
 from mindloft.ui.kit.controls import (
     Action,
+    ElidedLabel,
     button,
     column,
-    fill,
     icon_button,
-    label,
     row,
     show_menu,
     text_box,
 )
 from mindloft.ui.kit.tasks import Refresher, launch
-from mindloft.ui.kit.theme import GRID
 from mindloft.ui.markdown.code import copy_text
 
-_SEARCHES = (40_000, 500_000)
-"""A quick one to show at once, and then a deeper."""
-_LINES = 3
+_GLANCE = 40_000
 
 
 class AnalyseTab(QWidget):
@@ -55,12 +51,8 @@ class AnalyseTab(QWidget):
         self._stored = False
         self._bench = bench = Bench(parts, lambda: chess.COLORS)
         bench.bar.show()
-        self._score, self._opening = label(kind="heading"), label(kind="small", wrap=True)
-        self._lines, self._remarks, self._moves = (
-            column(gap=0),
-            Remarks(parts, bench),
-            MovesView(bench, editable=True),
-        )
+        self._opening = ElidedLabel(kind="small")
+        self._remarks, self._moves = Remarks(parts, bench), MovesView(bench, editable=True)
         self.review = ReviewPanel(parts.coach, bench, try_again)
         self.review.reviewed.connect(self._take_review)
         self._moves.edited.connect(self._follow_edit)
@@ -77,16 +69,18 @@ class AnalyseTab(QWidget):
         ]
         more.clicked.connect(lambda: show_menu(more, actions))
         asking = row(
-            button("Explain the last move", partial(self._ask, "last move")),
-            button("Best move", partial(self._ask, "best")),
+            button("Explain the last move", self._remarks.explain_last_move),
+            button("Best move", self._remarks.explain_best_move),
         )
-        top = column(row(self._score, None, more), self._opening, self._lines, gap=0.25)
-        self.setLayout(bench.beside(top, self._moves, asking, self._remarks, self.review))
+        self._lines = EngineLines(self._play, more)
+        top = column(self._lines, self._opening, gap=0.25)
+        self.setLayout(bench.beside(top, asking, self._remarks, self._moves, self.review))
         self.setFocusProxy(bench)
         self._refresh = Refresher(self._search, bench.banner.show_error)
         self._name = Refresher(self._name_opening, lambda _: None)
         bench.moved.connect(self._play)
         bench.went.connect(self._follow)
+        bench.digressed.connect(self._follow_digression)
         self.open(self._kept, stored=False)
 
     def open(self, kept: Kept, *, stored: bool = True) -> None:
@@ -111,7 +105,7 @@ class AnalyseTab(QWidget):
         self._bench.go(node.add_variation(move) if new else node.variation(move))
         if new:
             self._follow_edit()
-            self._ask("last move")
+            self._remarks.explain_last_move()
 
     def _follow_edit(self) -> None:
         """A review holds only while the main line is the one that it judged."""
@@ -142,46 +136,45 @@ class AnalyseTab(QWidget):
                 approved=judged.grade not in lines.FAULTS,
             )
             self._remarks.present(lambda: asyncio.sleep(0, answer))
+        self._mark_stale("Searching…")
         self._refresh()
         self._name()
 
-    def _ask(self, question: str) -> None:
-        board = self._bench.board.copy()
-        self._remarks.present(
-            lambda: self._coach.answer(board, f"explain the {question}"), waiting="Looking…"
-        )
+    def _follow_digression(self) -> None:
+        if self._bench.is_aside:
+            self._mark_stale("For the game, and not this line")
+        elif not self._bench.bar.isEnabled():
+            self._refresh()
+
+    def _mark_stale(self, why: str) -> None:
+        self._lines.mark_stale(why)
+        self._bench.bar.setEnabled(False)
 
     async def _search(self) -> None:
-        board = self._bench.board.copy()
-        for nodes in _SEARCHES:
-            if not self.isVisible() or self.review.running:
-                return
-            found = await self._coach.engine.analyse(board, nodes=nodes, count=_LINES, game=self)
-            if board != self._bench.board:
-                return
-            chance = found[0].chance if found else 50 * (not board.is_checkmate())
-            self._bench.bar.present(chance if board.turn else 100 - chance)
-            self._score.setText(lines.spell_score(found[0], board.turn) if found else board.result())
-            self._bench.view.show_arrows(
-                [(each.moves[0].from_square, each.moves[0].to_square) for each in found[:1]]
-            )
-            fill(
-                self._lines, [self._line(board, each) for each in found] or [label(status(board), wrap=True)]
-            )
-
-    def _line(self, board: chess.Board, line: lines.Line) -> QWidget:
-        def follow() -> None:
+        """A glance to show at once, and then the analysis that the coach's answers share."""
+        board, analyst = self._bench.board.copy(), self._coach.analyst
+        if not self.isVisible() or self.review.running:
+            return
+        glance = await self._coach.engine.analyse(board, nodes=_GLANCE, count=engine_lines.COUNT)
+        if self._present(board, glance) and glance:
+            best = await analyst.best(board)
             if board == self._bench.board:
-                self._play(line.moves[0])
+                self._present(board, [best, *await analyst.others(board)])
 
-        words = f"{lines.spell_score(line, board.turn)}   {shorten(board.variation_san(line.moves[:8]), 38)}"
-        control = button(words, follow, "fold")
-        control.setMinimumWidth(GRID * 8)
-        return control
+    def _present(self, board: chess.Board, found: list[Line]) -> bool:
+        """Returns False if the board has moved on."""
+        bench = self._bench
+        if board != bench.board or bench.is_aside:
+            return False
+        chance = found[0].chance if found else 0 if board.is_checkmate() else 50
+        bench.bar.setEnabled(True)
+        bench.bar.present(chance if board.turn else 100 - chance)
+        bench.view.show_arrows([(line.moves[0].from_square, line.moves[0].to_square) for line in found[:1]])
+        self._lines.present(board, found)
+        return True
 
     async def _name_opening(self) -> None:
-        self._opening.setText(name := await self._coach.opening(self._bench.board))
-        self._opening.setVisible(bool(name))
+        self._opening.setText(await self._coach.opening(self._bench.board))
 
     def _keep(self) -> None:
         self._stored = True

@@ -1,6 +1,6 @@
 """A board with its players, its controls and a place in a game's tree. Each tab has one."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
 import chess
@@ -17,7 +17,7 @@ from mindloft.ui.board import sounds
 from mindloft.ui.board.gauges import ScoreBar
 from mindloft.ui.board.view import BoardView
 from mindloft.ui.chess.parts import ChessParts
-from mindloft.ui.kit.controls import ElidedLabel, column, frame, icon_button, label, line_edit, row
+from mindloft.ui.kit.controls import ElidedLabel, button, column, frame, icon_button, label, line_edit, row
 from mindloft.ui.kit.panels import Banner, scrolling
 from mindloft.ui.kit.tasks import launch, watch
 from mindloft.ui.kit.theme import GRID, SIZES
@@ -28,6 +28,7 @@ _FAR = 9999
 class Bench(QWidget):
     moved = Signal(chess.Move)
     went = Signal()
+    digressed = Signal()
 
     def __init__(self, parts: ChessParts, players: Callable[[], Collection[chess.Color]]) -> None:
         """``players`` gives the sides that the user may move where the bench now stands."""
@@ -35,6 +36,8 @@ class Bench(QWidget):
         self._parts = parts
         self._players = players
         self.node: chess.pgn.GameNode = chess.pgn.Game()
+        self.board = chess.Board()
+        """The node's position. The view shows another while the coach is trying a line."""
         self.view, self.banner = BoardView(), Banner()
         self.bar = ScoreBar(self.view)
         self.bar.hide()
@@ -53,8 +56,11 @@ class Bench(QWidget):
             ("caret-double-right", "Last move", _FAR),
         )
         buttons = [icon_button(icon, name, partial(self.step, by)) for icon, name, by in steps]
+        self._return = button("Back to the game", lambda: self.go(self.node), "primary")
+        self._return.hide()
         controls = row(
             self._typed,
+            self._return,
             None,
             *buttons,
             icon_button("arrows-down-up", "Flip the board", self.view.flip),
@@ -72,15 +78,22 @@ class Bench(QWidget):
         watch(self, parts.settings.changed, lambda key: self._present() if key == PREFERENCES.key else None)
 
     @property
-    def board(self) -> chess.Board:
-        return self.view.board
+    def is_aside(self) -> bool:
+        return self.view.board != self.board
+
+    def show_aside(self, board: chess.Board, moves: Sequence[chess.Move]) -> None:
+        """Show a position of the conversation, with arrows. The game stays as it is."""
+        self.view.present(board, self._players() if board == self.board else ())
+        self.view.show_arrows([(move.from_square, move.to_square) for move in moves])
+        self._return.setVisible(self.is_aside)
+        self._typed.setVisible(not self.is_aside)
+        self.digressed.emit()
 
     def beside(self, *parts: QWidget | QLayout) -> QLayout:
-        """The layout of a tab: this, and a panel of ``parts``."""
-        panel = frame(
-            "inspector",
-            column(scrolling(frame("", column(self.banner, *parts, None, gap=1.5, pad=(2, 1.5))))),
-        )
+        """The layout of a tab: this, and a panel of ``parts``. One that expands takes the spare room."""
+        stack = column(self.banner, *parts, gap=1.5, pad=(2, 1.5))
+        stack.addStretch(0)
+        panel = frame("inspector", column(scrolling(frame("", stack))))
         panel.setFixedWidth(SIZES["inspector_width"] + GRID * 5)
         return row(self, panel, gap=0, grow=0)
 
@@ -110,7 +123,7 @@ class Bench(QWidget):
             if not (following := node.next() if by > 0 else node.parent):
                 break
             node = following
-        if node is not self.node:
+        if node is not self.node or self.is_aside:
             self.view.premove = None
             self.go(node)
 
@@ -132,7 +145,10 @@ class Bench(QWidget):
 
     def _present(self) -> None:
         self.view.coordinates = self._parts.coach.preferences.coordinates
-        self.view.present(self.node.board(), self._players())
+        self.board = self.node.board()
+        self.view.present(self.board, self._players())
+        self._return.hide()
+        self._typed.show()
         self.show_players()
         if self.isVisible():
             self._parts.scene.show(f"I am looking at the chess position {self.board.fen()}", "chess:")

@@ -12,7 +12,7 @@ from mindloft.coach.coach import Coach
 from mindloft.coach.library import Listed
 from mindloft.coach.reading.pgn import read_file
 from mindloft.coach.sites import NAMES
-from mindloft.core.events import Emit
+from mindloft.core.events import Emit, Event, Notice
 from mindloft.core.text import plural
 from mindloft.ui.kit import dialogs
 from mindloft.ui.kit.controls import Choice, button, column, label, line_edit, row
@@ -139,7 +139,14 @@ class GamesTab(QWidget):
 
     def _fetch(self) -> None:
         async def fetch(emit: Emit) -> str:
-            return _news(*await self._coach.fetch(self._site.currentData(), self._player.text(), emit))
+            notices: list[str] = []
+
+            def follow(event: Event) -> None:
+                notices.extend([event.text] if isinstance(event, Notice) else [])
+                emit(event)
+
+            counts = await self._coach.fetch(self._site.currentData(), self._player.text(), follow)
+            return " ".join([_news(*counts), *notices])
 
         self.activity.start("Fetching", fetch)
 

@@ -6,7 +6,7 @@ from html import escape
 import chess
 import chess.pgn
 from PySide6.QtCore import QPoint, Qt, QUrl, Signal
-from PySide6.QtWidgets import QTextBrowser
+from PySide6.QtWidgets import QSizePolicy, QTextBrowser
 
 from mindloft.coach.review import Review
 from mindloft.core.text import shorten
@@ -26,7 +26,11 @@ class MovesView(QTextBrowser):
         self.setAccessibleName("Moves")
         self.setOpenLinks(False)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setFixedHeight(GRID * 18)
+        self.setMinimumHeight(GRID * 12)
+        policy = QSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        policy.setVerticalStretch(1)
+        self.setSizePolicy(policy)
+        self.setPlaceholderText("No moves yet")
         self._bench = bench
         self._nodes: list[chess.pgn.ChildNode] = []
         self._written: dict[chess.pgn.ChildNode, tuple[str, str]] = {}
@@ -46,7 +50,6 @@ class MovesView(QTextBrowser):
         self._nodes = []
         html = self._line(game.variations[0], game.board(), 0) if game.variations else ""
         self.setHtml(f"<div style='line-height: 130%'>{html}</div>")
-        self.setVisible(bool(html))
         self.verticalScrollBar().setValue(place)
         if self._bench.node in self._nodes:
             self.scrollToAnchor(str(max(self._nodes.index(self._bench.node) - 16, 0)))

@@ -6,9 +6,9 @@ import chess
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from mindloft.coach.explaining.standing import status
 from mindloft.coach.match import Match, Terms
 from mindloft.coach.preferences import LEVELS
-from mindloft.coach.questions import status
 from mindloft.core.errors import InputError
 from mindloft.ui.chess.editor import set_up_position
 from mindloft.ui.kit.controls import Choice, button, column, form, label

@@ -1,4 +1,4 @@
-"""The Chess page: four tabs, and the coach's settings."""
+"""The Chess page: five tabs, and the coach's settings."""
 
 from functools import partial
 
@@ -10,6 +10,7 @@ from mindloft.coach.reading.positions import require_legal
 from mindloft.core.events import Emit
 from mindloft.ui.chess.analysing import AnalyseTab
 from mindloft.ui.chess.games import GamesTab
+from mindloft.ui.chess.lessons import LessonsTab
 from mindloft.ui.chess.parts import ChessParts
 from mindloft.ui.chess.playing import PlayTab
 from mindloft.ui.chess.practising import PractiseTab
@@ -34,7 +35,13 @@ class ChessPage(QWidget):
         self.games = GamesTab(parts.coach, self._open)
         self.analyse = AnalyseTab(parts, self._try_again, self._open_file)
         self.practise = PractiseTab(parts)
-        tabs = {"Play": self.play, "Analyse": self.analyse, "Games": self.games, "Practise": self.practise}
+        tabs = {
+            "Play": self.play,
+            "Analyse": self.analyse,
+            "Games": self.games,
+            "Practise": self.practise,
+            "Lessons": LessonsTab(parts),
+        }
         self._bar = Tabs(tabs, lambda name: self._show(tabs[name]))
         self._names: dict[QWidget, str] = {tab: name for name, tab in tabs.items()}
         for tab in tabs.values():
@@ -103,6 +110,7 @@ class ChessPage(QWidget):
                 switch("Explain for a beginner", beginner, skill="club" if beginner else "beginner"),
                 None,
                 ("Choose the engine's file…", "cpu", self._choose_engine),
+                ("Choose a folder of endgame tablebases…", "folder-open", self._choose_tablebases),
             ],
         )
 
@@ -116,6 +124,14 @@ class ChessPage(QWidget):
     def _choose_engine(self) -> None:
         async def choose() -> None:
             if path := await dialogs.choose_file(self, "Choose a chess engine", "All files (*)"):
-                self._activity.banner.show_note(f"The engine is now {await self._coach.engine.use(path)}.")
+                self._activity.banner.show_note(f"The engine is now {await self._coach.use_engine(path)}.")
+
+        launch(choose(), self._activity.banner.show_error)
+
+    def _choose_tablebases(self) -> None:
+        async def choose() -> None:
+            for folder in await dialogs.choose_paths(self, "Choose a folder of tablebases", folder=True):
+                await self._coach.use_tablebases(folder)
+                self._activity.banner.show_note(f"Endings are now looked up in {folder.name}.")
 
         launch(choose(), self._activity.banner.show_error)

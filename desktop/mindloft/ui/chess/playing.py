@@ -8,13 +8,13 @@ from typing import Any
 import chess
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from mindloft.coach.coach import Answer
 from mindloft.coach.hints import hints
 from mindloft.coach.library import Kept, new_game_id
 from mindloft.coach.lines import FAULTS
 from mindloft.coach.match import Match
+from mindloft.coach.talk.discussion import Answer
 from mindloft.core.errors import MindloftError
 from mindloft.ui.chess.bench import Bench
 from mindloft.ui.chess.moves import MovesView
@@ -50,14 +50,16 @@ class PlayTab(QWidget):
         )
         self._resign = button("Resign", lambda: self._run(self._ask_to_resign()))
         self._review = button("Review this game", lambda: review(self._id), "primary")
+        self._another = button("New game", lambda: self._new.setVisible(self._new.isHidden()))
         controls = (
-            row(self._hint, button("Take back", self._take_back)),
+            row(self._hint, button("Take back", self._take_back), self._another),
             row(self._draw, self._resign),
             self._review,
         )
         self._game = frame("", column(self._status, *controls, self._remarks, MovesView(self._bench)))
+        self._game.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
         self._game.hide()
-        self.setLayout(self._bench.beside(self._game, self._new))
+        self.setLayout(self._bench.beside(self._new, self._game))
         self.setFocusProxy(self._bench)
         self._ticker = QTimer(self, interval=_TICK_MS)
         self._ticker.timeout.connect(self._tick)
@@ -113,7 +115,7 @@ class PlayTab(QWidget):
             match.outcome if match.over else "Your move" if match.users_turn else "Thinking…"
         )
         self._draw.setText("Claim a draw" if match.claim else "Offer a draw")
-        for control in (self._hint, self._draw, self._resign):
+        for control in (self._hint, self._draw, self._resign, self._another):
             control.setVisible(not match.over)
         self._review.setVisible(match.over and bool(match.board.move_stack))
         self._tick()
@@ -151,7 +153,9 @@ class PlayTab(QWidget):
         """On the user's last move. A good one gets only its first sentence, which gives nothing away."""
         move = board.pop()
         told = await self._coach.explain(board, move)
-        return Answer(board, told.sentences if told.grade in FAULTS else told.sentences[:1], told)
+        return Answer(
+            board, told.sentences if told.grade in FAULTS else told.sentences[:1], told, depth=told.line.depth
+        )
 
     def _tick(self) -> None:
         if not (match := self._match):

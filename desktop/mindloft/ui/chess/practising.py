@@ -1,26 +1,27 @@
 """The Practise tab: puzzles, and the positions in which the user once went wrong."""
 
 import asyncio
-import random
 import re
+import time
 from collections.abc import Callable, Collection, Coroutine
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import chess
 import chess.pgn
 from PySide6.QtWidgets import QWidget
 
-from mindloft.coach.coach import Answer
 from mindloft.coach.explaining.motifs import ORDER
 from mindloft.coach.explaining.pieces import side
+from mindloft.coach.explaining.standing import as_sentence, verdict
 from mindloft.coach.hints import hints
 from mindloft.coach.library import Mistake
 from mindloft.coach.lines import FAULTS
 from mindloft.coach.puzzles import Puzzle, read_puzzles, spell_fault
 from mindloft.coach.reading.positions import parse_fen
+from mindloft.coach.talk.discussion import Answer
 from mindloft.core.errors import InputError
+from mindloft.core.text import plural
 from mindloft.ui.chess.bench import Bench
 from mindloft.ui.chess.parts import ChessParts
 from mindloft.ui.chess.remarks import Remarks
@@ -39,7 +40,9 @@ class PractiseTab(QWidget):
     def __init__(self, parts: ChessParts) -> None:
         super().__init__()
         self._coach = parts.coach
-        self._puzzles: list[Puzzle] = []
+        self._puzzle: Puzzle | None = None
+        self._noted = False
+        """Whether this exercise's result has been recorded. The first slip or hint decides it."""
         self._solution: list[chess.Move] = []
         self._mistake: Mistake | None = None
         self._at: chess.pgn.GameNode | None = None
@@ -74,12 +77,13 @@ class PractiseTab(QWidget):
         )
         self._consent = check_box("Remember my mistakes", checked=parts.coach.preferences.remember_mistakes)
         self._consent.clicked.connect(lambda on: self._run(self._set_consent(on)))
-        self._habits = column(gap=0.25)
+        self._habits, self._rating = column(gap=0.25), label(kind="strong", wrap=True)
         puzzles = section(
             "Puzzles",
+            self._rating,
             row(self._theme, self._level),
             starting,
-            about="These need the free puzzle file from database.lichess.org.",
+            about="Those that you miss come back. For more, get the free file from database.lichess.org.",
         )
         self.setLayout(
             self._bench.beside(self._exercise, puzzles, section("Your mistakes", self._consent, self._habits))
@@ -88,10 +92,11 @@ class PractiseTab(QWidget):
         refresh = Refresher(self._show_habits, self._bench.banner.show_error)
         watch(self, parts.coach.library.changed, refresh)
         refresh()
+        self._run(self._show_rating())
 
     def try_again(self, mistake: Mistake) -> None:
         board = parse_fen(mistake.fen, chess960=mistake.chess960)
-        self._next = partial(self._drill, "")
+        self._next, self._puzzle = partial(self._drill, ""), None
         self._pose(
             board,
             [],
@@ -109,6 +114,7 @@ class PractiseTab(QWidget):
         self, board: chess.Board, solution: list[chess.Move], mistake: Mistake | None, words: str
     ) -> None:
         self._solution, self._mistake, self._hints_given = solution, mistake, 0
+        self._noted = False
         self._at = chess.pgn.Game.from_board(board).end()
         self._bench.go(self._at, board.turn)
         self._status.setText(words)
@@ -141,21 +147,35 @@ class PractiseTab(QWidget):
             return
         if right or (mistake and move.uci() != mistake.move and told.grade not in FAULTS):
             self._status.setText("Solved.")
+            await self._note(solved=True)
             await self._conclude(tried, Answer(board, told.sentences, told))
             return
         node.remove_variation(tried)
         self._at = node
         self._bench.go(node)
         self._status.setText("Not that. Try again.")
-        # What the move allows is told, and the better move is not.
-        safe = [each for each in told.sentences if each.startswith((f"After {board.san(move)}", "It allows"))]
-        self._remarks.say(board, safe if told.fault.startswith("allowed") else ["There is something better."])
+        left = as_sentence(f"after {board.san(move)}, {verdict(told.line, board.turn)}")
+        self._remarks.say(board, [*told.refutation, left, "There is something better."])
+        await self._note(solved=False)
+
+    async def _note(self, *, solved: bool) -> None:
+        if self._noted:
+            return
+        self._noted = True
+        if self._mistake:
+            await self._coach.library.note_tried(self._mistake, solved=solved)
+        elif self._puzzle:
+            await self._coach.note_puzzle(self._puzzle, solved=solved)
+            await self._show_rating()
+
+    async def _show_rating(self) -> None:
+        due = sum(card.due <= time.time() for card in await self._coach.cards.all())
+        waiting = f", with {plural(due, 'puzzle')} to try again" if due else ""
+        self._rating.setText(f"Your rating is {self._coach.preferences.puzzle_rating}{waiting}.")
 
     async def _conclude(self, last: chess.pgn.GameNode, answer: Answer) -> None:
         """A puzzle is explained from its first move."""
-        if self._mistake:
-            await self._coach.library.note_solved(self._mistake)
-        elif (first := list(last.game().mainline())[1]) is not last:
+        if not self._mistake and (first := list(last.game().mainline())[1]) is not last:
             told = await self._coach.explain(board := first.parent.board(), first.move)
             answer = Answer(board, told.sentences, told)
         self._remarks.present(lambda: asyncio.sleep(0, answer))
@@ -165,6 +185,7 @@ class PractiseTab(QWidget):
             steps = hints(await self._coach.explain(board, next(iter(self._solution), None)))
             words, arrows = steps[min(self._hints_given, len(steps) - 1)]
             self._hints_given += 1
+            await self._note(solved=False)
             self._bench.view.show_arrows(arrows)
             return Answer(board, (words,))
 
@@ -176,26 +197,18 @@ class PractiseTab(QWidget):
         if path := await dialogs.choose_file(
             self, "Open puzzles", "Lichess puzzles (*.csv *.zst);;All files (*)"
         ):
-            self._puzzles = await asyncio.to_thread(read_puzzles, path)
+            await asyncio.to_thread(read_puzzles, path)
             await self._coach.prefer(puzzles=str(path))
             await self._next_puzzle()
 
     async def _next_puzzle(self) -> None:
-        if not self._coach.preferences.puzzles:
-            raise InputError(
-                "Choose a puzzle file first. Lichess publishes one, free, at database.lichess.org."
-            )
         theme, (low, high) = self._theme.currentData(), _RATINGS[self._level.currentData()]
 
         def fits(puzzle: Puzzle) -> bool:
             return low <= puzzle.rating < high and theme in ("", *puzzle.themes)
 
-        if not any(map(fits, self._puzzles)):
-            self._puzzles = await asyncio.to_thread(read_puzzles, Path(self._coach.preferences.puzzles), fits)
-        if not (fitting := list(filter(fits, self._puzzles))):
-            raise InputError("The file has no puzzle of that theme and level.")
-        board, solution = (puzzle := random.choice(fitting)).set_up()
-        self._next = self._next_puzzle
+        board, solution = (puzzle := await self._coach.next_puzzle(fits)).set_up()
+        self._next, self._puzzle = self._next_puzzle, puzzle
         self._pose(board, solution, None, f"{side(board.turn)} to play. Rated {puzzle.rating}.")
 
     async def _drill(self, kind: str) -> None:

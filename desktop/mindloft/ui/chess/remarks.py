@@ -8,8 +8,10 @@ import chess
 from PySide6.QtGui import QFont, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QWidget
 
-from mindloft.coach.coach import Answer
 from mindloft.coach.explaining.pointing import mentions
+from mindloft.coach.talk.conversation import TOOLS
+from mindloft.coach.talk.discussion import Answer, Discussion
+from mindloft.coach.talk.questions import Question
 from mindloft.core.errors import ConsentError, ModelError
 from mindloft.ui.board.pointer import Pointer
 from mindloft.ui.chess.bench import Bench
@@ -29,13 +31,15 @@ class Remarks(QWidget):
         self._parts = parts
         self._bench = bench
         self._root = chess.Board()
+        self._talk: Discussion | None = None
         self._task: asyncio.Task[None] | None = None
         self._text, self._status = TextView("The coach says"), label(kind="small", wrap=True)
         self._card = frame("card", column(self._text, self._status, gap=0.5, pad=(1.5, 1.25)))
-        self._question = line_edit("Ask the coach", "Ask: why not Nf3? What is the threat?")
+        self._question = line_edit("Ask the coach", "Ask: what if I take? What is my plan?")
         self._question.returnPressed.connect(self._ask)
-        self.setLayout(column(self._card, self._question))
+        self.setLayout(column(self._question, self._card))
         self._question.setVisible(questions)
+        bench.went.connect(self._forget_talk)
         Pointer(self._text, bench.view, lambda: self._root)
         self.clear()
 
@@ -56,12 +60,13 @@ class Remarks(QWidget):
                 self._card.hide()
                 return
             self._root = answer.board
-            self._write(answer.text, "")
-            if answer.explanation or answer.approved is not None:
+            searched = f"Stockfish, depth {answer.depth}." if answer.depth else ""
+            self._write(answer.text, searched)
+            if not answer.discussion and (answer.explanation or answer.approved is not None):
                 await asyncio.sleep(PAUSE_S)
                 with suppress(ModelError, ConsentError):
                     await self._parts.reword(
-                        answer, lambda text: self._write(text, "In the coach's words, checked on the board.")
+                        answer, lambda text: self._write(text, f"In the coach's words. {searched}")
                     )
 
         def fail(message: str) -> None:
@@ -73,11 +78,36 @@ class Remarks(QWidget):
             self._write(waiting, "")
         self._task = launch(run(), fail)
 
+    def explain_last_move(self) -> None:
+        self._converse("", "last")
+
+    def explain_best_move(self) -> None:
+        self._converse("", "best")
+
+    def _forget_talk(self) -> None:
+        self._talk = None
+
     def _ask(self) -> None:
-        board, question = self._bench.board.copy(), self._question.text().strip()
-        if question:
+        if message := self._question.text().strip():
             self._question.selectAll()
-            self.present(lambda: self._parts.coach.answer(board, question), waiting="Looking…")
+            self._converse(message)
+
+    def _converse(self, message: str, tool: str = "") -> None:
+        """The user is the side at the bottom of the board."""
+        bench, node = self._bench, self._bench.node
+        talk = self._talk or Discussion(bench.board.copy(), bench.view.white_below)
+
+        async def answer() -> Answer | None:
+            async with self._parts.converse() as conversation:
+                question = Question(message, tool) if tool else await conversation.hear(message, TOOLS)
+                said = await conversation.answer(talk, question)
+            if bench.node is not node:
+                return None
+            self._talk = left = said.discussion or talk
+            bench.show_aside(left.board, said.arrows if left.board == said.board else ())
+            return said
+
+        self.present(answer, waiting="Looking…")
 
     def _write(self, text: str, status: str) -> None:
         self._text.setCurrentCharFormat(QTextCharFormat())

@@ -1,4 +1,4 @@
-"""A chess position in a message, or a question about the last one shown, is answered by computing."""
+"""A chess position in a message, or a question about the last one shown, is answered by the coach's tools."""
 
 import asyncio
 import re
@@ -8,30 +8,23 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from mindloft.coach import lessons
 from mindloft.core.errors import ConsentError, InputError, ModelError
 from mindloft.core.events import Progress, Reworded, Shown, Step
 from mindloft.core.text import plural
-from mindloft.core.widgets import BoardWidget
 from mindloft.foundation.pool import Pool
 from mindloft.foundation.scheduler import Scheduler
 from mindloft.workspace.situation import Situation
 
 if TYPE_CHECKING:
-    import chess
-
-    from mindloft.coach.coach import Answer, Coach
+    from mindloft.coach.coach import Coach
+    from mindloft.coach.talk.discussion import Answer, Discussion
 
 BEST_MOVE, BOARD_FACT = "best_move", "board_fact"
-_MAYBE_CHESS = re.compile(r"[a-h][1-8]\b|[1-8pnbrqkPNBRQK]/[1-8pnbrqkPNBRQK]+/")
-_OF_HABITS = re.compile(
-    r"\b(mistakes?|blunders?|weakness\w*)\b.*\b(chess|my games)\b|\bchess (mistakes|weakness)", re.IGNORECASE
-)
-_OF_THIS_POSITION = re.compile(
-    r"\b(here|this position|the position|white|black|best move|next move|last move|threat\w*|whose"
-    r"|which side|winning|on the board|captured)\b"
-    r"|[a-h][1-8]\b|\b[O0]-[O0]|^(why|why not|how so|explain( that| it)?)\W*$|^where\b",
-    re.IGNORECASE,
-)
+_NOTATION = re.compile(r"[a-h][1-8]\b|[1-8pnbrqkPNBRQK]/[1-8pnbrqkPNBRQK]+/")
+_A_WHOLE_START = re.compile(r"\b1\.|/[1-8pnbrqkPNBRQK]+/")
+_LONGEST_ASIDE = 6
+"""Half-moves. Beside a board, so few with no number are a line to try, and not a new game."""
 
 
 @dataclass(frozen=True)
@@ -44,38 +37,46 @@ class Coaching:
     async def take(self, situation: Situation) -> bool:
         if situation.reading.label in ("remember", "code") or situation.request.sources_only:
             return False
-        if _OF_HABITS.search(situation.asked) and re.search(r"\b(I|my)\b", situation.asked):
-            return situation.answer(BOARD_FACT, await self.coach().tell_habits())
         started, turn = time.perf_counter(), situation.turn
         try:
-            if not (found := await asyncio.to_thread(_position, situation)):
-                return False
-            board, question, given = found
-            answer = await self.coach().answer(board, question, turn.emit, surely=given)
+            heard = await self._hear(situation)
         except InputError as error:
             return situation.answer(BOARD_FACT, str(error))
-        if not answer:
+        if not heard:
             return False
-        told = answer.explanation
-        turn.emit(
-            Step("computed", "with Stockfish" if told else "on the board", time.perf_counter() - started)
-        )
-        situation.answer(BEST_MOVE if told else BOARD_FACT, answer.text)
-        shown = answer.board if told else board
-        played = tuple(each.uci() for each in shown.move_stack)
-        turn.emit(
-            Shown(
-                BoardWidget(
-                    shown.root().fen(), played, told.line.moves[0].uci() if told else "", shown.chess960
-                )
-            )
-        )
-        if (
-            told and situation.request.allowance.can_ask
-        ):  # Only the window can put new words in place of the first.
+        tool, answer = heard
+        if isinstance(answer, str):
+            return situation.answer(BOARD_FACT, answer)
+        means = f"with Stockfish, to depth {answer.depth}" if answer.depth else "on the board"
+        turn.emit(Step("computed", f"{tool}: {means}", time.perf_counter() - started))
+        situation.answer(BEST_MOVE if answer.explanation else BOARD_FACT, answer.text)
+        turn.emit(Shown(answer.widget))
+        # Only the window can put new words in place of the first.
+        if tool == "best" and answer.explanation and situation.request.allowance.can_ask:
             with suppress(ModelError, ConsentError):
                 await self._reword(situation, answer)
         return True
+
+    async def _hear(self, situation: Situation) -> tuple[str, "Answer | str"] | None:
+        """The tool and its answer. None if the message is for the rest of the agent."""
+        talk, text, given = await asyncio.to_thread(_position, situation)
+        if not talk and not await asyncio.to_thread(_speaks_of_chess, situation):
+            return None
+        from mindloft.coach.talk.conversation import FOR_A_NEW_BOARD, TOOLS, Conversation
+        from mindloft.coach.talk.questions import OTHER
+
+        coach = self.coach()
+        conversation = Conversation(coach, situation.caller)
+        question = await conversation.hear(text, FOR_A_NEW_BOARD if given else TOOLS)
+        if question.tool == OTHER:
+            return None
+        if question.tool == "habits":
+            return question.tool, await coach.tell_habits()
+        if talk:
+            return question.tool, await conversation.answer(talk, question)
+        general = question.tool == "lesson" or lessons.named_in(text, of_chess=True)
+        lesson = await conversation.lesson(question) if general else None
+        return ("lesson", lesson) if lesson else None
 
     async def _reword(self, situation: Situation, answer: "Answer") -> None:
         from mindloft.coach.voice import word
@@ -100,23 +101,25 @@ class Coaching:
         turn.emit(Step("checked", detail, time.perf_counter() - started))
 
 
-def _position(situation: Situation) -> tuple["chess.Board", str, bool] | None:
-    """The board, the question, and whether the message itself gave the board."""
-    earlier = [
-        each
-        for each in (situation.previous.widgets if situation.previous else ())
-        if isinstance(each, BoardWidget)
-    ]
-    seen = [each.text for each in situation.scene if each.source == "chess:"]
-    if not (earlier or seen or _MAYBE_CHESS.search(situation.text)):
-        return None
-    from mindloft.coach.reading.messages import board_of, find_position
+def _speaks_of_chess(situation: Situation) -> bool:
+    """Whether the message or the agent names the game, or the message names a lesson."""
+    named = "chess" in f"{situation.asked} {situation.agent.name}".casefold()
+    return not situation.attachments and (named or bool(lessons.named_in(situation.asked, of_chess=False)))
 
-    following_up = (earlier or seen) and _OF_THIS_POSITION.search(situation.asked.strip())
-    given = find_position(situation.text)
-    if given and not (following_up and len(given.board.move_stack) == 1 and "1." not in situation.text):
-        return given.board, given.question, True
-    if not following_up:
-        return None
-    shown = None if earlier else find_position(seen[0])
-    return (shown.board if shown else board_of(earlier[0])), situation.text, False
+
+def _position(situation: Situation) -> tuple["Discussion | None", str, bool]:
+    """The board, the question, and whether the message itself gave the board."""
+    text, widget = situation.text, situation.board
+    seen = [segment.text for segment in situation.scene if segment.source == "chess:"]
+    if not (widget or seen or _NOTATION.search(text)):
+        return None, text, False
+    from mindloft.coach.reading.messages import find_position
+    from mindloft.coach.talk.discussion import Discussion
+
+    talk = Discussion.of(widget) if widget else None
+    if not talk and seen and (shown := find_position(seen[0])):
+        talk = Discussion(shown.board, shown.board.turn)
+    aside = talk and not _A_WHOLE_START.search(text) and len(_NOTATION.findall(text)) <= _LONGEST_ASIDE
+    if not aside and (given := find_position(text)):
+        return Discussion(given.board, given.board.turn), given.question, True
+    return talk, text, False

@@ -44,7 +44,11 @@ class Speaker:
     async def chat(self, situation: Situation, brief: Brief) -> None:
         """Write the reply and keep it. Only what is surely plain chat streams with no guard on its claims."""
         turn = situation.turn
-        if situation.reading.share("chat", "code") < _SURELY_CHAT or situation.is_follow_up:
+        if (
+            situation.reading.share("chat", "code") < _SURELY_CHAT
+            or situation.is_follow_up
+            or situation.board
+        ):
             text = await self.speak_guarded(situation, brief)
         else:
             text = (completion := await self.speak(situation, brief)).text

@@ -16,11 +16,15 @@ NOTHING_DONE = "Nothing was done: I made no change. If you want one, say exactly
 NOTHING_CHANGED = "I have left everything as it is."
 NOT_FOUND = "I could not find that in your files, or in what I remember."
 NOT_COMPUTED = "I have not worked that out from your data, so I have no figure. Ask it as a whole question."
+NOT_ON_THE_BOARD = (
+    "I have not checked that on the board. Name a move, or ask for the best one, the threat or the plan."
+)
 _LIKELY, _SURELY = 0.7, 0.85
 _WARY, _HALF_TRUSTING, _TRUSTING = 1.5, -1.0, -2.5
 _OPENING_SENTENCES = 3
 """A model that pretends does so at once. Past these, only figures are still held back."""
 _WANTS_A_CHANGE = ("reminders", "todo", "remember", "cannot", "follow_up")
+_CHESS_NOTATION = re.compile(r"\b(?:[KQRBN][a-h1-8]?x?|[a-h]x)?[a-h][1-8]\b|\bO-O\b")
 _IMITATED_CALL = re.compile(r"<.?tool_(call|response)>")
 
 
@@ -64,7 +68,7 @@ class ClaimGuard:
             self._emit(event)
             return
         self._written += event.text
-        if self._sentences >= _OPENING_SENTENCES and self._known is None:
+        if self._sentences >= _OPENING_SENTENCES and self._known is None and not self._situation.board:
             self._show(len(self._written))
         elif not self._instead:
             spans = list(sentence_spans(self._written[self._passed :]))
@@ -89,6 +93,8 @@ class ClaimGuard:
     def _objection(self, sentence: str) -> str:
         if _IMITATED_CALL.search(sentence):
             return tr(NOTHING_DONE)
+        if self._situation.board and _speaks_of_squares(sentence, self._situation):
+            return tr(NOT_ON_THE_BOARD)
         kind = (
             kind_of_sentence(sentence, self._suspicion) if self._sentences < _OPENING_SENTENCES else "other"
         )
@@ -121,6 +127,12 @@ def _suspicion(situation: Situation) -> float:
     if reading.share(*in_words) > _SURELY:
         return -math.inf
     return _TRUSTING if reading.label in in_words else 0.0
+
+
+def _speaks_of_squares(sentence: str, situation: Situation) -> bool:
+    """Code and documents have names such as "h1" of their own."""
+    own_names = situation.reading.label in ("code", "documents") or situation.turn.reply.calls
+    return not own_names and bool(_CHESS_NOTATION.search(sentence))
 
 
 def _speaks_of(sentence: str, call: ToolCall) -> bool:
