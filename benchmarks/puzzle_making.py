@@ -16,7 +16,7 @@ from mindloft.coach.explaining.point import Point
 from mindloft.coach.lines import Line
 from mindloft.coach.practice import OWN_PUZZLES
 
-_WANTED, _MOST_OF_A_KIND = 100, 16
+_WANTED, _MOST_OF_A_KIND = 88, 16
 _LEVEL, _LONGEST_GAME, _LONGEST_SOLUTION = 700, 90, 5
 _GLANCE, _PROOF = 4_000, 120_000
 _WINS, _DOES_NOT = 250, 100

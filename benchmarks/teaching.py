@@ -17,8 +17,11 @@ from benchmarks.harness import Journal, fresh_mind, parse_arguments, report, run
 from benchmarks.truth import Referee
 from mindloft.coach.reading import pgn
 from mindloft.coach.review import review_game
+from mindloft.coach.talk.facts import FACTS
 from mindloft.core.events import ignore
+from mindloft.foundation.options import REPLY_OPTIONS
 from mindloft.mind import Mind
+from mindloft.workspace.request import TurnRequest
 
 PARTS = ("ideas", "games", "talk")
 IDEAS = {
@@ -31,20 +34,6 @@ IDEAS = {
 }
 """By the suite's number: the idea, and the words that count as naming it."""
 _KINDS = {"instead": "try", "last": "why", "restart": "back"}
-_FACTS = (
-    "where",
-    "square",
-    "count",
-    "count_each",
-    "captures",
-    "last_capture",
-    "castling",
-    "played",
-    "legal",
-    "material",
-    "status",
-    "fen",
-)
 _PLIES = 1000
 
 
@@ -110,15 +99,14 @@ async def games(mind: Mind, journal: Journal, arguments: argparse.Namespace) -> 
 async def converse(mind: Mind, chat: str, conversation: dict[str, Any]) -> list[dict[str, Any]]:
     await run_command(mind, "ask", text=conversation["start"], chat=chat)
     rows = []
-    for turn in conversation["turns"]:
-        reply = await run_command(mind, "ask", text=turn["says"], chat=chat)
-        steps = [step["detail"] for step in reply["steps"] if step["name"] == "computed"]
-        tool = steps[0].partition(":")[0] if steps else "none"
-        kind = "fact" if tool in _FACTS else _KINDS.get(tool, tool)
-        right = kind in turn["asks"] and all(name in reply["answer"] for name in turn["names"])
-        rows.append(
-            turn | {"tool": tool, "answer": reply["answer"], "right": right, "widgets": reply["widgets"]}
-        )
+    for case in conversation["turns"]:
+        turn = await mind.stream.send(case["says"], TurnRequest(mind.settings.get(REPLY_OPTIONS)), chat)
+        await turn.wait()
+        steps = [step.detail for step in turn.trace.steps if step.name == "computed"]
+        tool, answer = steps[0].partition(":")[0] if steps else "none", turn.reply.text
+        kind = "fact" if tool in FACTS else _KINDS.get(tool, tool)
+        right = kind in case["asks"] and all(name in answer for name in case["names"])
+        rows.append(case | {"tool": tool, "answer": answer, "right": right, "start": conversation["start"]})
     return rows
 
 

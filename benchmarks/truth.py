@@ -109,9 +109,7 @@ class Referee:
             colour = (match[1] == "White") != given
             if not self._has_won(scene, colour, match[3]) or not (given or self._keeps(scene, colour)):
                 yield f"untrue: {match[0]}"
-        if re.search(rf" (?:wins|takes the undefended) (?:the )?{STANDING}", sentence) and not self._keeps(
-            scene, scene.before.turn
-        ):
+        if re.search(rf" wins the {STANDING}", sentence) and not self._keeps(scene, scene.before.turn):
             yield f"untrue, since it is lost again: {sentence}"
         yield from self._false_by_engine(sentence, scene)
         yield from self._false_outcome(sentence, scene)

@@ -116,7 +116,11 @@ class Analyst:
         if told.mate:
             return Evidence(best, played)
         threat = await self.if_passed(pieces.after(board, told.moves[0]), told.centipawns)
-        return Evidence(best, played, threat, await self.if_passed(board, -told.centipawns))
+        danger, follow_up = await self.if_passed(board, -told.centipawns), None
+        if told is not played and played.moves[1:]:
+            answered = pieces.after(pieces.after(board, played.moves[0]), played.moves[1])
+            follow_up = await self.if_passed(answered, -played.centipawns)
+        return Evidence(best, played, threat, danger, follow_up)
 
     async def _study(self, board: chess.Board, emit: Emit = ignore) -> _Known:
         if not any(board.legal_moves):

@@ -89,6 +89,8 @@ class Engine:
         """
         if not any(board.legal_moves):
             return []
+        if not all(board.move_stack):  # A history with a pass in it cannot be sent to an engine.
+            board = board.copy(stack=False)
         return await self._run(
             board, lambda engine: _search(engine, board, Limit(nodes=nodes), count, only, game), emit
         )

@@ -3,7 +3,6 @@
 import functools
 import re
 import tomllib
-from collections.abc import Sequence
 from itertools import takewhile
 from typing import Literal
 
@@ -77,13 +76,3 @@ def named_in(text: str, *, of_chess: bool) -> Lesson | None:
         if _words(name) in said
     }
     return found[max(found, key=len)] if found else None
-
-
-def for_game(sans: Sequence[str]) -> Lesson | None:
-    """The opening that a game began with."""
-    fitting = [
-        lesson
-        for lesson in group("openings")
-        if list(sans[: len(lesson.opening_moves)]) == lesson.opening_moves
-    ]
-    return max(fitting, key=lambda lesson: len(lesson.opening_moves), default=None)

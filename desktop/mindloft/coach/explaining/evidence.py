@@ -20,6 +20,8 @@ class Evidence:
     """The mover's line if it could move again: after the played move, or the best if that one is a fault."""
     danger: Line | None = None
     """The other side's line if the mover were to pass."""
+    follow_up: Line | None = None
+    """After a fault and its answer, the other side's line if it could move again."""
     others: tuple[Line, ...] = ()
     tempting: Line | None = None
     """The line of an obvious capture that the best move is to be set against."""

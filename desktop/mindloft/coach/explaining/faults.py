@@ -10,14 +10,15 @@ from mindloft.coach.explaining.endings import saving_draw
 from mindloft.coach.explaining.evidence import Evidence
 from mindloft.coach.explaining.material import Course, traded
 from mindloft.coach.explaining.motifs import Motif
+from mindloft.coach.explaining.piece_moves import placing
 from mindloft.coach.explaining.point import Point
 from mindloft.coach.explaining.purposes import purposes
-from mindloft.coach.explaining.standing import mate_length
-from mindloft.coach.explaining.threats import threat_made
+from mindloft.coach.explaining.standing import mate_length, verdict
+from mindloft.coach.explaining.threats import spell_threat, threat_made, threat_met
 from mindloft.coach.lines import WINNING, Line
 from mindloft.coach.preferences import Skill
 
-_DRAWBACK_PLIES = 6
+_DRAWBACK_PLIES, _SHOWN_PLIES, _MOST_DRAWBACKS = 8, 6, 2
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,20 @@ def find_fault(board: chess.Board, evidence: Evidence, skill: Skill) -> Fault:
         return Fault(f"missed {kind}", [], remedy, better.chief)
     if threat := threat_made(better, evidence.threat, skill):
         remedy.append(f"With {better.san}, {pieces.side(board.turn)} threatens {threat}.")
-    return Fault("position", _conceded(course, better.course), remedy)
+    elif threat := threat_met(better, evidence.danger, skill):
+        remedy.append(
+            f"That would have met a threat: {pieces.side(not board.turn)} was threatening {threat}."
+        )
+    drawbacks = [
+        *_given_up(course, better.course),
+        *_conceded(course, better.course, evidence.follow_up, skill),
+    ]
+    drawbacks = drawbacks[:_MOST_DRAWBACKS]
+    if played.moves[2:] and (not drawbacks or played.centipawns <= -WINNING // 2 < best.centipawns):
+        drawbacks.append(
+            f"The engine goes on {course.spelled(_SHOWN_PLIES)}, when {verdict(played, board.turn)}."
+        )
+    return Fault("position", drawbacks, remedy)
 
 
 def punishment(board: chess.Board, line: Line, skill: Skill, margin: int) -> Point | None:
@@ -112,18 +126,35 @@ def _overlooked(board: chess.Board, evidence: Evidence) -> list[str]:
     return []
 
 
-def _conceded(played: Course, better: Course) -> list[str]:
+def _given_up(played: Course, better: Course) -> Iterator[str]:
+    """What the move itself throws away, and the better one keeps."""
+    (board, later), move, colour = played.boards[:2], played.moves[0], played.colour
+    castled = board.is_castling(move) or not later.pieces(chess.QUEEN, not colour)
+    if not castled and not later.has_castling_rights(colour) and better.boards[1].has_castling_rights(colour):
+        yield "It gives up the right to castle."
+    for square in board.attacks(move.from_square) & later.occupied_co[colour] & ~later.kings:
+        left = square != move.to_square and pieces.is_loose(later, square)
+        if left and not pieces.is_loose(board, square) and not pieces.is_loose(better.boards[1], square):
+            yield f"It takes a guard away from {pieces.name(later, square)}."
+            return
+
+
+def _conceded(played: Course, better: Course, follow_up: Line | None, skill: Skill) -> Iterator[str]:
     """What the other side gets after this move, and would not after the better one."""
     if len(played.moves) < 2:
-        return []
-    board, later, reply = played.boards[0], played.boards[1], played.moves[1]
+        return
+    later, reply = played.boards[1], played.moves[1]
+    answer = Course(later, played.line.reply)
+    retaking = not played.stays or later.is_check() or later.is_castling(reply)
+    purpose = "" if retaking else next(purposes(answer), "")
+    ruled_out = contrast.is_ruled_out(better.boards[1], reply) and not contrast.is_ruled_out(later, reply)
+    threat = spell_threat(played.boards[2], follow_up, -played.line.centipawns, skill)
     change = contrast.lasting_change(played, [better], later.turn, _DRAWBACK_PLIES)
-    retaking = board.is_capture(played.moves[0]) and reply.to_square == played.moves[0].to_square
-    anyway = better.moves[1:2] == (reply,)
-    purpose = "" if retaking or anyway else next(purposes(Course(later, played.line.reply)), "")
-    if not purpose or later.is_check():
-        return [change] if change else []
-    said = f"After {board.san(played.moves[0])}, {later.san(reply)} {purpose}."
-    if contrast.is_ruled_out(better.boards[1], reply) and not contrast.is_ruled_out(later, reply):
-        said = f"{said[:-1]}; the better move leaves no room for that."
-    return [said, change] if change else [said]
+    telling = purpose and better.moves[1:2] != (reply,) and purpose not in placing(answer)
+    if threat and not (telling and purpose.startswith("attacks")):
+        yield f"After {played.spelled(2)}, {pieces.side(later.turn)} threatens {threat}."
+    elif telling:
+        room = "; the better move leaves no room for that" if ruled_out else ""
+        yield f"After {played.spelled(1)}, {later.san(reply)} {purpose}{room}."
+    if change:
+        yield change

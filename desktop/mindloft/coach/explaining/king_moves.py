@@ -26,7 +26,7 @@ def of_king(course: Course) -> Iterator[str]:
     joining = _remoteness(goal) < _remoteness(move.from_square) or pawns.rank_for(course.colour, goal) > 3
     if farther and joining and not board.is_check():
         yield f"activates the king, which heads for {chess.square_name(goal)}"
-    elif calm and inward:
+    elif calm and inward and not board.is_check():
         yield "activates the king, bringing it towards the centre"
     if squares.is_endgame(board):
         yield from _approaching(course)

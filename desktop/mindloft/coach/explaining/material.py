@@ -9,8 +9,9 @@ import chess
 from mindloft.coach.explaining import pieces
 from mindloft.coach.lines import WINNING, Line
 
+_PAWNS_WORTH = 70
 _FURTHEST, _KEPT_PLIES = 14, 6
-_SURE_PLIES, _CLEAR_CENTIPAWNS = 5, 150
+_SURE_PLIES, _CLEAR_PLIES, _CLEAR_CENTIPAWNS = 5, 8, 150
 
 
 class Course:
@@ -102,7 +103,7 @@ def gain_of(course: Course, margin: int) -> Gain | None:
     ``margin`` is by how many centipawns the side is better off than if this line had not been open to it.
     """
     clear = max(course.line.centipawns, margin) >= _CLEAR_CENTIPAWNS
-    horizon = min(8 if clear else _SURE_PLIES, course.despair)
+    horizon = min(_CLEAR_PLIES if clear else _SURE_PLIES, course.despair)
     calm = [ply for ply in range(1, len(course.boards)) if course.is_calm(ply)]
     settled = [
         ply for ply in calm if course.boards[ply].turn != course.colour or not course.boards[ply].is_check()
@@ -125,7 +126,14 @@ def gain_of(course: Course, margin: int) -> Gain | None:
         ),
         None,
     )
-    first = first or next((ply for ply in kept if ply <= 3 and 1 <= kept[ply] == course.gains[ply]), None)
+    first = first or next(
+        (
+            ply
+            for ply in kept
+            if ply <= (_SURE_PLIES if margin >= _PAWNS_WORTH else 3) and 1 <= kept[ply] == course.gains[ply]
+        ),
+        None,
+    )
     if not first or not _is_believed(course, first, margin):
         return None
     while (
@@ -148,7 +156,7 @@ def _is_believed(course: Course, ply: int, margin: int) -> bool:
     lead = 100 * pieces.balance(course.boards[ply], course.colour)
     if score < min(lead, 250) and max(course.gains[-3:]) < points:
         return False
-    return score >= min(lead - 50 * points, 250) or margin >= min(70 * points, 250)
+    return score >= min(lead - 50 * points, 250) or margin >= min(_PAWNS_WORTH * points, 250)
 
 
 def traded(board: chess.Board, moves: Sequence[chess.Move], colour: chess.Color) -> str:

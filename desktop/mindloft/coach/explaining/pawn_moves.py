@@ -20,7 +20,8 @@ def of_pawn(course: Course) -> Iterator[str]:
         return
     if pawns.is_passed(later, square):
         yield "advances a passed pawn" if pawns.is_passed(board, move.from_square) else "makes a passed pawn"
-    yield from _striking(course)
+    if not board.is_capture(move):
+        yield from _striking(course)
     if square in _CENTRE and move.from_square not in _CENTRE and not board.is_capture(move):
         yield "puts a pawn in the centre"
     yield from _freeing(course)
@@ -71,6 +72,8 @@ def _freeing(course: Course) -> Iterator[str]:
             shut_in or len(later.attacks(bishop) - board.attacks(bishop)) > 2
         ):
             yield f"opens a line for {name(later, bishop)}"
+        elif start in board.attacks(bishop) and pawns.rank_for(course.colour, bishop) > 2:
+            yield f"gives {name(later, bishop)} a retreat on {chess.square_name(start)}"
     ring = chess.SquareSet(chess.BB_KING_ATTACKS[kings.king_of(board, course.colour)])
     heavy = (board.rooks | board.queens) & board.occupied_co[later.turn]
     boxed_in = heavy and kings.is_boxed_in(board, course.colour)

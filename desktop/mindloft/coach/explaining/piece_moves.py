@@ -26,7 +26,7 @@ def of_piece(course: Course) -> Iterator[str]:
         yield from _diagonals(course)
     yield from _pressing(course)
     yield from serving(course)
-    yield from _placing(course)
+    yield from placing(course)
 
 
 def piling_up(course: Course) -> Iterator[str]:
@@ -137,6 +137,10 @@ def serving(course: Course) -> Iterator[str]:
     """What it does for the side's other pieces."""
     (board, later), move = course.boards[:2], course.moves[0]
     covered = later.attacks(move.to_square) - board.attacks(move.from_square)
+    for pawn in later.pieces(chess.PAWN, later.turn):
+        near = pawns.is_passed(later, pawn) and pawns.rank_for(later.turn, pawn) > 5
+        if near and pawn + pawns.step_of(later.turn) in covered:
+            yield f"holds back the passed pawn on {chess.square_name(pawn)}"
     for friend in covered & later.occupied_co[course.colour] & ~later.kings:
         if later.is_attacked_by(later.turn, friend) and not pawns.guards(later, course.colour, friend):
             yield f"{'supports' if is_defended(board, friend) else 'defends'} {name(later, friend)}"
@@ -154,10 +158,10 @@ def serving(course: Course) -> Iterator[str]:
             yield f"makes way for {name(later, following.from_square)}"
 
 
-def _placing(course: Course) -> Iterator[str]:
+def placing(course: Course) -> Iterator[str]:
     later, move = course.boards[1], course.moves[0]
     piece, (_, *onward) = kind(later, move.to_square), course.journey()
     if move.to_square in chess.SquareSet(chess.BB_CENTER):
         yield f"centralises the {piece}"
-    if onward and move.from_square not in onward:
+    if onward and move.from_square not in onward and piece in ("knight", "bishop", "queen"):
         yield f"is a step on the {piece}'s way to {chess.square_name(onward[0])}"

@@ -163,7 +163,10 @@ def _reasons(course: Course, rivals: Sequence[Course]) -> list[str]:
     named = set(_A_PLACE.findall(first))
     lasting = list(ideas(course))
     apart = [reason for reason in rest if not named & set(_A_PLACE.findall(reason))]
-    second = next(iter([reason for reason in rest if reason in lasting[:1]] or apart), "")
+    second = next(iter([reason for reason in apart if reason in lasting[:1]] or apart), "")
+    mover = f"the {pieces.kind(course.boards[0], course.moves[0].from_square)}"
+    if first.startswith((f"rescues {mover}", f"develops {mover}")):
+        second = second.replace(f"puts {mover}", "puts it").replace(f"centralises {mover}", "centralises it")
     for deed in ("attacks ", "puts pressure on ", "supports "):
         if first.startswith(deed) and second.startswith(deed) and "," not in first:
             return [f"{first} and {second.removeprefix(deed)}"]

@@ -61,8 +61,8 @@ def _forcing(course: Course) -> Iterator[str]:
         yield "gives stalemate, which is a draw"
     if later.is_insufficient_material():
         yield "leaves too little material for a mate, which is a draw"
-    if board.is_check():
-        blocking = board.piece_type_at(move.from_square) != chess.KING and not board.is_capture(move)
+    if board.is_check() and not board.is_capture(move):
+        blocking = board.piece_type_at(move.from_square) != chess.KING
         way = "blocks the check" if blocking else "gets out of check"
         yield "is the only legal move" if board.legal_moves.count() == 1 else way
     taken = captured_square(board, move)

@@ -35,11 +35,10 @@ def spell_threat(board: chess.Board, again: Line | None, standing: int, skill: S
 def threat_made(point: Point, again: Line | None, skill: Skill) -> str:
     """Unless the move's own reasons have said it already."""
     course = point.course
-    if not again or again.mate == 1 or not course.stays:
+    if not again or again.mate == 1 or not course.stays or course.boards[0].is_check():
         return ""
-    first, later = again.moves[0], course.boards[1]
-    plain = first.from_square == course.moves[0].to_square and later.color_at(first.to_square) == later.turn
-    if plain and pieces.is_loose(later, first.to_square):
+    target, later = again.moves[0].to_square, course.boards[1]
+    if target in pieces.enemies_attacked(later, course.moves[0].to_square) and pieces.is_loose(later, target):
         return ""
     return spell_threat(later, again, course.line.centipawns, skill)
 

@@ -46,7 +46,8 @@ def _steps(start: chess.Board, line: Line, colour: chess.Color) -> Iterator[Step
     for move in line.moves[:_PLIES]:
         later = pieces.after(board, move)
         if board.turn == colour and (origin := origins.pop(move.from_square, None)) is not None:
-            origins[move.to_square] = origin
+            if not (board.is_capture(move) and start.piece_type_at(origin) == chess.PAWN):
+                origins[move.to_square] = origin
             retaking = last is not None and last.to_square == move.to_square
             forced = retaking or board.is_check() or pieces.is_loose(board, move.from_square)
             if origin != move.to_square and (not forced or move == line.moves[0]):
@@ -87,7 +88,7 @@ def _pawn_purpose(later: chess.Board, square: chess.Square, pawn: str) -> tuple[
     if pawns.is_passed(later, square):
         return f"run {pawn} to {where}, as a passed pawn", 3
     if struck := pawns.struck_from(later, colour, square):
-        return f"break with {pawn} to {where}, against {pieces.name(later, struck.pop())}", 4
+        return f"push {pawn} to {where}, a break against {pieces.name(later, struck.pop())}", 4
     wing = pawns.WINGS[chess.square_file(square)]
     if pawns.rank_for(colour, square) > 3:
         return f"push {pawn} to {where}, for space {'in' if wing == 'centre' else 'on'} the {wing}", 2

@@ -8,6 +8,7 @@ import chess
 
 from mindloft.coach import lessons
 from mindloft.coach.coach import Coach
+from mindloft.coach.explaining.pieces import after
 from mindloft.coach.lessons import Lesson
 from mindloft.coach.talk import outlook
 from mindloft.coach.talk.dangers import DangerTools
@@ -44,7 +45,7 @@ UNKNOWN = (
     "I say only what I can work out on the board. Ask for the best move, what happens after a move, the "
     "threat, what is loose, the kings, the pawns or the plans."
 )
-_LEAST_LOG_ODDS = 0.0
+_LEAST_LOG_ODDS = 2.5
 _SURELY_GENERAL = 0.8
 
 
@@ -56,12 +57,9 @@ class Conversation:
     async def hear(self, message: str, tools: tuple[str, ...]) -> Question:
         if not any(map(str.isalnum, message)):
             return Question(message, OTHER if OTHER in tools else "best")
-        question = await self.coach.listener.question(message, tools, self.caller)
-        if (
-            question.tool == "lesson"
-            and question.sureness < _SURELY_GENERAL
-            and not await self.lesson(question)
-        ):
+        question = await self.coach.listener.question(message, tools)
+        doubtful = question.tool == "lesson" and question.sureness < _SURELY_GENERAL
+        if doubtful and not await self.lesson(question):
             return await self.hear(message, tuple(tool for tool in tools if tool != "lesson"))
         return question
 
@@ -72,10 +70,9 @@ class Conversation:
         except InputError as error:
             return Answer(talk.board, (str(error),), discussion=talk)
 
-    async def lesson(self, question: Question, board: chess.Board | None = None) -> Answer | None:
-        """The one that is named, or else one that answers the question, or else the board's own opening."""
+    async def lesson(self, question: Question) -> Answer | None:
+        """The one that is named, or else one that answers the question."""
         found = lessons.named_in(question.text, of_chess=True) or await self._likeliest_lesson(question.text)
-        found = found or (lessons.for_game(_moves_of(board)) if board else None)
         return teach(found) if found else None
 
     async def _run(self, talk: Discussion, question: Question) -> Answer:
@@ -114,16 +111,14 @@ class Conversation:
         if question.tool == "habits":
             return plain(talk, [await self.coach.tell_habits()])
         if question.tool == "lesson":
-            return await self.lesson(question, talk.board) or plain(
-                talk, ["I have no lesson on that.", UNKNOWN]
-            )
+            return await self.lesson(question) or plain(talk, ["I have no lesson on that.", UNKNOWN])
         return plain(talk, [UNKNOWN])
 
     async def _about_moves(self, talk: Discussion, question: Question, moving: MoveTools) -> Answer:
         moves = await self.coach.listener.moves(question, talk.user, self.caller)
         if not moves:
             raise InputError("Which move do you mean? Write it as in Nf3.")
-        if question.tool == "compare":
+        if question.tool == "compare" or _are_alternatives(talk.board, moves):
             return await moving.compare(talk, moves)
         if question.tool in ("why", "last") and _was_just_played(talk, moves[0]):
             return await moving.last(talk)
@@ -158,9 +153,11 @@ def moves_of_line(lesson: Lesson, sans: list[str]) -> list[chess.Move]:
     return [board.push_san(san) for san in sans]
 
 
-def _moves_of(board: chess.Board) -> list[str]:
-    replay = board.root()
-    return [replay.san_and_push(move) for move in board.move_stack] if replay == chess.Board() else []
+def _are_alternatives(board: chess.Board, moves: list[Described]) -> bool:
+    """Whether two moves can each be made here, and the second cannot answer the first."""
+    if len(moves) != 2 or not (first := moves[0].matches(board)) or not moves[1].matches(board):
+        return False
+    return not moves[1].matches(after(board, first[0]))
 
 
 def _was_just_played(talk: Discussion, move: Described) -> bool:

@@ -45,6 +45,9 @@ class DangerTools:
                 idea = f"{side(colour)}'s next idea is {mover.san(line.moves[0])}"
                 sentences.append(f"{idea}, which {purpose}." if purpose else f"{idea}.")
         arrows = line.moves[:1] if line and threat else ()
+        if colour == talk.user and not board.is_check():
+            _, against = await self._threat_by(board, not colour, best)
+            sentences.append(f"{side(not colour)} threatens {against or 'nothing at once'}.")
         return replace(plain(talk, sentences, best.depth), arrows=arrows)
 
     async def loose(self, talk: Discussion, question: Question) -> Answer:

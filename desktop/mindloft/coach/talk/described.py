@@ -27,16 +27,21 @@ class Described:
     """A move in notation, or the form: "bishop takes knight on f6", "h-pawn moves", "castles long"."""
     colour: chess.Color | None = None
 
+    @property
+    def is_notation(self) -> bool:
+        return not _FORM.fullmatch(self.words)
+
     def matches(self, board: chess.Board) -> list[chess.Move]:
         if not (form := _FORM.fullmatch(self.words)):
-            return _as_written(board, self.words)
+            found = _as_written(board, self.words)
+            return [move for move in found if board.is_capture(move) or "x" not in self.words.lower()]
         fitting = [move for move in board.legal_moves if _fits(board, move, form)]
         if form["deed"] == "takes" and board.move_stack:
             return [move for move in fitting if move.to_square == board.peek().to_square] or fitting
         return fitting
 
     def refusal(self, board: chess.Board) -> str:
-        if not _FORM.fullmatch(self.words):
+        if self.is_notation:
             try:
                 parse_typed(board, self.words)
             except InputError as error:
@@ -92,10 +97,10 @@ def read_forms(said: str, question: Question, user: chess.Color) -> list[Describ
     """Empty unless all of it fits the pattern, which a server's model is not held to."""
     if not re.fullmatch(pattern_for(question), said):
         return []
-    named = question.colours[0] if len(question.colours) == 1 else None
     parts = [part.partition(": ") for part in dict.fromkeys(said.split("; "))]
-    found = [Described(words, user == (who == "me")) for who, _, words in parts]
-    return [Described(found[0].words, named)] if named is not None and len(found) == 1 else found
+    if not parts[1:]:  # Whose one move it is, the classifier judges better.
+        return [Described(parts[0][2], question.colour_meant(user))]
+    return [Described(words, user == (who == "me")) for who, _, words in parts]
 
 
 def as_notated(question: Question, user: chess.Color) -> list[Described]:

@@ -119,9 +119,9 @@ class MoveTools:
         scores = " against ".join(
             spell_score(explanation.line, board.turn) for explanation in (better, worse)
         )
-        lead = f"{names[0]} is better than {names[1]}: {scores}."
+        lead = f"{names[0]} is better than {names[1]}: {scores}, counted for White."
         if about_equal(better.line, worse.line):
-            lead = f"{names[0]} and {names[1]} are about equally good: {scores}."
+            lead = f"{names[0]} and {names[1]} are about equally good: {scores}, counted for White."
         sentences = [*_setting(talk, place), lead, PARAGRAPH, *better.sentences, PARAGRAPH, *worse.sentences]
         arrows = (better.line.moves[0], worse.line.moves[0])
         left = replace(place, suggested=arrows[0])
@@ -132,7 +132,7 @@ class MoveTools:
     ) -> tuple[Discussion, chess.Move]:
         """Where the move can be made. The side that was heard is tried first, and then the other."""
         colour = talk.board.turn if move.colour is None else move.colour
-        if move.colour is None and talk.tried:
+        if move.colour is None and talk.tried and (instead or not move.is_notation):
             colour = not talk.board.turn if instead else talk.user
         own, other = (talk.places_for(side, instead=instead) for side in (colour, not colour))
         for place in (*own[:1], *(other[:1] if move.colour is None else ()), *own[1:], *other[:1]):
@@ -186,9 +186,9 @@ def _expected(told: Explanation) -> list[str]:
     line, board = told.line, told.board
     if line.mate or len(line.moves) < 2:
         return []
-    if any(
-        sentence.startswith(f"After {pieces.spelled(board, line.moves[:2])}") for sentence in told.sentences
-    ):
+    if f"when {verdict(line, board.turn)}" in told.text:
+        return []
+    if pieces.spelled(board, line.moves[:2]) in told.text:
         return [as_sentence(f"with best play after {board.san(line.moves[0])}, {verdict(line, board.turn)}")]
     shown = pieces.spelled(board, line.moves[:_EXPECTED_PLIES])
     return [f"The engine expects {shown}, when {verdict(line, board.turn)}."]

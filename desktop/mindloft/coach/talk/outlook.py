@@ -16,6 +16,7 @@ from mindloft.coach.strategy.plans import plan_of, trading_advice
 from mindloft.coach.strategy.structures import named_structure
 from mindloft.coach.talk.discussion import PARAGRAPH, Answer, Discussion, plain
 from mindloft.coach.talk.questions import Question
+from mindloft.core.text import plural
 
 _MOST_BREAKS, _MOST_FEATURES = 3, 2
 
@@ -119,7 +120,7 @@ def _of_square(board: chess.Board, square: chess.Square) -> Iterator[str]:
             yield f"{piece} is a good bishop: its own fixed central pawns stand on the other colour."
         else:
             yield f"{piece} is not a bad bishop: no fixed central pawns of its own shut it in."
-        yield f"It can reach {pieces.counted(reach, 'square')}."
+        yield f"It can reach {plural(reach, 'square')}."
     else:
         yield _as_outpost(board, square)
 

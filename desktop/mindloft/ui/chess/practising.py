@@ -155,7 +155,8 @@ class PractiseTab(QWidget):
         self._bench.go(node)
         self._status.setText("Not that. Try again.")
         left = as_sentence(f"after {board.san(move)}, {verdict(told.line, board.turn)}")
-        self._remarks.say(board, [*told.refutation, left, "There is something better."])
+        ending = [] if any(verdict(told.line, board.turn) in said for said in told.refutation) else [left]
+        self._remarks.say(board, [*told.refutation, *ending, "There is something better."])
         await self._note(solved=False)
 
     async def _note(self, *, solved: bool) -> None:

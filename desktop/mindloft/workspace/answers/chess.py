@@ -35,7 +35,8 @@ class Coaching:
     pool: Pool
 
     async def take(self, situation: Situation) -> bool:
-        if situation.reading.label in ("remember", "code") or situation.request.sources_only:
+        otherwise_meant = situation.reading.label in ("remember", "code")
+        if situation.request.sources_only or (otherwise_meant and not situation.board):
             return False
         started, turn = time.perf_counter(), situation.turn
         try:
