@@ -49,6 +49,8 @@ async def test_the_board_outlasts_another_topic_and_the_model_may_not_speak_of_i
     thanked = await said(mind, "thanks a lot, have a nice day")
     assert thanked.startswith("You are welcome.")
     assert "Nd4" not in thanked
+    scripted.script = ["Because it is polite."]
+    assert await said(mind, "why?") == "Because it is polite."
     assert "White threatens Qxf7#." in await said(mind, "what is he threatening?")
 
 

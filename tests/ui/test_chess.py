@@ -209,6 +209,7 @@ async def test_a_line_is_tried_on_the_page_and_the_game_stays_as_it_is(player, p
 @pytest.mark.slow
 async def test_a_new_game_needs_no_resignation(player, person, mind):
     await person.click("Start the game")
+    await person.sees("Your move")
     player.click("e2", "e4")
     await until(lambda: len(player.moves) == 2)
     await person.click("New game")

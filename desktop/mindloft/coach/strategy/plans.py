@@ -63,7 +63,7 @@ def _purpose(
     if board.is_castling(move):
         return f"castle {'kingside' if board.is_kingside_castling(move) else 'queenside'}", 3
     if board.is_capture(move):
-        return f"take on {where} with {piece}", 1
+        return f"take on {where} with {piece}", 5 if board == start else 1
     if kind == chess.PAWN:
         return _pawn_purpose(later, square, piece)
     if kind == chess.KING:

@@ -137,7 +137,8 @@ class Bench(QWidget):
             clock.setText(f"{int(left // 60)}:{int(left % 60):02}" if left >= 10 else f"0:{left:04.1f}")
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._present()
+        if not self.is_aside:
+            self._present()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """The names and controls keep to the board's own width."""

@@ -19,10 +19,13 @@ from mindloft.workspace.situation import Situation
 if TYPE_CHECKING:
     from mindloft.coach.coach import Coach
     from mindloft.coach.talk.discussion import Answer, Discussion
+    from mindloft.coach.talk.questions import Question
 
 BEST_MOVE, BOARD_FACT = "best_move", "board_fact"
 _NOTATION = re.compile(r"[a-h][1-8]\b|[1-8pnbrqkPNBRQK]/[1-8pnbrqkPNBRQK]+/")
 _A_WHOLE_START = re.compile(r"\b1\.|/[1-8pnbrqkPNBRQK]+/")
+_OF_THE_LAST_REPLY = ("why", "deeper", "back", "restart", "instead", "compare")
+_PLAINLY = 0.8
 _LONGEST_ASIDE = 6
 """Half-moves. Beside a board, so few with no number are a line to try, and not a new game."""
 
@@ -73,7 +76,7 @@ class Coaching:
             return None
         if question.tool == "habits":
             return question.tool, await coach.tell_habits()
-        if talk:
+        if talk and (given or not _has_moved_on(situation, question)):
             return question.tool, await conversation.answer(talk, question)
         general = question.tool == "lesson" or lessons.named_in(text, of_chess=True)
         lesson = await conversation.lesson(question) if general else None
@@ -100,6 +103,15 @@ class Coaching:
         turn.emit(Reworded(worded.text))
         detail = f"{plural(worded.kept, 'sentence')} passed, {len(worded.dropped)} did not"
         turn.emit(Step("checked", detail, time.perf_counter() - started))
+
+
+def _has_moved_on(situation: Situation, question: "Question") -> bool:
+    """Once the last reply is not the coach's, only a plain question about the board is taken for one."""
+    previous = situation.previous
+    if previous and previous.route in (BEST_MOVE, BOARD_FACT):
+        return False
+    refers_back = previous and question.tool in _OF_THE_LAST_REPLY and not question.written
+    return bool(refers_back) or question.sureness < _PLAINLY
 
 
 def _speaks_of_chess(situation: Situation) -> bool:
