@@ -50,7 +50,7 @@ class Referee:
         """``move`` is the one explained, of which a sentence with no move of its own is taken to speak."""
         found, scene = list[str](), self._replay(board, [board.san(move)])
         for sentence in re.split(
-            r"(?<=[.!?])\s+|\n+", re.sub(r"\*+|(?<!in )\b\d+\.+ ?(?=[a-hKQRBNO])", "", text)
+            r"(?<=[.!?])\s+|\n+", re.sub(r"\*+|(?<!in )(?<!most )\b\d+\.+ ?(?=[a-hKQRBNO])", "", text)
         ):
             if threat := _A_THREAT.search(sentence):
                 found += self._false_threat(board, sentence, threat)

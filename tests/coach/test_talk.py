@@ -1,3 +1,4 @@
+import random
 import re
 
 import chess
@@ -5,12 +6,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mindloft.coach import analysis
 from mindloft.coach.talk import described
-from mindloft.coach.talk.conversation import TOOLS
+from mindloft.coach.talk.conversation import TOOLS, Conversation
 from mindloft.coach.talk.described import Described
 from mindloft.coach.talk.discussion import Discussion, plain
-from mindloft.coach.talk.questions import Question, classify
+from mindloft.coach.talk.questions import SIDES, Question, classify
+from mindloft.core.events import ignore
 from mindloft.core.widgets import BoardWidget
+from mindloft.foundation.options import ReplyOptions
+from mindloft.foundation.scheduler import Caller
+from mindloft.learning.positions import random_game
+from mindloft.workspace.verify.claims import NOT_ON_THE_BOARD
 from tests.support.helpers import ask
 
 pytestmark = pytest.mark.usefixtures("stockfish", "encoders")
@@ -52,6 +59,17 @@ async def test_the_board_outlasts_another_topic_and_the_model_may_not_speak_of_i
     scripted.script = ["Because it is polite."]
     assert await said(mind, "why?") == "Because it is polite."
     assert "White threatens Qxf7#." in await said(mind, "what is he threatening?")
+
+
+@pytest.mark.parametrize(
+    "claim",
+    ["This is the Sicilian Defense.", "The open d-file is crucial.", "Walk the king to e3."],
+)
+@pytest.mark.slow
+async def test_a_models_claim_about_the_board_is_held_back(mind, scripted, claim):
+    await ask(mind, f"{SCHOLAR} whose turn is it?")
+    scripted.script = [claim]
+    assert await said(mind, "tell me a joke") == NOT_ON_THE_BOARD
 
 
 @pytest.mark.slow
@@ -154,3 +172,22 @@ def test_any_widget_gives_a_discussion_that_survives_being_stored(tried, arrow, 
 
 def test_the_weights_know_exactly_the_tools_that_exist():
     assert set(classify("hello", b"")[0]) == set(TOOLS)
+
+
+@pytest.mark.slow
+async def test_every_tool_answers_in_any_position(mind, monkeypatch):
+    for constant in ("NODES", "_GLANCE", "_SECOND_LOOK"):
+        monkeypatch.setattr(analysis, constant, 500)
+    conversation = Conversation(mind.coach, Caller("", ReplyOptions(), ignore))
+    chance = random.Random(1)
+    for _ in range(6):
+        board = random_game(chance, chance.choice((0, 9, 40, 120, 250)))
+        talk = Discussion(board, chance.random() < 0.5)
+        for tool in chance.sample(TOOLS, len(TOOLS)):
+            moves = [talk.board.san(move) for move in talk.board.legal_moves]
+            words = chance.choice((moves, ["bishop", "d5", "black", ""]))
+            text = " ".join(chance.sample(words, min(len(words), chance.randint(1, 2))))
+            answer = await conversation.answer(talk, Question(text, tool, chance.choice(SIDES)))
+            assert answer.text.strip()
+            talk = Discussion.of(answer.widget)
+            assert talk.board == answer.discussion.board

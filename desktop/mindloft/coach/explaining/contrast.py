@@ -66,7 +66,7 @@ def sacrifice(course: Course) -> list[str]:
     ]
     if len(checks) > 1:
         return [price, f"In return, after {course.spelled(checks[1])}, {who} is hunting the king."]
-    return [price, f"In return, {who} gains time: the engine goes on {course.spelled(paid + 3)}."]
+    return [price, f"In return, {who} gains time: the engine continues {course.spelled(paid + 3)}."]
 
 
 def is_ruled_out(board: chess.Board, reply: chess.Move) -> bool:

@@ -18,7 +18,7 @@ from mindloft.coach.explaining.threats import spell_threat, threat_made, threat_
 from mindloft.coach.lines import WINNING, Line
 from mindloft.coach.preferences import Skill
 
-_DRAWBACK_PLIES, _SHOWN_PLIES, _MOST_DRAWBACKS = 8, 6, 2
+_DRAWBACK_PLIES, _SHOWN_PLIES, _MOST_DRAWBACKS = 5, 6, 2
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def find_fault(board: chess.Board, evidence: Evidence, skill: Skill) -> Fault:
     drawbacks = drawbacks[:_MOST_DRAWBACKS]
     if played.moves[2:] and (not drawbacks or played.centipawns <= -WINNING // 2 < best.centipawns):
         drawbacks.append(
-            f"The engine goes on {course.spelled(_SHOWN_PLIES)}, when {verdict(played, board.turn)}."
+            f"The engine continues {course.spelled(_SHOWN_PLIES)}, when {verdict(played, board.turn)}."
         )
     return Fault("position", drawbacks, remedy)
 
@@ -148,13 +148,14 @@ def _conceded(played: Course, better: Course, follow_up: Line | None, skill: Ski
     retaking = not played.stays or later.is_check() or later.is_castling(reply)
     purpose = "" if retaking else next(purposes(answer), "")
     ruled_out = contrast.is_ruled_out(better.boards[1], reply) and not contrast.is_ruled_out(later, reply)
-    threat = spell_threat(played.boards[2], follow_up, -played.line.centipawns, skill)
+    quiet = not later.is_capture(reply)  # After a capture, a threat is only an exchange half done.
+    threat = spell_threat(played.boards[2], follow_up, -played.line.centipawns, skill) if quiet else ""
     change = contrast.lasting_change(played, [better], later.turn, _DRAWBACK_PLIES)
     telling = purpose and better.moves[1:2] != (reply,) and purpose not in placing(answer)
     if threat and not (telling and purpose.startswith("attacks")):
         yield f"After {played.spelled(2)}, {pieces.side(later.turn)} threatens {threat}."
     elif telling:
-        room = "; the better move leaves no room for that" if ruled_out else ""
+        room = "; the better move leaves no room for that" if ruled_out and quiet else ""
         yield f"After {played.spelled(1)}, {later.san(reply)} {purpose}{room}."
     if change:
         yield change

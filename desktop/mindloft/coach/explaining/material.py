@@ -153,10 +153,21 @@ def _is_believed(course: Course, ply: int, margin: int) -> bool:
     score, points = course.line.centipawns, course.gains[ply]
     if len(course.moves) < ply + 2 and score < WINNING:
         return False
+    if points == 1 and _was_offered(course, ply):
+        return False
     lead = 100 * pieces.balance(course.boards[ply], course.colour)
     if score < min(lead, 250) and max(course.gains[-3:]) < points:
         return False
     return score >= min(lead - 50 * points, 250) or margin >= min(_PAWNS_WORTH * points, 250)
+
+
+def _was_offered(course: Course, ply: int) -> bool:
+    """Whether the last thing taken by then had just been pushed there freely, as in a gambit."""
+    last = max(number for number in range(ply) if course.gains[number + 1] > course.gains[number])
+    if not last or course.moves[last - 1].to_square != course.moves[last].to_square:
+        return False
+    board, offer = course.boards[last - 1], course.moves[last - 1]
+    return not (board.is_capture(offer) or board.is_check() or pieces.is_loose(board, offer.from_square))
 
 
 def traded(board: chess.Board, moves: Sequence[chess.Move], colour: chess.Color) -> str:

@@ -5,7 +5,7 @@ import chess
 from mindloft.coach.explaining import pieces
 from mindloft.coach.explaining.evidence import THREAT
 from mindloft.coach.explaining.point import Point
-from mindloft.coach.lines import Line
+from mindloft.coach.lines import WINNING, Line
 from mindloft.coach.preferences import Skill
 
 _NEAR_PLIES, _NEAR_MATE = 5, 3
@@ -18,6 +18,8 @@ def spell_threat(board: chess.Board, again: Line | None, standing: int, skill: S
     """
     waiting = pieces.passed(board)
     if not again or not waiting or (again.centipawns - standing < THREAT and again.mate != 1):
+        return ""
+    if again.centipawns <= -WINNING:  # A side that is lost even with a free move threatens nothing.
         return ""
     waiting.clear_stack()
     point = Point(waiting, again, skill, again.centipawns - standing)

@@ -87,8 +87,8 @@ def _pawn_purpose(later: chess.Board, square: chess.Square, pawn: str) -> tuple[
     colour, where = not later.turn, chess.square_name(square)
     if pawns.is_passed(later, square):
         return f"run {pawn} to {where}, as a passed pawn", 3
-    if struck := pawns.struck_from(later, colour, square):
-        return f"push {pawn} to {where}, a break against {pieces.name(later, struck.pop())}", 4
+    if pawns.struck_from(later, colour, square):
+        return f"push {pawn} to {where}, as a pawn break", 4
     wing = pawns.WINGS[chess.square_file(square)]
     if pawns.rank_for(colour, square) > 3:
         return f"push {pawn} to {where}, for space {'in' if wing == 'centre' else 'on'} the {wing}", 2

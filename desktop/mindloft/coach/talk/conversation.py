@@ -115,12 +115,13 @@ class Conversation:
         return plain(talk, [UNKNOWN])
 
     async def _about_moves(self, talk: Discussion, question: Question, moving: MoveTools) -> Answer:
-        moves = await self.coach.listener.moves(question, talk.user, self.caller)
+        moves = await self.coach.listener.moves(question, talk, self.caller)
         if not moves:
             raise InputError("Which move do you mean? Write it as in Nf3.")
         if question.tool == "compare" or _are_alternatives(talk.board, moves):
             return await moving.compare(talk, moves)
-        if question.tool in ("why", "last") and _was_just_played(talk, moves[0]):
+        looking_back = question.tool in ("why", "last") or not (moves[1:] or moves[0].matches(talk.board))
+        if looking_back and moves[0].is_notation and _was_just_played(talk, moves[0]):
             return await moving.last(talk)
         if question.tool == "why" and talk.suggested in moves[0].matches(talk.board):
             return await moving.why(talk)

@@ -149,15 +149,24 @@ def _safety(board: chess.Board, square: chess.Square) -> list[str]:
     return sentences
 
 
+def _is_outnumbered(board: chess.Board, square: chess.Square) -> bool:
+    owner = bool(board.color_at(square))
+    return len(board.attackers(not owner, square)) > len(board.attackers(owner, square))
+
+
 def _loose(board: chess.Board, colour: chess.Color) -> list[str]:
     own = chess.SquareSet(board.occupied_co[colour] & ~board.kings)
-    hanging = [name(board, square) for square in own if pieces.is_loose(board, square)]
+    hanging = [
+        name(board, square)
+        for square in own
+        if pieces.is_loose(board, square) or _is_outnumbered(board, square)
+    ]
     unguarded = [
         name(board, square)
         for square in own
         if not pieces.is_defended(board, square) and not board.is_attacked_by(not colour, square)
     ]
-    first = f"Nothing of {side(colour)}'s is hanging."
+    first = f"Nothing of {side(colour)}'s is attacked more often than defended, or by something cheaper."
     if hanging:
-        first = f"Of {side(colour)}'s, attacked with no defender or by something cheaper: {listed(hanging)}."
+        first = f"Of {side(colour)}'s, attacked more often than defended, or by something cheaper: {listed(hanging)}."
     return [first, f"Undefended, though not attacked: {listed(unguarded)}."] if unguarded else [first]

@@ -103,15 +103,21 @@ def read_forms(said: str, question: Question, user: chess.Color) -> list[Describ
     return [Described(words, user == (who == "me")) for who, _, words in parts]
 
 
-def as_notated(question: Question, user: chess.Color) -> list[Described]:
+def as_notated(question: Question, board: chess.Board, user: chess.Color) -> list[Described]:
     """The moves that a message writes out. Beside a move with a letter, "on f7" is only a square."""
     lettered = re.search(LETTERED_MOVE, question.text, re.IGNORECASE)
-    moves = [word for word in question.written if not (lettered and is_place(question, word))]
+    moves = [word for word in question.written if not (lettered and is_place(question, board, word))]
     colours = [question.colour_meant(user), *[None] * MOST_MOVES]
     return [Described(word, colour) for word, colour in zip(moves[:MOST_MOVES], colours, strict=False)]
 
 
-def is_place(question: Question, word: str) -> bool:
-    """Whether a bare square is written as part of a description: "on f7", "knight f5", "the d4 pawn"."""
+def is_place(question: Question, board: chess.Board, word: str) -> bool:
+    """Whether a bare square is no pawn's move: it is occupied, or written as in "on f7" or "the d4 pawn"."""
+    if word.lower() not in chess.SQUARE_NAMES:
+        return False
+    square = chess.parse_square(word.lower())
+    just_played = board.move_stack and board.peek().to_square == square and not question.written[1:]
     beside = rf"\b(?:on|to|at|takes|x|{_KIND}) {word}\b|\b{word}[ -](?:{_KIND})"
-    return word.lower() in chess.SQUARE_NAMES and bool(re.search(beside, question.text, re.IGNORECASE))
+    return bool(
+        (board.piece_at(square) and not just_played) or re.search(beside, question.text, re.IGNORECASE)
+    )

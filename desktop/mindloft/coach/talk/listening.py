@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from mindloft.coach.talk import described
 from mindloft.coach.talk.described import Described
+from mindloft.coach.talk.discussion import Discussion
 from mindloft.coach.talk.questions import Question, classify, masked, trimmed
 from mindloft.core.errors import ConsentError, MindloftError, ModelError
 from mindloft.core.prompts import opening
@@ -36,16 +37,14 @@ class Listener:
         tool = next(iter(odds))
         return Question(text, tool, side, odds[tool] / sum(odds.values()))
 
-    async def moves(self, question: Question, user: bool, caller: Caller) -> list[Described]:
+    async def moves(self, question: Question, talk: Discussion, caller: Caller) -> list[Described]:
         """The model is needed only for moves that are put in words."""
-        notated = described.as_notated(question, user)
+        notated = described.as_notated(question, talk.board, talk.user)
+        certain = [move for move in notated if not described.is_place(question, talk.board, move.words)]
         wanted = 2 if question.tool == "compare" or question.side == "both" else 1
-        if len(notated) >= wanted and not any(described.is_place(question, move.words) for move in notated):
+        if len(notated) >= wanted and certain == notated:
             return notated
-        said = await self._describe(question, caller)
-        if found := described.read_forms(said, question, user):
-            return found
-        return [move for move in notated if not described.is_place(question, move.words)]
+        return described.read_forms(await self._describe(question, caller), question, talk.user) or certain
 
     async def _embedding(self, text: str) -> bytes:
         if self.encoders.multilingual_ready:

@@ -135,7 +135,8 @@ class MoveTools:
         if move.colour is None and talk.tried and (instead or not move.is_notation):
             colour = not talk.board.turn if instead else talk.user
         own, other = (talk.places_for(side, instead=instead) for side in (colour, not colour))
-        for place in (*own[:1], *(other[:1] if move.colour is None else ()), *own[1:], *other[:1]):
+        misheard = other[:1] if move.is_notation else []
+        for place in (*own[:1], *(other[:1] if move.colour is None else ()), *own[1:], *misheard):
             fitting = move.matches(place.board)
             done = talk.board.move_stack[len(place.board.move_stack) :][:1]
             if fitting := [option for option in fitting if option not in done] or fitting:

@@ -72,6 +72,8 @@ class Coaching:
         coach = self.coach()
         conversation = Conversation(coach, situation.caller)
         question = await conversation.hear(text, FOR_A_NEW_BOARD if given else TOOLS)
+        if question.tool == OTHER and question.sureness < _PLAINLY and _follows_the_coach(situation):
+            question = await conversation.hear(text, tuple(tool for tool in TOOLS if tool != OTHER))
         if question.tool == OTHER:
             return None
         if question.tool == "habits":
@@ -105,12 +107,15 @@ class Coaching:
         turn.emit(Step("checked", detail, time.perf_counter() - started))
 
 
+def _follows_the_coach(situation: Situation) -> bool:
+    return bool(situation.previous and situation.previous.route in (BEST_MOVE, BOARD_FACT))
+
+
 def _has_moved_on(situation: Situation, question: "Question") -> bool:
     """Once the last reply is not the coach's, only a plain question about the board is taken for one."""
-    previous = situation.previous
-    if previous and previous.route in (BEST_MOVE, BOARD_FACT):
+    if _follows_the_coach(situation):
         return False
-    refers_back = previous and question.tool in _OF_THE_LAST_REPLY and not question.written
+    refers_back = situation.previous and question.tool in _OF_THE_LAST_REPLY and not question.written
     return bool(refers_back) or question.sureness < _PLAINLY
 
 

@@ -3,6 +3,7 @@
 import math
 import re
 
+from mindloft.coach import lessons
 from mindloft.core.calls import ToolCall
 from mindloft.core.events import Emit, Event, Notice, Retracted, Step, Text, ignore
 from mindloft.core.language import tr
@@ -24,7 +25,9 @@ _WARY, _HALF_TRUSTING, _TRUSTING = 1.5, -1.0, -2.5
 _OPENING_SENTENCES = 3
 """A model that pretends does so at once. Past these, only figures are still held back."""
 _WANTS_A_CHANGE = ("reminders", "todo", "remember", "cannot", "follow_up")
-_CHESS_NOTATION = re.compile(r"\b(?:[KQRBN][a-h1-8]?x?|[a-h]x)?[a-h][1-8]\b|\bO-O\b")
+_CHESS_NOTATION = re.compile(
+    r"\b(?:[KQRBN][a-h1-8]?x?|[a-h]x)?[a-h][1-8]\b|\bO-O\b|\b[a-h][- ](?:file|pawn)\b(?<!a file)"
+)
 _IMITATED_CALL = re.compile(r"<.?tool_(call|response)>")
 
 
@@ -93,7 +96,7 @@ class ClaimGuard:
     def _objection(self, sentence: str) -> str:
         if _IMITATED_CALL.search(sentence):
             return tr(NOTHING_DONE)
-        if self._situation.board and _speaks_of_squares(sentence, self._situation):
+        if self._situation.board and _speaks_of_the_board(sentence, self._situation):
             return tr(NOT_ON_THE_BOARD)
         kind = (
             kind_of_sentence(sentence, self._suspicion) if self._sentences < _OPENING_SENTENCES else "other"
@@ -129,10 +132,15 @@ def _suspicion(situation: Situation) -> float:
     return _TRUSTING if reading.label in in_words else 0.0
 
 
-def _speaks_of_squares(sentence: str, situation: Situation) -> bool:
-    """Code and documents have names such as "h1" of their own."""
-    own_names = situation.reading.label in ("code", "documents") or situation.turn.reply.calls
-    return not own_names and bool(_CHESS_NOTATION.search(sentence))
+def _speaks_of_the_board(sentence: str, situation: Situation) -> bool:
+    """Code, documents and tools' results have names such as "h1" of their own."""
+    calls = [call for call in situation.turn.reply.calls if call.tool != "look_up" or call.receipt]
+    of_documents = situation.documents and situation.reading.label == "documents"
+    if calls or of_documents or situation.reading.share("code") > _SURELY:
+        return False
+    named = lessons.named_in(sentence, of_chess=False)
+    volunteered = named and named != lessons.named_in(situation.asked, of_chess=True)
+    return bool(volunteered or _CHESS_NOTATION.search(sentence))
 
 
 def _speaks_of(sentence: str, call: ToolCall) -> bool:
