@@ -61,7 +61,7 @@ def find_fault(board: chess.Board, evidence: Evidence, skill: Skill) -> Fault:
             f"That would have met a threat: {pieces.side(not board.turn)} was threatening {threat}."
         )
     drawbacks = [
-        *_given_up(course, better.course),
+        *(_overlooked(board, evidence) or _given_up(course, better.course)),
         *_conceded(course, better.course, evidence.follow_up, skill),
     ]
     drawbacks = drawbacks[:_MOST_DRAWBACKS]
@@ -113,10 +113,10 @@ def outlook(board: chess.Board, best: Line, played: Line) -> str:
 
 def _overlooked(board: chess.Board, evidence: Evidence) -> list[str]:
     """The piece that the reply takes was in danger already, or the move takes its guard away."""
-    move, reply = evidence.played.moves[:2]
-    target = reply.to_square
-    if board.is_check() or board.is_capture(move):
+    move, *replies = evidence.played.moves
+    if board.is_check() or board.is_capture(move) or not replies:
         return []
+    target = replies[0].to_square
     if board.color_at(target) == board.turn and target != move.from_square:
         if pieces.is_loose(board, target):
             return [f"It ignores the attack on {pieces.name(board, target)}."]

@@ -166,7 +166,8 @@ def _loose(board: chess.Board, colour: chess.Color) -> list[str]:
         for square in own
         if not pieces.is_defended(board, square) and not board.is_attacked_by(not colour, square)
     ]
-    first = f"Nothing of {side(colour)}'s is attacked more often than defended, or by something cheaper."
+    in_danger = "attacked more often than defended, or by something cheaper"
+    first = f"Nothing of {side(colour)}'s is {in_danger}."
     if hanging:
-        first = f"Of {side(colour)}'s, attacked more often than defended, or by something cheaper: {listed(hanging)}."
+        first = f"Of {side(colour)}'s, {in_danger}: {listed(hanging)}."
     return [first, f"Undefended, though not attacked: {listed(unguarded)}."] if unguarded else [first]
