@@ -80,7 +80,7 @@ class NetworkCard(QWidget):
             (
                 f"{datetime.fromtimestamp(each.at):%Y-%m-%d %H:%M}",
                 each.host,
-                each.purpose + ": blocked" * (not each.made),
+                each.purpose if each.made else f"{each.purpose}: blocked",
             )
             for each in log
         ]
