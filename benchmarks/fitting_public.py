@@ -21,7 +21,7 @@ _TOPV2 = {
 }
 _HWU64 = {
     "reminders": ("alarm_",),
-    "calendar": ("calendar_query",),
+    "calendar": ("calendar_query", "calendar_remove"),
     "todo": ("lists_createoradd",),
     "calculator": ("qa_maths",),
     "dates": ("datetime_",),
@@ -40,12 +40,16 @@ _XSID = {
     "cannot": ("PlayMusic", "AddToPlaylist", "BookRestaurant"),
 }
 _SMCALFLOW_PROGRAMS = {
-    "calendar": ("Yield size", "Yield FindEventWrapper", "Yield Event ", "Yield FindNumNextEvent"),
-    "cannot": ("Yield DeleteCommitEvent", "Yield UpdateCommitEvent", "Yield EventAttendance"),
+    "calendar_query": ("Yield size", "Yield FindEventWrapper", "Yield Event ", "Yield FindNumNextEvent"),
+    "calendar_add": ("Yield CreateCommitEvent",),
+    "calendar_change": ("Yield DeleteCommitEvent", "Yield UpdateCommitEvent"),
+    "cannot": ("Yield EventAttendance",),
     "follow_up": ("Yield Execute ReviseConstraint",),
     "chat": ("GenericPleasantry", "PleasantryAnythingElseCombined"),
 }
-_ONLY_READS = re.compile(r"^(alarm|reminder|timer) \[IN:GET_|^alarm_query|^general_|^(alarm|reminder)/show")
+_ONLY_READS = re.compile(
+    r"^(alarm|reminder|timer) \[IN:GET_|^(alarm|calendar)_query|^general_|^(alarm|reminder)/show"
+)
 _WAKE_WORD = re.compile(r"\W*\b(?:olly|alexa|pda|siri)\b[,:]?", re.IGNORECASE)
 
 
@@ -58,7 +62,7 @@ class Row(NamedTuple):
 
 
 def acts_by_label(label: str) -> bool | None:
-    if label in ("reminders", "todo", "files", "remember", "cannot"):
+    if label in ("reminders", "calendar", "todo", "files", "remember", "cannot"):
         return True
     return None if label in ("follow_up", "yes", "no", "image", "speak", "agents", "code") else False
 
@@ -110,12 +114,17 @@ def _smcalflow(data: Path) -> list[Row]:
             label = next(
                 (name for name, starts in _SMCALFLOW_PROGRAMS.items() if program.startswith(starts)), ""
             )
-            if label == "cannot" and number > 0:
-                continue  # Later in a dialogue, a change reads like a follow-up.
+            if label == "calendar_change" and number > 0 and "refer" in turn["program"]:
+                label = "follow_up"
+            if label == "calendar_add" and "remind" in turn["user"].lower():
+                continue  # It has no reminders, and makes an event of one.
             if label == "chat" and "thank" not in turn["user"].lower():
                 continue  # The other pleasantries are mostly a bare yes or no.
             pairs.append((label, turn["user"]))
-    return _labelled({label: (label,) for label in _SMCALFLOW_PROGRAMS}, list(dict.fromkeys(pairs)), 200)
+    labels: dict[str, tuple[str, ...]] = {
+        label: (label,) for label in ("calendar", "cannot", "follow_up", "chat")
+    }
+    return _labelled(labels, list(dict.fromkeys(pairs)), 250)
 
 
 def rows_to_fit(data: Path) -> list[Row]:

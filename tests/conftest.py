@@ -2,6 +2,7 @@ import asyncio
 import os
 import shutil
 import socket
+import time
 from pathlib import Path
 
 import pytest
@@ -228,3 +229,17 @@ def engine(real, tmp_path, monkeypatch):
     scripted = scripted_engine.ScriptedEngine(folder)
     scripted.says()
     return scripted
+
+
+@pytest.fixture
+def travel(monkeypatch):
+    """Sets the computer's time zone, which starts as London's."""
+
+    def to(zone):
+        monkeypatch.setenv("TZ", zone)
+        time.tzset()
+
+    to("Europe/London")
+    yield to
+    monkeypatch.undo()
+    time.tzset()

@@ -17,7 +17,7 @@ from dateutil.relativedelta import relativedelta
 from msgspec import Struct
 
 Half = Literal["working", "further", "reporting", "knowing", "knowing-reporting"]
-Store = Literal["reminder", "todo", "done", "memory", "file"]
+Store = Literal["reminder", "todo", "done", "memory", "file", "event"]
 Tag = Literal[
     "follow-up", "typo", "two requests", "other language", "no tool", "impossible", "documents", "memory"
 ]

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from benchmarks.everyday.cases import Half, Store
 from benchmarks.harness import run_command
 from mindloft.agents.triggers import Schedule
+from mindloft.calendars.agenda import Files
 from mindloft.mind import Mind
 
 
@@ -59,12 +60,15 @@ def fresh_work(home: Path, folder: Path) -> Path:
 async def read_stores(mind: Mind, work: Path) -> list[Stored]:
     found = []
     for armed in await mind.driver.timetable.upcoming():
-        repeats = isinstance(armed.trigger.cause, Schedule) and bool(armed.trigger.cause.every)
+        repeats = isinstance(armed.trigger.cause, Schedule) and bool(armed.trigger.cause.rule)
         found.append(Stored("reminder", armed.trigger.name, datetime.fromtimestamp(armed.due or 0), repeats))
     for widget in (await run_command(mind, "tools call", name="list_todos"))["widgets"]:
         found += [
             Stored("done" if item["done"] else "todo", item["text"]) for item in widget.get("items", [])
         ]
+    now, year = datetime.now(), timedelta(days=366)
+    for event in (await mind.diary.agenda.next_of_each(now - year, now + year, Files(), list)).events:
+        found.append(Stored("event", event.title, event.start, bool(event.series_time)))
     for memory in await run_command(mind, "memory list"):
         if memory["kind"] != "episode" and not memory["superseded_by"]:
             found.append(Stored("memory", memory["text"]))

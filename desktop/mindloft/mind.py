@@ -19,6 +19,7 @@ from mindloft.chats.search import ChatSearch
 from mindloft.core.errors import MindloftError
 from mindloft.core.events import Emit, ignore
 from mindloft.core.folders import Folders, make_private_folder
+from mindloft.core.text import literal
 from mindloft.drives.goals import Goal
 from mindloft.foundation import hardware
 from mindloft.foundation.idle import Idle
@@ -40,12 +41,14 @@ from mindloft.store.settings import Settings
 from mindloft.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
+    from mindloft.calendars.diary import Diary
     from mindloft.chats.transfer.exporting import Exporter
     from mindloft.chats.transfer.importing import Importer
     from mindloft.coach.coach import Coach
     from mindloft.drives.driver import Driver
     from mindloft.drives.matching import Matcher
     from mindloft.foundation.library import Library
+    from mindloft.initiative.initiative import Initiative
     from mindloft.learning.cognition.examiner import Room
     from mindloft.learning.school import School
     from mindloft.memory.forgetting import Forgetting, Order, Outcome
@@ -56,6 +59,7 @@ if TYPE_CHECKING:
     from mindloft.studio.projects import ProjectContents
     from mindloft.studio.studio import Studio
     from mindloft.teams.director import Director
+    from mindloft.times.reader import TimeReader
     from mindloft.upkeep.readiness import Readiness
     from mindloft.workspace.proposals import Proposer
     from mindloft.workspace.routing.intents import Classifier
@@ -67,6 +71,8 @@ _STORES = (
     "memory",
     "agents",
     "drives",
+    "calendars",
+    "initiative",
     "specialists",
     "learning",
     "teams",
@@ -179,7 +185,9 @@ class Mind:
             self.settings,
             self.senses,
             self.long_term,
-            self.driver.reminders,
+            self.driver,
+            self.diary,
+            self.times,
             lambda: self.indexer.running,
             self.forget,
         )
@@ -201,7 +209,34 @@ class Mind:
         from mindloft.workspace.errands import Errands
 
         errands = Errands(self.stream, self.chats, self.settings)
-        return Driver(self._database, self.agents, errands, lambda path: self.workshop.changes.author(path))
+        return Driver(
+            self._database,
+            self.agents,
+            errands,
+            lambda path: self.workshop.changes.author(path),
+            lambda agent_id, start, end: self.diary.seen_by(agent_id, start, end),
+        )
+
+    @cached_property
+    def times(self) -> "TimeReader":
+        from mindloft.times.reader import TimeReader
+
+        return TimeReader(self.scheduler, self.pool, self.settings)
+
+    @cached_property
+    def diary(self) -> "Diary":
+        from mindloft.calendars.diary import Diary
+
+        async def tell(title: str, text: str) -> None:
+            await self.driver.firing.tell((await self.agents.find()).id, title, literal(text))
+
+        return Diary(self._database, self.agents, self.secrets, self.erasure, tell)
+
+    @cached_property
+    def initiative(self) -> "Initiative":
+        from mindloft.initiative.initiative import Initiative
+
+        return Initiative(self._database, self.school, self.diary, self.workshop, self.driver.reminders)
 
     @cached_property
     def school(self) -> "School":
@@ -292,7 +327,7 @@ class Mind:
                 self.long_term,
                 self.workshop,
                 self.classifier,
-                State(self.driver.reminders.texts, self.workshop.todos.open_tasks, self.workshop.places),
+                State(self.driver.reminders, self.workshop.lists, self.diary.agenda, self.workshop.places),
                 self.matcher,
                 self.proposer,
                 self.indexer,
@@ -323,6 +358,7 @@ class Mind:
             caller = Caller("", self.settings.get(REPLY_OPTIONS), ignore, model)
             tools = await self.workshop.toolbox.all()
             await self.scheduler.run(Task.ACT, caller, lambda assignment: read_opening(assignment, tools))
+            await self.times.prepare()
 
     async def chess_coach(self) -> Agent:
         """The agent in whose voice the Chess page speaks."""
@@ -386,6 +422,7 @@ class Mind:
             store.changed.notify(None)
         if "driver" in vars(self):
             self.driver.inbox.changed.notify(None)
+            self.driver.timetable.changed.notify(None)
 
     async def remember_chat(self, chat: Chat) -> None:
         """Keep one chat's visible branch as episodes, whatever its agent's setting."""
@@ -394,10 +431,19 @@ class Mind:
             if question.role == "user" and reply.text:
                 await self.proposer.keep_episode(question, reply, agent, chat.project_id)
 
+    def keep_time(self) -> None:
+        """Fire triggers and sync calendars from now on, as the window and the server do."""
+        self.driver.clock.start()
+        self.diary.syncer.start()
+
     async def come_to_rest(self) -> None:
         """Stop and save every turn, and end all background work."""
         if "driver" in vars(self):
             await self.driver.clock.stop()
+        if "diary" in vars(self):
+            await self.diary.syncer.stop()
+        if "initiative" in vars(self):
+            self.initiative.rest()
         await self.workspace.prefetcher.stop()
         await self.stream.suspend()
         if "school" in vars(self):

@@ -175,9 +175,9 @@ async def test_a_description_fills_the_form_and_finds_its_schedule(mind, scripte
     )
     (trigger,) = agent.triggers
     assert (agent.name, agent.drives, agent.icon) == ("Fern", ("Green leaves",), "leaf")
-    assert (trigger.response, trigger.cause.weekdays, trigger.cause.start[-5:]) == (
+    assert (trigger.response, trigger.cause.rule, trigger.cause.start[-5:]) == (
         Say("Water the ferns"),
-        (6,),
+        "FREQ=WEEKLY;BYDAY=SU",
         "10:00",
     )
 

@@ -1,10 +1,14 @@
-from datetime import date, timedelta
+import time
+from datetime import date, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
+import time_machine
 from msgspec.structs import replace
 
 from mindloft.core.errors import AmbiguousError, ToolError
 from mindloft.drives.recurrence import first_moment
+from tests.support.helpers import run
 from tests.support.tools import undo, use
 
 
@@ -13,7 +17,7 @@ async def stored(mind):
         (
             one.text,
             first_moment(one.schedule),
-            replace(one.schedule, start="") if one.schedule.every else None,
+            replace(one.schedule, start="") if one.schedule.rule else None,
         )
         for one in await mind.driver.reminders.all()
     ]
@@ -62,3 +66,92 @@ async def test_which_reminder_is_meant(mind):
     assert "06:00" in (await use(mind, "cancel_reminder", several.value.options[0], chat="here")).text
     assert "dentist" in (await use(mind, "cancel_reminder", "my 5pm reminder")).text
     assert len(await stored(mind)) == 1
+
+
+@pytest.fixture
+def clock(travel):
+    with time_machine.travel(datetime(2027, 3, 9, 10, tzinfo=ZoneInfo("Europe/London")), tick=False) as own:
+        yield own
+
+
+async def left(mind):
+    return [
+        (one.text, round(one.due - one.now), one.armed.is_paused) for one in await mind.driver.reminders.all()
+    ]
+
+
+async def ringing(mind):
+    await mind.driver.clock.tick()
+    return [item.title for item in await mind.driver.inbox.ringing()]
+
+
+@pytest.fixture
+def ticking(mind, clock):
+    mind.driver.clock.now = lambda: time.time()
+    return clock
+
+
+async def test_a_timer_is_paused_lengthened_resumed_and_restarted(mind, ticking):
+    await use(mind, "set_timer", "Pasta", "10 minutes")
+    ticking.shift(240)
+    await use(mind, "control_timer", "pause")
+    ticking.shift(3600)
+    await use(mind, "move_reminder", "the timer", "1 minute later")
+    assert (await ringing(mind), await left(mind)) == ([], [("Pasta", 420, True)])
+    await use(mind, "control_timer", "resume")
+    assert "in 7 minutes" in (await use(mind, "list_reminders", "timers")).answer
+    ticking.shift(420)
+    assert (await ringing(mind), await left(mind)) == (["Pasta"], [])
+    await use(mind, "control_timer", "restart")
+    assert (await ringing(mind), await left(mind)) == ([], [("Pasta", 600, False)])
+
+
+async def test_an_alarm_rings_until_it_is_snoozed_or_stopped_and_keeps_its_repeats(mind, ticking):
+    await use(mind, "set_alarm", "", "every day at 6")
+    ticking.shift(20 * 3600)
+    assert await ringing(mind) == ["Alarm"]
+    await use(mind, "snooze", "5 minutes")
+    assert (await ringing(mind), await left(mind)) == ([], [("Alarm", 300, False), ("Alarm", 86_400, False)])
+    ticking.shift(300)
+    assert await ringing(mind) == ["Alarm"]
+    await use(mind, "cancel_reminder", "the alarm")
+    assert (await ringing(mind), await left(mind)) == ([], [("Alarm", 86_100, False)])
+
+
+async def test_several_are_cancelled_by_kind_and_day_and_a_repeat_only_skips_it(mind, clock):
+    await use(mind, "set_alarm", "Work", "every day at 7am")
+    await use(mind, "set_alarm", "Nap", "tomorrow at 3pm")
+    await use(mind, "set_reminder", "Pills", "every day at 8am and 8pm")
+    before = await left(mind)
+    cancelled = await use(mind, "cancel_all_reminders", "all my alarms for tomorrow")
+    assert await left(mind) == [
+        ("Pills", 10 * 3600, False),
+        ("Pills", 22 * 3600, False),
+        ("Work", 45 * 3600, False),
+    ]
+    await undo(mind, cancelled)
+    assert await left(mind) == before
+
+
+async def test_lists_have_names_and_due_dates(mind, clock):
+    await use(mind, "add_todo", ["Socks", "Charger"], "my packing list")
+    await use(mind, "add_todo", ["Socks"], "Shopping", "Friday")
+    assert (await use(mind, "list_todos", "packing")).data == ["Socks", "Charger"]
+    assert "Due: Socks" in (await use(mind, "read_calendar", "Friday")).text
+    with pytest.raises(AmbiguousError):
+        await use(mind, "complete_todo", "socks")
+    before = await run(mind, "lists show")
+    for tool, *values in (
+        ("edit_todo", "charger", "Cable", "shopping", "tomorrow at 5pm"),
+        ("complete_todo", "Socks (Shopping)"),
+    ):
+        changed = await use(mind, tool, *values)
+        assert await run(mind, "lists show") != before
+        await undo(mind, changed)
+        assert await run(mind, "lists show") == before
+    await run(mind, "lists rename", name="packing", to="Trip")
+    await run(mind, "lists delete", name="shopping")
+    assert [(own["name"], len(own["items"])) for own in await run(mind, "lists show")] == [
+        ("To do", 0),
+        ("Trip", 2),
+    ]

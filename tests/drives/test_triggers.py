@@ -1,17 +1,12 @@
 import time
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from mindloft.agents.triggers import AppEvent, Arrival, Phrase, Pursue, Say, Schedule, Trigger, Use
-from mindloft.core.errors import ToolError
 from mindloft.drives import arrivals, login
 from mindloft.mind import open_mind
-from mindloft.specialists.builtin.briefing import parse_feed
-from mindloft.specialists.builtin.calendars import appointments
 from mindloft.specialists.builtin.web import WEB, WebOptions
 from tests.support.helpers import ask, call, run, until
 
@@ -92,7 +87,7 @@ async def test_a_past_reminder_is_refused_and_one_can_be_cancelled(mind):
 
 
 async def test_daylight_saving_neither_skips_nor_doubles(mind, travel):
-    await arm(mind, Trigger("t", Schedule("2027-03-27T01:30", "day"), Say("x")))
+    await arm(mind, Trigger("t", Schedule("2027-03-27T01:30", "FREQ=DAILY"), Say("x")))
     spring = [
         "2027-03-27T01:30",
         "2027-03-28T00:59",
@@ -106,7 +101,7 @@ async def test_daylight_saving_neither_skips_nor_doubles(mind, travel):
 
 
 async def test_nine_is_nine_wherever_the_laptop_is(mind, travel):
-    await arm(mind, Trigger("t", Schedule("2027-01-04T09:00", "day"), Say("x")))
+    await arm(mind, Trigger("t", Schedule("2027-01-04T09:00", "FREQ=DAILY"), Say("x")))
     assert await fired_by(mind, "2027-01-04T09:00") == 1
     travel("America/New_York")
     assert [
@@ -115,7 +110,7 @@ async def test_nine_is_nine_wherever_the_laptop_is(mind, travel):
 
 
 async def test_a_snooze_puts_off_one_time_only(mind, travel):
-    await arm(mind, Trigger("t", Schedule("2027-01-04T09:00", "day"), Say("x")))
+    await arm(mind, Trigger("t", Schedule("2027-01-04T09:00", "FREQ=DAILY"), Say("x")))
     await fired_by(mind, "2027-01-04T08:00")
     await mind.driver.clock.snooze((await mind.driver.timetable.upcoming())[0], 600)
     assert [
@@ -127,7 +122,9 @@ async def test_a_scheduled_run_that_needs_approval_waits_for_the_user(mind, gran
     await arm(
         mind,
         Trigger(
-            "t", Schedule("2020-01-01T09:00", "minute"), Use("write_file", {"path": "a.txt", "content": "x"})
+            "t",
+            Schedule("2020-01-01T09:00", "FREQ=MINUTELY"),
+            Use("write_file", {"path": "a.txt", "content": "x"}),
         ),
     )
     await mind.driver.clock.tick()
@@ -204,27 +201,6 @@ FEED = (
     "<rss><channel><title>Gazette</title><item><title>Otters "
     "&lt;b&gt;return&lt;/b&gt;</title></item></channel></rss>"
 )
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
-def test_a_calendar_repeats_in_its_own_zone(tmp_path, travel, encoding):
-    (path := tmp_path / "a.ics").write_text(CALENDAR, encoding, newline="\r\n")
-    found = appointments(path, date(2027, 3, 15))
-    assert [(each.clock, each.title) for each in found] == [("", "Holiday"), ("13:00", "Stand-up, with Zoë")]
-    assert appointments(path, date(2027, 3, 16)) == []
-
-
-@given(st.integers(0, len(CALENDAR)), st.integers(0, 30), st.text(max_size=4))
-def test_a_damaged_calendar_or_feed_is_read_or_named(tmp_path, start, length, put):
-    (path := tmp_path / "a.ics").write_text(
-        CALENDAR[:start] + put + CALENDAR[start + length :], "utf-8", "replace"
-    )
-    try:
-        outcome = len(appointments(path, date(2027, 3, 15))) <= 2
-    except ToolError as error:
-        outcome = "a.ics" in str(error)
-    assert outcome
-    assert len(parse_feed((FEED[:start] + put + FEED[start + length :]).encode(errors="replace"))) <= 2
 
 
 async def test_the_briefing_needs_no_model_and_reads_feeds_only_with_the_web_on(mind, tmp_path, service):

@@ -2,7 +2,9 @@ import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
+import msgspec
 import pytest
+from dateutil.relativedelta import relativedelta
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -10,12 +12,18 @@ from mindloft.agents.triggers import Say, Schedule, Trigger
 from mindloft.agents.validation import trigger_problems
 from mindloft.core.errors import InputError
 from mindloft.drives.recurrence import first_moment, moment_of, next_after, spell, spell_absolute, wall_clock
-from mindloft.drives.reminders import reminder_call
-from mindloft.drives.when import find_when, read_move, read_when
+from mindloft.drives.reminder_sentences import reminder_call
+from mindloft.drives.when import move, read_when, schedules_of
+from mindloft.store.old_schedules import with_rules
+from mindloft.times.notation import parse
 
 WEDNESDAY = datetime(2027, 3, 3, 14, 0)
 NOW = WEDNESDAY.replace(tzinfo=UTC).timestamp()
 REPEATS = ["in 20 minutes", "every 2 hours", "every weekday at 7", "monthly on the 31st", "Friday at 6pm"]
+
+
+def read_move(text, old, now):
+    return move(parse(text), old, now)
 
 
 def times(text, count=1):
@@ -59,7 +67,28 @@ def times(text, count=1):
         ("7:15", ["03-03 19:15"]),
         ("6pm Friday", ["03-05 18:00"]),
         ("Friday 9am New Delhi time", ["03-05 03:30"]),
-        ("Saturday 9 January at 09:00", ["01-09 09:00"]),
+        ("Sunday 9 January at 09:00", ["01-09 09:00"]),
+        ("two weeks from today", ["03-17 09:00"]),
+        ("2 days before apr 6", ["04-04 09:00"]),
+        ("a week before the 15th", ["03-08 09:00"]),
+        ("tonight at 12", ["03-04 00:00"]),
+        ("Friday at midnight", ["03-06 00:00"]),
+        ("at 3pm EST", ["03-03 20:00"]),
+        ("by 20 March", ["03-20 09:00"]),
+        ("at 8 minus quarter pm", ["03-03 19:45"]),
+        ("next Friday", ["03-12 09:00"]),
+        ("today", ["03-03 15:00"]),
+        ("the end of next month", ["04-30 09:00"]),
+        ("easter monday at 7 30", ["03-29 07:30"]),
+        ("the last day of every month", ["03-31 09:00", "04-30 09:00", "05-31 09:00"]),
+        ("every last Friday", ["03-26 09:00", "04-30 09:00", "05-28 09:00"]),
+        ("the first Monday of every month", ["04-05 09:00", "05-03 09:00", "06-07 09:00"]),
+        ("every Monday-Friday", ["03-04 09:00", "03-05 09:00", "03-08 09:00"]),
+        ("every Monday to Friday at 7", ["03-04 07:00", "03-05 07:00", "03-08 07:00"]),
+        ("at 8am for 2 days", ["03-04 08:00", "03-05 08:00"]),
+        ("every day at 8 until Friday", ["03-04 08:00", "03-05 08:00"]),
+        ("every 30 minutes for the next hour", ["03-03 14:30", "03-03 15:00"]),
+        ("every year on 29 February", ["02-29 09:00", "02-28 09:00", "02-28 09:00"]),
         ("every month on the 1st", ["04-01 09:00", "05-01 09:00", "06-01 09:00"]),
         ("every day at 6am", ["03-04 06:00", "03-05 06:00", "03-06 06:00"]),
         ("every 2 hours, next Wednesday 3 March at 14:30", ["03-03 14:30", "03-03 16:30", "03-03 18:30"]),
@@ -84,6 +113,8 @@ def test_times_as_people_say_them(travel, text, expected):
         ("1 hour before the dentist", "dentist"),
         ("at 25:00", "not a time of day"),
         ("03/04/2027", "two ways"),
+        ("Friday 14 March", "is a Sunday"),
+        ("every day at 8am and 8pm", "one time"),
         ("30 February", "not a date"),
         ("every second", "once a minute"),
         ("Friday at teatime", "teatime"),
@@ -103,9 +134,44 @@ PIECES = (
 @given(st.lists(st.sampled_from(PIECES.split()) | st.text(max_size=3), max_size=7).map(" ".join))
 def test_any_words_give_a_future_schedule_or_a_refusal(text):
     with suppress(InputError):
-        if found := find_when(text, WEDNESDAY.timestamp()):
-            assert not trigger_problems(Trigger("t", found[0], Say("x")))
-            assert next_after(found[0], None) >= wall_clock(found[0], WEDNESDAY.timestamp())
+        for schedule in schedules_of(parse(text), WEDNESDAY.timestamp()):
+            assert not trigger_problems(Trigger("t", schedule, Say("x")))
+            assert next_after(schedule, None) >= wall_clock(schedule, WEDNESDAY.timestamp())
+
+
+def migrated(**old):
+    return msgspec.convert(with_rules({"kind": "schedule", **old}), Schedule)
+
+
+@given(
+    st.datetimes(datetime(2024, 1, 1), datetime(2027, 1, 1)).map(
+        lambda wall: wall.replace(microsecond=0, fold=0)
+    ),
+    st.sampled_from(["minute", "hour", "day", "week", "month", "year"]),
+    st.integers(1, 5),
+    st.integers(0, 40),
+)
+def test_a_released_schedule_keeps_every_time_as_a_rule(start, every, interval, number):
+    """Format 8 counted whole periods from the start, and fell on the last day of a shorter month."""
+    schedule = migrated(start=start.isoformat(), every=every, interval=interval, weekdays=[])
+    earlier, later = (start + relativedelta(**{f"{every}s": interval * n}) for n in (number, number + 1))
+    assert not trigger_problems(Trigger("t", schedule, Say("x")))
+    assert (next_after(schedule, None), next_after(schedule, earlier)) == (start, later)
+
+
+def test_a_released_fortnightly_schedule_keeps_its_weeks():
+    schedule = migrated(start="2027-03-05T09:00", every="week", interval=2, weekdays=[0, 4])
+    assert next_after(schedule, datetime(2027, 3, 5, 9)) == datetime(2027, 3, 15, 9)
+
+
+@pytest.mark.parametrize(
+    "rule", ["FREQ=SECONDLY", "FREQ=DAILY;BYMONTH=2;BYMONTHDAY=30", "FREQ=DAILY;INTERVAL=0", "x"]
+)
+def test_a_rule_that_cannot_be_followed_is_refused(rule):
+    assert (
+        "not a repeat"
+        in trigger_problems(Trigger("t", Schedule("2027-03-05T09:00", rule), Say("x")))["cause"]
+    )
 
 
 @given(
@@ -115,8 +181,7 @@ def test_any_words_give_a_future_schedule_or_a_refusal(text):
     st.sampled_from(["", "Asia/Tokyo", "America/New_York"]),
 )
 def test_a_schedule_reads_back_as_it_is_spelled(start, every, interval, zone):
-    days = (start.weekday(),) * (every == "week")
-    schedule = Schedule(start.isoformat(timespec="minutes"), every, interval if every else 1, days, zone)
+    schedule = migrated(start=start.isoformat(timespec="minutes"), every=every, interval=interval, zone=zone)
     assert spell(read_when(spell(schedule), WEDNESDAY.timestamp())) == spell(schedule)
 
 

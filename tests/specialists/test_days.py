@@ -7,11 +7,9 @@ from hypothesis import strategies as st
 
 from mindloft.core.errors import ToolError
 from mindloft.core.tools import RunContext
-from mindloft.memory.periods import find_zone
-from mindloft.memory.zones import zones_by_place
-from mindloft.specialists.builtin.agenda import MOST_DAYS, read_span
 from mindloft.specialists.builtin.arithmetic import evaluate
 from mindloft.specialists.builtin.dates import ConvertTime, convert_time, read_day, read_days
+from mindloft.times.zones import find_zone, zones_by_place
 from tests.support.tools import use
 
 PIECES = "next last this week weekend month friday 29 31st february 9999-12-31 0001-01-01 to 3pm 25:00 days"
@@ -31,14 +29,12 @@ def test_counting_since_and_until():
     assert read_days(f"{before:%d %B}", "today") == (before, today)
     assert read_days("today", f"{after:%d %B}") == (today, after)
     assert read_day(f"next {today:%A}") == today + timedelta(7)
-    assert [day.weekday() for day in read_span("next week")] == list(range(7))
-    assert (read_span("this week")[0], read_span("weekend")[-1].weekday()) == (today, 6)
 
 
 @given(WORDS)
 async def test_any_words_give_days_or_a_time_or_a_refusal(words):
     with suppress(ToolError):
-        assert 0 < len(read_span(words)) <= MOST_DAYS
+        assert isinstance(read_day(words), date)
     with suppress(ToolError):
         assert (await convert_time(ConvertTime(words, "Tokyo", "here"), RunContext(""))).data
 
@@ -66,7 +62,6 @@ def test_a_percentage_of_money():
 
 async def test_the_calendar_lists_events_and_then_reminders(mind, granted):
     day = date.today() + timedelta(2)
-    assert "There is no calendar" in (await use(mind, "read_calendar", "tomorrow")).answer
     (granted / "a.ics").write_text(
         f"BEGIN:VCALENDAR\nBEGIN:VEVENT\nUID:1\nDTSTART:{day:%Y%m%d}T133000\nDTEND:{day:%Y%m%d}T141500\n"
         "SUMMARY:Dentist\nEND:VEVENT\nEND:VCALENDAR\n"

@@ -135,7 +135,7 @@ async def hold_conversations(mind, granted, script):
     assert wrong == {}
     reminders = set(await mind.driver.reminders.texts())
     assert reminders == {"Bins", "Descale the kettle", "Pay rent", "Call the vet", "Basura"}
-    assert await mind.workshop.todos.open_tasks() == ["cat litter", "glue"]
+    assert await mind.workshop.lists.open_tasks() == ["cat litter", "glue"]
     memories = [memory["text"] for memory in await run(mind, "memory list") if not memory["superseded_by"]]
     assert memories == ["My sister's birthday is March 16"]
     assert (granted / "address.txt").read_text().splitlines() == ["12 Elm Road", "AB1 2CD"]

@@ -33,9 +33,11 @@ EFFECTS = {
         total_per average_per count_per to_json to_csv round_number list_todos search_memory list_reminders
         list_agents speak convert_time forget""",
     "read": """list_files read_file search_files find_files describe_files search_documents daily_briefing
-        transcribe_audio read_image_text describe_image read_calendar""",
+        transcribe_audio read_image_text describe_image read_calendar find_event find_free_time""",
     "organise": """add_todo complete_todo remove_todo set_reminder cancel_reminder move_reminder
-        rename_reminder""",
+        rename_reminder edit_todo set_alarm set_timer cancel_all_reminders snooze stop_ringing
+        control_timer""",
+    "schedule": "add_event move_event edit_event cancel_event undo_event_change",
     "delegate": "start_agent message_agent dismiss_agent workflow_lent",
     "remember": "remember correct_memory add_document",
     "erase": "forget_memory",
@@ -50,8 +52,8 @@ EFFECTS = {
 }
 """A new tool must be entered here, by someone who has thought about what it does."""
 FREE_AFTER_OUTSIDE_TEXT = {"none", "read", "delegate"}
-FREE = FREE_AFTER_OUTSIDE_TEXT | {"organise"}
-NOT_IN_INCOGNITO = {"organise", "delegate", "remember", "erase", "write", "configure", "download"}
+FREE = FREE_AFTER_OUTSIDE_TEXT | {"organise", "schedule"}
+NOT_IN_INCOGNITO = {"organise", "schedule", "delegate", "remember", "erase", "write", "configure", "download"}
 HARMLESS, READING = "first_harmless", "first_reading"
 """Two tools of this file's own, one of which is called before the tool under test."""
 

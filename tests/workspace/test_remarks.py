@@ -37,7 +37,7 @@ async def test_a_turn_does_not_take_back_its_own_change(mind, engine):
 async def test_an_item_that_nobody_named_is_asked_for(mind, engine):
     engine.says('add_todo(["Vitamin C"])')
     reply = (await ask(mind, "add irn bru to my groceries")).reply
-    assert await mind.workshop.todos.open_tasks() == []
+    assert await mind.workshop.lists.open_tasks() == []
     assert reply.text.endswith("?")
 
 
@@ -62,7 +62,7 @@ async def test_what_is_removed_is_not_added_again(mind, engine):
     await call(mind, "add_todo", items=["olive oil"])
     engine.says('remove_todo("olive oil")\nadd_todo(["oil"])')
     await ask(mind, "take the oil off my list")
-    assert await mind.workshop.todos.open_tasks() == []
+    assert await mind.workshop.lists.open_tasks() == []
 
 
 async def test_what_is_undone_is_not_done_again(mind, engine):
@@ -70,7 +70,7 @@ async def test_what_is_undone_is_not_done_again(mind, engine):
     engine.says('complete_todo("Book car service")', 'undo()\ncomplete_todo("car service")')
     await ask(mind, "mark the car service as done")
     await ask(mind, "oh undo that")
-    assert await mind.workshop.todos.open_tasks() == ["Book car service"]
+    assert await mind.workshop.lists.open_tasks() == ["Book car service"]
 
 
 async def test_no_other_change_may_stand_in_for_one_that_failed(mind, engine):
@@ -78,7 +78,7 @@ async def test_no_other_change_may_stand_in_for_one_that_failed(mind, engine):
     engine.says('remove_todo("cream")', 'complete_todo("Milk")')
     reply = (await ask(mind, "take cream off my list, we have milk", allow=["*"])).reply
     assert "does not allow" in reply.error
-    assert await mind.workshop.todos.open_tasks() == ["Milk"]
+    assert await mind.workshop.lists.open_tasks() == ["Milk"]
 
 
 async def test_in_doubt_a_task_with_its_own_list_leaves_the_user_s_alone(mind, engine, monkeypatch):
@@ -95,7 +95,7 @@ async def test_a_second_try_cannot_tick_off_other_things_that_the_message_names(
     await call(mind, "add_todo", items=["Bread"])
     engine.says('complete_todo("milk")\nadd_todo(["tea"])', 'complete_todo("tea")\ncomplete_todo("Bread")')
     await ask(mind, "tick off the milk and add tea, bread is still needed", allow=["*"])
-    assert await mind.workshop.todos.open_tasks() == ["Bread", "tea"]
+    assert await mind.workshop.lists.open_tasks() == ["Bread", "tea"]
 
 
 async def test_a_move_to_something_that_is_no_time_may_become_a_rewording(mind, engine):

@@ -60,6 +60,8 @@ class Agent(Struct, frozen=True):
     voice: str = ""
     """A Piper voice's id. With none, or an unknown one, it has the first."""
     skills: tuple[Skill, ...] = ()
+    notices: bool = False
+    """Whether it may look at what is new while the app is idle, and leave suggestions."""
 
     @property
     def cares(self) -> str:

@@ -2,7 +2,7 @@
 
 from mindloft.store.holders import Eraser, Kind, Table, as_json, plain
 
-TRIGGER_KEYS = ("id", "kind", "start", "every", "zone", "happening", "tool", "allow", "folder", "pattern")
+TRIGGER_KEYS = ("id", "kind", "start", "rule", "zone", "happening", "tool", "allow", "folder", "pattern")
 _AGENT_KEYS = ("remembering", "icon", "picture", "model", "tools_off", "calendars", "feeds", "voice")
 
 ERASER = Eraser(

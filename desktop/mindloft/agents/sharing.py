@@ -21,8 +21,9 @@ from mindloft.core.calls import as_json
 from mindloft.core.encodings import decode
 from mindloft.core.errors import InputError
 from mindloft.core.text import clean, format_size, shorten
+from mindloft.store.old_schedules import with_rules
 
-FORMAT, VERSION = "mindloft-agent", 1
+FORMAT, VERSION = "mindloft-agent", 2
 MOST_FILE_BYTES = 20_000_000
 _PICTURE_SIDE = 128
 _MOST_PIXELS = 50_000_000
@@ -128,12 +129,14 @@ def _own(fields: dict[str, Any]) -> Agent:
             "It was written by a newer Mindloft, or has no version. Update Mindloft to import it."
         )
     shared = {name: value for name, value in fields.items() if name not in _PRIVATE}
+    if version == 1:
+        shared = with_rules(shared)
     try:
         agent = msgspec.convert(shared | {"id": ""}, Agent)
     except msgspec.ValidationError as error:
         raise InputError(f"{str(error).replace('$.', '')}.") from None
     consent = "never" if agent.remembering == "never" else "ask"
-    return replace(duplicate(agent, agent.name.strip()), remembering=consent, episodes=False)
+    return replace(duplicate(agent, agent.name.strip()), remembering=consent, episodes=False, notices=False)
 
 
 def _card_in(png: bytes) -> bytes:

@@ -7,7 +7,6 @@ from msgspec import Struct, field
 
 from mindloft.core.calls import Arguments
 
-Period = Literal["", "minute", "hour", "day", "week", "month", "year"]
 Happening = Literal["started", "goal_finished", "chess_game_finished"]
 
 HAPPENINGS: dict[Happening, str] = {
@@ -30,10 +29,8 @@ class Phrase(_Part, frozen=True, tag="phrase"):
 class Schedule(_Part, frozen=True, tag="schedule"):
     start: str
     """The first time, on the wall clock: ``2027-03-05T09:00``."""
-    every: Period = ""
-    interval: int = 1
-    weekdays: tuple[int, ...] = ()
-    """For a weekly one, with Monday as 0."""
+    rule: str = ""
+    """How it repeats, as an RFC 5545 rule: ``FREQ=WEEKLY;BYDAY=MO,TH``."""
     zone: str = ""
     """Whose wall clock. With none, it is the computer's, wherever that travels."""
 
@@ -41,6 +38,14 @@ class Schedule(_Part, frozen=True, tag="schedule"):
 class Arrival(_Part, frozen=True, tag="file"):
     folder: str
     pattern: str = "*"
+
+
+class Coming(_Part, frozen=True, tag="calendar"):
+    """An event in the calendar is about to start."""
+
+    minutes: int = 15
+    words: str = ""
+    """That its title must have. With none, any event that has a time of day counts."""
 
 
 class AppEvent(_Part, frozen=True, tag="event"):
@@ -72,7 +77,7 @@ class Replay(_Part, frozen=True, tag="workflow", omit_defaults=True):
     """Set when it fires for a file, which becomes the workflow's input of that name."""
 
 
-Cause = Phrase | Schedule | Arrival | AppEvent
+Cause = Phrase | Schedule | Arrival | Coming | AppEvent
 Response = Say | Ask | Use | Pursue | Replay
 
 

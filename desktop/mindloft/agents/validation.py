@@ -8,11 +8,12 @@ from datetime import datetime
 from pathlib import PureWindowsPath
 
 from mindloft.agents.agent import Agent, Skill
-from mindloft.agents.triggers import Arrival, Ask, Phrase, Pursue, Replay, Say, Schedule, Trigger, Use
+from mindloft.agents.triggers import Arrival, Ask, Coming, Phrase, Pursue, Replay, Say, Schedule, Trigger, Use
 from mindloft.core.errors import InputError
 
 LONGEST_NAME, LONGEST_PERSONA, LONGEST_LINE, LONGEST_RESPONSE = 60, 6000, 300, 4000
 MOST_LINES, MOST_EXAMPLES, MOST_TRIGGERS = 12, 50, 100
+MOST_MINUTES_AHEAD = 10_080
 LIMITS = {"most_steps": (1, 200), "most_minutes": (1, 600), "most_tokens": (1000, 1_000_000)}
 MOST_SKILLS, MOST_SKILL_FILES, MOST_SKILL_CHARACTERS, LONGEST_SKILL_DESCRIPTION = 30, 50, 100_000, 1024
 _SKILL_NAME = re.compile(r"[^\W_]+(?:-[^\W_]+)*")
@@ -129,6 +130,10 @@ def _cause_problem(trigger: Trigger) -> str:
             return _schedule_problem(schedule)
         case Arrival(folder, pattern) if not folder or not pattern:
             return "Choose a folder, and which files in it count."
+        case Coming(minutes) if not 0 <= minutes <= MOST_MINUTES_AHEAD:
+            return f"It can come up to {MOST_MINUTES_AHEAD:,} minutes, a week, before the event."
+        case Coming(words=words):
+            return _too_long("The words", words, LONGEST_LINE)
     return ""
 
 
@@ -139,10 +144,15 @@ def _schedule_problem(schedule: Schedule) -> str:
         start = None
     if not start or start.tzinfo or not 2000 <= start.year < 2200:
         return "Its start must be a date and time such as 2027-03-05T09:00."
-    if not 1 <= schedule.interval <= 1000 or not set(schedule.weekdays) <= set(range(7)):
-        return "Its interval must be from 1 to 1,000, and its weekdays from 0 to 6."
     if schedule.zone and schedule.zone not in _zones():
         return f"“{schedule.zone}” is not a time zone. Use a name such as Europe/Lisbon."
+    if schedule.rule:
+        from mindloft.times.repeats import Repeat
+
+        try:
+            Repeat.from_rule(schedule.rule)
+        except InputError as error:
+            return str(error)
     return ""
 
 

@@ -7,6 +7,7 @@ Effect = Literal[
     "none",
     "read",
     "organise",
+    "schedule",
     "delegate",
     "remember",
     "erase",
@@ -58,6 +59,10 @@ RULES: dict[Effect, Rules] = {
     "read": Rules(kind="none", outside=True),
     "organise": Rules(
         kind="none", words="changes your reminders or lists", changes=True, stores=True, personal=True
+    ),
+    # Its result may name invitations, which strangers wrote.
+    "schedule": Rules(
+        kind="none", words="changes your calendar", changes=True, stores=True, personal=True, outside=True
     ),
     # Directs a helper or a workflow, whose own calls are each guarded.
     "delegate": Rules(kind="none", changes=True, stores=True, outside=True),

@@ -58,6 +58,10 @@ class ToolError(MindloftError):
     """A tool could not do what it was asked. A model may read the message and try another way."""
 
 
+class OwnWordsError(ToolError):
+    """Its message quotes no stranger's text, though the tool's results may."""
+
+
 class AmbiguousError(ToolError):
     """An argument could mean several things. Each option, given in its place, would mean only one."""
 

@@ -1,6 +1,7 @@
 """Cleaning text that comes from outside, and wording figures for people."""
 
 import re
+import unicodedata
 
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
@@ -10,6 +11,12 @@ SPELLED_NUMBERS = {word: number for number, word in enumerate(_SMALL.split())}
 FORGOTTEN = "[forgotten]"
 """Stands where erased words were."""
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def fold(text: str) -> str:
+    """Without case or accents."""
+    bare = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+    return unicodedata.normalize("NFC", bare)  # Korean syllables are put together again.
 
 
 def clean(text: str) -> str:

@@ -1,6 +1,6 @@
 """The one interface behind which every specialist stands."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,18 @@ class Result:
     """A whole reply, in Markdown that code wrote. With one, no model need word the result."""
     undo: tuple[Invocation, ...] = ()
     """The calls that would take this one back."""
+    is_own: bool = False
+    """Whether it holds only the user's own words, though its tool might have given strangers'."""
+
+
+def together(results: Sequence[Result]) -> Result:
+    """For a call that did several things of one kind."""
+    return Result(
+        "\n".join(result.text for result in results),
+        answer=" ".join(result.answer for result in results),
+        undo=tuple(call for result in results for call in result.undo),
+        is_own=all(result.is_own for result in results),
+    )
 
 
 @dataclass(frozen=True)
@@ -43,6 +55,8 @@ class RunContext:
     message_id: str | None = None
     """The user's message that this call answers."""
     project_id: str | None = None
+    model_id: str = ""
+    """The model that was chosen for this turn, if any."""
     shelves: tuple[str, ...] | None = None
     """For an agent that is tried from its form: the scopes whose documents stand in for its own."""
 

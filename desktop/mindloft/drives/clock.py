@@ -9,10 +9,11 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from mindloft.agents.triggers import Arrival, Schedule
+from mindloft.agents.triggers import Arrival, Coming, Schedule
 from mindloft.core.errors import locate
 from mindloft.drives.arrivals import Arrivals
 from mindloft.drives.firing import Firing
+from mindloft.drives.lookout import Lookout
 from mindloft.drives.recurrence import wall_clock
 from mindloft.drives.timetable import Armed, Timetable
 
@@ -24,10 +25,11 @@ LOOK_EVERY_S = 3.0
 
 
 class Clock:
-    def __init__(self, timetable: Timetable, firing: Firing, arrivals: Arrivals) -> None:
+    def __init__(self, timetable: Timetable, firing: Firing, arrivals: Arrivals, lookout: Lookout) -> None:
         self._timetable = timetable
         self._firing = firing
         self._arrivals = arrivals
+        self._lookout = lookout
         self._wake = asyncio.Event()
         self._task: asyncio.Task[None] | None = None
         self.now: Callable[[], float] = time.time
@@ -56,6 +58,9 @@ class Clock:
             if isinstance(cause, Arrival):
                 await self._arrivals.look(armed, cause)
                 waits.append(LOOK_EVERY_S)
+            elif isinstance(cause, Coming):
+                await self._lookout.look(armed, cause, self.now())
+                waits.append(LONGEST_WAIT_S)
             elif isinstance(cause, Schedule) and (due := (await self._ring(armed, cause)).due):
                 waits.append(
                     min(max(due - self.now(), 0.5), LONGEST_WAIT_S) if due > self.now() else LONGEST_WAIT_S

@@ -42,7 +42,7 @@ def _redact_value(db: sqlite3.Connection, goal_id: str, task_id: str, trail: Tra
 
 ERASER = Eraser(
     tables=[
-        Table("reminders", "'reminder:' || id", {"body": as_json(*TRIGGER_KEYS)}, "id agent_id"),
+        Table("reminders", "'reminder:' || id", {"body": as_json(*TRIGGER_KEYS)}, "id agent_id kind"),
         Table(
             "trigger_states",
             "'trigger:' || id",
@@ -53,7 +53,7 @@ ERASER = Eraser(
             "inbox",
             "'inbox:' || id",
             {"title": plain, "text": plain},
-            "id agent_id trigger_id chain chat_id message_id",
+            "id agent_id trigger_id chain chat_id message_id rings",
         ),
         Table("goals", "'goal:' || id", {"body": as_json(*GOAL_KEYS)}, "id chat_id state"),
         Table("goal_values", "'goal:' || goal_id", {"text": plain}, "goal_id task_id"),

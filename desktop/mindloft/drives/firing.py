@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from mindloft.agents.triggers import AppEvent, Ask, Happening, Pursue, Replay, Response, Say, Trigger, Use
 from mindloft.chats.records import Message
-from mindloft.core.calls import as_json
+from mindloft.core.calls import Arguments, as_json
 from mindloft.core.changes import Notifier
 from mindloft.core.errors import explain
 from mindloft.core.text import clean, literal
@@ -21,6 +21,8 @@ from mindloft.drives.timetable import Armed, Timetable
 
 FILE = "{file}"
 """In a response, stands for the file that arrived."""
+EVENT = "{event}"
+"""In a response, stands for the coming event's title and time."""
 LONGEST_CHAIN = 4
 
 
@@ -57,10 +59,16 @@ class Firing:
         return trigger.id in self._running.values()
 
     async def fire(
-        self, armed: Armed, *, advanced: bool = False, chain: tuple[str, ...] = (), file: Path | None = None
+        self,
+        armed: Armed,
+        *,
+        advanced: bool = False,
+        chain: tuple[str, ...] = (),
+        file: Path | None = None,
+        event: str = "",
     ) -> None:
         """``advanced`` has its progress saved too. ``chain`` holds the triggers whose work led to this."""
-        trigger = replace(armed.trigger, response=_about(armed.trigger.response, file))
+        trigger = replace(armed.trigger, response=_about(_of_event(armed.trigger.response, event), file))
         fixed = isinstance(trigger.response, Say)
         text = trigger.response.text if isinstance(trigger.response, Say) else "It did not get to start."
         item = Item(
@@ -72,6 +80,8 @@ class Firing:
             text,
             (*chain, trigger.id),
         )
+        if fixed and armed.reminder:
+            item = replace(item, rings=armed.reminder.kind, length_s=armed.reminder.length_s)
         await self._inbox.add(item, armed if advanced else None)
         if fixed:
             self.news.notify(News(item.title, text))
@@ -86,11 +96,11 @@ class Firing:
                 await self.fire(armed, chain=chain)
 
     async def complain(self, armed: Armed, problem: str) -> None:
-        trigger = armed.trigger
-        await self._inbox.add(
-            Item(uuid.uuid4().hex, armed.agent_id, trigger.id, trigger.name, time.time(), problem), None
-        )
-        self.news.notify(News(trigger.name, problem))
+        await self.tell(armed.agent_id, armed.trigger.name, problem, armed.trigger.id)
+
+    async def tell(self, agent_id: str, title: str, text: str, trigger_id: str = "") -> None:
+        await self._inbox.add(Item(uuid.uuid4().hex, agent_id, trigger_id, title, time.time(), text), None)
+        self.news.notify(News(title, text))
 
     async def settle(self, *, cancel: bool = False) -> None:
         while self._running:
@@ -120,6 +130,26 @@ def may_follow(trigger: Trigger, chain: tuple[str, ...]) -> bool:
     return trigger.id not in chain and len(chain) < LONGEST_CHAIN
 
 
+def _of_event(response: Response, event: str) -> Response:
+    match response if event else None:
+        case Say(text):
+            return Say(text.replace(EVENT, literal(event)))
+        case Ask(text):
+            return Ask(text.replace(EVENT, as_json(event)))
+        case Pursue(text):
+            return Pursue(text.replace(EVENT, as_json(event)))
+        case Use(tool, arguments):
+            return Use(tool, _filled(arguments, EVENT, event))
+    return response
+
+
+def _filled(arguments: Arguments, place: str, text: str) -> Arguments:
+    return {
+        name: value.replace(place, text) if isinstance(value, str) else value
+        for name, value in arguments.items()
+    }
+
+
 def _about(response: Response, file: Path | None) -> Response:
     """In a goal the name is quoted, so that its words are not taken for orders."""
     name = clean(file.name) if file else FILE
@@ -133,7 +163,5 @@ def _about(response: Response, file: Path | None) -> Response:
         case Replay(workflow) if file:
             return Replay(workflow, name)
         case Use(tool, arguments):
-            return Use(
-                tool, {k: v.replace(FILE, name) if isinstance(v, str) else v for k, v in arguments.items()}
-            )
+            return Use(tool, _filled(arguments, FILE, name))
     return response

@@ -25,6 +25,10 @@ class Item(Struct, frozen=True):
     chat_id: str | None = None
     message_id: str | None = None
     read: bool = False
+    rings: str = ""
+    """The kind of a reminder that is due, until it is done or snoozed."""
+    length_s: int = 0
+    """Of a timer."""
 
 
 @dataclass(frozen=True)
@@ -45,12 +49,13 @@ class Inbox(Repository):
         """The trigger's progress goes in the same commit, so that a crash neither loses a firing nor
         repeats one.
         """
+        db.execute("UPDATE inbox SET rings = '' WHERE trigger_id = ?", (item.trigger_id,))
         rows.insert(db, "inbox", item)
         if advanced:
             keep_progress(db, advanced)
         db.execute(
-            "DELETE FROM inbox WHERE read AND id IN (SELECT id FROM inbox ORDER BY at DESC LIMIT "
-            "-1 OFFSET ?)",
+            "DELETE FROM inbox WHERE read AND rings = '' "
+            "AND id IN (SELECT id FROM inbox ORDER BY at DESC LIMIT -1 OFFSET ?)",
             (KEPT_ITEMS,),
         )
         self._database.notify_after_commit(self.changed, None)
@@ -82,6 +87,16 @@ class Inbox(Repository):
             "ORDER BY rowid DESC"
         )
         return rows.from_row(Item, row) if (row := db.execute(query, (key,)).fetchone()) else None
+
+    @transaction
+    def ringing(self, db: sqlite3.Connection) -> list[Item]:
+        """Newest first."""
+        return rows.select(db, "inbox", Item, "WHERE rings != '' ORDER BY rowid DESC")
+
+    @transaction
+    def silence(self, db: sqlite3.Connection, item_id: str) -> None:
+        db.execute("UPDATE inbox SET rings = '', read = 1 WHERE id = ?", (item_id,))
+        self._database.notify_after_commit(self.changed, None)
 
     @transaction
     def mark_read(self, db: sqlite3.Connection) -> None:

@@ -3,31 +3,39 @@
 A time that the clock skips in spring is passed, and so is due. One that it shows twice in autumn is due once.
 """
 
+import dataclasses
+import functools
 import time
 from datetime import datetime, timedelta
-from itertools import count
-from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
 from mindloft.agents.triggers import Schedule
+from mindloft.times import moments
+from mindloft.times.repeats import Repeat
 
-WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 ELAPSED = "UTC"
 """The zone of a schedule that counts time as it passes, such as "in 20 minutes"."""
 _PLAINLY_NEXT_DAYS = 300
 
 
+def repeat_of(schedule: Schedule) -> Repeat | None:
+    return _read_rule(schedule.rule) if schedule.rule else None
+
+
+@functools.lru_cache(1024)
+def _read_rule(rule: str) -> Repeat:
+    return Repeat.from_rule(rule)
+
+
 def wall_clock(schedule: Schedule, moment: float) -> datetime:
     if hasattr(time, "tzset"):
         time.tzset()  # The laptop may have travelled.
-    return datetime.fromtimestamp(moment, ZoneInfo(schedule.zone) if schedule.zone else None).replace(
-        tzinfo=None
-    )
+    return moments.wall_clock(moment, schedule.zone)
 
 
 def moment_of(schedule: Schedule, wall: datetime) -> float:
-    return wall.replace(tzinfo=ZoneInfo(schedule.zone) if schedule.zone else None).timestamp()
+    return moments.moment_of(wall, schedule.zone)
 
 
 def starting(schedule: Schedule, wall: datetime) -> Schedule:
@@ -39,54 +47,34 @@ def first_moment(schedule: Schedule) -> float:
 
 
 def in_zone(schedule: Schedule, zone: str) -> Schedule:
-    """Starting at the same moment, on another wall clock."""
-    moved = replace(schedule, zone=zone)
+    """Starting and ending at the same moments, on another wall clock."""
+    moved, repeat = replace(schedule, zone=zone), repeat_of(schedule)
+    if repeat and repeat.until:
+        until = wall_clock(moved, moment_of(schedule, repeat.until))
+        moved = replace(moved, rule=dataclasses.replace(repeat, until=until).rule)
     return starting(moved, wall_clock(moved, first_moment(schedule)))
 
 
 def next_after(schedule: Schedule, wall: datetime | None) -> datetime | None:
     """The first time later than ``wall``, or with None the very first."""
-    start, every = datetime.fromisoformat(schedule.start), schedule.every
+    start = datetime.fromisoformat(schedule.start)
     wall = wall or start - timedelta(seconds=1)
-    if every == "week" and schedule.weekdays:
-        monday = start.date() - timedelta(start.weekday())
-        days = (datetime.combine(max(start, wall).date() + timedelta(n), start.time()) for n in count())
-        return next(
-            each
-            for each in days
-            if each > wall
-            and each.weekday() in schedule.weekdays
-            and (each.date() - monday).days // 7 % schedule.interval == 0
-        )
-    if start > wall or not every:
-        return start if start > wall else None
-    if every in ("month", "year"):
-        from dateutil.relativedelta import relativedelta
-
-        months = schedule.interval * (12 if every == "year" else 1)
-        return next(each for n in count() if (each := start + relativedelta(months=n * months)) > wall)
-    step = timedelta(**{f"{every}s": schedule.interval})
-    return start + step * ((wall - start) // step + 1)
+    if repeat := repeat_of(schedule):
+        return repeat.after(start, wall)
+    return start if start > wall else None
 
 
 def from_now_on(schedule: Schedule, now: float) -> Schedule:
     """Starting at its next time, so that switching one on does not count the past as missed."""
     upcoming = next_after(schedule, wall_clock(schedule, now))
-    clipped = (
-        schedule.every in ("month", "year")
-        and upcoming
-        and upcoming.day != datetime.fromisoformat(schedule.start).day
-    )
-    return starting(schedule, upcoming) if upcoming and not clipped else schedule
+    return starting(schedule, upcoming) if upcoming else schedule
 
 
 def spell_moment(moment: float, now: float) -> str:
     when, today = datetime.fromtimestamp(moment), datetime.fromtimestamp(now).date()
     near = {0: "today", 1: "tomorrow", -1: "yesterday"}.get((when.date() - today).days)
-    return (
-        f"{near or f'on {when:%A} {when.day} {when:%B}' + f' {when.year}' * (when.year != today.year)} "
-        f"at {when:%H:%M}"
-    )
+    year = f" {when.year}" if when.year != today.year else ""
+    return f"{near or f'on {when:%A} {when.day} {when:%B}{year}'} at {when:%H:%M}"
 
 
 def spell_absolute(moment: float, now: float, *, seconds: bool = False) -> str:
@@ -100,21 +88,19 @@ def spell_absolute(moment: float, now: float, *, seconds: bool = False) -> str:
 
 def spell(schedule: Schedule) -> str:
     """In words that ``read_when`` reads back."""
-    start, every = datetime.fromisoformat(schedule.start), schedule.every
-    period = f"every {every}" if schedule.interval == 1 else f"every {schedule.interval} {every}s"
-    if every in ("minute", "hour"):
-        return period
-    if schedule.zone == ELAPSED and not every:
-        start = datetime.fromtimestamp(moment_of(schedule, start))
+    if schedule.zone == ELAPSED:
+        schedule = in_zone(schedule, "") if _counts_elapsed_time(schedule) else schedule
+    start, repeat = datetime.fromisoformat(schedule.start), repeat_of(schedule)
     place = schedule.zone.rpartition("/")[2].replace("_", " ")
-    clock = f"at {start:%H:%M}" + f" {place} time" * bool(place and (every or schedule.zone != ELAPSED))
-    days = " and ".join(WEEKDAYS[each].capitalize() for each in schedule.weekdays or (start.weekday(),))
-    days = "weekday" if schedule.weekdays == (0, 1, 2, 3, 4) else days
-    ordinal = "th" if start.day in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(start.day % 10, "th")
-    return {
-        "": f"on {start.day} {start:%B %Y} {clock}",
-        "day": f"{period} {clock}",
-        "week": f"every {days} {clock}" if schedule.interval == 1 else f"{period} on {days} {clock}",
-        "month": f"{period} on the {start.day}{ordinal} {clock}",
-        "year": f"{period} on {start.day} {start:%B} {clock}",
-    }[every]
+    clock = f"at {start:%H:%M} {place} time" if place else f"at {start:%H:%M}"
+    if not repeat:
+        return f"on {start.day} {start:%B %Y} {clock}"
+    until = f" until {repeat.until.day} {repeat.until:%B %Y}" if repeat.until else ""
+    if repeat.counts_elapsed_time:
+        return f"{repeat.spell()}{until} at {repeat.until:%H:%M:%S}" if repeat.until else repeat.spell()
+    return f"{repeat.on(start).spell()} {clock}{until}"
+
+
+def _counts_elapsed_time(schedule: Schedule) -> bool:
+    repeat = repeat_of(schedule)
+    return not repeat or repeat.counts_elapsed_time

@@ -2,19 +2,26 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import date, datetime, time
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
 
 from mindloft.agents.triggers import Say, Schedule
-from mindloft.core.errors import AmbiguousError, InputError, ToolError
+from mindloft.core.errors import AmbiguousError, ToolError
+from mindloft.core.language import speaking
 from mindloft.core.phrases import Phrase
 from mindloft.core.text import shorten
 from mindloft.drives import recurrence
-from mindloft.drives.time_words import TimeWords
-from mindloft.drives.timetable import Armed
+from mindloft.drives.timetable import Armed, Bell
 from mindloft.memory.picking import Candidate, Fit, exact_fits, none_fits, word_fits
+from mindloft.times.form import Form, TimeError
+from mindloft.times.moments import midnight, windows_of
+from mindloft.times.notation import find_all, split_off_time
+from mindloft.times.spelling import spell_length
 
-_HOURS = {"morning": range(12), "afternoon": range(12, 18), "evening": range(17, 24), "night": range(17, 24)}
+_KIND = re.compile(r"\b(reminder|alarm|timer)s?\b", re.IGNORECASE)
+_PLACE = re.compile(r"\b(next|last)\b", re.IGNORECASE)
+"""Besides a reminder's words and its time, ``about`` may give its kind, and ask for the next or the last."""
 
 
 @dataclass(frozen=True)
@@ -37,15 +44,20 @@ class Reminder:
         return name
 
     @property
+    def bell(self) -> Bell:
+        return self.armed.reminder or Bell()
+
+    @property
     def due(self) -> float:
-        return self.armed.due or 0
+        """For a timer that is paused, as if it went on now."""
+        return self.armed.due or self.now + self.bell.left_s
 
     @property
     def schedule(self) -> Schedule:
         """Starting at its next time."""
         cause = self.armed.trigger.cause
         assert isinstance(cause, Schedule)
-        if cause.every:
+        if cause.rule:
             return recurrence.from_now_on(cause, self.now)
         return recurrence.starting(cause, recurrence.wall_clock(cause, self.due))
 
@@ -74,7 +86,7 @@ class Reminder:
     @property
     def lasting_label(self) -> str:
         """One that still names it days later."""
-        if self.schedule.every:
+        if self.schedule.rule:
             return f"{self.text}, {recurrence.spell(self.schedule)}"
         return f"{self.text}, {self.exactly}"
 
@@ -86,39 +98,44 @@ class Reminder:
         if day < due.date():
             return None
         schedule = self.schedule
-        eve = recurrence.wall_clock(schedule, datetime.combine(day, time()).timestamp() - 1)
+        eve = recurrence.wall_clock(schedule, midnight(day).timestamp() - 1)
         wall = recurrence.next_after(schedule, eve)
         local = datetime.fromtimestamp(recurrence.moment_of(schedule, wall)) if wall else None
         return local if local and local.date() == day else None
 
-    def is_at(self, words: TimeWords) -> bool:
-        due, schedule = datetime.fromtimestamp(self.due), self.schedule
-        if words.span is not None or words.every not in ("", schedule.every):
+    def is_at(self, form: Form) -> bool:
+        """With no day named, its time of day is enough."""
+        due = datetime.fromtimestamp(self.due)
+        if form.every and not self.schedule.rule:
             return False
-        if words.weekdays:
-            if not {due.weekday(), *schedule.weekdays} & set(words.weekdays):
+        if form.clocks and not form.until and not form.side:
+            clock = timedelta(hours=due.hour, minutes=due.minute)
+            if not any(clock == option % timedelta(1) for given in form.clocks for option in given.options):
                 return False
-            if words.day and due.date() < words.day:
-                return False
-        elif words.day and not self.time_on(words.day):
-            return False
-        if words.clock:
-            return due.time().replace(second=0, microsecond=0) in words.possible_clocks()
-        return not words.part or due.hour in _HOURS[words.part]
+            form = replace(form, clocks=())
+        if not form.has_day and not form.has_clock:
+            return not form.shift
+        with suppress(TimeError):
+            for start, end in windows_of(form, datetime.fromtimestamp(self.now) if form.has_day else due):
+                day = start.date() if form.has_day else due.date()
+                if (
+                    (wall := self.time_on(day))
+                    and start.time() <= wall.time()
+                    and wall - midnight(day) < end - midnight(start.date())
+                ):
+                    return True
+        return form.recurs_by_itself and not form.day and not form.part and due.weekday() in form.weekdays
 
     def _with_repeat(self, moment: str) -> str:
-        return f"{recurrence.spell(self.schedule)}, next {moment}" if self.schedule.every else moment
+        return f"{recurrence.spell(self.schedule)}, next {moment}" if self.schedule.rule else moment
 
 
-def pick_reminder(about: str, reminders: Sequence[Reminder], latest_id: str | None, now: float) -> Reminder:
-    """By its label, its words, its time, or words and time together.
-
-    Of several, the one with ``latest_id`` is meant if the words fit it fully. Otherwise it raises
-    AmbiguousError, and for none ToolError.
+def pick_reminder(about: str, reminders: Sequence[Reminder], latest_id: str | None) -> Reminder:
+    """Of several that fit, the one with ``latest_id`` is meant if the words fit it fully. Otherwise it
+    raises AmbiguousError, and for none ToolError.
     """
     latest_first = sorted(reminders, key=lambda reminder: reminder.id != latest_id)
-    candidates = [_candidate(reminder) for reminder in latest_first]
-    fits = exact_fits(about, candidates) or [*word_fits(about, candidates), *_timed(about, candidates, now)]
+    fits = fitting(about, latest_first) or fitting(_KIND.sub("", about), _of_any_kind(about, latest_first))
     for fit in fits:
         if fit.item.id == latest_id and fit.full:
             return fit.item
@@ -126,27 +143,57 @@ def pick_reminder(about: str, reminders: Sequence[Reminder], latest_id: str | No
     if len(labelled) > 1:
         raise AmbiguousError("about", list(labelled))
     if not fits:
-        if not reminders:
-            raise ToolError(Phrase("You have no reminders."))
-        complaint = Phrase("No reminder fits “{words}”.", words=shorten(about, 60))
-        error = none_fits(str(complaint), [f"{reminder.text}, {reminder.absolute}" for reminder in reminders])
-        error.shown_as = complaint
-        raise error
+        raise nothing_fits(about, reminders)
     return fits[0].item
+
+
+def nothing_fits(about: str, reminders: Sequence[Reminder]) -> ToolError:
+    if not reminders:
+        return ToolError(Phrase("You have no reminders."))
+    complaint = Phrase("No reminder fits “{words}”.", words=shorten(about, 60))
+    error = none_fits(str(complaint), [f"{reminder.text}, {reminder.absolute}" for reminder in reminders])
+    error.shown_as = complaint
+    return error
+
+
+def fitting(about: str, reminders: Sequence[Reminder]) -> list[Fit[Reminder]]:
+    """By its label, or by any of its kind, its words and its time. ``reminders`` stand as they were set."""
+    if exact := exact_fits(about, [_candidate(reminder) for reminder in reminders]):
+        return exact
+    kinds = {kind.lower() for kind in _KIND.findall(about)}
+    candidates = [_candidate(reminder) for reminder in reminders if _is_of(reminder, kinds)]
+    words = _KIND.sub("", about)
+    form, rest = split_off_time(words)
+    timed = [candidate for candidate in candidates if form and candidate.item.is_at(form)]
+    if fits := word_fits(words, candidates) or word_fits(rest, timed):
+        return fits
+    if not (place := _PLACE.search(rest)):
+        return []
+    fits = word_fits(_PLACE.sub("", rest), timed if form else candidates)
+    if place[1].lower() == "next":
+        return sorted(fits, key=lambda fit: fit.item.due)[:1]
+    return fits[-1:]
+
+
+def without_words(about: str) -> str:
+    """Only the kind and the time that it gives. For a list, too many are better than none."""
+    return " ".join([*_KIND.findall(about), *(found.words for found in find_all(about))])
+
+
+def _of_any_kind(about: str, reminders: Sequence[Reminder]) -> list[Reminder]:
+    """Whatever rings at six is "my 6am alarm", but "the alarm" alone is no reminder to pay the rent."""
+    rest = _KIND.sub("", about)
+    is_named = split_off_time(rest)[0] is not None or not word_fits(rest, [Candidate(None, "", ())])
+    return list(reminders) if is_named or "reminder" in about.lower() else []
+
+
+def _is_of(reminder: Reminder, kinds: set[str]) -> bool:
+    named = {kind.lower() for kind in _KIND.findall(reminder.text)}
+    return not kinds or bool(kinds & {reminder.bell.kind, *named})
 
 
 def _candidate(reminder: Reminder) -> Candidate[Reminder]:
     labels = (reminder.label, reminder.lasting_label, f"{reminder.text}, {reminder.absolute}")
-    return Candidate(reminder, reminder.text, labels)
-
-
-def _timed(about: str, candidates: Sequence[Candidate[Reminder]], now: float) -> list[Fit[Reminder]]:
-    try:
-        words = TimeWords.read(about, now)
-    except InputError:
-        return []
-    if not words.found:
-        return []
-    then = [candidate for candidate in candidates if candidate.item.is_at(words)]
-    # Whatever rings at six is "my 6am alarm".
-    return word_fits(words.rest, then) or word_fits(re.sub(r"(?i)\b(alarm|timer)\b", "", words.rest), then)
+    with speaking("en"):
+        length = spell_length(reminder.bell.length_s) if reminder.bell.length_s else ""
+    return Candidate(reminder, reminder.text, labels, also=length)

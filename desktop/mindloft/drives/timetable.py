@@ -3,10 +3,11 @@
 import sqlite3
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from mindloft.agents.profiles import Agents
 from mindloft.agents.triggers import Cause, Schedule, Trigger
@@ -17,6 +18,7 @@ from mindloft.drives.recurrence import moment_of, next_after
 from mindloft.store.database import Database, Repository, transaction
 from mindloft.store.rows import IN_LIST, as_list
 
+Kind = Literal["reminder", "alarm", "timer"]
 MOST_REMINDERS = 500
 
 
@@ -28,7 +30,17 @@ class Progress(Struct, frozen=True):
     """On the schedule's wall clock."""
     snoozed_until: float = 0.0
     seen: tuple[str, ...] | None = None
-    """The files that have been dealt with, once the folder has first been looked at."""
+    """The files, or the coming events, that have been dealt with."""
+
+
+class Bell(Struct, frozen=True):
+    """What sort of reminder one is."""
+
+    kind: Kind = "reminder"
+    length_s: int = 0
+    """Of a timer."""
+    left_s: int = 0
+    """While a timer is paused."""
 
 
 @dataclass(frozen=True)
@@ -36,13 +48,19 @@ class Armed:
     agent_id: str
     trigger: Trigger
     progress: Progress
-    reminder: bool = False
+    reminder: Bell | None = None
     """A reminder is the user's own, and no part of an agent's form, history or export."""
 
     @property
     def next_time(self) -> datetime | None:
         cause = self.trigger.cause
-        return next_after(cause, self.progress.done_until) if isinstance(cause, Schedule) else None
+        if self.is_paused or not isinstance(cause, Schedule):
+            return None
+        return next_after(cause, self.progress.done_until)
+
+    @property
+    def is_paused(self) -> bool:
+        return bool(self.reminder and self.reminder.left_s)
 
     @property
     def due(self) -> float | None:
@@ -56,7 +74,7 @@ class Armed:
 
 def keep_progress(db: sqlite3.Connection, armed: Armed) -> None:
     """A reminder with no time left is done with."""
-    if armed.reminder and not armed.next_time:
+    if armed.reminder and not armed.next_time and not armed.is_paused:
         db.execute("DELETE FROM reminders WHERE id = ?", (armed.trigger.id,))
     row = (armed.trigger.id, msgspec.json.encode(armed.progress).decode())
     db.execute("REPLACE INTO trigger_states VALUES (?, ?)", row)
@@ -84,18 +102,18 @@ class Timetable(Repository):
         raise InputError("That has been cancelled, or has already happened.")
 
     @transaction
-    def remind(self, db: sqlite3.Connection, agent_id: str, trigger: Trigger) -> None:
+    def remind(self, db: sqlite3.Connection, agent_id: str, trigger: Trigger, bell: Bell) -> None:
         for problem in trigger_problems(trigger).values():
             raise InputError(problem)
-        row = (trigger.id, agent_id, msgspec.json.encode(trigger).decode())
-        db.execute("REPLACE INTO reminders VALUES (?, ?, ?)", row)
+        row = (trigger.id, agent_id, msgspec.json.encode(trigger).decode(), *astuple(bell))
+        db.execute("REPLACE INTO reminders VALUES (?, ?, ?, ?, ?, ?)", row)
         if db.execute("SELECT count(*) FROM reminders").fetchone()[0] > MOST_REMINDERS:
             raise InputError(f"There can be {MOST_REMINDERS} reminders. Cancel some first.")
         self._database.notify_after_commit(self.changed, None)
 
     async def change(self, armed: Armed, trigger: Trigger) -> None:
         if armed.reminder:
-            await self.remind(armed.agent_id, trigger)
+            await self.remind(armed.agent_id, trigger, armed.reminder)
             return
         agent = await self._agents.find(armed.agent_id)
         triggers = tuple(trigger if each.id == trigger.id else each for each in agent.triggers)
@@ -117,11 +135,13 @@ class Timetable(Repository):
 
     @transaction
     def _load(self, db: sqlite3.Connection, own: list[tuple[str, Trigger]]) -> list[Armed]:
-        reminders = [
-            (agent_id, msgspec.json.decode(body, type=Trigger))
-            for agent_id, body in db.execute("SELECT agent_id, body FROM reminders")
+        found: list[tuple[str, Trigger, Bell | None]] = [
+            (agent_id, trigger, None) for agent_id, trigger in own
         ]
-        keys = as_list(each.id for _, each in (*own, *reminders))
+        rows = db.execute("SELECT agent_id, body, kind, length_s, left_s FROM reminders ORDER BY rowid")
+        for agent_id, body, *bell in rows:
+            found.append((agent_id, msgspec.json.decode(body, type=Trigger), Bell(*bell)))
+        keys = as_list(trigger.id for _, trigger, _ in found)
         db.execute(f"DELETE FROM trigger_states WHERE NOT id {IN_LIST}", (keys,))
         stored = {
             key: msgspec.json.decode(body, type=Progress)
@@ -132,8 +152,4 @@ class Timetable(Repository):
             kept = stored.get(trigger.id)
             return kept if kept and kept.cause == trigger.cause else Progress(trigger.cause)
 
-        return [
-            Armed(agent_id, each, progress(each), reminder)
-            for reminder, pairs in ((False, own), (True, reminders))
-            for agent_id, each in pairs
-        ]
+        return [Armed(agent_id, trigger, progress(trigger), bell) for agent_id, trigger, bell in found]

@@ -26,6 +26,7 @@ _incognito = ContextVar("incognito", default=False)
 class Purpose(Enum):
     """Each has its words for the log, and the error that its callers expect."""
 
+    CALENDAR = ("your calendar", ToolError)
     DOWNLOAD = ("a download", DownloadError)
     GAMES = ("your chess games", DownloadError)
     MODEL = ("a model on a server", ModelUnavailableError)

@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 from msgspec import Struct
 
 _SMALL_CONTEXT = 4096
+_MIDDLE_CONTEXT = 6144
+"""The least in which the guided policy's opening keeps all its examples."""
 _LARGE_CONTEXT = 8192
 _WORKING_BYTES = 300_000_000
 _WEIGHT_FACTOR = 1.5
@@ -69,7 +71,9 @@ class LocalModel(Struct, frozen=True, tag="local", tag_field="kind"):
 
     def context(self, wanted: int, budget: int) -> int:
         """The context to run with. A ``wanted`` of 0 takes the larger size where memory is plentiful."""
-        automatic = _LARGE_CONTEXT if self.memory(_LARGE_CONTEXT) <= budget / 2 else _SMALL_CONTEXT
+        automatic = _MIDDLE_CONTEXT if self.memory(_MIDDLE_CONTEXT) <= budget else _SMALL_CONTEXT
+        if self.memory(_LARGE_CONTEXT) <= budget / 2:
+            automatic = _LARGE_CONTEXT
         return min(wanted or automatic, self.trained_context)
 
     def fits(self, budget: int) -> bool:

@@ -1,12 +1,9 @@
 """Reflection: at idle, merge duplicate memories, draw an insight, and perhaps suggest something."""
 
-import asyncio
 import re
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -21,7 +18,7 @@ from mindloft.drives.inbox import Item
 from mindloft.foundation.encoders.encoders import Encoders
 from mindloft.foundation.encoders.profiles import DEFAULT_EMBEDDER
 from mindloft.foundation.scheduler import Caller, Question, Scheduler
-from mindloft.learning.consent import REFLECTING, SPENT
+from mindloft.learning.consent import REFLECTING, DailyBudget
 from mindloft.learning.reflections import Kind, Reflection, Reflections
 from mindloft.memory.memories import Memories, Memory, draft
 from mindloft.memory.scopes import SHARED, of_agent
@@ -66,24 +63,17 @@ class Reflector:
 
     @property
     def seconds_left(self) -> float:
-        day, spent = self.settings.get(SPENT)
-        return max(self.settings.get(REFLECTING).minutes * 60 - spent * (day == date.today().isoformat()), 0)
+        return DailyBudget(self.settings).seconds_left
 
     async def reflect(self, agent: Agent, caller: Caller) -> None:
         """Safe to interrupt and repeat. It stops when the day's budget is spent."""
         if not self.settings.get(REFLECTING).allowed or agent.remembering == "never":
             raise InputError(f"Reflection is off, or {agent.name} is set never to remember.")
-        if not (left := self.seconds_left):
+        if not self.seconds_left:
             raise InputError("Today's time for reflection has been used.")
-        started, today = time.monotonic(), date.today().isoformat()
-        try:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(left):
-                    await self._merge(agent, caller)
-                    await self._draw(agent, caller)
-        finally:
-            day, spent = self.settings.get(SPENT)
-            await self.settings.put(SPENT, (today, spent * (day == today) + time.monotonic() - started))
+        async with DailyBudget(self.settings).spending():
+            await self._merge(agent, caller)
+            await self._draw(agent, caller)
 
     async def _considered(self, agent: Agent, caller: Caller) -> tuple[list[Memory], "NDArray[np.float32]"]:
         import numpy as np

@@ -30,8 +30,9 @@ def submitted(form: FormWidget, values: Arguments) -> Perception:
     return Perception(f"Use {form.tool}" + f" with {given}" * bool(given), Invocation(form.tool, values))
 
 
-def ticked(item: str, done: bool, *, todo: bool) -> Perception:
-    call = Invocation("complete_todo", {"item": item, "done": done}) if todo else None
+def ticked(item: str, done: bool, *, todo: bool, title: str = "To do") -> Perception:
+    named = item if title == "To do" else f"{item} ({title})"
+    call = Invocation("complete_todo", {"item": named, "done": done}) if todo else None
     return Perception(f"I marked “{item}” as {'done' if done else 'not done'}.", call)
 
 

@@ -11,7 +11,7 @@ from mindloft.memory.words import content_words, words
 
 T = TypeVar("T")
 
-_KINDS = content_words("reminder todo task item entry list thing")
+_KINDS = content_words("reminder todo task item entry list thing set scheduled")
 """These say what sort of thing is meant, and nothing of which."""
 _WEAK = content_words(
     "appointment book booked bought buy buying call called calling check checked done email emailed get "
@@ -29,6 +29,8 @@ class Candidate(Generic[T]):
     text: str
     labels: tuple[str, ...]
     """Each names this one alone."""
+    also: str = ""
+    """Other words by which it is found, such as an event's place."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ def exact_fits(asked: str, candidates: Sequence[Candidate[T]]) -> list[Fit[T]]:
     ]
 
 
-def word_fits(asked: str, candidates: Sequence[Candidate[T]]) -> list[Fit[T]]:
+def word_fits(asked: str, candidates: Sequence[Candidate[T]], *, all_that_fit: bool = False) -> list[Fit[T]]:
     """A fit has every telling word that was asked for. Words that name nothing, such as "it", fit all."""
     if not words(asked) and asked.strip(" ,.'’"):
         return []
@@ -70,12 +72,13 @@ def word_fits(asked: str, candidates: Sequence[Candidate[T]]) -> list[Fit[T]]:
     telling = wanted - _WEAK or wanted
     scored = []
     for candidate in candidates:
-        own = content_words(candidate.text) | set(words(candidate.text))
+        text = f"{candidate.text} {candidate.also}"
+        own = content_words(text) | set(words(text))
         found = {word for word in wanted if any(alike(word, other) for other in own)}
         if telling <= found:
             scored.append(((len(telling & own), len(found)), Fit(candidate.item, found == wanted)))
     best = max((score for score, _ in scored), default=None)
-    return [fit for score, fit in scored if score == best]
+    return [fit for score, fit in scored if score == best or all_that_fit]
 
 
 def none_fits(complaint: str, there: Sequence[str]) -> ToolError:

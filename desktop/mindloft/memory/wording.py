@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from mindloft.core.text import FORGOTTEN
-from mindloft.memory.words import content_words, fold, sentence_spans
+from mindloft.core.text import FORGOTTEN, fold
+from mindloft.memory.words import content_words, sentence_spans
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 """Scripts written without spaces, in which a word has no edges."""

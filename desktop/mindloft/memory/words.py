@@ -2,9 +2,10 @@
 
 import functools
 import re
-import unicodedata
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
+
+from mindloft.core.text import fold
 
 if TYPE_CHECKING:
     import regex
@@ -51,12 +52,6 @@ def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
 
 def sentences(text: str) -> list[str]:
     return [text[start:end] for start, end in sentence_spans(text)]
-
-
-def fold(text: str) -> str:
-    """Without case or accents."""
-    bare = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
-    return unicodedata.normalize("NFC", bare)  # Korean syllables are put together again.
 
 
 def stem(word: str) -> str:

@@ -30,7 +30,8 @@ def _unsearchable(db: sqlite3.Connection, trail: Trail) -> dict[str, str]:
 
 ERASER = Eraser(
     tables=[
-        Table("todos", "'todo:' || id", {"text": plain}),
+        Table("todos", "'todo:' || id", {"text": plain, "list": plain}, "due"),
+        Table("lists", "'list:' || rowid", {"name": plain}),
         Table(
             "file_changes", "'undo:' || id", {"before": _file_bytes, "path": plain}, "chat_id after_digest"
         ),
@@ -40,6 +41,7 @@ ERASER = Eraser(
         Table("granted_folders", wordless="agent_id path"),
     ],
     kinds=[
+        Kind("list", "The name of a list", delete=deleting("DELETE FROM lists WHERE rowid = ?")),
         Kind("todo", "To-do", delete=deleting("DELETE FROM todos WHERE id = ?")),
         Kind(
             "undo",

@@ -52,6 +52,8 @@ class Incoming:
     whole: bool
     peer: str = ""
     """The IP address that answered; empty behind a proxy."""
+    etag: str = ""
+    charset: str = ""
 
 
 def checked_url(url: str, *, with_login: bool = False) -> str:
@@ -145,7 +147,7 @@ def redirected(request: Outgoing, status: int, location: str) -> Outgoing:
     return Outgoing(request.method, url, secrets=request.secrets, public_only=public_only)
 
 
-async def send(request: Outgoing, *, browsing: bool = False) -> Incoming:
+async def send(request: Outgoing, *, browsing: bool = False, purpose: Purpose = Purpose.TOOL) -> Incoming:
     """Errors name only the host, since the address may hold a key.
 
     ``browsing`` keeps cookies until the last redirect, and takes a page's refresh for one more redirect.
@@ -155,7 +157,7 @@ async def send(request: Outgoing, *, browsing: bool = False) -> Incoming:
     cookies = CookieJar()
     for _ in range(_MOST_REDIRECTS + 1):
         host = host_of(request.url)
-        async with await open_client(request.url, Purpose.TOOL, None, _READ_S) as client:
+        async with await open_client(request.url, purpose, None, _READ_S) as client:
             import httpx2
 
             if browsing:
@@ -218,4 +220,5 @@ async def _receive(request: Outgoing, response: "httpx2.Response") -> Incoming:
     charset = response.charset_encoding
     text = decode_html(body, charset) if is_html(media_type) else decode(body, charset)
     text = redact(clean(text), request.secrets)
-    return Incoming(response.status_code, request.url, media_type, body, text, len(data) == len(body))
+    page = Incoming(response.status_code, request.url, media_type, body, text, len(data) == len(body))
+    return replace(page, etag=response.headers.get("ETag", ""), charset=charset or "")

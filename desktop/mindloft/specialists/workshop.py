@@ -12,8 +12,8 @@ from mindloft.foundation.encoders.profiles import DEFAULT_EMBEDDER
 from mindloft.specialists.added.connecting import Connector
 from mindloft.specialists.added.mcp_servers import McpServers
 from mindloft.specialists.builtin.file_changes import FileChanges
+from mindloft.specialists.builtin.lists import Lists
 from mindloft.specialists.builtin.places import Places
-from mindloft.specialists.builtin.todos import Todos
 from mindloft.specialists.finder import Finder
 from mindloft.specialists.installing import Installer
 from mindloft.specialists.permissions import Permissions, real_folder
@@ -29,7 +29,7 @@ class Workshop:
     def __init__(self, database: Database, secrets: Secrets, encoders: Encoders) -> None:
         self.places = Places(database.path.parent)
         self.changes = FileChanges(database)
-        self.todos = Todos(database)
+        self.lists = Lists(database)
         self.encoders = encoders
         self.sandbox = Sandbox()
         self._mcp = McpServers()

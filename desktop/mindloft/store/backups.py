@@ -19,6 +19,7 @@ _NEWEST = 2
 _PERIODS = {"%Y %j": 3, "%G %V": 3, "%Y %m": 4}
 """The newest backup is kept for each of this many days, weeks and months."""
 _SELF_FILLING = (
+    "calendars",
     "settings",
     "agents",
     "models",

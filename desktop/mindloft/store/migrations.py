@@ -434,6 +434,71 @@ MIGRATIONS: tuple[str, ...] = (
         solved INTEGER NOT NULL,
         due REAL NOT NULL
     );
+    UPDATE agents SET triggers = with_rules(triggers);
+    UPDATE agent_versions SET body = with_rules(body);
+    UPDATE reminders SET body = with_rules(body);
+    UPDATE trigger_states SET body = with_rules(body);
+    ALTER TABLE reminders ADD COLUMN kind TEXT NOT NULL DEFAULT 'reminder';
+    ALTER TABLE reminders ADD COLUMN length_s INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE reminders ADD COLUMN left_s INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE inbox ADD COLUMN rings TEXT NOT NULL DEFAULT '';
+    ALTER TABLE inbox ADD COLUMN length_s INTEGER NOT NULL DEFAULT 0;
+    CREATE TABLE lists (name TEXT PRIMARY KEY);
+    ALTER TABLE todos ADD COLUMN list TEXT NOT NULL DEFAULT '';
+    ALTER TABLE todos ADD COLUMN due TEXT NOT NULL DEFAULT '';
+    CREATE TABLE calendars (
+        id TEXT PRIMARY KEY,
+        name TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        address TEXT NOT NULL,
+        login TEXT NOT NULL,
+        password_variable TEXT NOT NULL,
+        is_default INTEGER NOT NULL,
+        synced_at REAL NOT NULL,
+        problem TEXT NOT NULL
+    );
+    INSERT INTO calendars VALUES ('local', 'My calendar', 'local', '', '', '', 1, 0, '');
+    CREATE TABLE events (
+        id TEXT PRIMARY KEY,
+        calendar_id TEXT NOT NULL REFERENCES calendars ON DELETE CASCADE,
+        ical TEXT NOT NULL,
+        title TEXT NOT NULL,
+        first_day TEXT NOT NULL,
+        last_day TEXT NOT NULL,
+        href TEXT NOT NULL,
+        etag TEXT NOT NULL,
+        waiting TEXT NOT NULL
+    );
+    CREATE INDEX events_by_day ON events (last_day, first_day);
+    CREATE INDEX events_by_calendar ON events (calendar_id);
+    CREATE TABLE event_changes (
+        number INTEGER PRIMARY KEY AUTOINCREMENT,
+        event_id TEXT NOT NULL,
+        calendar_id TEXT NOT NULL REFERENCES calendars ON DELETE CASCADE,
+        before TEXT NOT NULL,
+        after_digest TEXT NOT NULL
+    );
+    ALTER TABLE agents ADD COLUMN notices INTEGER NOT NULL DEFAULT 0;
+    CREATE TABLE suggestions (
+        id TEXT PRIMARY KEY,
+        agent_id TEXT NOT NULL REFERENCES agents ON DELETE CASCADE,
+        kind TEXT NOT NULL,
+        text TEXT NOT NULL,
+        quote TEXT NOT NULL,
+        source TEXT NOT NULL,
+        action TEXT NOT NULL,
+        calls TEXT NOT NULL,
+        shown_from REAL NOT NULL,
+        stale_at REAL NOT NULL,
+        state TEXT NOT NULL,
+        document_id TEXT REFERENCES documents ON DELETE CASCADE,
+        memory_id TEXT REFERENCES memories (id) ON DELETE CASCADE
+    );
+    CREATE TABLE noticed (
+        agent_id TEXT NOT NULL REFERENCES agents ON DELETE CASCADE,
+        digest TEXT NOT NULL,
+        PRIMARY KEY (agent_id, digest)
+    );
     CREATE INDEX table_corrections_by_document ON table_corrections (document_id);
     -- Format 8's readers missed parts of these. With no stamp, each is read again once its file is seen.
     UPDATE documents SET stamp = ''

@@ -9,6 +9,7 @@ from pathlib import Path
 from mindloft.core.errors import DamagedError, MissingDataError, StorageError
 from mindloft.core.folders import commit_file, make_private_folder
 from mindloft.store.migrations import MIGRATIONS
+from mindloft.store.old_schedules import text_with_rules
 
 STAMP = "%Y%m%d-%H%M%S"
 _APPLICATION_ID = int.from_bytes(b"MLFT", "big")
@@ -107,13 +108,18 @@ def begin_migrating(connection: sqlite3.Connection, migrations: Sequence[str] = 
             f"PRAGMA application_id = {_APPLICATION_ID}",
             f"PRAGMA user_version = {len(migrations)}",
         ]
-    connection.executescript(";".join(statements))
+    _run(connection, statements)
 
 
 def open_in_memory() -> sqlite3.Connection:
     connection = sqlite3.connect(":memory:", isolation_level=None)
-    connection.executescript(";".join(["PRAGMA temp_store = MEMORY", *MIGRATIONS]))
+    _run(connection, ["PRAGMA temp_store = MEMORY", *MIGRATIONS])
     return connection
+
+
+def _run(connection: sqlite3.Connection, statements: Sequence[str]) -> None:
+    connection.create_function("with_rules", 1, text_with_rules)
+    connection.executescript(";".join(statements))
 
 
 def translate(error: sqlite3.Error, path: Path) -> StorageError:

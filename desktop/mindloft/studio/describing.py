@@ -19,11 +19,12 @@ from mindloft.core.errors import InputError, ModelError
 from mindloft.core.folders import RESOURCES
 from mindloft.core.text import clean, shorten
 from mindloft.core.thought import Entry, Section
-from mindloft.drives.when import find_when
+from mindloft.drives.when import schedules_of
 from mindloft.foundation.engine import Request, Shape
 from mindloft.foundation.options import Task
 from mindloft.foundation.scheduler import Assignment, Caller, Scheduler
 from mindloft.memory.words import sentences
+from mindloft.times.notation import split_off_time
 
 LONGEST_DESCRIPTION = 4000
 _TOKENS = 250
@@ -86,14 +87,17 @@ async def describe_agent(scheduler: Scheduler, caller: Caller, description: str,
 def _schedules(description: str) -> list[Trigger]:
     found = []
     for sentence in sentences(description):
+        form, rest = split_off_time(sentence)
+        if not form or not form.every:
+            continue
+        errand = re.search(
+            r"\b(?:reminds?|tells?|asks?|nudges?) me +(?:to |about |that )?(.+?)\W*$", rest, re.I
+        )
         with suppress(InputError):
-            if (when := find_when(sentence, time.time())) and when[0].every:
-                errand = re.search(
-                    r"\b(?:reminds?|tells?|asks?|nudges?) me (?:to |about |that )?(.+?)\W*$", when[1], re.I
-                )
-                if re.search(r"\bbrief(s me|ing)?\b", sentence, re.IGNORECASE) and not errand:
-                    found.append(Trigger("Briefing", when[0], Use("daily_briefing")))
-                elif errand:
+            for schedule in schedules_of(form, time.time()):
+                if errand:
                     words = errand[1][0].upper() + errand[1][1:]
-                    found.append(Trigger(shorten(words, LONGEST_NAME), when[0], Say(words)))
+                    found.append(Trigger(shorten(words, LONGEST_NAME), schedule, Say(words)))
+                elif re.search(r"\bbrief(s me|ing)?\b", sentence, re.IGNORECASE):
+                    found.append(Trigger("Briefing", schedule, Use("daily_briefing")))
     return found

@@ -131,14 +131,23 @@ async def _start_behind_the_scenes(
 ) -> None:
     """The rest is imported once the window has been painted, on a thread, so that it stays usable."""
     await asyncio.sleep(_FIRST_PAINT_S)
-    for module in ("mindloft.workspace.wiring", "mindloft.drives.driver", "psutil", "markdown_it"):
+    for module in (
+        "mindloft.workspace.wiring",
+        "mindloft.initiative.initiative",
+        "mindloft.drives.driver",
+        "psutil",
+        "markdown_it",
+    ):
         await asyncio.to_thread(importlib.import_module, module)
+    from mindloft.ui.today.bell import Bell
     from mindloft.ui.tray import Tray
 
     Tray(window, mind.driver, mind.stream, shortcut)
+    Bell(window, mind.driver.reminders, mind.folders.chess)
     _add_quick_ask(mind, window, chat, shortcut)
     await mind.long_term.shelves.lend(())  # A crash may have cut an agent's trial short.
-    mind.driver.clock.start()
+    mind.keep_time()
+    mind.initiative.keep_looking()
     mind.idle.enabled = True
     mind.indexer.start()
     launch(_keep_backing_up(mind, chat.pane.show_error), chat.pane.show_error)

@@ -75,10 +75,12 @@ class Pages:
 
     def _today(self) -> QWidget:
         from mindloft.ui.today.page import TodayPage, TodayParts
+        from mindloft.ui.today.parts import DayParts
 
         mind = self.mind
         parts = (mind.driver, mind.agents, mind.stream, mind.workspace.goals)
-        return TodayPage(TodayParts(*parts, self._trigger_editor(), self._open_chat, self._asking))
+        day = DayParts(mind.diary, mind.workshop.lists, mind.times, mind.initiative, mind.agents)
+        return TodayPage(TodayParts(*parts, self._trigger_editor(), self._open_chat, self._asking), day)
 
     def _agents(self) -> QWidget:
         from mindloft.specialists.families import FAMILIES

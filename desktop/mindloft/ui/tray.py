@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from shutil import which
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QApplication, QMenu, QSystemTrayIcon
 
 from mindloft.agents.triggers import Arrival
@@ -20,6 +20,8 @@ from mindloft.ui.quick.shortcut import GlobalShortcut
 from mindloft.ui.window import MainWindow
 from mindloft.workspace.stream import ThoughtStream
 from mindloft.workspace.turn import Turn
+
+_TRAY_WAIT_MS = 20_000
 
 
 class Tray(QObject):
@@ -57,6 +59,8 @@ class Tray(QObject):
         watch(self, stream.asking, self._announce_question)
         watch(self, driver.firing.news, self.announce)
         shortcut.changed.connect(lambda: refresh())
+        if not QSystemTrayIcon.isSystemTrayAvailable():  # At login, the desktop's tray may come after us.
+            QTimer.singleShot(_TRAY_WAIT_MS, self, refresh)
         refresh()
 
     def announce(self, news: News) -> None:

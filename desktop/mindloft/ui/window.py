@@ -42,6 +42,8 @@ class MainWindow(QMainWindow):
         self.resize(1320, 840)
         self.stays_running: Callable[[], bool] = lambda: False
         """Asked when the window is closed."""
+        self.may_quit: Callable[[], bool] = lambda: True
+        """Asked before quitting. If it says no, it may ask the user, and emit ``closed`` itself."""
         self.build_page: Callable[[str], QWidget] = lambda _: QWidget()
         """Called when a page is first opened."""
         self.interlude: Interlude | None = None
@@ -55,8 +57,10 @@ class MainWindow(QMainWindow):
         foot = [self._stops[place.name].button for place in PLACES if place.at_foot]
         rail = frame("rail", column(*head, None, *foot, gap=0.5, pad=(0.5, 1)))
         rail.setFixedWidth(SIZES["rail_width"])
-        content = column(self._bars, self._unsaved, self._stack, gap=0)
-        content.setStretch(2, 1)
+        self.notices = column(gap=0)
+        """Above every page."""
+        content = column(self.notices, self._bars, self._unsaved, self._stack, gap=0)
+        content.setStretch(3, 1)
         self.setCentralWidget(frame("", row(rail, content, gap=0)))
         for number, place in enumerate(PLACES, 1):
             self.bind(f"Ctrl+{number}", partial(self.open_place, place.name))
@@ -82,11 +86,12 @@ class MainWindow(QMainWindow):
         self._stops[place].button.setText(f"{place} ({count})" if count else place)
 
     def quit(self) -> None:
-        self.closed.emit()
+        if self.may_quit():
+            self.closed.emit()
 
     def close_for(self, interlude: "Interlude") -> None:
         self.interlude = interlude
-        self.quit()
+        self.closed.emit()
 
     def bind(self, keys: str, action: Action) -> None:
         """Qt turns Ctrl into Command on macOS."""
@@ -106,9 +111,13 @@ class MainWindow(QMainWindow):
             self.come_forward()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        super().closeEvent(event)
-        if not self.stays_running():
+        if self.stays_running():
+            super().closeEvent(event)
+        elif self.may_quit():
+            super().closeEvent(event)
             self.closed.emit()
+        else:
+            event.ignore()
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         return move_focus(self, forward)

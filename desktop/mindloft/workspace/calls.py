@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from mindloft.core.calls import Invocation, Status, ToolCall, as_text
-from mindloft.core.errors import AmbiguousError, MindloftError, ToolError, explain
+from mindloft.core.errors import AmbiguousError, MindloftError, OwnWordsError, ToolError, explain
 from mindloft.core.events import Called, Progress, Shown, Step
+from mindloft.core.phrases import Phrase
 from mindloft.core.receipts import with_receipt
 from mindloft.core.schemas import kind_of, properties, resolved
 from mindloft.core.tools import Result, Tool
@@ -34,6 +35,8 @@ class Action:
     choices: ChoicesWidget | None = None
     """What the user must pick from, if an argument could mean several things."""
     translated_reason: str = ""
+    was_objected_to: bool = False
+    """Whether a check stopped it before it ran."""
 
     @property
     def reason(self) -> str:
@@ -74,6 +77,8 @@ class Intent:
     """Whether the user's message or click is itself the approval."""
     doubtful: bool = False
     """Whether it needs approval even if its tool does not, since the user may not have asked for it."""
+    objection: Phrase | None = None
+    """Why a check will not have it run as it stands."""
 
 
 class Runner:
@@ -103,6 +108,8 @@ class Runner:
     async def _take(self, intent: Intent, *, show: bool = True) -> Action:
         situation, tool = self._situation, intent.tool
         try:
+            if intent.objection:
+                raise ToolError(intent.objection)
             intent = self._with_result(intent)
             await vet(tool, intent.call.arguments, situation.context)
             refusal = (
@@ -114,9 +121,8 @@ class Runner:
             )
         except (MindloftError, OSError) as error:
             action = self._record(intent, Result(explain(error)), "failed", 0.0)
-            return replace(
-                action, translated_reason=error.translated() if isinstance(error, MindloftError) else ""
-            )
+            reason = error.translated() if isinstance(error, MindloftError) else ""
+            return replace(action, translated_reason=reason, was_objected_to=bool(intent.objection))
         if refusal:
             action = self._record(intent, Result(str(refusal)), "declined", 0.0)
             return replace(action, translated_reason=refusal.translated())
@@ -128,9 +134,12 @@ class Runner:
         try:
             result = await run_tool(tool, intent.call.arguments, replace(situation.context, doubted=doubted))
         except ToolError as error:
-            action = self._record(intent, Result(str(error)), "failed", time.perf_counter() - started)
+            failure = Result(str(error), is_own=isinstance(error, OwnWordsError))
+            action = self._record(intent, failure, "failed", time.perf_counter() - started)
             return replace(action, choices=_choices(intent.call, error), translated_reason=error.translated())
-        for widget in lay_out(result, tool.name, situation.asked) if show else ():
+        # A reminder's or an event's data is for programs. Its answer has said it all.
+        widgets = result.widgets if tool.group == "reminders" else lay_out(result, tool.name, situation.asked)
+        for widget in widgets if show else ():
             situation.turn.emit(Shown(widget))
         situation.has_acted |= tool.rules.changes
         return self._record(intent, result, "done", time.perf_counter() - started)
@@ -156,7 +165,7 @@ class Runner:
                 f"{text[:KEPT_CHARACTERS]}\n[Trimmed: these are the first {KEPT_CHARACTERS:,} of "
                 f"{len(text):,} characters.]"
             )
-        outside = tool.rules.outside and seconds > 0
+        outside = tool.rules.outside and seconds > 0 and not result.is_own
         self._situation.read_outside |= outside
         call = ToolCall(tool.name, _trimmed(intent.call.arguments), text, status, outside, undo=result.undo)
         call = with_receipt(call, tool, result)

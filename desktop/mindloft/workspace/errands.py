@@ -3,7 +3,7 @@
 from collections.abc import Awaitable
 from dataclasses import dataclass
 
-from mindloft.agents.triggers import Ask, Pursue, Replay, Say, Trigger, Use
+from mindloft.agents.triggers import Ask, Coming, Pursue, Replay, Say, Trigger, Use
 from mindloft.chats.chats import Chats
 from mindloft.chats.records import Message
 from mindloft.core.calls import Invocation
@@ -42,6 +42,7 @@ class Errands:
             allowance=allowance,
             trigger=errand.trigger,
             chain=errand.chain,
+            quotes=isinstance(errand.trigger.cause, Coming),
         )
         turn = await self.stream.send(request_of(errand.trigger), turn_request, errand.chat_id)
         await self.chats.rename(turn.reply.chat_id, errand.trigger.name, unless_named=True)

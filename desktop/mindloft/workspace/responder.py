@@ -143,7 +143,10 @@ class Responder:
             folders = tuple(map(real_folder, situation.request.allowance.folders))
             situation.context = replace(situation.context, shelves=shelves, folders=folders)
         situation.context = replace(
-            situation.context, message_id=turn.question.id, project_id=situation.project_id
+            situation.context,
+            message_id=turn.question.id,
+            project_id=situation.project_id,
+            model_id=situation.caller.model.id if situation.caller.model else "",
         )
         count = await self.messages.count(turn.question.parent_id)
         if count > _MOST_RECENT:
@@ -158,6 +161,8 @@ class Responder:
     async def _starts_with_outside_text(self, situation: Situation) -> bool:
         request = situation.request
         if situation.attachments or situation.scene or (request.superior and request.superior.read_outside):
+            return True
+        if request.quotes:
             return True
         if request.trigger and not isinstance(request.trigger.response, Ask):
             return False  # Its runs share a chat, but none is planned from those before it.

@@ -23,7 +23,7 @@ async def serve(mind: Mind, options: Serve, emit: Emit) -> Report:
         mind, options.port, await mind.pool.resolve(options.model) if options.model else None
     ) as address:
         emit(address)
-        mind.driver.clock.start()
+        mind.keep_time()
         await asyncio.Event().wait()
     return Report()
 

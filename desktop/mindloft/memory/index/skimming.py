@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from heapq import nlargest
 
+from mindloft.core.text import fold
 from mindloft.memory.index.jobs import Entry
 from mindloft.memory.terms import content_terms
-from mindloft.memory.words import fold
 
 _MOST_PICKED = 16
 _MOST_WORDS = 12

@@ -1,7 +1,7 @@
 """Dates and the time."""
 
-import re
-from datetime import date, datetime, time, timedelta
+from dataclasses import replace
+from datetime import date, datetime, timedelta
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
@@ -9,23 +9,15 @@ from mindloft.core.declaring import Parameters, about, declare
 from mindloft.core.errors import ToolError
 from mindloft.core.language import speaking, tr
 from mindloft.core.phrases import Phrase, spell_date, spell_day, spell_duration, spell_weekday
-from mindloft.core.text import literal
+from mindloft.core.text import fold, literal
 from mindloft.core.tools import Result, RunContext
-from mindloft.memory.periods import find_zone
-from mindloft.memory.tables.values import parse_date
-from mindloft.memory.words import fold
+from mindloft.times.days import days_of
+from mindloft.times.form import TimeError
+from mindloft.times.moments import REMINDING, midnight, time_of_day
+from mindloft.times.notation import UnreadError, parse
+from mindloft.times.zones import find_zone
 
 Day = Annotated[str, about("Such as today, Friday, 14 March or YYYY-MM-DD")]
-_NEAR = {"today": 0, "now": 0, "tomorrow": 1, "yesterday": -1, "tonight": 0, "day after tomorrow": 2}
-_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
-_WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|wed|thu(?:rs)?|fri|sat|sun"
-_LEAP_GAP = 8
-"""The most years from one 29 February to the next."""
-_CLOCK = re.compile(
-    r"(?:\bat )?(?<![\w:/.-])(?:(?P<named>noon|midday|midnight)"
-    r"|(?P<hour>\d\d?)(?=[:.]\d\d| ?[ap]\.?m\b|$)(?:[:.](?P<minute>\d\d))?(?: ?(?P<half>[ap])\.?m\b\.?)?)"
-    r"(?![\w:/.-])"
-)
 
 
 class Shift(Parameters):
@@ -68,29 +60,17 @@ def read_day(text: str, near: date | None = None, *, backwards: bool = False) ->
 
     ``backwards`` makes it the last such day up to ``near``.
     """
-    today = date.today()
-    near, step = near or today, -1 if backwards else 1
-    words = " ".join(text.lower().replace(",", " ").split())
-    words = re.sub(r"(?<=\d)(st|nd|rd|th)\b| of\b|^(on )?(the )?", "", words)
-    if words in _NEAR:
-        return today + timedelta(_NEAR[words])
-    if match := re.fullmatch(rf"(?:(next|last|this) )?({_WEEKDAY})", words):
-        if match[1] in ("next", "last"):
-            step = 1 if match[1] == "next" else -1
-            near = today + timedelta(step)
-        wanted = _WEEKDAYS.index(match[2][:3])
-        return near + timedelta(step * (step * (wanted - near.weekday()) % 7))
-    words = re.sub(rf"^(?:{_WEEKDAY}) ", "", words)
-    if re.fullmatch(r"\d\d? [a-z]+|[a-z]+ \d\d?", words):
-        days = (parse_date(f"{words} {near.year + step * years}") for years in range(_LEAP_GAP + 1))
-        day = next((day for day in days if day and step * (day - near).days >= 0), None)
-    elif (day := parse_date(words)) and day != parse_date(words, day_first=False):
-        raise ToolError(Phrase("“{text}” reads two ways. Write it as YYYY-MM-DD.", text=text))
-    if not day:
+    try:
+        form = parse(text)
+        if not (form.has_day or form.is_now or form.shift):
+            raise UnreadError(text)
+        return days_of(form, date.today(), near=near, backwards=backwards)[0]
+    except UnreadError:
         raise ToolError(
             Phrase("“{text}” is not a date. Write it as 14 March, Friday or YYYY-MM-DD.", text=text)
-        )
-    return day
+        ) from None
+    except TimeError as error:
+        raise ToolError(*error.args) from None
 
 
 def read_days(start: str, end: str) -> tuple[date, date]:
@@ -162,22 +142,18 @@ def _where(place: str, zone: ZoneInfo | None) -> Phrase:
 
 def _read_moment(text: str, zone: ZoneInfo | None) -> datetime:
     """With no day, it is today in that zone. With no am or pm, the clock has 24 hours."""
-    words, present = " ".join(text.lower().split()), datetime.now(zone)
-    if words == "now":
+    present = datetime.now(zone)
+    try:
+        form = parse(text)
+        day = days_of(replace(form, until=None), present.date())[0]
+    except TimeError as error:
+        raise ToolError(*error.args) from None
+    if form.is_now:
         return present
-    match = _CLOCK.search(words)
-    if not match:
+    if not form.clocks:
         raise ToolError(f"“{text}” has no time of day. Write it as 3pm or 15:00.")
-    hour, minute = (
-        int(match["hour"] or (0 if match["named"] == "midnight" else 12)),
-        int(match["minute"] or 0),
-    )
-    if hour > (12 if match["half"] else 23) or minute > 59:
-        raise ToolError(f"“{text}” is not a time of day.")
-    if match["half"]:
-        hour = hour % 12 + (12 if match["half"] == "p" else 0)
-    rest = f"{words[: match.start()]} {words[match.end() :]}".strip(" ,")
-    return datetime.combine(read_day(rest) if rest else present.date(), time(hour, minute), zone)
+    clock = time_of_day(form, REMINDING) if form.part else form.clocks[0].since_midnight % timedelta(1)
+    return (midnight(day) + clock).replace(tzinfo=zone)
 
 
 async def now(given: Now, context: RunContext) -> Result:

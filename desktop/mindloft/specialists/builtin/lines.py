@@ -11,9 +11,9 @@ from msgspec import Meta
 
 from mindloft.core.declaring import Parameters, about, declare
 from mindloft.core.errors import MindloftError, ToolError
+from mindloft.core.text import fold
 from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.memory.tables.values import parse_number
-from mindloft.memory.words import fold
 from mindloft.specialists.builtin.records import CsvRecords, rearranged
 from mindloft.specialists.builtin.sheet import Sheet
 

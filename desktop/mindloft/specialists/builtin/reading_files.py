@@ -18,13 +18,12 @@ import msgspec
 from mindloft.core.declaring import Parameters, about, declare
 from mindloft.core.encodings import decode
 from mindloft.core.errors import InputError, ToolError
-from mindloft.core.text import clean, format_size, literal, plural, shorten
+from mindloft.core.text import clean, fold, format_size, literal, plural, shorten
 from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.core.widgets import MOST_ROWS, FileWidget
 from mindloft.core.workers.parent import Worker
 from mindloft.memory.readers import jobs
 from mindloft.memory.readers.formats import RICH
-from mindloft.memory.words import fold
 from mindloft.specialists.builtin.lines import joined
 from mindloft.specialists.builtin.places import (
     TOO_MANY,

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from decimal import ROUND_HALF_EVEN, Decimal, localcontext
 
 from mindloft.core.errors import ToolError
+from mindloft.core.text import fold
 from mindloft.memory.tables.engine import Engine, QueryError, Rows
 from mindloft.memory.tables.model import Column, ColumnType, Table
 from mindloft.memory.tables.sql import PLACES, quoted
 from mindloft.memory.tables.values import parse_date, parse_number
-from mindloft.memory.words import fold
 
 FIGURES = {"total": "sum", "average": "sum", "median": "median", "maximum": "max", "minimum": "min"}
 _AVERAGE_PLACES, _LONGEST_AVERAGE = 4, 12

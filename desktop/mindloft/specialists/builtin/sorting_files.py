@@ -12,10 +12,9 @@ from mindloft.core.calls import Arguments
 from mindloft.core.declaring import Parameters, about, declare
 from mindloft.core.errors import ToolError
 from mindloft.core.phrases import Phrase
-from mindloft.core.text import literal, plural
+from mindloft.core.text import fold, literal, plural
 from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.core.widgets import FileWidget
-from mindloft.memory.words import fold
 from mindloft.specialists.builtin.file_changes import KEPT_CHANGES, FileChanges, contents, undoing
 from mindloft.specialists.builtin.lines import GROUP, as_text, filled_lines
 from mindloft.specialists.builtin.places import Places, lacks_folder, shown, skipping_unusable

@@ -39,6 +39,12 @@ class Offer:
     editor: TriggerEditor
 
 
+_NOTICING = (
+    "While the app is idle, it reads new documents, events, memories and headlines in the light of what it "
+    "cares about. It does nothing until you click."
+)
+
+
 class AgentForm(QWidget):
     changed = Signal()
 
@@ -65,6 +71,9 @@ class AgentForm(QWidget):
         self._consent = Choice("Facts about you", lambda _: self.changed.emit())
         self._consent.offer([(words, key) for key, words in _CONSENTS.items()], agent.remembering)
         self._episodes = check_box("Remember our chats", checked=agent.episodes)
+        self._notices = check_box(
+            "Look at what is new, and leave me suggestions in Today", checked=agent.notices
+        )
         self._limits = {
             name: number_box(f"Most {name.removeprefix('most_')}", getattr(agent, name)) for name in LIMITS
         }
@@ -83,7 +92,7 @@ class AgentForm(QWidget):
             "calendars": Field(
                 "Calendars",
                 self._calendars,
-                "Calendar files (.ics) for its daily briefing. Those in its folders are read too.",
+                "Calendar files (.ics) that only this agent reads. Calendars for all agents are in Today.",
             ),
             "feeds": Field(
                 "News feeds",
@@ -107,6 +116,7 @@ class AgentForm(QWidget):
         for signal in (
             self._feeds.textChanged,
             self._episodes.toggled,
+            self._notices.toggled,
             *(each.valueChanged for each in self._limits.values()),
         ):
             signal.connect(self.changed)
@@ -120,6 +130,7 @@ class AgentForm(QWidget):
             model=self._model.currentData(),
             remembering=self._consent.currentData(),
             episodes=self._episodes.isChecked(),
+            notices=self._notices.isChecked(),
             tools_off=self._agent.tools_off if off == set(self._agent.tools_off) else tuple(sorted(off)),
             calendars=tuple(map(str, self._calendars.paths)),
             feeds=lines_of(self._feeds),
@@ -169,7 +180,7 @@ class AgentForm(QWidget):
             "Style": [cards("tone", "drives", "greeting", "suggestions", "voice")],
             "Knowledge": [cards("skills"), card(memory), cards("calendars", "feeds")],
             "Tools": [tools, limits],
-            "Triggers": [cards("triggers")],
+            "Triggers": [cards("triggers"), card(Field("Suggestions", self._notices, _NOTICING))],
         }
         self._tabs = Tabs(tabs, self.show_tab)
         self._pages = {name: frame("", column(*parts, gap=2)) for name, parts in tabs.items()}

@@ -13,10 +13,10 @@ from mindloft.coach.explaining.pieces import balance, side
 from mindloft.coach.preferences import PREFERENCES
 from mindloft.coach.reading.moves import parse_typed
 from mindloft.core.errors import InputError
-from mindloft.ui.board import sounds
 from mindloft.ui.board.gauges import ScoreBar
 from mindloft.ui.board.view import BoardView
 from mindloft.ui.chess.parts import ChessParts
+from mindloft.ui.kit import sounds
 from mindloft.ui.kit.controls import ElidedLabel, button, column, frame, icon_button, label, line_edit, row
 from mindloft.ui.kit.panels import Banner, scrolling
 from mindloft.ui.kit.tasks import launch, watch

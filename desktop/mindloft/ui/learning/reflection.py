@@ -41,7 +41,7 @@ class ReflectionTab(Tab):
         settings = card(
             label(about, "muted", wrap=True),
             self._allowed,
-            field("Minutes a day", "For all agents together.", self._minutes),
+            field("Minutes a day", "For all agents together, and for their suggestions too.", self._minutes),
             row(now, self._left, None),
         )
         self.setLayout(column(settings, self.activity, self._told, gap=2))

@@ -15,6 +15,7 @@ _FIRST = (
     "chats",
     "window",
     "agents",
+    "day",
     "triggers",
     "goals",
     "memory",

@@ -1,16 +1,14 @@
-"""What waits for the user, what is coming up, and what triggers have done."""
+"""The day: what waits for the user, the agenda, reminders and lists, and what triggers have done."""
 
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from mindloft.agents.profiles import Agents
-from mindloft.agents.triggers import Say, Schedule, Trigger
 from mindloft.chats.messages import Kept
 from mindloft.core.calls import Verdict
 from mindloft.core.text import shorten
@@ -19,12 +17,9 @@ from mindloft.drives.driver import Driver
 from mindloft.drives.goal_store import Goals
 from mindloft.drives.goals import Goal
 from mindloft.drives.inbox import Letter
-from mindloft.drives.timetable import Armed
-from mindloft.drives.when import read_when
 from mindloft.lui.perception import decided
 from mindloft.specialists.titles import tool_title
 from mindloft.ui.chat.approval import approval_card, verdict_card
-from mindloft.ui.kit import dialogs
 from mindloft.ui.kit.controls import (
     Action,
     ElidedLabel,
@@ -35,17 +30,20 @@ from mindloft.ui.kit.controls import (
     icon_button,
     label,
     row,
-    show_menu,
 )
 from mindloft.ui.kit.panels import Banner, card, page, section
 from mindloft.ui.kit.tasks import Refresher, watch
 from mindloft.ui.markdown.view import MarkdownView
+from mindloft.ui.today.agenda import AgendaView
+from mindloft.ui.today.lists import ListsView
+from mindloft.ui.today.parts import DayParts
+from mindloft.ui.today.reminders import RemindersView, snooze_button
+from mindloft.ui.today.suggestions import SuggestionsView
 from mindloft.ui.triggers.dialog import TriggerEditor
 from mindloft.workspace.request import TurnRequest
 from mindloft.workspace.stream import ThoughtStream
 from mindloft.workspace.turn import Turn
 
-_SNOOZES = {"10 minutes": 600, "1 hour": 3600, "24 hours": 86_400}
 _MOST_SHOWN = 30
 _NEEDS = {
     "asking": "has a question",
@@ -53,10 +51,6 @@ _NEEDS = {
     "paused": "is paused",
     "confirming": "wants you to check it",
 }
-_NOTHING_AHEAD = (
-    "Nothing yet. In a chat, try “Remind me on Friday at 9 to call the bank”, "
-    "or add a trigger in Automations."
-)
 
 
 @dataclass(frozen=True)
@@ -71,28 +65,29 @@ class TodayParts:
 
 
 class TodayPage(QWidget):
-    def __init__(self, parts: TodayParts) -> None:
+    def __init__(self, parts: TodayParts, day: DayParts) -> None:
         super().__init__()
         self._parts = parts
         self._driver = parts.driver
         self._names: dict[str, str] = {}
         self._banner = Banner()
-        self._waiting, self._upcoming, self._results = column(), column(gap=1.5), column()
+        self._waiting, self._results = column(), column()
         self._waiting_section = section("Waiting for you", self._waiting)
-        new = button("New reminder", lambda: self._banner.attempt(self._add()), icon="plus")
         self.setLayout(
             page(
                 "Today",
-                "What your agents need from you, will do, and did while you were away.",
+                "Your day, and what your agents need from you or did while you were away.",
                 self._banner,
                 self._waiting_section,
-                section("Coming up", card(self._upcoming, row(new, None))),
+                SuggestionsView(day.initiative, day.agents),
+                AgendaView(day),
+                RemindersView(parts.driver, parts.editor, day),
+                ListsView(day),
                 section("Results", self._results),
             )
         )
         self._refresh = Refresher(self._reload, self._banner.show_error, 0.1)
-        for notifier in (self._driver.inbox.changed, self._driver.timetable.changed):
-            watch(self, notifier, self._refresh)
+        watch(self, self._driver.inbox.changed, self._refresh)
         for turns in (parts.stream.asking, parts.stream.changed):
             watch(self, turns, self._refresh)
         watch(self, parts.goals.changed, lambda goal: None if goal.state == "working" else self._refresh())
@@ -106,7 +101,7 @@ class TodayPage(QWidget):
         parts = self._parts
         self._names = {each.id: each.name for each in await parts.agents.all()}
         goals = [each for each in await parts.goals.all(open_only=True) if each.state in _NEEDS]
-        upcoming, letters = await self._driver.timetable.upcoming(), await self._driver.inbox.letters()
+        letters = await self._driver.inbox.letters()
         kept = await parts.stream.kept_approvals()
         asking = {approval.reply.id for approval in kept}
         letters = [letter for letter in letters if letter.item.message_id not in asking]
@@ -117,10 +112,6 @@ class TodayPage(QWidget):
         ]
         fill(self._waiting, waiting)
         self._waiting_section.setVisible(bool(waiting))
-        fill(
-            self._upcoming,
-            [*map(self._armed, upcoming[:_MOST_SHOWN])] or [label(_NOTHING_AHEAD, "muted", wrap=True)],
-        )
         fill(
             self._results,
             [*map(self._letter, letters[:_MOST_SHOWN])]
@@ -166,31 +157,6 @@ class TodayPage(QWidget):
         )
         return card(row(words, button("Open the goal", partial(self._parts.open_chat, goal.chat_id)), grow=0))
 
-    def _armed(self, armed: Armed) -> QWidget:
-        trigger, cause = armed.trigger, armed.trigger.cause
-        facts = [
-            recurrence.spell_moment(armed.due or 0, time.time()).removeprefix("on "),
-            self._names.get(armed.agent_id, ""),
-        ]
-        facts[1:1] = [recurrence.spell(cause)] if isinstance(cause, Schedule) and cause.every else []
-        words = column(
-            ElidedLabel(trigger.name, "strong"), label(" · ".join(facts), "small", wrap=True), gap=0
-        )
-        snooze = self._snoozer(trigger.name, partial(self._driver.clock.snooze, armed))
-        controls = (
-            icon_button(
-                "play",
-                f"Run {trigger.name} now",
-                lambda: self._banner.attempt(self._driver.firing.fire(armed)),
-            ),
-            icon_button(
-                "pencil-simple", f"Edit {trigger.name}", lambda: self._banner.attempt(self._edit(armed))
-            ),
-            snooze,
-            icon_button("x", f"Cancel {trigger.name}", lambda: self._banner.attempt(self._cancel(armed))),
-        )
-        return frame("", row(words, *controls, gap=0.5, grow=0))
-
     def _letter(self, letter: Letter) -> QWidget:
         item, body = letter.item, MarkdownView()
         unfinished = {"writing": "At work…", "interrupted": "It was stopped before it finished."}
@@ -204,7 +170,8 @@ class TodayPage(QWidget):
         if item.chat_id:
             controls.append(button("Open", partial(self._parts.open_chat, item.chat_id), "quiet"))
         else:
-            controls.append(self._snoozer(item.title, partial(self._again, letter)))
+            again = partial(self._driver.reminders.snooze, item)
+            controls.append(snooze_button(item.title, again, self._banner))
         if letter.status in ("interrupted", "failed"):
             controls.append(
                 button("Run again", lambda: self._banner.attempt(self._fire(item.trigger_id)), "quiet")
@@ -219,36 +186,5 @@ class TodayPage(QWidget):
         words = column(ElidedLabel(item.title, "strong"), label(facts, "small"), gap=0)
         return frame("card", column(row(words, *controls, gap=0.5, grow=0), body, pad=(2, 1.5)))
 
-    def _snoozer(self, name: str, snooze: Callable[[float], Coroutine[Any, Any, None]]) -> QWidget:
-        def start(seconds: float) -> None:
-            self._banner.attempt(snooze(seconds))
-
-        entries = [(words, "alarm", partial(start, seconds)) for words, seconds in _SNOOZES.items()]
-        control: QWidget = icon_button("alarm", f"Snooze {name}", lambda: show_menu(control, entries))
-        return control
-
-    async def _again(self, letter: Letter, seconds: float) -> None:
-        item, when = letter.item, read_when(f"in {round(seconds / 60)} minutes", time.time())
-        await self._driver.timetable.remind(item.agent_id, Trigger(item.title, when, Say(letter.text)))
-        await self._driver.inbox.dismiss(item.id)
-
     async def _fire(self, trigger_id: str) -> None:
         await self._driver.firing.fire(await self._driver.timetable.find(trigger_id))
-
-    async def _add(self) -> None:
-        blank = Trigger("", read_when("tomorrow at 9", time.time()), Say(""))
-        if reminder := await self._parts.editor.edit(self, blank, reminder=True):
-            await self._driver.timetable.remind((await self._parts.agents.find()).id, reminder)
-
-    async def _edit(self, armed: Armed) -> None:
-        if edited := await self._parts.editor.edit(self, armed.trigger, reminder=armed.reminder):
-            await self._driver.timetable.change(armed, edited)
-
-    async def _cancel(self, armed: Armed) -> None:
-        consequence = (
-            "The reminder is removed."
-            if armed.reminder
-            else "It is switched off, and stays in Automations, under Triggers."
-        )
-        if await dialogs.confirm(self, f"Cancel “{armed.trigger.name}”?", consequence, "Cancel it"):
-            await self._driver.timetable.cancel(armed)

@@ -6,19 +6,20 @@ from typing import cast
 
 from PySide6.QtWidgets import QWidget
 
-from mindloft.agents.triggers import HAPPENINGS, AppEvent, Arrival, Cause, Happening, Phrase, Schedule
+from mindloft.agents.triggers import HAPPENINGS, AppEvent, Arrival, Cause, Coming, Happening, Phrase, Schedule
 from mindloft.core.errors import InputError
 from mindloft.drives import recurrence
 from mindloft.drives.when import read_when
 from mindloft.ui.kit import dialogs
 from mindloft.ui.kit.controls import Choice, button, column, frame, label, line_edit, row, text_box
-from mindloft.ui.kit.fields import check_box, lines_of
+from mindloft.ui.kit.fields import check_box, lines_of, number_box
 from mindloft.ui.kit.tasks import launch
 
 _KINDS = {
     Phrase: "I say something",
     Schedule: "A time comes",
     Arrival: "A file arrives",
+    Coming: "An event in my calendar is coming",
     AppEvent: "Something happens in Mindloft",
 }
 
@@ -44,6 +45,9 @@ class CauseFields(QWidget):
         self._happening.offer(
             [(words.capitalize(), key) for key, words in HAPPENINGS.items()], getattr(cause, "happening", "")
         )
+        self._minutes = number_box("Minutes before", getattr(cause, "minutes", Coming().minutes))
+        self._title = line_edit("Words in its title", "Any event, or only those with these words")
+        self._title.setText(getattr(cause, "words", ""))
         browse = button("Browse…", lambda: launch(self._choose_folder(), self._reading.setText))
         self._panes = [
             frame("", column(self._examples, self._by_meaning)),
@@ -55,6 +59,9 @@ class CauseFields(QWidget):
                     self._pattern,
                     label("An agent that you ask gets the file attached.", "small"),
                 ),
+            ),
+            frame(
+                "", column(row(self._minutes, label("minutes before it starts", "muted"), None), self._title)
             ),
             frame("", column(self._happening)),
         ]
@@ -75,16 +82,18 @@ class CauseFields(QWidget):
         return self.kind.currentIndex() > 0
 
     @property
-    def is_a_file(self) -> bool:
-        return [*_KINDS][self.kind.currentIndex()] is Arrival
+    def chosen(self) -> type:
+        return [*_KINDS][self.kind.currentIndex()]
 
     def cause(self) -> Cause:
         """Raises InputError."""
-        kind = [*_KINDS][self.kind.currentIndex()]
+        kind = self.chosen
         if kind is Phrase:
             return Phrase(lines_of(self._examples), self._by_meaning.isChecked())
         if kind is Schedule:
             return self._schedule()
+        if kind is Coming:
+            return Coming(self._minutes.value(), self._title.text().strip())
         if kind is AppEvent:
             return AppEvent(cast("Happening", self._happening.currentData()))
         folder = Path(self._folder.text().strip()).expanduser()

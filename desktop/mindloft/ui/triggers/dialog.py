@@ -61,7 +61,7 @@ class _Dialog(dialogs.Dialog):
 
     def _follow_cause(self) -> None:
         self.at_login.setVisible(self._cause.unattended and not login.starts_at_login())
-        self._response.offer_the_file(self._cause.is_a_file)
+        self._response.follow(self._cause.chosen)
 
     def _submit(self) -> None:
         trigger, problems = replace(self.trigger, allow=self._response.allow), {}

@@ -8,8 +8,18 @@ from msgspec.structs import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from mindloft.agents.triggers import HAPPENINGS, AppEvent, Arrival, Ask, Cause, Phrase, Schedule, Trigger
-from mindloft.core.text import shorten
+from mindloft.agents.triggers import (
+    HAPPENINGS,
+    AppEvent,
+    Arrival,
+    Ask,
+    Cause,
+    Coming,
+    Phrase,
+    Schedule,
+    Trigger,
+)
+from mindloft.core.text import plural, shorten
 from mindloft.drives import recurrence
 from mindloft.ui.kit.controls import ElidedLabel, button, column, fill, frame, icon_button, label, row
 from mindloft.ui.kit.dialogs import confirm
@@ -27,6 +37,10 @@ def spell_cause(cause: Cause) -> str:
             return (words := recurrence.spell(cause))[0].upper() + words[1:]
         case Arrival(folder, pattern):
             return f"When {'a file' if pattern == '*' else pattern} arrives in {Path(folder).name}"
+        case Coming(minutes, words):
+            return f"{plural(minutes, 'minute')} before " + (
+                f"an event with “{words}”" if words else "any event"
+            )
         case AppEvent(happening):
             return f"When {HAPPENINGS[happening]}"
 

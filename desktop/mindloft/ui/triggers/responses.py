@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from mindloft.agents.triggers import Ask, Pursue, Replay, Response, Say, Trigger, Use
+from mindloft.agents.triggers import Arrival, Ask, Coming, Pursue, Replay, Response, Say, Trigger, Use
 from mindloft.core.calls import Arguments
 from mindloft.core.errors import InputError
 from mindloft.core.schemas import violation
@@ -31,7 +31,10 @@ _HINTS: dict[type, str] = {
     Say: "What to show",
     Pursue: "Such as: Add the rows of the new file to all.csv",
 }
-_THE_FILE = [Reference("The name of the file that arrived", lambda: "file")]
+_INSERTED: dict[type, list[Reference]] = {
+    Arrival: [Reference("The name of the file that arrived", lambda: "file")],
+    Coming: [Reference("The event's title and time", lambda: "event")],
+}
 _FOR_GOALS = {
     "Write and copy files": ("write_file", "append_file", "copy_file"),
     "Move and rename files": ("move_file",),
@@ -52,8 +55,8 @@ class ResponseFields(QWidget):
         )
         self._text = text_box("Words", lines=3)
         self._text.setPlainText(shown(getattr(response, "text", "")))
-        self._insert = insert_button(lambda: _THE_FILE, self._text)
-        self._about_a_file = False
+        self._insert = insert_button(lambda: self._inserted, self._text)
+        self._inserted: list[Reference] = []
         self._tool = Choice("Tool", lambda _: self._show_tool({}))
         offer_tools(self._tool, tools, getattr(response, "tool", ""))
         self._workflow = Choice("Workflow", lambda _: None)
@@ -97,10 +100,10 @@ class ResponseFields(QWidget):
             raise InputError(f"That does not fit: {problem}.")
         return Use(tool.name if tool else "", arguments)
 
-    def offer_the_file(self, offered: bool) -> None:
-        """Whether a file sets the trigger off, so that its name can be inserted."""
-        if offered != self._about_a_file:
-            self._about_a_file, self._allow = offered, self.allow
+    def follow(self, cause: type) -> None:
+        """The file or the event that sets the trigger off can be inserted."""
+        if (offered := _INSERTED.get(cause, [])) != self._inserted:
+            self._inserted, self._allow = offered, self.allow
             with suppress(InputError):
                 self._show_tool(self._form.values(partly=True) if self._form else {})
 
@@ -110,7 +113,7 @@ class ResponseFields(QWidget):
 
     def _show_tool(self, values: Arguments) -> None:
         tool = self._tools.get(self._tool.currentData())
-        beside = partial(insert_button, lambda: _THE_FILE) if self._about_a_file else None
+        beside = partial(insert_button, lambda: self._inserted) if self._inserted else None
         self._form = (
             SchemaForm(tool.parameters, values, browses=is_built_in(tool), beside=beside) if tool else None
         )
@@ -126,7 +129,7 @@ class ResponseFields(QWidget):
         kind, tool = self._chosen, self._tools.get(self._tool.currentData())
         self._text.setVisible(kind in _HINTS)
         self._text.setPlaceholderText(_HINTS.get(kind, ""))
-        self._insert.setVisible(kind in _HINTS and self._about_a_file)
+        self._insert.setVisible(kind in _HINTS and bool(self._inserted))
         self._using.setVisible(kind is Use)
         self._workflow.setVisible(kind is Replay)
         offered = _FOR_GOALS if kind in (Ask, Pursue, Replay) else {}

@@ -52,7 +52,9 @@ def checklist(widget: w.ChecklistWidget, perceive: Perceive) -> QWidget:
         box = QCheckBox()
         box.setAccessibleName(item.text)
         box.setChecked(item.done)
-        box.clicked.connect(lambda done: perceive(perception.ticked(item.text, done, todo=widget.todo)))
+        box.clicked.connect(
+            lambda done: perceive(perception.ticked(item.text, done, todo=widget.todo, title=widget.title))
+        )
         return frame("", row(box, label(item.text, "muted" * item.done, wrap=True), gap=0.5, grow=1))
 
     return boxed(widget.title, *map(line, widget.items))

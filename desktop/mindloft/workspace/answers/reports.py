@@ -89,7 +89,9 @@ class Reporter:
 
     def tell(self, taken: Sequence[Action], unmet: Unmet, question: str = "") -> None:
         """Say, in code's words, what was done and what was not."""
-        told = _worth_telling(taken)
+        told = [
+            action for action in _worth_telling(taken) if not (action.was_objected_to and unmet.incomplete)
+        ]
         lines = [_in_own_words(action) for action in told if action.result.answer or not action.succeeded]
         lines += _lines_for(unmet)
         if text := "\n\n".join(filter(None, [*lines, question])):
@@ -189,6 +191,8 @@ def _in_own_words(action: Action) -> str:
     if call.status == "declined":
         what = literal(shorten(str(action.invocation), 200))
         return f"{tr('I did not run {call}.', call=what)} {literal(action.reason)}"
+    if action.reason.endswith("?"):  # The tool needs to know more.
+        return literal(action.reason)
     return f"{tr('That did not work.')} {literal(shorten(action.reason, 400))}"
 
 

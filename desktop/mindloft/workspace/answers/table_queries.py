@@ -1,4 +1,4 @@
-"""Having a model write the query for a question, and say which names a word means."""
+"""Having a model write the query for a question."""
 
 import re
 import time
@@ -12,7 +12,8 @@ from mindloft.core.text import shorten
 from mindloft.foundation.engine import Shape
 from mindloft.foundation.options import Task
 from mindloft.foundation.scheduler import Assignment, Scheduler
-from mindloft.memory.tables.grammar import NO_QUERY, escaped, for_listing, for_statement
+from mindloft.memory.tables.grammar import NO_QUERY, for_listing, for_statement
+from mindloft.memory.tables.guessing import NameGuesser
 from mindloft.memory.tables.sql import quoted
 from mindloft.memory.tables.statement import extra_fields
 from mindloft.memory.tables.views import Field, View
@@ -21,7 +22,7 @@ from mindloft.workspace.answers.table_choice import earlier_query, query_behind
 from mindloft.workspace.answers.totals import GENERIC
 from mindloft.workspace.situation import Situation
 
-_QUERY_TOKENS, _PICK_TOKENS, _TOKENS_A_NAME = 120, 50, 40
+_QUERY_TOKENS = 120
 _LONGEST_NAME, _MOST_MARKS = 4, 6
 _NO_NAMES = GENERIC | content_words("debit credit spend spent spending purchase payment")
 """These say only which way money went, which a column already does."""
@@ -33,7 +34,7 @@ _BOLD_OR_BULLET = re.compile(r"^- ([^:\n]+):|\*\*([^\d*][^*]*)\*\*", re.MULTILIN
 
 
 @dataclass(frozen=True)
-class QueryWriter:
+class QueryWriter(NameGuesser):
     scheduler: Scheduler
     situation: Situation
 
@@ -67,25 +68,6 @@ class QueryWriter:
         """The question, and what the queries and answers just before it named."""
         return "\n".join([question, *self._earlier()])
 
-    async def pick(self, wanted: str, names: Sequence[str]) -> list[str]:
-        """A small model chooses better once it has said what it is looking for."""
-        if not (offered := _offered(names)):
-            return []
-        pattern = rf"[^:\n]{{2,50}}: ({NO_QUERY}|{'|'.join(map(escaped, offered))})"
-        text = f"Names: {'; '.join(offered)}\nWanted: {wanted}"
-        picked = (await self._complete("picking", text, pattern, _PICK_TOKENS)).partition(":")[2].strip()
-        return [offered[picked]] if picked in offered else []
-
-    async def sort(self, kind: str, names: Sequence[str]) -> list[str]:
-        """Asked for a list, a small model goes on listing. So the grammar walks it through every name."""
-        if not (offered := _offered(names)):
-            return []
-        pattern = r"\n".join(f"{escaped(name)}: [a-z ]{{2,24}}, (yes|no)" for name in offered)
-        text = f"Names: {'; '.join(offered)}\nWanted: {kind}"
-        written = await self._complete("sorting", text, pattern, _TOKENS_A_NAME * len(offered))
-        picked = [line.partition(":")[0] for line in written.splitlines() if line.strip().endswith("yes")]
-        return [offered[name] for name in offered if name in picked]
-
     async def _complete(self, name: str, text: str, pattern: str, tokens: int) -> str:
         started, turn = time.perf_counter(), self.situation.turn
 
@@ -114,12 +96,6 @@ class QueryWriter:
                 own.append(f"Answer: {shorten(', '.join(names[:5]), 100)}")
             lines = own + lines
         return lines
-
-
-def _offered(names: Sequence[str]) -> dict[str, str]:
-    """By how each is shown."""
-    shown = {" ".join(re.sub("[;:]", " ", name).split()): name for name in names}
-    return {key: name for key, name in shown.items() if key}
 
 
 def _names_in(question: str, earlier: Sequence[str]) -> list[str]:

@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from mindloft.core.text import fold
 from mindloft.core.thought import Entry, Section, Segment
 from mindloft.drives.goals import Goal
 from mindloft.foundation.engine import Request
 from mindloft.foundation.options import Task as ModelTask
 from mindloft.foundation.scheduler import Assignment, Scheduler
-from mindloft.memory.words import content_words, fold, sentences, words
+from mindloft.memory.words import content_words, sentences, words
 from mindloft.workspace.routing.programs import python_in
 from mindloft.workspace.situation import Situation
 from mindloft.workspace.working_memory.excerpts import excerpt

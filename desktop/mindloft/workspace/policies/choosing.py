@@ -1,7 +1,7 @@
 """What the guided and the native policy share: turning a model's calls into intents, and when to stop."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from mindloft.core.calls import Invocation, Schema
 from mindloft.core.events import Notice
@@ -19,12 +19,21 @@ from mindloft.workspace.routing.shortcuts import opens_with_remember
 from mindloft.workspace.situation import Situation
 from mindloft.workspace.verify.arguments import COMPOSED, Evidence, without_inventions
 from mindloft.workspace.verify.figures import figures_in, is_guessed
+from mindloft.workspace.verify.times import is_made_up, time_objection
 
 CANNOT = "cannot"
 NO_ARGUMENTS: Schema = {"type": "object", "properties": {}}
 _MOST_FAILURES = 2
 _ASKED_TO_REMEMBER = 0.6
-_COPIED = ("path", "url", "items")
+_NEEDING_NO_WORDS = {
+    "text": ("set_reminder", "set_alarm", "set_timer"),
+    "title": ("add_event",),
+    "about": ("move_reminder", "cancel_reminder", "find_event"),
+    "length": ("find_free_time",),
+    "when": ("find_free_time",),
+}
+_PLACED_IN_TIME = ("set_reminder", "set_alarm", "add_event", "move_reminder", "move_event")
+_COPIED = ("path", "url", "items", "place", "list")
 """The arguments of built-in tools that must come from the conversation. A model may reword the others."""
 
 
@@ -62,7 +71,7 @@ class Choices:
             self.situation.turn.emit(Notice(f"Stopped at the limit of {self.most_calls} calls in a turn."))
             return True
         statuses = [action.call.status for action in taken]
-        waiting = self.unmet.incomplete or any(action.choices for action in taken)
+        waiting = self.unmet.incomplete or any(map(_asks_the_user, taken))
         return bool(waiting) or "declined" in statuses or statuses.count("failed") >= _MOST_FAILURES
 
     def seems_unfinished(self, taken: Sequence[Action]) -> bool:
@@ -95,7 +104,7 @@ class Choices:
         self, calls: Sequence[Invocation], taken: Sequence[Action], shown: str = ""
     ) -> list[Intent]:
         """``shown`` is whatever the model saw besides the conversation. A call is never made twice."""
-        made, intents = [action.invocation for action in taken], []
+        made, intents = [action.invocation for action in taken if not action.was_objected_to], []
         undone: list[Intent] = []
         known = f"{self._known(taken)}\n{shown}"
         for call in calls:
@@ -108,7 +117,7 @@ class Choices:
                 undone = await undoing(self.situation, self.toolbox)
                 self.unmet.nothing_to_undo = not undone
             elif intent := self._grounded(self.tools[call.tool], call, taken, known):
-                intents.append(intent)
+                intents += self._with_its_time_checked(intent, calls, taken, known)
         intents = restrained(intents, self.situation, taken, after_undo=bool(undone))
         return _changes_first([*undone, *intents])[: self.most_calls - len(taken)]
 
@@ -121,7 +130,9 @@ class Choices:
             evidence.supports(call.arguments[n], {}) for n in NAMING if n in call.arguments
         ):
             return None
-        given = {name: value for name, value in call.arguments.items() if value != "" or name == "content"}
+        given = {
+            name: value for name, value in call.arguments.items() if value != "" or _may_be_empty(tool, name)
+        }
         if retried and not set(figures_in(str(given.get("when", "")))) <= {"0", *figures_in(known)}:
             del given["when"]  # Nor may it make up a time in place of one that could not be read.
         built_in = not tool.group.startswith("source:")
@@ -137,6 +148,25 @@ class Choices:
             return None
         return Intent(tool, grounded, approved=self._asked_to_remember(grounded))
 
+    def _with_its_time_checked(
+        self, intent: Intent, calls: Sequence[Invocation], taken: Sequence[Action], known: str
+    ) -> list[Intent]:
+        """A time that leaves out some of the user's words gets one more try, and then the user is asked."""
+        tool, arguments = intent.tool, intent.call.arguments
+        if tool.group != "reminders" or not tool.rules.changes or not arguments.keys() & {"when", "about"}:
+            return [intent]
+        made = [*calls, *(action.invocation for action in taken if action.succeeded)]
+        objection = time_objection(intent.call, made, self.situation.asked, known)
+        if objection and not any(action.was_objected_to for action in taken):
+            return [replace(intent, objection=objection)]
+        if "when" not in arguments or not (objection or is_made_up(str(arguments["when"]), known)):
+            return [intent]
+        without = Invocation(tool.name, {name: value for name, value in arguments.items() if name != "when"})
+        if "when" not in required(tool.parameters):
+            return [replace(intent, call=without)]
+        self.unmet.incomplete = Intent(tool, without)
+        return []
+
     def _asked_to_remember(self, call: Invocation) -> bool:
         """The user's own request is their consent, if what is kept cannot have come from outside text."""
         situation = self.situation
@@ -151,6 +181,18 @@ class Choices:
         just_told = correcting and situation.recent[-1].route == "remember"
         requests = 2 if situation.reading.has_several else 1  # They share the odds between them.
         return bool(just_told) or situation.reading.share("remember") * requests > _ASKED_TO_REMEMBER
+
+
+def _asks_the_user(action: Action) -> bool:
+    is_question = (
+        action.call.tool in _PLACED_IN_TIME and not action.succeeded and action.call.result.endswith("?")
+    )
+    return bool(action.choices) or is_question
+
+
+def _may_be_empty(tool: Tool, argument: str) -> bool:
+    """An alarm needs no name, and free time no length."""
+    return argument == "content" or tool.name in _NEEDING_NO_WORDS.get(argument, ())
 
 
 def _changes_nothing(call: Invocation) -> bool:

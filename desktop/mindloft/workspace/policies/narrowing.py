@@ -1,11 +1,10 @@
 """Which functions a small model may write next. It is apt to use whatever the grammar leaves it."""
 
-import time
 from collections.abc import Sequence
 
 from mindloft.chats.records import Message
 from mindloft.core.tools import Tool
-from mindloft.drives.when import mentions_time
+from mindloft.times.notation import find_all
 from mindloft.workspace.answers.research import LOOK_UP
 from mindloft.workspace.calls import Action
 from mindloft.workspace.policies.choosing import CANNOT, Choices, failures
@@ -56,7 +55,7 @@ def _tools(choices: Choices, notes: Sequence[Note], taken: Sequence[Action]) -> 
 def _moved_to_no_time(action: Action) -> bool:
     """Then what the user corrected may have been the reminder's words."""
     when = str(action.call.arguments.get("when", ""))
-    has_time = any(map(str.isdigit, when)) or mentions_time(when, time.time())
+    has_time = any(map(str.isdigit, when)) or bool(find_all(when))
     return action.call.tool == "move_reminder" and not has_time
 
 
@@ -79,7 +78,7 @@ def _may_be_impossible(situation: Situation) -> bool:
     if not reading.may_act and reading.label != "cannot":
         return False
     follows_a_look = situation.previous and not _has_changed_something(situation.recent[-1:])
-    if follows_a_look and reading.label in ("follow_up", "reminders", "calendar"):
+    if follows_a_look and reading.label == "follow_up":
         return True
     return reading.share("cannot", "web") > (_UNLIKELY if reading.may_have_several else _PLAUSIBLE)
 

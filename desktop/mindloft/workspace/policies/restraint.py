@@ -11,7 +11,7 @@ from mindloft.workspace.working_memory.state import mentioned
 
 NAMING = ("about", "item")
 """The arguments that pick out one of the user's things."""
-_ENDING = ("cancel_reminder", "remove_todo", "complete_todo")
+_ENDING = ("cancel_reminder", "cancel_all_reminders", "cancel_event", "remove_todo", "complete_todo")
 
 
 def restrained(

@@ -9,7 +9,7 @@ from mindloft.agents.triggers import Ask, Pursue, Replay, Say, Use
 from mindloft.core.calls import Invocation
 from mindloft.core.events import Step
 from mindloft.drives.matching import Matcher
-from mindloft.drives.reminders import reminder_call
+from mindloft.drives.reminder_sentences import reminder_call
 from mindloft.workspace.request import Order
 from mindloft.workspace.situation import Situation
 

@@ -8,7 +8,10 @@ WORDS_ALONE = ("chat", "documents", "code", "follow_up", "yes", "no")
 CHESS = ("best_move", "board_fact")
 
 _GROUPS = {"remember": "memory", "speak": "senses"}
-_OF_THE_CALENDAR = ("read_calendar", "daily_briefing")
+_OF_THE_CALENDAR = (
+    *("read_calendar", "find_event", "find_free_time", "daily_briefing"),
+    *("add_event", "move_event", "edit_event", "cancel_event", "undo_event_change"),
+)
 
 CORRECTIONS = {
     "chat": "Just answer in words",
@@ -18,6 +21,7 @@ CORRECTIONS = {
     "files": "Work on a file",
     "todo": "Use the to-do list",
     "reminders": "Set or change a reminder",
+    "calendar": "Use the calendar",
     "documents": "Look in my documents",
     "web": "Look on the web",
     "code": "Write code",

@@ -19,7 +19,10 @@ from mindloft.workspace.routing.signs import FILE, LINK, ORDERING
 from mindloft.workspace.situation import Situation
 from mindloft.workspace.verify.figures import figures_in
 
-_NEVER_OFFERED = ("forget_memory", "search_documents", "search_memory", "undo_file_change", "run_python")
+_NEVER_OFFERED = (
+    *("forget_memory", "search_documents", "search_memory"),
+    *("undo_file_change", "undo_event_change", "run_python"),
+)
 """Unless the message names them. ``forget``, ``look_up``, ``undo`` and the coding policy stand for these."""
 _MOST_OWN, _MOST_BUILT_IN = 3, 3
 _POSSIBLE, _LIKELY, _PROBABLE = 0.02, 0.15, 0.3

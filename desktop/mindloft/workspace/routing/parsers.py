@@ -2,13 +2,12 @@
 
 import re
 from contextlib import suppress
-from datetime import date
 
 from mindloft.core.calls import Invocation
 from mindloft.core.errors import ToolError
-from mindloft.memory.periods import find_zone
 from mindloft.specialists.builtin.calculating import can_convert
 from mindloft.specialists.builtin.dates import read_day
+from mindloft.times.zones import find_zone
 
 _LONGEST = 400
 _LEAD = re.compile(
@@ -114,8 +113,12 @@ def _calendar(text: str) -> Invocation | None:
     text = text.lower()
     with suppress(ToolError):
         if match := _COUNTING.fullmatch(text):
-            start = _nearest(match["since"], -1) if match["since"] else read_day(match["start"] or "today")
-            end = _nearest(match["until"], 1) if match["until"] else read_day(match["end"] or "today")
+            start = (
+                read_day(match["since"], backwards=True)
+                if match["since"]
+                else read_day(match["start"] or "today")
+            )
+            end = read_day(match["until"] or match["end"] or "today")
             return Invocation("days_between", {"start": str(start), "end": str(end)})
         if match := _SHIFTING.fullmatch(text):
             amount = int(match["amount"]) * (-1 if match["ago"] or match["side"] == "before" else 1)
@@ -130,12 +133,3 @@ def _calendar(text: str) -> Invocation | None:
         if match := _WEEKDAY.fullmatch(text):
             return Invocation("weekday", {"date": str(read_day(match["day"]))})
     return None
-
-
-def _nearest(text: str, direction: int) -> date:
-    """A day given with no year is the next such day, or with a direction of -1 the last."""
-    if re.search(r"\d{4}", text) or not re.search(r"\d", text):
-        return read_day(text)
-    today = date.today()
-    day = read_day(f"{text} {today.year}")
-    return day if (day - today).days * direction >= 0 else read_day(f"{text} {today.year + direction}")

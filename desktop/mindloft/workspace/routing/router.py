@@ -32,7 +32,7 @@ from mindloft.workspace.working_memory.recall import sure_memories
 from mindloft.workspace.working_memory.state import State
 
 _LIKELIER, _PLAIN, _SURE = 0.5, 0.7, 0.9
-_CHANGING = ("reminders", "todo", "remember", "files", "cannot")
+_CHANGING = ("reminders", "calendar", "todo", "remember", "files", "cannot")
 _NEEDING_A_TOOL = ("reminders", "todo", "remember", "files", "calendar", "image", "agents")
 _LONG, _MOST_HEAD_WORDS = 160, 20
 _UNLIKELY = 0.3

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from mindloft.core.calls import Invocation, Verdict
 from mindloft.core.language import tr
 from mindloft.core.widgets import ChoicesWidget, ForgetWidget
-from mindloft.drives.reminders import reminder_call
+from mindloft.drives.reminder_sentences import reminder_call
 from mindloft.memory.words import sentences, words
 from mindloft.specialists.permissions import Permissions
 from mindloft.specialists.toolbox import Toolbox

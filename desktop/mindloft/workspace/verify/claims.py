@@ -24,7 +24,7 @@ _LIKELY, _SURELY = 0.7, 0.85
 _WARY, _HALF_TRUSTING, _TRUSTING = 1.5, -1.0, -2.5
 _OPENING_SENTENCES = 3
 """A model that pretends does so at once. Past these, only figures are still held back."""
-_WANTS_A_CHANGE = ("reminders", "todo", "remember", "cannot", "follow_up")
+_WANTS_A_CHANGE = ("reminders", "calendar", "todo", "remember", "cannot", "follow_up")
 _CHESS_NOTATION = re.compile(
     r"\b(?:[KQRBN][a-h1-8]?x?|[a-h]x)?[a-h][1-8]\b|\bO-O\b|\b[a-h][- ](?:file|pawn)\b(?<!a file)"
 )
@@ -121,7 +121,7 @@ class ClaimGuard:
 def _suspicion(situation: Situation) -> float:
     """A draft or a story is full of "I have…". So how readily a claim is seen depends on what was asked."""
     reading, calls = situation.reading, situation.turn.reply.calls
-    wants_change = reading.share("reminders", "todo", "remember", "cannot") > _LIKELY
+    wants_change = reading.share("reminders", "calendar", "todo", "remember", "cannot") > _LIKELY
     if wants_change and not any(call.status == "done" for call in calls):
         return _WARY
     if situation.previous and any(call.undo for call in situation.previous.calls):

@@ -9,14 +9,14 @@ from decimal import Decimal
 from pathlib import PurePath
 
 from mindloft.core.errors import ToolError
-from mindloft.core.text import shorten
+from mindloft.core.text import fold, shorten
 from mindloft.drives.goals import REFERENCE, Task
-from mindloft.memory.periods import MONTHS
 from mindloft.memory.tables.values import parse_number
-from mindloft.memory.words import content_words, fold, stems, words
+from mindloft.memory.words import content_words, stems, words
 from mindloft.specialists.builtin.places import is_pattern
 from mindloft.specialists.builtin.reading_files import TABLES
 from mindloft.specialists.builtin.sheet import Sheet
+from mindloft.times.form import MONTHS
 from mindloft.workspace.plans.flow import PICKING_ROWS, PLACING, WRITING, Flow, literals
 from mindloft.workspace.plans.language import ANSWER, ASK_MODEL
 from mindloft.workspace.plans.mentions import FILE_NAME, LIST_NUMERAL, Mentions, file_names, is_same

@@ -1,4 +1,4 @@
-"""The board's sounds, synthesised once and played by the system's own player, so that no audio library is
+"""The app's sounds, synthesised once and played by the system's own player, so that no audio library is
 loaded.
 """
 
@@ -13,7 +13,7 @@ from typing import Literal
 
 from mindloft.core.folders import commit_file
 
-Sound = Literal["move", "capture", "check", "end"]
+Sound = Literal["move", "capture", "check", "end", "bell"]
 
 _RATE = 22_050
 _NOTES: dict[Sound, tuple[tuple[int, float], ...]] = {
@@ -21,6 +21,7 @@ _NOTES: dict[Sound, tuple[tuple[int, float], ...]] = {
     "capture": ((420, 0.04), (210, 0.09)),
     "check": ((300, 0.05), (720, 0.14)),
     "end": ((520, 0.16), (660, 0.16), (780, 0.3)),
+    "bell": ((880, 0.25), (1175, 0.25), (880, 0.25), (1175, 0.7)),
 }
 """Each note's pitch and length."""
 _PLAYERS = ("pw-play", "paplay", "aplay", "afplay")

@@ -6,7 +6,18 @@ from collections import defaultdict
 from importlib.resources import files
 
 from mindloft.core.folders import RESOURCES
-from mindloft.memory.words import fold
+from mindloft.core.text import fold
+
+
+def find_zone(place: str) -> str | None:
+    """A time zone by its name, a large city or a country that has only one. "Portland, Oregon" will do."""
+    zones = zones_by_place()
+    wanted = place_key(place)
+    city, _, region = (part.strip() for part in wanted.partition(","))
+    if wanted in zones or not region:
+        return zones.get(wanted)
+    found = {zones[part] for part in (city, region) if part in zones}
+    return found.pop() if len(found) == 1 else None  # "Paris, Texas" is not the Paris that we know.
 
 
 def place_key(place: str) -> str:
@@ -15,13 +26,18 @@ def place_key(place: str) -> str:
 
 
 @functools.cache
+def zone_names() -> frozenset[str]:
+    return frozenset(files("tzdata").joinpath("zones").read_text("utf-8").split())
+
+
+@functools.cache
 def zones_by_place() -> dict[str, str]:
     """By ``place_key``. Our own list comes first, then zones and their cities, then countries."""
-    names = files("tzdata").joinpath("zones").read_text("utf-8").split()
+    names = zone_names()
     zones = _countries()
     for name in sorted(names, reverse=True):
         zones[place_key(name.rpartition("/")[2])] = name
-    zones |= {place_key(name): name for name in names}
+    zones |= {place_key(name): name for name in sorted(names)}
     listed = tomllib.loads((RESOURCES / "places" / "zones.toml").read_text("utf-8"))
     return zones | {place_key(place): zone for zone, places in listed.items() for place in places.split(";")}
 

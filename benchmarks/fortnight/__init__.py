@@ -1,0 +1,1 @@
+"""A simulated fortnight in which an agent looks for things worth suggesting."""

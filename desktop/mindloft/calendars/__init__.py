@@ -1,0 +1,1 @@
+"""The user's calendars: a local one, files, subscriptions and CalDAV."""
