@@ -164,6 +164,20 @@ async def test_removing_an_agent_erases_its_memories_and_keeps_its_chats(mind, s
     assert (await ask(mind, "Still there?")).reply.text == "I see."
 
 
+def test_an_agent_file_of_version_1_keeps_its_schedule():
+    cause = {
+        "kind": "schedule",
+        "start": "2027-01-04T08:00",
+        "every": "week",
+        "interval": 2,
+        "weekdays": [0, 3],
+    }
+    trigger = {"name": "Bins", "cause": cause, "response": {"kind": "reply", "text": "Bins"}}
+    file = {"format": "mindloft-agent", "version": 1, "name": "Bo", "persona": "Kind.", "triggers": [trigger]}
+    (read,) = parse_agent(json.dumps(file).encode()).agent.triggers
+    assert read.cause == Schedule("2027-01-04T08:00", "FREQ=WEEKLY;INTERVAL=2;BYDAY=MO,TH")
+
+
 async def test_a_description_fills_the_form_and_finds_its_schedule(mind, scripted):
     scripted.script = [
         '```json\n{"name": "Fern", "persona": "You tend plants.", "drives": ["Green leaves"], '

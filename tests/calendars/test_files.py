@@ -49,6 +49,11 @@ async def test_an_event_repeats_in_its_own_zone(mind, granted, encoding):
     assert (await listed(mind, "16 March"))[0] == []
 
 
+async def test_spaces_at_the_ends_of_lines_do_not_matter(mind, granted):
+    (granted / "a.ics").write_text(calendar(event("Tea", "DTSTART:20270310T160000")).replace("\n", "  \n"))
+    assert (await listed(mind, "tomorrow"))[0] == [("16:00", "Tea")]
+
+
 async def test_each_file_keeps_its_own_zones(mind, granted):
     start = "DTSTART;TZID=Customized Time Zone:20270310T120000"
     (granted / "a.ics").write_text(calendar(zone("+0300"), event("East", start)))

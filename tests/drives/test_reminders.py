@@ -31,6 +31,10 @@ async def test_every_change_can_be_taken_back_exactly(mind, travel):
         "every 2 weeks on Monday and Friday at 10:30",
         "every 3 days at 7am Tokyo time",
         "monthly on the 31st",
+        "the last Friday of every month",
+        "the first Monday of every month at 8pm",
+        "the last day of every month",
+        "every day at 8am for 40 days",
     ):
         made = await use(mind, "set_reminder", text, when)
         before = await stored(mind)

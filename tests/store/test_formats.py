@@ -13,7 +13,9 @@ FORMATS = sorted(Path(__file__).with_name("formats").iterdir())
 
 
 def holds(found, expected):
-    """Later versions may add fields."""
+    """Later versions may add fields. The daily schedule of format 8 is now a rule."""
+    if isinstance(expected, dict) and expected.get("every") == "day":
+        return found == {"kind": "schedule", "start": expected["start"], "rule": "FREQ=DAILY", "zone": ""}
     if isinstance(expected, dict):
         return all(holds(found[key], each) for key, each in expected.items())
     if isinstance(expected, list):

@@ -73,6 +73,8 @@ def test_what_a_model_drops_is_noticed(language, said, filled, lost):
         ("wake me tomorrow at 7", ["7am"], ["tomorrow at 7"]),
         ("pills every day at 8pm", ["Pills", "8pm"], ["every day at 8pm"]),
         ("call at 7pm", ["Call", "7am"], ["at 7pm"]),
+        ("a 19 day trip from Dec 11", ["Trip", "Dec 11 to Jan 30"], ["19 day"]),
+        ("an hour before the first one", ["1 hour before Saturday at 13:30"], []),
         ("in half an hour", ["in 30 minutes"], []),
         ("on monday, no sorry, on tuesday at 9", ["Tuesday at 9"], []),
         ("at 5, book a table for Friday", ["Book a table for Friday", "5pm"], []),

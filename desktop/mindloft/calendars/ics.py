@@ -61,6 +61,7 @@ def read_calendar(data: bytes, source: str) -> Contents:
 
 def read_text(text: str, source: str) -> Contents:
     text = re.sub(r"\n[ \t]", "", re.sub(r"\r\n?", "\n", clean(text)))
+    text = "\n".join(line.rstrip() for line in text.split("\n"))
     if not re.search("BEGIN:VCALENDAR", text, re.IGNORECASE):
         raise InputError(f"{source} is not a calendar.")
     zones = {_unescaped(value_of("TZID", block)): block for block in _blocks(text, "VTIMEZONE")}
@@ -111,7 +112,7 @@ def zone_definition(text: str, name: str) -> str:
 
 def _blocks(text: str, component: str) -> Iterator[str]:
     start = None
-    for mark in re.finditer(rf"^(BEGIN|END):{component}[ \t]*$", text, re.IGNORECASE | re.MULTILINE):
+    for mark in re.finditer(rf"^(BEGIN|END):{component}$", text, re.IGNORECASE | re.MULTILINE):
         if mark[1].upper() == "BEGIN":
             start = mark.start()
         elif start is not None:

@@ -29,7 +29,7 @@ from mindloft.store.secrets import Secrets
 log = logging.getLogger(__name__)
 
 FRESH_S = 900.0
-_RETRY_S = 60.0
+_RETRY_S = 300.0
 _IN_A_TURN_S, _FETCH_S = 8.0, 60.0
 _AT_ONCE = 100
 _REFUSED = "Enter the password again."

@@ -86,8 +86,7 @@ class WritingTools:
 
     async def add(self, given: Add, context: RunContext) -> Result:
         form = await self.times.read(given.when, context)
-        writable = [calendar for calendar in await self.changes.calendars.all() if calendar.is_writable]
-        calendar = await self.changes.calendars.find(given.calendar) if writable[1:] else writable[0]
+        calendar = await self.changes.calendars.find(given.calendar)
         files, title = (
             await self.changes.agenda.files_of(context),
             " ".join(given.title.split()) or tr("Event"),

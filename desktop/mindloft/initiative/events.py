@@ -8,6 +8,7 @@ from functools import partial
 from mindloft.calendars import planning
 from mindloft.calendars.occurrences import Occurrence
 from mindloft.core.calls import Invocation
+from mindloft.core.text import shorten
 from mindloft.initiative.judge import Judge
 from mindloft.initiative.leads import Lead, task_suggestion
 from mindloft.initiative.suggestions import Suggestion, digest
@@ -67,7 +68,7 @@ class Events:
             rest_of_day = (event.start, midnight(event.start.date()) + _LATEST_HOUR)
             for start, _ in planning.gaps(others, rest_of_day, event.end - event.start):
                 call = Invocation("move_event", {"about": event.label, "when": f"{start:%Y-%m-%d %H:%M:%S}"})
-                return f"Move “{event.title}” to {start:%H:%M}", call
+                return f"Move “{shorten(event.title, 30)}” to {start:%H:%M}", call
         task = f"Settle the clash of {first.title} and {second.title}"
         return "Add to my list", Invocation(
             "add_todo", {"items": [task], "due": first.start.date().isoformat()}

@@ -58,6 +58,11 @@ class Initiative:
         if self._alarm:
             self._alarm.cancel()
 
+    async def look_now(self, agent: Agent, emit: Emit) -> None:
+        """Ahead of other idle work, for which it would otherwise spend its time waiting."""
+        with self._school.idle.paused():
+            await self.look(agent, emit)
+
     async def look(self, agent: Agent, emit: Emit) -> None:
         """Safe to interrupt and repeat. What the day's budget does not reach is left for tomorrow."""
         if not agent.notices:

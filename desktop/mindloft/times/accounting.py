@@ -10,8 +10,8 @@ from datetime import date, timedelta
 from mindloft.core.language import Language, current
 from mindloft.times.days import anchor_of
 from mindloft.times.form import MONTHS, WEEKDAYS, Form, TimeError
-from mindloft.times.notation import find_all, try_parse
-from mindloft.times.vocabulary import in_figures
+from mindloft.times.notation import Found, find_all, try_parse
+from mindloft.times.vocabulary import SPAN, in_figures, span_of
 
 
 def lost_in_filling(said: str, filled: str) -> list[str]:
@@ -54,7 +54,7 @@ def left_out(message: str, written: Sequence[str], today: date) -> list[str]:
     A message may name two days and mean one, as in "Monday, no, Tuesday", so one of each kind is enough.
     """
     forms = [form for text in written for form in _forms_in(text)]
-    said, lost = find_all(message), []
+    said, lost = _times_said(message), []
     for kind in (functools.partial(_days, today), _clocks, _repeats, _spans, _zones):
         values = {found.words: _values(kind, found.form) for found in said}
         kept = {value for form in forms for value in _values(kind, form)}
@@ -62,6 +62,21 @@ def left_out(message: str, written: Sequence[str], today: date) -> list[str]:
             lost += [words for words, own in values.items() if own]
     quoted = " ".join(written).casefold()
     return [words for words in dict.fromkeys(lost) if words.casefold() not in quoted]
+
+
+def _times_said(message: str) -> list[Found]:
+    """With any length, as in "a 19 day trip", and without the likes of "the first one"."""
+    lengths = [
+        Found(Form(length=span_of(words)), words)
+        for words in re.findall(rf"\b(?=\d){SPAN}\b", message.lower())
+    ]
+    found = [
+        one for one in find_all(message) if one.form.month or not one.form.day or re.search(r"\d", one.words)
+    ]
+    return [
+        *found,
+        *(length for length in lengths if not any(length.words in one.words.lower() for one in found)),
+    ]
 
 
 def _forms_in(text: str) -> list[Form]:

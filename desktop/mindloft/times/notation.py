@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from mindloft.core.phrases import Phrase
 from mindloft.core.text import shorten
-from mindloft.times.form import Form, TimeError
+from mindloft.times.form import LAST, Form, TimeError
 from mindloft.times.phrases import END_OF_DAY, PHRASES, Fields
 from mindloft.times.vocabulary import MONTH, in_figures
 
@@ -210,6 +210,8 @@ def _finished(fields: Fields) -> Form | None:
     form = Form(**fields)
     if form.edge > 0 and not form.has_clock and (form.unit == "day" or (form.weekdays and not form.nth)):
         form = replace(form, edge=0, clocks=(END_OF_DAY,))
+    if form.every == "month" and form.toward < 0 and form.weekdays:  # "Monthly on the last Friday".
+        form = replace(form, toward=0, nth=LAST)
     if form.reach and form.has_date:
         return None
     if is_plural and form.weekdays and not form.has_date:  # As in "Friday mornings".

@@ -126,7 +126,7 @@ class Repeat:
         month = MONTHS[self.month - 1].capitalize() if self.month else ""
         if self.nth or self.day == LAST:
             place = f"{period} on the {_PLACES[self.nth or LAST]} {days or 'day'}"
-            return f"{place} of {month or 'the month'}"
+            return f"{place} of {month}" if month else place
         if not self.day:
             return period
         return f"{period} on {self.day} {month}" if month else f"{period} on the {_ordinal(self.day)}"
@@ -193,10 +193,12 @@ def _by_the_calendar(form: Form, now: datetime, habit: Habit) -> tuple[datetime,
 
 def _last_time(form: Form, start: datetime, repeat: Repeat, now: datetime) -> datetime | None:
     if form.count:
-        return [*islice(repeat.times(start), form.count)][-1]
+        last = [*islice(repeat.times(start), form.count)][-1]
+        return last if repeat.counts_elapsed_time else datetime.combine(last.date(), time(23, 59, 59))
     if (span := form.reach or form.length) and (span.has_days or repeat.counts_elapsed_time):
         if span.has_days:
-            return start + span.whole - timedelta(seconds=1)
+            end = start + span.whole
+            return (end if repeat.counts_elapsed_time else midnight(end.date())) - timedelta(seconds=1)
         return (start if form.has_clock else now + timedelta(seconds=1)).replace(microsecond=0) + span.whole
     until = form.until
     if until and until.has_clock and repeat.counts_elapsed_time:

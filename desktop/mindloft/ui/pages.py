@@ -79,7 +79,7 @@ class Pages:
 
         mind = self.mind
         parts = (mind.driver, mind.agents, mind.stream, mind.workspace.goals)
-        day = DayParts(mind.diary, mind.workshop.lists, mind.times, mind.initiative, mind.agents)
+        day = DayParts(mind.diary, mind.workshop.lists, mind.times, mind.initiative, mind.agents, mind.idle)
         return TodayPage(TodayParts(*parts, self._trigger_editor(), self._open_chat, self._asking), day)
 
     def _agents(self) -> QWidget:

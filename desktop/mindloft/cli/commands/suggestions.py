@@ -39,7 +39,7 @@ async def allow(mind: Mind, options: Allow, emit: Emit) -> Report:
 
 
 async def look(mind: Mind, options: Look, emit: Emit) -> Report:
-    await mind.initiative.look(await mind.agents.find(options.agent), emit)
+    await mind.initiative.look_now(await mind.agents.find(options.agent), emit)
     return await show(mind, options, emit)
 
 

@@ -10,6 +10,7 @@ from mindloft.agents.profiles import Agents
 from mindloft.calendars.diary import Diary
 from mindloft.core.errors import AmbiguousError, InputError
 from mindloft.core.tools import RunContext
+from mindloft.foundation.idle import Idle
 from mindloft.initiative.initiative import Initiative
 from mindloft.specialists.builtin.lists import Lists
 from mindloft.times.form import Form
@@ -28,10 +29,12 @@ class DayParts:
     times: TimeReader
     initiative: Initiative
     agents: Agents
+    idle: Idle
 
     async def read_time(self, words: str) -> Form:
         try:
-            return await self.times.read(words, RunContext((await self.agents.find()).id))
+            with self.idle.paused():
+                return await self.times.read(words, RunContext((await self.agents.find()).id))
         except AmbiguousError as error:
             raise InputError(f"That could be {' or '.join(error.options)}. Name the month.") from None
 

@@ -69,7 +69,7 @@ class SuggestionsView(Section):
     async def _look(self, emit: Emit) -> str:
         for agent in await self._agents.all():
             if agent.notices:
-                await self._initiative.look(agent, emit)
+                await self._initiative.look_now(agent, emit)
         return (
             ""
             if self._initiative.budget.seconds_left

@@ -18,6 +18,12 @@ class AboutUser:
     async def take(self, situation: Situation) -> bool:
         if "about_me" not in situation.wishes or not situation.is_users_own or situation.request.sources_only:
             return False
+        if situation.reading.label in (
+            "reminders",
+            "calendar",
+            "todo",
+        ):  # "What reminders do you have for me?"
+            return False
         facts = await self.memories.current_facts(situation.memory_scopes, _MOST_LISTED + 1)
         if not facts:
             return situation.answer("chat", tr("I remember nothing about you from other chats."))

@@ -8,7 +8,7 @@ from mindloft.core.events import Notice
 from mindloft.core.schemas import required
 from mindloft.core.tools import Tool
 from mindloft.foundation.notation import RESULT
-from mindloft.memory.words import content_words
+from mindloft.memory.words import content_words, words
 from mindloft.specialists.toolbox import Toolbox
 from mindloft.workspace.answers.reports import Reporter, Unmet
 from mindloft.workspace.calls import Action, Intent
@@ -33,7 +33,7 @@ _NEEDING_NO_WORDS = {
     "when": ("find_free_time",),
 }
 _PLACED_IN_TIME = ("set_reminder", "set_alarm", "add_event", "move_reminder", "move_event")
-_COPIED = ("path", "url", "items", "place", "list")
+_COPIED = ("path", "url", "items", "list")
 """The arguments of built-in tools that must come from the conversation. A model may reword the others."""
 
 
@@ -118,6 +118,8 @@ class Choices:
                 self.unmet.nothing_to_undo = not undone
             elif intent := self._grounded(self.tools[call.tool], call, taken, known):
                 intents += self._with_its_time_checked(intent, calls, taken, known)
+        if self.unmet.impossible and not self.situation.reading.has_several:  # Its one request cannot be met.
+            intents = [intent for intent in intents if not intent.tool.rules.changes]
         intents = restrained(intents, self.situation, taken, after_undo=bool(undone))
         return _changes_first([*undone, *intents])[: self.most_calls - len(taken)]
 
@@ -135,6 +137,8 @@ class Choices:
         }
         if retried and not set(figures_in(str(given.get("when", "")))) <= {"0", *figures_in(known)}:
             del given["when"]  # Nor may it make up a time in place of one that could not be read.
+        if not set(words(str(given.get("place", "")))) <= set(words(known)) and tool.group == "reminders":
+            del given["place"]
         built_in = not tool.group.startswith("source:")
         free = [
             name for name, value in given.items() if value == RESULT or (built_in and name not in _COPIED)

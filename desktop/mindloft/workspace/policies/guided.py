@@ -25,7 +25,7 @@ from mindloft.workspace.policies.plain import Plain
 from mindloft.workspace.policies.transcript import REPLY, THEN, Transcript
 from mindloft.workspace.policies.undoing import UNDO
 from mindloft.workspace.working_memory.layout import drive_segments
-from mindloft.workspace.working_memory.state import Note
+from mindloft.workspace.working_memory.state import CALENDARS, Note
 
 _OWN_FUNCTIONS = {UNDO: NO_ARGUMENTS, THEN: NO_ARGUMENTS, REPLY: NO_ARGUMENTS, CANNOT: taking("what")}
 _CALL_TOKENS, _LEAST_ROOM = 1024, 200
@@ -152,6 +152,10 @@ class Guided:
             schema = functions["correct_memory"]
             old = {"type": "string", "enum": facts}
             functions["correct_memory"] = schema | {"properties": schema["properties"] | {"old": old}}
+        if "add_event" in functions and not any(note.group == CALENDARS for note in self._notes):
+            schema = functions["add_event"]  # Left free, it names a calendar that nobody spoke of.
+            others = {name: own for name, own in schema["properties"].items() if name != "calendar"}
+            functions["add_event"] = schema | {"properties": others}
         return Shape(words=(f"{REPLY}()",) if REPLY in names else (), functions=functions)
 
     def _facts_in_view(self) -> list[str]:

@@ -18,6 +18,8 @@ from mindloft.specialists.builtin.lists import Lists
 from mindloft.specialists.builtin.places import Places, shown
 from mindloft.workspace.situation import Situation
 
+CALENDARS = "calendars"
+"""The group of a note that names a calendar to add to."""
 _MOST_SHOWN = 3
 _MOST_FILES = 500
 _PLAUSIBLE = 0.3
@@ -49,6 +51,10 @@ class State:
             ("todo", "On the list"): mentioned(await self.lists.open_tasks(), asked),
             ("calendar", "Events"): [] if "reminders" in off else await self._events(situation, asked),
         }
+        if others := [
+            own.name for own in await self.agenda.calendars.all() if own.is_writable and not own.is_default
+        ]:
+            found[CALENDARS, "Calendars"] = mentioned(others, asked, least=1)
         if situation.reading.share("reminders", "follow_up", "cannot", "no") > _PLAUSIBLE:
             ringing = [item.title for item in await self.reminders.inbox.ringing()]
             found["reminders", "Ringing now"] = ringing[:_MOST_SHOWN]
