@@ -40,6 +40,13 @@ def test_what_is_found_in_a_text_is_a_piece_of_it(words):
     assert all(found.words in " ".join(words.split()) for found in find_all(words))
 
 
+@pytest.mark.parametrize("piece", ["1 ", "1 - ", "at 1 to ", "in ", "mon "])
+def test_a_text_that_repeats_itself_is_refused(piece):
+    """Every way of reading it is not tried, which would take for ever."""
+    with pytest.raises(TimeError):
+        parse((piece * 100)[:190] + " xyz")
+
+
 def test_figures_and_words_that_are_not_times_are_not_found():
     assert find_all("May I buy 2 eggs? We sat in the sun for a while, wrapping Christmas presents") == []
 

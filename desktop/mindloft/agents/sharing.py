@@ -46,7 +46,8 @@ class Imported:
 
 def duplicate(agent: Agent, name: str) -> Agent:
     """Its schedules start switched off, or everything would happen twice."""
-    return replace(agent, id=uuid.uuid4().hex, name=name, triggers=tuple(map(_disarmed, agent.triggers)))
+    triggers = tuple(map(_disarmed, agent.triggers))
+    return replace(agent, id=uuid.uuid4().hex, name=name, triggers=triggers, notices=False)
 
 
 def exported(agent: Agent) -> dict[str, Any]:
@@ -136,7 +137,7 @@ def _own(fields: dict[str, Any]) -> Agent:
     except msgspec.ValidationError as error:
         raise InputError(f"{str(error).replace('$.', '')}.") from None
     consent = "never" if agent.remembering == "never" else "ask"
-    return replace(duplicate(agent, agent.name.strip()), remembering=consent, episodes=False, notices=False)
+    return replace(duplicate(agent, agent.name.strip()), remembering=consent, episodes=False)
 
 
 def _card_in(png: bytes) -> bytes:

@@ -77,7 +77,8 @@ class Agenda:
         calendars = {calendar.id: calendar for calendar in await self.calendars.all()}
         stored = []
         for event in await self.calendars.between(start.date(), end.date()):
-            calendar = calendars[event.calendar_id]
+            if not (calendar := calendars.get(event.calendar_id)):  # It was added a moment ago.
+                continue
             origin = Origin(
                 calendar.name, event.id if calendar.is_writable else "", calendar.kind == "caldav"
             )

@@ -116,15 +116,15 @@ class Reminder:
         if not form.has_day and not form.has_clock:
             return not form.shift
         with suppress(TimeError):
-            for start, end in windows_of(form, datetime.fromtimestamp(self.now) if form.has_day else due):
-                day = start.date() if form.has_day else due.date()
-                if (
-                    (wall := self.time_on(day))
-                    and start.time() <= wall.time()
-                    and wall - midnight(day) < end - midnight(start.date())
-                ):
-                    return True
+            if self._comes_within(form):
+                return True
         return form.recurs_by_itself and not form.day and not form.part and due.weekday() in form.weekdays
+
+    def _comes_within(self, form: Form) -> bool:
+        due = datetime.fromtimestamp(self.due)
+        windows = windows_of(form, datetime.fromtimestamp(self.now) if form.has_day else midnight(due.date()))
+        times = ((self.time_on(start.date()), start, end) for start, end in windows)
+        return any(wall and start <= wall < end for wall, start, end in times)
 
     def _with_repeat(self, moment: str) -> str:
         return f"{recurrence.spell(self.schedule)}, next {moment}" if self.schedule.rule else moment

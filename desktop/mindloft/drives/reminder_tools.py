@@ -1,7 +1,7 @@
 """The tools that set, list, move, rename and cancel reminders, alarms and timers."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
@@ -23,11 +23,11 @@ from mindloft.drives import login, recurrence
 from mindloft.drives.reminder_names import Reminder, fitting, nothing_fits, without_words
 from mindloft.drives.reminder_sentences import AT_LOGIN
 from mindloft.drives.reminder_times import spell_when
-from mindloft.drives.reminders import Reminders, says_its_text
+from mindloft.drives.reminders import Reminders, bell_for, habit_of, says_its_text
 from mindloft.drives.ringing import Ringing
-from mindloft.drives.timetable import Bell, Kind
+from mindloft.drives.timetable import Kind
 from mindloft.drives.when import first_at, move, schedules_of
-from mindloft.times.moments import REMINDING, WAKING, Habit, windows_of
+from mindloft.times.moments import windows_of
 from mindloft.times.notation import split_first_time, split_off_time
 from mindloft.times.reader import WAIT_S, TimeReader
 from mindloft.times.spelling import spell_length
@@ -139,13 +139,8 @@ class ReminderTools:
         text = " ".join(given.text.split()) or _unnamed(kind)
         words, first = split_first_time(given.when)
         form, now = await self.times.read(words, context), time.time()
-        span = form.length or form.shift
-        counts_down = bool(span and not (span.has_days or form.has_day or form.has_clock or form.every))
-        if kind == "timer" and not counts_down:
-            kind = "alarm"
-        bell = Bell(kind, span.seconds if span and kind == "timer" else 0)
-        results = []
-        for schedule in schedules_of(form, now, _habit(kind)):
+        bell, results = bell_for(kind, form), []
+        for schedule in schedules_of(form, now, habit_of(bell)):
             added = await self.reminders.add(
                 context.agent_id, text, first_at(schedule, first, now), bell, context.chat_id
             )
@@ -156,7 +151,7 @@ class ReminderTools:
         answer = result.answer
         if not self.is_ticking():
             answer += " " + tr("It comes while Mindloft is open, or when it next opens.")
-        offer = () if kind == "timer" or login.starts_at_login() else (ChoicesWidget((AT_LOGIN,)),)
+        offer = () if bell.length_s or login.starts_at_login() else (ChoicesWidget((AT_LOGIN,)),)
         return Result(result.text, None, offer, answer, result.undo)
 
     async def show(self, given: Show, context: RunContext) -> Result:
@@ -176,7 +171,7 @@ class ReminderTools:
         words, first = split_first_time(given.when)
         form = await self.times.read(words, context)
         old = await self.reminders.pick(given.about, context.chat_id)
-        schedule = first_at(move(form, old.schedule, old.now, _habit(old.bell.kind)), first, old.now)
+        schedule = first_at(move(form, old.schedule, old.now, habit_of(old.bell)), first, old.now)
         return await self._moved(old, schedule, context)
 
     async def rename(self, given: Rename, context: RunContext) -> Result:
@@ -235,10 +230,6 @@ class ReminderTools:
         return Result(f"Moved to {new.absolute}: {new.text}", answer=answer, undo=(undo,))
 
 
-def _habit(kind: Kind) -> Habit:
-    return WAKING if kind == "alarm" else REMINDING
-
-
 def _unnamed(kind: Kind) -> str:
     return {"reminder": tr("Reminder"), "alarm": tr("Alarm"), "timer": tr("Timer")}[kind]
 
@@ -263,7 +254,7 @@ def _without_days_named(reminder: Reminder, about: str) -> Schedule | None:
     form, labels = split_off_time(about)[0], (reminder.label, f"{reminder.text}, {reminder.absolute}")
     if not reminder.schedule.rule or not form or not form.has_date or form.every or about in labels:
         return None
-    windows: Sequence[tuple[datetime, datetime]] = windows_of(form, datetime.fromtimestamp(reminder.now))
+    windows = windows_of(form, datetime.fromtimestamp(reminder.now))
     if windows[0][0].date() > datetime.fromtimestamp(reminder.due).date():
         raise ToolError(f"“{reminder.text}” repeats, and only its next times can be skipped.")
     later = recurrence.from_now_on(reminder.schedule, windows[-1][1].timestamp() - 1)

@@ -13,9 +13,10 @@ from mindloft.core.text import literal, shorten
 from mindloft.drives.inbox import Inbox, Item
 from mindloft.drives.recurrence import first_moment
 from mindloft.drives.reminder_names import Reminder, pick_reminder
-from mindloft.drives.timetable import Armed, Bell, Progress, Timetable
+from mindloft.drives.timetable import Armed, Bell, Kind, Progress, Timetable
 from mindloft.drives.when import schedules_of
 from mindloft.times.form import Form, Span
+from mindloft.times.moments import REMINDING, WAKING, Habit
 
 USUAL_SNOOZE_S = 600
 
@@ -105,6 +106,20 @@ class Reminders:
         await self.timetable.remind(armed.agent_id, armed.trigger, armed.reminder or Bell())
         self._latest[chat_id] = armed.trigger.id
         return Reminder(armed, time.time())
+
+
+def bell_for(kind: Kind, form: Form) -> Bell:
+    """A timer that is given a time, and no length, is an alarm."""
+    if kind != "timer":
+        return Bell(kind)
+    span = form.length or form.shift
+    if not span or span.has_days or form.has_day or form.has_clock or form.every:
+        return Bell("alarm")
+    return Bell("timer", span.seconds)
+
+
+def habit_of(bell: Bell) -> Habit:
+    return WAKING if bell.kind == "alarm" else REMINDING
 
 
 def from_now(seconds: int) -> Schedule:

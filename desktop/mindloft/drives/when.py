@@ -79,14 +79,8 @@ def move(form: Form, old: Schedule, now: float, habit: Habit = REMINDING) -> Sch
     if repeat := repeat_of(local):
         local = replace(local, rule=_moved_repeat(repeat.on(before), form, before, after).rule)
     moved = starting(local, after)
-    return _in_future(
-        in_zone(moved, ELAPSED) if (is_elapsed and form.from_old) or _ticks(moved) else moved, now
-    )
-
-
-def _ticks(schedule: Schedule) -> bool:
-    repeat = repeat_of(schedule)
-    return bool(repeat and repeat.counts_elapsed_time)
+    stays_elapsed = is_elapsed and (form.from_old or bool(repeat))
+    return _in_future(in_zone(moved, ELAPSED) if stays_elapsed else moved, now)
 
 
 def _local_start(schedule: Schedule) -> datetime:

@@ -159,7 +159,7 @@ class Initiative:
             return []
         in_hand = [
             *await self._workshop.lists.open_tasks(),
-            *(one.text for one in await self._reminders.all()),
+            *await self._reminders.texts(),
         ]
         unwanted = await self._like(found, await self.suggestions.in_state("dismissed"))
         return [one for one in found if one not in unwanted and not _is_in_hand(one, in_hand)]

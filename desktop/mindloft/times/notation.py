@@ -4,15 +4,16 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from mindloft.core.phrases import Phrase
 from mindloft.core.text import shorten
 from mindloft.times.form import LAST, Form, TimeError
-from mindloft.times.phrases import END_OF_DAY, PHRASES, Fields
+from mindloft.times.phrases import END_OF_DAY, LINK, PHRASES, Fields
 from mindloft.times.vocabulary import MONTH, in_figures
 
 LONGEST = 200
-_MOST_WORDS = 14
+_MOST_WORDS, _MOST_LINKS, _MOST_JOINTS = 14, 3, 4
 _SEARCHED_CHARACTERS = 1000
 _RANGE = re.compile(r"(?:^| )(?:to|until|till?|through|thru|and|ending(?: at)?) | ?- ?")
 _FIRST_TIME = ", next "
@@ -88,14 +89,22 @@ def split_off_time(text: str) -> tuple[Form | None, str]:
 
 
 def _opens_a_time(text: str) -> bool:
-    return text.startswith("between ") or any(
-        phrase.stands_out and phrase.pattern.match(text) for phrase in PHRASES
-    )
+    """At once, or after a linking word or two."""
+    if text.startswith("between "):
+        return True
+    for _ in range(_MOST_LINKS + 1):
+        if any(phrase.stands_out and phrase is not LINK and phrase.pattern.match(text) for phrase in PHRASES):
+            return True
+        link = LINK.pattern.match(text)
+        if not link:
+            break
+        text = text[link.end() :]
+    return bool(re.match(rf"\d\d?[a-z]{{0,2}}(?:{_RANGE.pattern})", text))  # The start of a range.
 
 
 def _ends_loosely(word: str) -> bool:
     """On a word such as "at" or "before", which leads on to whatever follows."""
-    fields = next(_readings(word, {}, loose=False), None)
+    fields = next(_readings(word, loose=False), None)
     return fields is not None and set(fields) <= {"side"}
 
 
@@ -123,11 +132,11 @@ def _dashed(text: str, loose: bool, depth: int) -> Form | None:
 
 
 def _single(text: str, loose: bool) -> Form | None:
-    return next(filter(None, map(_finished, _readings(text, {}, loose=loose))), None)
+    return next(filter(None, map(_finished, _readings(text, loose=loose))), None)
 
 
 def _ranged(text: str, loose: bool, depth: int) -> Form | None:
-    for joint in _RANGE.finditer(text):
+    for joint in islice(_RANGE.finditer(text), _MOST_JOINTS):
         before, between = re.subn(r"\bbetween ", "", text[: joint.start()])
         if joint[0] == " and " and not between:
             continue
@@ -169,19 +178,27 @@ def _joined(start: Form, end: Form, written: str) -> Form | None:
     return replace(start, until=end, zone=start.zone or end.zone)
 
 
-def _readings(text: str, fields: Fields, *, loose: bool, position: int = 0) -> Iterator[Fields]:
-    """Each way to read the rest of the text with no field filled twice."""
-    if position == len(text):
-        yield fields
-        return
-    for phrase in PHRASES:
-        match = phrase.pattern.match(text, position) if loose or phrase.stands_out else None
-        try:
-            more = phrase.fields(*match.groups()) if match else None
-        except TimeError:  # In "7 30", 30 is no hour, and yet the two are a time.
-            continue
-        if match and more is not None and (merged := _merged(fields, more, match[0])) is not None:
-            yield from _readings(text, merged, loose=loose, position=match.end())
+def _readings(text: str, *, loose: bool) -> Iterator[Fields]:
+    """Each way to read the text with no field filled in two ways."""
+    tried: set[tuple[int, frozenset[object]]] = set()
+
+    def read_on(position: int, fields: Fields) -> Iterator[Fields]:
+        if (state := (position, frozenset(fields.items()))) in tried:
+            return
+        tried.add(state)
+        if position == len(text):
+            yield fields
+            return
+        for phrase in PHRASES:
+            match = phrase.pattern.match(text, position) if loose or phrase.stands_out else None
+            try:
+                more = phrase.fields(*match.groups()) if match else None
+            except TimeError:  # In "7 30", 30 is no hour, and yet the two are a time.
+                continue
+            if match and more is not None and (merged := _merged(fields, more, match[0])) is not None:
+                yield from read_on(match.end(), merged)
+
+    return read_on(0, {})
 
 
 def _name_what_cannot_be(text: str) -> None:

@@ -356,5 +356,6 @@ _ZONES = (
     _phrase("(utc|[a-z]{1,3}t)", _zone),
 )
 
-PHRASES = (*_REPEATS, *_SPANS, *_DATES, *_CLOCKS, _phrase(f"(?:{_LINKS})", dict), *_ZONES)
+LINK = _phrase(f"(?:{_LINKS})", dict)
+PHRASES = (*_REPEATS, *_SPANS, *_DATES, *_CLOCKS, LINK, *_ZONES)
 """Where several fit, the earlier is tried first."""

@@ -9,16 +9,14 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from mindloft.agents.triggers import Schedule
-from mindloft.core.errors import InputError
 from mindloft.core.text import clean
 from mindloft.drives import recurrence
 from mindloft.drives.driver import Driver
 from mindloft.drives.reminder_names import Reminder
 from mindloft.drives.reminder_times import spell_when
-from mindloft.drives.reminders import says_its_text
-from mindloft.drives.timetable import Armed, Bell
+from mindloft.drives.reminders import bell_for, habit_of, says_its_text
+from mindloft.drives.timetable import Armed
 from mindloft.drives.when import move, schedules_of
-from mindloft.times.moments import REMINDING, WAKING
 from mindloft.ui.kit import dialogs
 from mindloft.ui.kit.controls import (
     Choice,
@@ -146,18 +144,13 @@ class RemindersView(Section):
         )
 
         async def save() -> None:
-            form, chosen = await self._day.read_time(when.text()), kind.currentData()
-            span = form.length or form.shift
-            if chosen == "timer" and (
-                not span or span.has_days or form.has_day or form.has_clock or form.every
-            ):
-                raise InputError("Give a timer a length, such as 10 minutes.")
-            bell = Bell(chosen, span.seconds if span and chosen == "timer" else 0)
+            form = await self._day.read_time(when.text())
+            bell = bell_for(kind.currentData(), form)
             words, agent = (
-                " ".join(clean(text.text()).split()) or chosen.capitalize(),
+                " ".join(clean(text.text()).split()) or bell.kind.capitalize(),
                 await self._day.agents.find(),
             )
-            for schedule in schedules_of(form, time.time(), WAKING if chosen == "alarm" else REMINDING):
+            for schedule in schedules_of(form, time.time(), habit_of(bell)):
                 await self._reminders.add(agent.id, words, schedule, bell)
 
         await edit_fields(self, "A new reminder", {"What": text, "When": when, "Kind": kind}, save)
