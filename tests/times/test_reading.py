@@ -14,6 +14,7 @@ from mindloft.times.accounting import left_out, lost_in_filling
 from mindloft.times.form import TimeError
 from mindloft.times.notation import find_all, parse
 from mindloft.times.reader import PATTERN
+from mindloft.workspace.verify.times import is_made_up
 from tests.support.helpers import ask
 from tests.support.tools import use
 
@@ -100,6 +101,20 @@ async def test_a_model_fills_the_form_and_is_checked(mind, scripted):
     for words in ("tmrw at 11", "when i get home"):
         with pytest.raises(ToolError, match=words):
             await use(mind, "set_reminder", "Post", words)
+
+
+@pytest.mark.parametrize(
+    ("when", "known", "is_invented"),
+    [
+        ("tomorrow", "remind me to ring the vet", True),
+        ("9am", "set a gym alarm", True),
+        ("tomorrow", "ring the vet tomorow", False),
+        ("on tmrw", "ring the vet tmrw", False),
+        ("in 30 minutes", "in half an hour", False),
+    ],
+)
+def test_a_time_that_nobody_gave_is_noticed(when, known, is_invented):
+    assert is_made_up(when, known) == is_invented
 
 
 async def test_a_date_that_reads_two_ways_is_the_users_to_choose(mind):

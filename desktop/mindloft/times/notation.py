@@ -26,7 +26,7 @@ class UnreadError(TimeError):
     def __init__(self, words: str) -> None:
         super().__init__(
             Phrase(
-                "I cannot read “{words}” as a time. Try “Friday at 9” or “every day at 7:30”.",
+                "I cannot read “{words}” as a time. When exactly, such as “Friday at 9”?",
                 words=shorten(words, 60),
             )
         )

@@ -32,7 +32,8 @@ _NEEDING_NO_WORDS = {
     "length": ("find_free_time",),
     "when": ("find_free_time",),
 }
-_PLACED_IN_TIME = ("set_reminder", "set_alarm", "add_event", "move_reminder", "move_event")
+_PLACED_IN_TIME = ("set_reminder", "set_alarm", "set_timer", "add_event")
+"""If one of these asks when, a second try could only make a time up."""
 _COPIED = ("path", "url", "items", "list")
 """The arguments of built-in tools that must come from the conversation. A model may reword the others."""
 

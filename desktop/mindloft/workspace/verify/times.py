@@ -7,9 +7,12 @@ from datetime import date
 from mindloft.core.calls import Invocation, as_text
 from mindloft.core.language import current
 from mindloft.core.phrases import Phrase
+from mindloft.memory.picking import alike
+from mindloft.memory.words import words
 from mindloft.times.accounting import left_out, lost_in_filling
 from mindloft.times.form import MONTHS
 from mindloft.times.notation import find_all
+from mindloft.times.phrases import LINK
 from mindloft.times.vocabulary import SPAN, in_figures
 
 
@@ -36,7 +39,11 @@ def _lost_times(message: str, calls: Sequence[Invocation]) -> list[str]:
 
 
 def is_made_up(when: str, known: str) -> bool:
-    """Whether it has figures, though nothing that was said has a figure or a time. Only English is judged."""
+    """Whether it is a time that was not copied, though nothing said has a time. Only English is judged."""
     said = in_figures(known.lower())
     has_a_time = re.search(rf"\d|\b{SPAN}\b", said) or find_all(said)
-    return current() == "en" and bool(re.search(r"\d", when)) and not has_a_time
+    typed = words(said)
+    is_copied = all(
+        any(alike(word, other) for other in typed) for word in words(when) if not LINK.pattern.fullmatch(word)
+    )
+    return current() == "en" and not has_a_time and not is_copied
