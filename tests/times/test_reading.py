@@ -38,7 +38,7 @@ def test_any_words_give_ordered_times_or_a_refusal(words):
 
 @given(WORDS)
 def test_what_is_found_in_a_text_is_a_piece_of_it(words):
-    assert all(found.words in " ".join(words.split()) for found in find_all(words))
+    assert all(found.words in words for found in find_all(words))
 
 
 @pytest.mark.parametrize("piece", ["1 ", "1 - ", "at 1 to ", "in ", "mon "])

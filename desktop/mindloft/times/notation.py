@@ -63,12 +63,12 @@ def split_first_time(text: str) -> tuple[str, str]:
 
 def find_all(text: str) -> list[Found]:
     """The longest runs of words that are times, and could be nothing else."""
-    words, found, start = text[:_SEARCHED_CHARACTERS].split(), [], 0
-    tidied = [_tidied(word) for word in words]
+    words, found, start = list(re.finditer(r"\S+", text[:_SEARCHED_CHARACTERS])), [], 0
+    tidied = [_tidied(word[0]) for word in words]
     while start < len(words):
         opens = _opens_a_time(in_figures(" ".join(tidied[start : start + 6])))
         for end in range(min(start + _MOST_WORDS, len(words)), start, -1) if opens else ():
-            run = " ".join(words[start:end])
+            run = text[words[start].start() : words[end - 1].end()]
             if not _ends_loosely(tidied[end - 1]) and (form := _form(_tidied(run), loose=False)):
                 found.append(Found(form, run.strip("(“”\"'").rstrip(".,;:!?)")))
                 start = end - 1
