@@ -100,6 +100,8 @@ async def test_a_second_try_cannot_tick_off_other_things_that_the_message_names(
 
 async def test_a_move_to_something_that_is_no_time_may_become_a_rewording(mind, engine):
     await ask(mind, "remind me tomorrow at 9am to feed the cat")
-    engine.says('move_reminder("Feed the cat", "dog")', 'rename_reminder("Feed the cat", "Feed the dog")')
+    engine.says(
+        'move_reminder("Feed the cat", "dog")', "unclear", 'rename_reminder("Feed the cat", "Feed the dog")'
+    )
     await ask(mind, "sorry i meant the dog")
     assert await mind.driver.reminders.texts() == ["Feed the dog"]
