@@ -54,7 +54,7 @@ def folded(ical: str) -> bytes:
     """As it is sent to a server."""
     from icalendar.parser import Contentlines
 
-    lines = Contentlines.from_ical(ical)
+    lines = Contentlines.from_ical(ical)  # type: ignore[no-untyped-call]
     return bytes(lines.to_ical())
 
 
