@@ -79,7 +79,9 @@ async def test_a_worker_that_dies_or_hangs_is_reported_and_replaced(mind, real, 
     assert (await ask(mind, "Hello again")).reply.status == "done"
 
 
-async def test_sixty_turns_in_a_small_context_keep_the_persona_the_question_and_the_users_facts(mind, real):
+async def test_sixty_turns_in_a_small_context_keep_the_persona_the_question_and_the_users_facts(
+    mind, real, encoders
+):
     persona = (await mind.agents.find()).persona
     await ask(mind, "My dog is called Biscuit.", context=2048)
     for number in range(59):
