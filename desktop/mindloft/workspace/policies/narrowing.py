@@ -42,7 +42,9 @@ def allowed(choices: Choices, notes: Sequence[Note], taken: Sequence[Action]) ->
 
 def _tools(choices: Choices, notes: Sequence[Note], taken: Sequence[Action]) -> list[Tool]:
     """A change that failed may be tried again, but no other may be made in its place."""
-    offer, failed = choices.offer, {action.call.tool for action in failures(taken)}
+    offer = choices.offer
+    # A time that was left out may show that the tool itself was the wrong one.
+    failed = {action.call.tool for action in failures(taken) if not action.was_objected_to}
     families = offer.possible | {note.group for note in notes if note.group != "memory"}
     tools = [*offer.others, *(tool for tool in offer.everyday if family_of(tool) in families)]
     if any(tool.rules.changes for tool in tools if tool.name in failed):
