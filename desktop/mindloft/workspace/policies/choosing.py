@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from mindloft.core.calls import Invocation, Schema, as_text
+from mindloft.core.calls import Invocation, Schema
 from mindloft.core.events import Notice
 from mindloft.core.schemas import required
 from mindloft.core.tools import Tool
@@ -12,7 +12,7 @@ from mindloft.memory.words import content_words, words
 from mindloft.specialists.toolbox import Toolbox
 from mindloft.workspace.answers.reports import Reporter, Unmet
 from mindloft.workspace.calls import Action, Intent
-from mindloft.workspace.policies.restraint import NAMING, restrained
+from mindloft.workspace.policies.restraint import NAMING, listed_words, restrained
 from mindloft.workspace.policies.undoing import UNDO, undoing
 from mindloft.workspace.routing.offers import Offer
 from mindloft.workspace.routing.shortcuts import opens_with_remember
@@ -121,7 +121,7 @@ class Choices:
                 intents += self._with_its_time_checked(intent, calls, taken, known)
         if not self.situation.reading.has_several:  # What cannot be done is not put on the list instead.
             refused = content_words(" ".join(self.unmet.impossible))
-            intents = [intent for intent in intents if not refused & _listed_words(intent)]
+            intents = [intent for intent in intents if not refused & listed_words(intent)]
         intents = restrained(intents, self.situation, taken, after_undo=bool(undone))
         return _changes_first([*undone, *intents])[: self.most_calls - len(taken)]
 
@@ -187,10 +187,6 @@ class Choices:
         just_told = correcting and situation.recent[-1].route == "remember"
         requests = 2 if situation.reading.has_several else 1  # They share the odds between them.
         return bool(just_told) or situation.reading.share("remember") * requests > _ASKED_TO_REMEMBER
-
-
-def _listed_words(intent: Intent) -> set[str]:
-    return content_words(as_text(intent.call.arguments.get("items", "")))
 
 
 def _asks_the_user(action: Action) -> bool:

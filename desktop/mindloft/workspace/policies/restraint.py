@@ -31,6 +31,10 @@ def restrained(
     return [replace(intent, doubtful=intent in doubted) for intent in kept]
 
 
+def listed_words(intent: Intent) -> set[str]:
+    return content_words(as_text(intent.call.arguments.get("items", "")))
+
+
 def _names(intent: Intent) -> list[str]:
     return [str(intent.call.arguments[name]) for name in NAMING if name in intent.call.arguments]
 
@@ -52,7 +56,7 @@ def _settles(intent: Intent, taken: Sequence[Action]) -> bool:
 
 def _contradicts(intent: Intent, chosen: Sequence[Intent]) -> bool:
     """Whether it adds, in no other words, the very task that is being removed or ticked off."""
-    added = content_words(as_text(intent.call.arguments.get("items", ""))) if _is_on_list(intent) else set()
+    added = listed_words(intent) if _is_on_list(intent) else set()
     named = content_words(" ".join(name for other in chosen if _is_on_list(other) for name in _names(other)))
     return bool(added) and added <= named
 
