@@ -52,8 +52,11 @@ class ListsView(Section):
         watch(self, day.lists.changed, self.refresh)
 
     async def reload(self) -> None:
+        wanted = self._shown
         names, tasks = await self._lists.names(), await self._lists.tasks()
-        self._shown = self._shown if self._shown in names else ""
+        if wanted != self._shown:  # These names may be older than that list, and another reload follows.
+            return
+        self._shown = wanted if wanted in names else ""
         counts = {name: sum(task.list == name and not task.done for task in tasks) for name in names}
         self._names.offer([(f"{name or TO_DO} ({counts[name]})", name) for name in names], self._shown)
         own = [task for task in tasks if task.list == self._shown]
