@@ -1,0 +1,1 @@
+"""Work on workbooks, documents and folders."""
