@@ -23,6 +23,7 @@ _TOPICS: dict[str, tuple[Wish, ...]] = {
     "library": ("summary", "listing", "comparing", "arithmetic", "at_files"),
     "person": ("telling", "personal", "about_me", "past_talk"),
     "money": ("statement",),
+    "desk": ("desk",),
 }
 _UNSOUND = {
     "code": ("intents/code",),
@@ -34,10 +35,11 @@ _UNSOUND = {
     ),
     "library": (
         "screen", "media", "intents/documents", "intents/follow_up", "intents/files", "intents/calculator",
-        "money",
+        "money", "desk",
     ),
     "person": ("intents/remember", "intents/documents", "intents/chat", "intents/follow_up", "money"),
-    "money": ("intents/documents", "intents/follow_up", "intents/files", "library"),
+    "money": ("intents/documents", "intents/follow_up", "intents/files", "library", "desk"),
+    "desk": ("intents/files", "intents/follow_up"),
 }  # fmt: skip
 """The files that cannot count as a no for a topic, since some of their lines would be a yes."""
 _CHOICE = re.compile(r"\{(.*?)\}")

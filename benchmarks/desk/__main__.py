@@ -11,7 +11,7 @@ import shutil
 import tempfile
 import time
 import tomllib
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -38,7 +38,7 @@ class Run:
         if self.half == "working":
             print(*parts, flush=True)
 
-    async def each_of(self, name: str, works: dict[str, Callable[[Path], Awaitable[Row]]]) -> list[Row]:
+    async def each_of(self, name: str, works: Mapping[str, Callable[[Path], Awaitable[Row]]]) -> list[Row]:
         async def in_a_folder(work: Callable[[Path], Awaitable[Row]]) -> Row:
             started = time.perf_counter()
             with tempfile.TemporaryDirectory() as folder:
@@ -95,7 +95,7 @@ async def goals(run: Run, name: str) -> None:
 async def officebench(run: Run, name: str) -> None:
     """Every third task is for working on. Those that are checked in, or set among, mail and calendars go."""
     root = run.arguments.data / name
-    tasks = map(json.loads, (root / "tasks.jsonl").read_text("utf-8").splitlines())
+    tasks = [json.loads(line) for line in (root / "tasks.jsonl").read_text("utf-8").splitlines()]
     tasks = [task for task in tasks if not _MAIL_AND_CALENDARS.search(json.dumps(task["evaluation"]))]
     tasks = [task for number, task in enumerate(tasks) if (number % 3 == 0) == (run.half == "working")]
     tasks = [task for task in tasks if not (root / task["folder"] / "testbed" / "emails").exists()]

@@ -73,9 +73,11 @@ def grid_of(name: str, data: bytes) -> list[list[str]]:
         rows = [list(map(_spelled, row)) for row in sheet.iter_rows(values_only=True)]
     else:
         rows = list(csv.reader(data.decode("utf-8-sig").splitlines()))
-    for cells in (*rows, rows):
+    for cells in rows:
         while cells and not cells[-1]:
             cells.pop()
+    while rows and not rows[-1]:
+        rows.pop()
     return rows
 
 

@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from mindloft.chats.transfer.exporting import Exporter
     from mindloft.chats.transfer.importing import Importer
     from mindloft.coach.coach import Coach
+    from mindloft.desk.desk import Desk
     from mindloft.drives.driver import Driver
     from mindloft.drives.matching import Matcher
     from mindloft.foundation.library import Library
@@ -180,6 +181,7 @@ class Mind:
         shop = Workshop(self._database, self.secrets, self.encoders)
         shop.toolbox.built_in = built_in_tools(
             shop,
+            self._desk_of(shop),
             self.workspace,
             self.agents,
             self.settings,
@@ -190,12 +192,20 @@ class Mind:
             self.times,
             lambda: self.indexer.running,
             self.forget,
+            lambda: self.director,
         )
         shop.toolbox.lenders.append(
             WorkflowTools(self.workspace.workflows, self.workspace.goals, self.stream).tools
         )
         self.workspace.workflows.changed.listen(shop.toolbox.changed.notify)
         return shop
+
+    def _desk_of(self, shop: "Workshop") -> "Desk":
+        from mindloft.desk.desk import Desk
+
+        return Desk(
+            shop.places, shop.changes, self.long_term.engine, self.scheduler, self.pool, self.settings
+        )
 
     @cached_property
     def classifier(self) -> "Classifier":
@@ -285,7 +295,7 @@ class Mind:
         from mindloft.teams.store import Teams
 
         parts = (self.workspace, self.agents, self.foundation, self.long_term)
-        return Director(Teams(self._database), *parts, lambda: self.workshop.places, self.folders.world)
+        return Director(Teams(self._database), *parts, lambda: self.workshop, self.folders.world)
 
     @cached_property
     def studio(self) -> "Studio":
@@ -326,6 +336,7 @@ class Mind:
                 self.scheduler,
                 self.long_term,
                 self.workshop,
+                self._desk_of(self.workshop),
                 self.classifier,
                 State(self.driver.reminders, self.workshop.lists, self.diary.agenda, self.workshop.places),
                 self.matcher,

@@ -1,12 +1,14 @@
 """Every built-in tool, a family to a line. This module is imported only when the tools are first wanted."""
 
 from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING
 
 from mindloft.agents.profiles import Agents
 from mindloft.calendars.diary import Diary
 from mindloft.calendars.reading_tools import ReadingTools
 from mindloft.calendars.writing_tools import WritingTools
 from mindloft.core.tools import Tool
+from mindloft.desk.desk import Desk
 from mindloft.drives.briefing import Briefing
 from mindloft.drives.driver import Driver
 from mindloft.drives.reminder_tools import ReminderTools
@@ -18,21 +20,27 @@ from mindloft.memory.long_term import LongTerm
 from mindloft.specialists.builtin import calculating, dates, lines, rows
 from mindloft.specialists.builtin.cloning import Cloning
 from mindloft.specialists.builtin.documents import DocumentTools
+from mindloft.specialists.builtin.finding_files import FileFinding
 from mindloft.specialists.builtin.knowledge import Knowledge, MemoryErasing
 from mindloft.specialists.builtin.perceiving import Perceiving
 from mindloft.specialists.builtin.reading_files import FileReading
-from mindloft.specialists.builtin.sorting_files import FileSorting
 from mindloft.specialists.builtin.todos import Todos
 from mindloft.specialists.builtin.web import Web
 from mindloft.specialists.builtin.writing_files import FileWriting
 from mindloft.specialists.workshop import Workshop
 from mindloft.store.settings import Settings
+from mindloft.teams.tool import TeamTool
 from mindloft.times.reader import TimeReader
+from mindloft.workspace.clerk.asking import TableAsking
 from mindloft.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from mindloft.teams.director import Director
 
 
 def built_in_tools(
     shop: Workshop,
+    desk: Desk,
     workspace: Workspace,
     agents: Agents,
     settings: Settings,
@@ -43,6 +51,7 @@ def built_in_tools(
     times: TimeReader,
     reads_in_background: Callable[[], bool],
     forget: Callable[[Order, str | None], Awaitable[Outcome]],
+    director: Callable[[], "Director"],
 ) -> list[Tool]:
     async def voice_of(agent_id: str) -> str:
         return next((agent.voice for agent in await agents.all() if agent.id == agent_id), "")
@@ -57,7 +66,10 @@ def built_in_tools(
         *dates.TOOLS,
         *FileReading(places).tools(),
         *FileWriting(places, shop.changes).tools(),
-        *FileSorting(places, shop.changes).tools(),
+        *FileFinding(places).tools(),
+        *desk.tools(),
+        TableAsking(desk, long_term, workspace.stream).tool(),
+        TeamTool(director, places).tool(),
         *lines.TOOLS,
         *rows.tools(long_term.engine),
         Cloning(places).tool(),

@@ -10,6 +10,7 @@ from tests.support.crashing import after, before, crash
 from tests.support.helpers import refusal, run
 
 CHANGES = "mindloft.specialists.builtin.file_changes"
+STEPS = "mindloft.specialists.builtin.file_steps"
 FIRST, SECOND, THIRD = b"one\r\n", b"one\r\ntwo\r\n", b"one\r\ntwo\r\nthree\r\n"
 
 
@@ -41,8 +42,8 @@ async def work(folders, tmp_path):
     ("point", "left"),
     [
         pytest.param(after(f"{CHANGES}:FileChanges._record"), SECOND, id="undo copy saved"),
-        pytest.param(after(f"{CHANGES}:_write_partial"), SECOND, id="new bytes written beside it"),
-        pytest.param(before(f"{CHANGES}:_flush_folder"), THIRD, id="file replaced"),
+        pytest.param(after(f"{STEPS}:_take_on"), SECOND, id="new bytes written beside it"),
+        pytest.param(before(f"{STEPS}:_flush_folder"), THIRD, id="file replaced"),
     ],
 )
 @pytest.mark.slow
@@ -58,7 +59,7 @@ async def test_a_kill_during_an_edit(folders, work, point, left):
 @pytest.mark.parametrize(
     ("point", "left"),
     [
-        pytest.param(after(f"{CHANGES}:_write_partial"), SECOND, id="old bytes written beside it"),
+        pytest.param(after(f"{STEPS}:_take_on"), SECOND, id="old bytes written beside it"),
         pytest.param(before(f"{CHANGES}:FileChanges._drop"), FIRST, id="file put back"),
     ],
 )
@@ -74,16 +75,27 @@ async def test_a_kill_during_an_undo(folders, work, point, left):
     assert held(work) == {"a.txt": (FIRST, 0o640)}
 
 
-@pytest.mark.parametrize(
-    ("point", "names"),
-    [
-        pytest.param(after(f"{CHANGES}:_take_on"), ["a.txt"], id="copy written under another name"),
-        pytest.param(after(f"{CHANGES}:FileChanges._record", call=2), ["a.txt", "b.txt"], id="copy in place"),
-        pytest.param(after(f"{CHANGES}:_put", call=2), ["b.txt"], id="original removed"),
-    ],
-)
 @pytest.mark.slow
-async def test_a_kill_during_a_move(folders, work, point, names):
-    await kill(point, work, "move_file", path="a.txt", to="b.txt")
+async def test_a_kill_during_a_copy_leaves_no_part_of_it(folders, work):
+    await kill(after(f"{STEPS}:_take_on"), work, "copy_file", path="a.txt", to="b.txt")
     async with open_mind(folders):
-        assert held(work) == dict.fromkeys(names, (SECOND, 0o640))
+        assert held(work) == {"a.txt": (SECOND, 0o640)}
+
+
+@pytest.mark.slow
+async def test_a_sort_of_5000_files_is_killed_halfway_and_its_undoing_too(folders, tmp_path):
+    def everything():
+        return {
+            path: path.is_file() and (path.read_bytes(), path.stat().st_mtime_ns) for path in work.rglob("*")
+        }
+
+    (work := tmp_path / "Downloads").mkdir()
+    for number in range(5000):
+        (work / f"{number}.{('pdf', 'jpg', 'mp3', 'zip', 'odd')[number % 5]}").write_text(f"file {number}")
+    original = everything()
+    await kill(after("shutil:move", call=2500), work, "sort_files", path="*", by="type")
+    assert len(list(work.glob("*/*"))) == 2500
+    await kill(after("shutil:move", call=1000), work, "undo_file_change")
+    async with open_mind(folders) as mind:
+        await use(mind, work, "undo_file_change")
+    assert everything() == original

@@ -1,4 +1,5 @@
 import asyncio
+import re
 
 import pytest
 from hypothesis import given
@@ -8,8 +9,8 @@ from mindloft.foundation.library import ServerForm
 from mindloft.mind import open_mind
 from mindloft.teams.hierarchy import organising
 from mindloft.teams.records import Team
-from mindloft.teams.sifting import Wanted
 from tests.support.helpers import files_holding, refusal, run, turn_request, write_pdf
+from tests.support.office import rows_of
 from tests.support.servers import FakeOpenAI, serving
 
 TASK = "Go through this folder and list every deadline"
@@ -17,11 +18,13 @@ TASK = "Go through this folder and list every deadline"
 
 def judge(request):
     text = request["messages"][-1]["content"]
+    if text == TASK:
+        return 'find("Is it a deadline?", ["The form is due on 3 May.", "Pay by Friday."])'
     return "Date Hunters" if "job title" in text else "yes" if "due" in text else "no"
 
 
 @pytest.fixture
-def papers(tmp_path, server):
+def papers(tmp_path, server, encoders):
     server.default = judge
     (folder := tmp_path / "papers").mkdir()
     for number in range(1, 11):
@@ -48,7 +51,6 @@ async def test_every_file_is_covered_and_every_finding_cited(mind, scripted, pap
     assert quotes["old.txt"][1].startswith("Café rules")
     assert "12 of 13 files" in turn["answer"]
     assert "Not read: broken" in turn["answer"]
-    assert "Tea" not in str(scripted.requests)
 
     manager, *others = turn["members"]
     assert {each["boss"] for each in others} > {manager["name"]}
@@ -71,14 +73,14 @@ async def test_a_run_is_paused_survives_a_restart_and_heeds_the_user(folders, se
         done = await run(mind, "team resume", id=started.id)
         assert (done["status"], len(done["sources"])) == ("done", 10)
         assert str(server.requests).count("Form 1 is due") == 1
-        assert "Only those of this year." in server.sent()[0][1]
+        assert "Only those of this year." in server.sent()[-1][1]
         await mind.delete_chat(done["chat"])
         assert (await run(mind, "team list"), files_holding(folders.home, "Form 3 is due")) == ([], [])
 
 
 async def test_the_budget_stops_it_with_what_was_found(mind, scripted, papers):
-    turn = await run(mind, "team run", text=TASK, folder=str(papers), agents=1, max_tokens=1500)
-    assert (turn["status"], turn["reason"]) == ("stopped", "It reached its limit of 1,500 tokens.")
+    turn = await run(mind, "team run", text=TASK, folder=str(papers), agents=1, max_tokens=5000)
+    assert (turn["status"], turn["reason"]) == ("stopped", "It reached its limit of 5,000 tokens.")
     assert 0 < len(turn["sources"]) < 10
     assert "Not reached" in turn["answer"]
 
@@ -106,18 +108,40 @@ async def test_bad_input(mind, scripted, tmp_path):
     assert "between 1 and" in await refusal(mind, "team run", text=" ")
 
 
-@pytest.mark.parametrize(
-    ("request_", "thing", "shaped"),
-    [
-        ("Go through all the files and list every deadline.", "a deadline", True),
-        ("Find all phone numbers in this folder", "a phone number", True),
-        ("Read each file and list all action items, with citations", "an action item", False),
-        ("Who is the landlord?", "", False),
-    ],
-)
-def test_what_is_wanted(request_, thing, shaped):
-    wanted = Wanted.of(request_)
-    assert (wanted.thing.partition(" (")[0], bool(wanted.shape)) == (thing, shaped)
+@pytest.mark.slow
+async def test_a_long_folder_has_only_its_nearest_sentences_judged(mind, scripted, papers):
+    for number in range(40):
+        (papers / f"chat {number}.txt").write_text(f"The cat slept in box {number}. We had {number} buns.")
+    turn = await run(mind, "team run", text=TASK, folder=str(papers))
+    assert len(turn["sources"]) == 10
+    assert str(scripted.requests).count("The cat slept") < 20
+
+
+def reading(request):
+    text = request["messages"][-1]["content"]
+    if form := re.search(r"Form (\d+)", text):
+        return f"form: {form[1]}\nsender: Nobody"
+    return 'table(["form", "sender"], "forms.xlsx")'
+
+
+@pytest.mark.slow
+async def test_a_table_waits_for_leave_and_is_saved_without_reading_again(mind, scripted, papers):
+    scripted.default = reading
+    turn = await run(mind, "team run", text="make a spreadsheet: form, sender", folder=str(papers))
+    assert (turn["state"], turn["widgets"][0]["rows"][1]) == ("paused", ["2", "Nobody (?)", "02.txt"])
+    assert not (papers / "forms.xlsx").exists()
+    asked = len(scripted.requests)
+    done = await run(mind, "team resume", id=turn["run"], allow="write_file")
+    assert (done["state"], len(scripted.requests)) == ("done", asked)
+    assert rows_of(papers / "forms.xlsx")[:2] == [["form", "sender", "File"], [1, "Nobody", "01.txt"]]
+
+
+@pytest.mark.slow
+async def test_a_goal_has_a_team_make_the_table(mind, scripted, papers):
+    scripted.script, scripted.default = ["a table: read_every_file()"], reading
+    turn = await run(mind, "goal", text="put these in a spreadsheet", folder=str(papers), allow="*")
+    assert (turn["state"], len(rows_of(papers / "forms.xlsx"))) == ("done", 11)
+    assert "10 of 10 files" in turn["answer"]
 
 
 @given(st.lists(st.integers(0, 50), min_size=1, max_size=8), st.integers(1, 8))

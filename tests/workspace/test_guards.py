@@ -33,15 +33,20 @@ EFFECTS = {
         total_per average_per count_per to_json to_csv round_number list_todos search_memory list_reminders
         list_agents speak convert_time forget""",
     "read": """list_files read_file search_files find_files describe_files search_documents daily_briefing
-        transcribe_audio read_image_text describe_image read_calendar find_event find_free_time""",
+        transcribe_audio read_image_text describe_image read_calendar find_event find_free_time
+        find_duplicates ask_table""",
     "organise": """add_todo complete_todo remove_todo set_reminder cancel_reminder move_reminder
         rename_reminder edit_todo set_alarm set_timer cancel_all_reminders snooze stop_ringing
         control_timer""",
     "schedule": "add_event move_event edit_event cancel_event undo_event_change",
-    "delegate": "start_agent message_agent dismiss_agent workflow_lent",
+    "delegate": "start_agent message_agent dismiss_agent workflow_lent read_every_file",
     "remember": "remember correct_memory add_document",
     "erase": "forget_memory",
-    "write": "write_file append_file remove_line delete_file undo_file_change copy_file move_file",
+    "write": """write_file append_file remove_line delete_file undo_file_change copy_file move_file sort_files
+        sort_by_topic delete_files rename_files replace_in_names remove_duplicates merge_files create_file
+        convert_file write_report save_readings set_cells set_cell add_row delete_rows keep_rows copy_rows
+        swap_rows sort_sheet insert_column delete_column rename_column swap_columns add_total add_sheet
+        add_paragraph add_heading delete_paragraph replace_in_file fill_template change_files""",
     "configure": "start_at_login",
     "sandbox": "run_python own_script",
     "open": "open_file",
@@ -91,7 +96,7 @@ def ran(registered, monkeypatch):
 
         ready = {"lacks": lambda _: "", "check": lambda *_: None, "host": lambda _: ""}
         schema = tool.parameters | {"required": []}
-        return replace(tool, run=note, parameters=schema, **ready)
+        return replace(tool, run=note, parameters=schema, prepare=None, made_of=None, **ready)
 
     firsts = [replace(registered[0], name=HARMLESS), replace(registered[0], name=READING, effect="read")]
     tools = {tool.name: standing_in(tool) for tool in [*registered, *firsts]}

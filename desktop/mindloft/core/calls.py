@@ -46,6 +46,8 @@ class Approval(Struct, frozen=True):
     effect: Effect
     host: str = ""
     warning: str = ""
+    preview: str = ""
+    """What it would change, if that has been worked out."""
 
 
 class ToolCall(Struct, frozen=True):

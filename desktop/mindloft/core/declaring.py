@@ -29,8 +29,11 @@ def declare(
     **traits: Any,
 ) -> Tool:
     """``traits`` are the remaining fields of ``Tool``."""
-    schema = msgspec.json.schema(parameters)["$defs"][parameters.__name__]
+    definitions = msgspec.json.schema(parameters)["$defs"]
+    schema = definitions.pop(parameters.__name__)
     del schema["title"]
+    if definitions:
+        schema["$defs"] = definitions
 
     async def run_typed(arguments: Arguments, context: RunContext) -> Result:
         return await run(msgspec.convert(arguments, parameters, strict=False), context)

@@ -74,7 +74,8 @@ def _of_others(widget: w.Widget) -> list[str]:
             command = f"mindloft memory forget {widget.memory}"
             return [f"To see what else holds it: {command} --dry-run", f"To confirm: {command}"]
         case w.ApprovalWidget():
-            return [f"Waiting for your approval: {widget.approval.call}", "You can say: yes / no"]
+            approval = widget.approval
+            return [f"Waiting for your approval: {approval.call}", approval.preview, "You can say: yes / no"]
         case w.BoardWidget():
             return [f"Board: {widget.fen}" + f", then {' '.join(widget.moves)}" * bool(widget.moves)]
         case w.TextWidget():

@@ -37,6 +37,15 @@ def together(results: Sequence[Result]) -> Result:
 
 
 @dataclass(frozen=True)
+class Prepared:
+    """A change that has been worked out, and not yet made."""
+
+    preview: str
+    """What would change: a sentence, and then lines that start with - or +. Empty if nothing would."""
+    apply: Callable[[], Awaitable[Result]]
+
+
+@dataclass(frozen=True)
 class RunContext:
     """On whose behalf a tool runs. Cancellation reaches it as asyncio's own."""
 
@@ -81,6 +90,12 @@ class Tool:
     """What the user must do before it can be used, in a sentence; empty if it is ready."""
     composed: tuple[str, ...] = ()
     """The arguments that a model words itself. Any other must come from the conversation."""
+    prepare: Callable[[Arguments, RunContext], Awaitable[Prepared]] | None = None
+    """With this, the user is shown what a call would change, and just that is applied."""
+    made_of: Callable[[Arguments], Sequence[str]] | None = None
+    """The tools whose work a call does. Leave for all of those is leave for it."""
+    is_offered: bool = True
+    """If not, a model gets it only when the user names it, since some other part writes its calls."""
     timeout_s: float = 30.0
     examples: str = ""
     """Words that people use for it. They help to rank the tools, and no model reads them."""
@@ -88,6 +103,9 @@ class Tool:
     @property
     def rules(self) -> Rules:
         return RULES[self.effect]
+
+    def parts(self, arguments: Arguments) -> Sequence[str]:
+        return self.made_of(arguments) if self.made_of else [self.name]
 
     @property
     def spec(self) -> ToolSpec:

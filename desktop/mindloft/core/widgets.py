@@ -148,6 +148,7 @@ class FileWidget(_Widget, frozen=True, tag="file"):
     note: str = ""
     change: int | None = None
     """The change to it that can be undone."""
+    is_folder: bool = False
 
 
 class ImageWidget(_Widget, frozen=True, tag="image"):

@@ -27,6 +27,11 @@ class NotationError(ValueError):
     """The text starts a call that cannot be read."""
 
 
+def literally(text: str) -> str:
+    """For a grammar's regular expression, which takes fewer escapes than Python's."""
+    return re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", text.replace("\n", " "))
+
+
 def positional(schema: Schema) -> list[str]:
     """The required arguments; or, where there are none, the first."""
     names = list(properties(schema))

@@ -33,7 +33,10 @@ ERASER = Eraser(
         Table("todos", "'todo:' || id", {"text": plain, "list": plain}, "due"),
         Table("lists", "'list:' || rowid", {"name": plain}),
         Table(
-            "file_changes", "'undo:' || id", {"before": _file_bytes, "path": plain}, "chat_id after_digest"
+            "file_changes",
+            "'undo:' || id",
+            {"before": _file_bytes, "path": plain, "source": plain},
+            "chat_id after_digest kind",
         ),
         Table("tool_sources", "'tool:' || id", {"body": as_json(*_SOURCE_KEYS)}, "id"),
         Table("tool_vectors", wordless="digest vector"),

@@ -2,7 +2,8 @@
 
 import asyncio
 import sqlite3
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
 
 import msgspec
 
@@ -97,10 +98,17 @@ async def vet(tool: Tool, arguments: Arguments, context: RunContext) -> None:
 
 async def run_tool(tool: Tool, arguments: Arguments, context: RunContext) -> Result:
     """Approval is the caller's business. Any failure is raised as a ToolError."""
-    try:
+    async with guarded(tool):
         await vet(tool, arguments, context)
+        return await tool.run(arguments, context)
+
+
+@asynccontextmanager
+async def guarded(tool: Tool) -> AsyncIterator[None]:
+    """Hold work to the tool's time limit, and raise any failure as a ToolError."""
+    try:
         async with asyncio.timeout(tool.timeout_s):
-            return await tool.run(arguments, context)
+            yield
     except TimeoutError:
         raise ToolError(
             f"{tool.name} took longer than {format_wait(tool.timeout_s)}, and was stopped."

@@ -499,6 +499,12 @@ MIGRATIONS: tuple[str, ...] = (
         digest TEXT NOT NULL,
         PRIMARY KEY (agent_id, digest)
     );
+    ALTER TABLE file_changes ADD COLUMN job INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE file_changes ADD COLUMN kind TEXT NOT NULL DEFAULT 'write';
+    ALTER TABLE file_changes ADD COLUMN source TEXT NOT NULL DEFAULT '';
+    ALTER TABLE file_changes ADD COLUMN modified INTEGER;
+    UPDATE file_changes SET job = id;
+    CREATE INDEX file_changes_by_job ON file_changes (job);
     CREATE INDEX table_corrections_by_document ON table_corrections (document_id);
     -- Format 8's readers missed parts of these. With no stamp, each is read again once its file is seen.
     UPDATE documents SET stamp = ''

@@ -18,16 +18,18 @@ from mindloft.drives.goals import LONGEST_GOAL, Budget, Goal
 from mindloft.drives.monitor import Monitor
 from mindloft.foundation.parts import Foundation
 from mindloft.memory.long_term import LongTerm
-from mindloft.specialists.builtin.places import Places
 from mindloft.specialists.permissions import real_folder
+from mindloft.specialists.workshop import Workshop
 from mindloft.teams.crew import ROUTE, Crew, PausedError
-from mindloft.teams.files import Files, Survey
+from mindloft.teams.files import Files
 from mindloft.teams.hierarchy import conducting
 from mindloft.teams.hierarchy.playbook import Playbook
 from mindloft.teams.pair import Pair
 from mindloft.teams.records import EVERYONE, USER, Member, Run, Said, Team
 from mindloft.teams.society import living, minds
 from mindloft.teams.store import Teams
+from mindloft.teams.survey import Survey
+from mindloft.teams.tabling import hand_over
 from mindloft.workspace.plans.metering import metered
 from mindloft.workspace.plans.telling import OPENINGS
 from mindloft.workspace.request import TurnRequest
@@ -53,7 +55,7 @@ class Director:
     agents: Agents
     foundation: Foundation
     long_term: LongTerm
-    places: Callable[[], Places]
+    workshop: Callable[[], Workshop]
     worlds: Path
     _pausing: set[str] = field(default_factory=set)
     """A pause can be asked for before the run's turn has got to its work."""
@@ -224,9 +226,10 @@ class Director:
         if saved.environment:
             survey = msgspec.convert(saved.environment, Survey)
         else:
-            survey = await asyncio.to_thread(Survey.of, crew.situation, self.places())
-        files = Files(crew, survey, self.places(), self.long_term.intake, self.foundation.encoders)
+            survey = await asyncio.to_thread(Survey.of, crew.situation, self.workshop().places)
+        files = Files(crew, survey, self.workshop().places, self.long_term.intake, self.foundation.encoders)
         try:
+            await files.prepare()
             await conducting.Hierarchy(
                 crew, files, await self._playbook(run, files.task), saved.groups
             ).work()
@@ -234,7 +237,12 @@ class Director:
             run.answer = survey.answer()
             for each in survey.found:
                 crew.situation.turn.emit(Cited(each))
-        crew.end("done" if survey.read else "failed", files.describe(), run.answer)
+        if not survey.readings:
+            crew.end("done" if survey.read else "failed", files.describe(), run.answer)
+            return
+        saving = await hand_over(survey, self.workshop(), crew.situation)
+        told = saving.result.answer or f"The table was not saved. {literal(saving.reason)}"
+        crew.end("done" if saving.succeeded else "paused", files.describe(), f"{told}\n\n{run.answer}")
 
     async def _in_world(self, crew: Crew) -> None:
         from mindloft.teams.world.expedition import set_out

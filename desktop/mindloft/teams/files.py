@@ -1,91 +1,34 @@
-"""The user's files as an environment: every one is read, and each finding is a sentence that code copied."""
+"""The user's files as an environment: each is read, for sentences that code copies or for a table's row."""
 
 import asyncio
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from msgspec import Struct
-
 from mindloft.core.encodings import decode
-from mindloft.core.errors import InputError, MindloftError, explain
+from mindloft.core.errors import MindloftError, explain
 from mindloft.core.events import ignore
-from mindloft.core.prompts import prompt
-from mindloft.core.text import clean, literal, plural, shorten
+from mindloft.core.text import clean, plural, shorten
 from mindloft.core.widgets import Source
+from mindloft.desk.fields import Cell, Reading, read_fields
 from mindloft.foundation.encoders.encoders import Encoders
 from mindloft.foundation.encoders.profiles import DEFAULT_EMBEDDER
-from mindloft.foundation.scheduler import Question
 from mindloft.memory.documents.intake import Intake
 from mindloft.memory.readers.formats import PROSE
 from mindloft.memory.words import content_words, sentences
-from mindloft.specialists.builtin.places import Places, shown
+from mindloft.specialists.builtin.places import Places
+from mindloft.teams.briefs import Brief, brief_for
 from mindloft.teams.crew import Crew
 from mindloft.teams.hierarchy.environment import Option, Report
 from mindloft.teams.records import Member
-from mindloft.teams.sifting import Wanted
+from mindloft.teams.sifting import LIKELY, SURE, Sifter
+from mindloft.teams.survey import Survey
 from mindloft.workspace.situation import Situation
 
-MOST_FILES = 2000
-_PARTS, _LONGEST_SENTENCE, _SMALL_BYTES = 8, 500, 200_000
-
-
-class Survey(Struct):
-    """The dynamic map."""
-
-    waiting: dict[str, list[str]]
-    """By part."""
-    total: int
-    read: list[str] = []
-    unread: dict[str, str] = {}
-    """With the reason."""
-    found: list[Source] = []
-    sentences: int = 0
-    weighed: int = 0
-    notes: list[str] = []
-    """What the user has added."""
-
-    @classmethod
-    def of(cls, situation: Situation, places: Places) -> "Survey":
-        """Reads the disk, so call it in a thread."""
-        context = situation.context
-        if not context.folders or "files" in context.tools_off:
-            raise InputError("A hierarchy needs a folder to go through, and an agent that may read files.")
-        folders = situation.request.allowance.folders or context.folders
-        names = list(
-            dict.fromkeys(shown(path, context) for each in folders for path in places.walk(each, context))
-        )
-        if not 0 < len(names) <= MOST_FILES:
-            raise InputError(
-                f"A team goes through 1 to {MOST_FILES:,} files, and that folder has {len(names):,}."
-            )
-        size = -(-len(names) // _PARTS)
-        starts = range(0, len(names), size)
-        ends = {n: min(n + size, len(names)) for n in starts}
-        parts = {
-            (f"files {n + 1}-{end}" if end > n + 1 else f"file {end}"): names[n:end]
-            for n, end in ends.items()
-        }
-        return cls(parts, len(names))
-
-    def coverage(self) -> str:
-        left = [name for names in self.waiting.values() for name in names]
-        told = [
-            f"Covered: {len(self.read):,} of {plural(self.total, 'file')}. "
-            f"Of their {plural(self.sentences, 'sentence')}, "
-            f"{self.weighed:,} might have held an answer and were judged by the model, which can be wrong.",
-            *(f"Not read: {literal(clean(name))}. {literal(why)}" for name, why in self.unread.items()),
-            *[f"Not reached: {literal(shorten(clean(', '.join(left)), 400))}"] * bool(left),
-        ]
-        return "\n\n".join(told)
-
-    def answer(self) -> str:
-        lines = [
-            f"- {literal(each.quote)} ({literal(each.file)}{f', page {each.page}' * (each.page > 1)})"
-            for each in self.found
-        ]
-        return "\n".join(lines or ["I found none."]) + f"\n\n{self.coverage()}"
+_LONGEST_SENTENCE, _SMALL_BYTES = 500, 200_000
+_SAMPLED_FILES, _SAMPLED_SENTENCES = 60, 20
 
 
 @dataclass
@@ -98,18 +41,43 @@ class Files:
     _claimed: set[str] = field(default_factory=set)
 
     def __post_init__(self) -> None:
-        self._wanted = Wanted.of(self.crew.run.goal.text)
-        self.task = " ".join(sorted(self._wanted.cues))
+        self.task = " ".join(sorted(content_words(self.crew.run.goal.text)))
+
+    async def prepare(self) -> None:
+        """The manager reads the request. For a search, a sample of the files shows what counts as near."""
+        crew, survey = self.crew, self.survey
+        if survey.brief:
+            return
+        request = crew.run.goal.text
+        survey.brief = await crew.think(
+            crew.run.members[0], request, lambda own: brief_for(request, crew.scheduler, own.caller)
+        )
+        if survey.columns:
+            return
+        sample = []
+        for name in survey.left[:: -(-len(survey.left) // _SAMPLED_FILES) or 1]:
+            with suppress(MindloftError, OSError):
+                texts = list(_sentences(await self._pages(name)))
+                sample += texts[:: len(texts) // _SAMPLED_SENTENCES + 1]
+        await self.encoders.provide(DEFAULT_EMBEDDER, crew.situation.turn.emit)
+        survey.bar = await self._sifter.bar(sample)
+
+    @property
+    def _sifter(self) -> Sifter:
+        return Sifter(
+            self.crew.run.goal.text, self.survey.brief or Brief(), self.encoders, self.crew.scheduler
+        )
 
     @property
     def finished(self) -> bool:
         return not any(self.survey.waiting.values())
 
     def describe(self) -> str:
-        return (
-            f"{len(self.survey.read)} of {plural(self.survey.total, 'file')} "
-            f"read, with {plural(len(self.survey.found), 'finding')}."
+        survey = self.survey
+        gained = (
+            plural(len(survey.readings), "row") if survey.columns else plural(len(survey.found), "finding")
         )
+        return f"{len(survey.read)} of {plural(survey.total, 'file')} read, with {gained}."
 
     def work(self) -> dict[str, float]:
         return {part: len(names) for part, names in self.survey.waiting.items()}
@@ -126,26 +94,24 @@ class Files:
         self._claimed.add(option.aim)
 
     async def act(self, member: Member, option: Option, skills: Sequence[str]) -> Report:
-        survey, name, found = self.survey, option.aim, []
+        survey, name = self.survey, option.aim
         try:
             pages = await self._pages(name)
         except (MindloftError, OSError) as error:
             survey.unread[clean(name)] = explain(error)
+            report = Report(0, f"{option.words} cannot be read.")
         else:
-            found = await self._sift(member, clean(name), pages, skills)
+            work = (
+                self._fill_row(member, name, pages)
+                if survey.columns
+                else self._sift(member, clean(name), pages, skills)
+            )
+            report = await work
             survey.read.append(clean(name))
-            survey.found = sorted([*survey.found, *found], key=lambda each: (each.file, each.page))
         survey.waiting = {
-            part: [each for each in names if each != name] for part, names in survey.waiting.items()
+            part: [left for left in names if left != name] for part, names in survey.waiting.items()
         }
-        earlier = [content_words(each.quote) for each in survey.found if each not in found]
-        cues = {
-            word
-            for each in found
-            for word in content_words(each.quote)
-            if word.isalpha() and any(word in one for one in earlier)
-        }
-        return Report(len(found), f"{plural(len(found), 'finding')} in {option.words}.", sorted(cues))
+        return report
 
     def heed(self, said: str) -> str:
         self.survey.notes.append(shorten(said, 300))
@@ -164,48 +130,58 @@ class Files:
                 return [_unwrapped(clean(text))]
         return (await self.intake.parse(path, ignore)).pages
 
-    async def _sift(self, member: Member, name: str, pages: list[str], skills: Sequence[str]) -> list[Source]:
-        wanted, survey = self._wanted, self.survey
-        places = {
-            shorten(each, _LONGEST_SENTENCE): number
-            for number, page in enumerate(pages, 1)
-            for each in sentences(page)
+    async def _fill_row(self, member: Member, name: str, pages: list[str]) -> Report:
+        columns, cells = self.survey.columns, list[Cell]()
+
+        async def read(own: Situation) -> str:
+            cells[:] = await read_fields(pages, columns, self.crew.scheduler, own.caller)
+            return "\n".join(f"{column}: {cell.text}" for column, cell in zip(columns, cells, strict=True))
+
+        await self.crew.think(member, f"Read {name}.", read)
+        self.survey.readings = sorted([*self.survey.readings, Reading(name, cells)], key=lambda row: row.file)
+        filled = sum(bool(cell.text) for cell in cells)
+        return Report(filled, f"{plural(filled, 'cell')} from {name}.")
+
+    async def _sift(self, member: Member, name: str, pages: list[str], skills: Sequence[str]) -> Report:
+        """In order of likeness, down to the bar, and past it for as long as they turn out to be findings."""
+        survey, sifter, places = self.survey, self._sifter, _sentences(pages)
+        likeness = dict(zip(places, await sifter.likeness(list(places)), strict=True))
+        ranked = sorted(places, key=lambda text: -likeness[text])
+        chosen = {
+            text
+            for text in ranked
+            if likeness[text] >= survey.bar or len(content_words(text) & set(skills)) > 1
         }
-        texts = list(places)
-        chosen = [
-            texts[n]
-            for n in wanted.candidates(texts, [] if wanted.shape else await self._likeness(texts), skills)
-        ]
-        asking = (
-            prompt("teams.states", thing=wanted.thing)
-            if wanted.thing
-            else prompt("teams.helps", task=self.crew.run.goal.text)
-        )
-        question = Question(" ".join([asking, *survey.notes]), ("yes", "no"), wanted.examples)
-        kept: list[str] = []
+        odds: dict[str, float] = {}
 
         async def judge(own: Situation) -> str:
-            kept[:] = [
-                each
-                for each in chosen
-                if await self.crew.scheduler.choose(own.caller, question, f"Sentence: {each}") == "yes"
-            ]
-            return "\n".join(kept)
+            was_found = False
+            for text in ranked:
+                if text in chosen or was_found:
+                    odds[text] = await sifter.judge(text, survey.notes, own.caller)
+                    was_found = odds[text] >= LIKELY
+            return "\n".join(text for text in odds if odds[text] >= LIKELY)
 
         if chosen:
             await self.crew.think(member, f"Go through {name}.", judge)
-        survey.sentences, survey.weighed = survey.sentences + len(texts), survey.weighed + len(chosen)
-        return [Source(name, places[each], each) for each in kept]
-
-    async def _likeness(self, texts: list[str]) -> list[float]:
-        import numpy as np
-
-        await self.encoders.provide(DEFAULT_EMBEDDER, self.crew.situation.turn.emit)
-        made = await self.encoders.embed(
-            DEFAULT_EMBEDDER, [self._wanted.thing or self.crew.run.goal.text, *texts]
+        found = [Source(name, page, text) for text, page in places.items() if odds.get(text, 0) >= LIKELY]
+        survey.less_sure += [source for source in found if odds[source.quote] < SURE]
+        earlier = content_words(" ".join(source.quote for source in survey.found))
+        cues = content_words(" ".join(source.quote for source in found)) & earlier
+        survey.sentences, survey.weighed = survey.sentences + len(places), survey.weighed + len(odds)
+        survey.found = sorted([*survey.found, *found], key=lambda source: (source.file, source.page))
+        return Report(
+            len(found), f"{plural(len(found), 'finding')} in {name}.", sorted(filter(str.isalpha, cues))
         )
-        vectors = np.frombuffer(made, np.float32).reshape(len(texts) + 1, -1)
-        return list(vectors[1:] @ vectors[0])
+
+
+def _sentences(pages: Sequence[str]) -> dict[str, int]:
+    """Each with its page."""
+    return {
+        shorten(text, _LONGEST_SENTENCE): number
+        for number, page in enumerate(pages, 1)
+        for text in sentences(page)
+    }
 
 
 def _unwrapped(text: str) -> str:

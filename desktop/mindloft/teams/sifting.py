@@ -1,82 +1,66 @@
-"""Which of a file's sentences are worth a model's judgement, for a request to list things."""
+"""Finding the sentences that a request is after: the likeliest by meaning, each then judged by the model."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import quantiles
 
-from mindloft.memory.words import content_words
+from mindloft.core.prompts import opening
+from mindloft.core.thought import Entry, Section
+from mindloft.foundation.encoders.encoders import Encoders
+from mindloft.foundation.encoders.profiles import DEFAULT_EMBEDDER, MULTILINGUAL
+from mindloft.foundation.engine import Request
+from mindloft.foundation.options import Task
+from mindloft.foundation.scheduler import Assignment, Caller, Scheduler
+from mindloft.teams.briefs import Brief
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_TIME = (
-    rf"\b\d{{1,2}}(?:st|nd|rd|th)?\.?(?: of)? {_MONTH}|\b{_MONTH} (?:the )?\d"
-    rf"|\b\d{{1,4}}[-/.]\d{{1,2}}[-/.]\d{{1,4}}\b|\b\d\d?/\d\d?\b"
-    r"|\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b|\b(?:tomorrow|tonight"
-    r"|midnight|noon|eod|cob|q[1-4])\b|\b\d\d?(?::\d\d| ?[ap]m\b)"
-    rf"|\b(?:by|before|until|till|than|of|mid|in)[ -](?:the )?(?:{_MONTH}(?!\w)"
-    rf"|\d+(?:st|nd|rd|th)\b|\d{{4}}\b|christmas|easter)"
-    r"|\b(?:within|next|this|end of(?: the)?|in \w+|have \w+|has \w+) (?:\w+ ){0,2}(?:hour"
-    r"|day|week|fortnight|month|quarter|year|term)s?\b"
-)
-_MONEY = r"[$€£¥]|\d ?(?:usd|eur|gbp|chf|dollars?|euros?|pounds?)\b|\d\.\d\d\b"
-_SHAPES = {
-    r"deadline|due|date|expir\w*|renewal|appointment|event|birthday|milestone": _TIME,
-    r"amount|price|cost|fee|payment|sum|salar\w+": _MONEY,
-    r"e-?mail address\w*": r"\w@\w",
-    r"(?:tele)?phone\w*": r"\d[\d ().-]{5,}\d",
-    r"link|url|website": r"https?://|www\.",
-}
-"""Things of these kinds cannot be stated without something of this shape."""
-_GLOSSES = {"deadline": "a deadline (a date or time by which something must be done)"}
-_EXAMPLES = {
-    "deadline": (
-        ("The club held its first match on 4 March.", "no"),
-        ("Your licence runs out unless it is renewed by Friday.", "yes"),
-        ("This letter was posted on 2 June.", "no"),
-        ("Entries are accepted up to 9 November.", "yes"),
-    )
-}
-"""Without these, a small model takes any date for a deadline."""
-_LISTING = re.compile(
-    r"\b(?:every|all(?: of)?(?: the)?|each|any|list the|what)\s+(?!(?:\w+ )?(?:files?"
-    r"|documents?|folders?|these|those|of|is|are)\b)"
-    r"([\w -]{3,80}?)(?=\s+(?:in|from|across|you|that (?:is|are) mentioned|mentioned"
-    r"|and (?:cite|say|tell)|with|are|is|do)\b|\s*[,.?!:;]|\s*$)",
-    re.IGNORECASE,
-)
+NO_BAR = -1.0
+LIKELY, SURE = 0.7, 0.85
+"""Odds. A small model leans to yes, so even ones are not enough."""
+_ALL_JUDGED, _JUDGED_PERCENT = 60, 35
+_ANSWERS = ("yes", "no")
+_TOKENS = 24
 
 
 @dataclass(frozen=True)
-class Wanted:
-    thing: str
-    """With its article; empty if the request is not for a list."""
-    cues: frozenset[str]
-    shape: re.Pattern[str] | None
-    examples: Sequence[tuple[str, str]]
+class Sifter:
+    request: str
+    brief: Brief
+    encoders: Encoders
+    scheduler: Scheduler
 
-    @classmethod
-    def of(cls, request: str) -> "Wanted":
-        named = _LISTING.search(request)
-        words = re.sub(r"(?<=[a-z]{3})(?<!s)s$|(?<=ss)es$", "", named[1].strip().lower()) if named else ""
-        shapes = [shape for kinds, shape in _SHAPES.items() if re.search(rf"\b(?:{kinds})s?\b", words)]
-        thing = words and _GLOSSES.get(words, f"{'an' if words[0] in 'aeiou' else 'a'} {words}")
-        cues = frozenset(content_words(words or request))
-        shape = re.compile("|".join(shapes), re.IGNORECASE) if shapes else None
-        return cls(
-            thing, cues, shape, [(f"Sentence: {text}", said) for text, said in _EXAMPLES.get(words, ())]
+    async def likeness(self, texts: Sequence[str]) -> list[float]:
+        """By both embedders where both are here, since each misses wordings that the other knows."""
+        import numpy as np
+
+        probes, total = [self.request, *self.brief.samples], np.zeros(len(texts))
+        embedders = (
+            [DEFAULT_EMBEDDER, MULTILINGUAL] if self.encoders.multilingual_ready else [DEFAULT_EMBEDDER]
         )
+        for embedder in embedders:
+            made = await self.encoders.embed(embedder, [*probes, *texts])
+            vectors = np.frombuffer(made, np.float32).reshape(len(probes) + len(texts), -1)
+            total += (vectors[len(probes) :] @ vectors[: len(probes)].T).mean(axis=1)
+        return list(map(float, total / len(embedders)))
 
-    def candidates(
-        self, sentences: Sequence[str], likeness: Sequence[float], skills: Sequence[str]
-    ) -> list[int]:
-        """``likeness`` is of each sentence to the request. It decides only where the thing has no known
-        shape.
-        """
-        if self.shape:
-            return [
-                n
-                for n, each in enumerate(sentences)
-                if self.shape.search(each) or self.cues <= content_words(each)
-            ]
-        nearest = sorted(range(len(sentences)), key=lambda n: -likeness[n])[: 3 + len(sentences) // 4]
-        cues = self.cues | set(skills)
-        return [n for n, each in enumerate(sentences) if n in nearest or cues & content_words(each)]
+    async def bar(self, sample: Sequence[str]) -> float:
+        """The likeness from which a sentence is worth the second or so that judging it takes."""
+        if len(sample) <= _ALL_JUDGED:
+            return NO_BAR
+        return quantiles(await self.likeness(sample), n=100)[-_JUDGED_PERCENT]
+
+    async def judge(self, sentence: str, notes: Sequence[str], caller: Caller) -> float:
+        """The odds that it is a finding. A server gives only its answer."""
+        question = " ".join([self.brief.question or f"Is it what this asks for: {self.request}", *notes])
+
+        async def ask(assignment: Assignment) -> float:
+            fixed = opening("teams.judge")
+            asked = Entry.of("user", Section.TASK, f"Question: {question}\nSentence: {sentence}", "message:")
+            tokens = 1 if assignment.embedded else _TOKENS
+            said = await assignment.generate(
+                Request((*fixed, asked), tokens, options=_ANSWERS, primer=len(fixed))
+            )
+            if sum(said.odds):
+                return said.odds[0] / sum(said.odds)
+            return float(said.text.strip(" \n*").casefold().startswith("yes"))
+
+        return await self.scheduler.run(Task.CHOOSE, caller, ask)

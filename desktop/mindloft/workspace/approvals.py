@@ -8,9 +8,10 @@ from fnmatch import fnmatchcase
 
 from mindloft.chats.records import new_id
 from mindloft.core.calls import Approval, Invocation, Verdict
+from mindloft.core.events import Shown
 from mindloft.core.phrases import Phrase
 from mindloft.core.tools import Tool
-from mindloft.core.widgets import ApprovalWidget
+from mindloft.core.widgets import ApprovalWidget, DiffWidget
 from mindloft.specialists.builtin.places import Places
 from mindloft.specialists.permissions import Permissions
 from mindloft.workspace.digests import file_digests
@@ -40,7 +41,8 @@ async def grant_always(
     warned = _WARNING in approval.warning
     scope = _AFTER_OUTSIDE_TEXT if warned and tool.rules.personal else approval.host
     for agent_id in agent_ids:
-        await permissions.grant(agent_id, tool.name, scope)
+        for name in tool.parts(approval.call.arguments):
+            await permissions.grant(agent_id, name, scope)
 
 
 class Gate:
@@ -54,7 +56,13 @@ class Gate:
         self._one_at_a_time = asyncio.Lock()
 
     async def refusal(
-        self, tool: Tool, call: Invocation, *, dictated: bool = False, doubtful: bool = False
+        self,
+        tool: Tool,
+        call: Invocation,
+        *,
+        dictated: bool = False,
+        doubtful: bool = False,
+        preview: str = "",
     ) -> Phrase | None:
         """Why the call is not to run; None if it may. Waits for the user where they can be asked.
 
@@ -66,16 +74,21 @@ class Gate:
             return None
         host = tool.host(call.arguments)
         async with self._one_at_a_time:
-            allowed = await self._is_allowed(tool, steered=steered)
+            allowed = await self._is_allowed(tool, call, steered=steered)
             known = host in self._earlier.contacted or bool(dictated and situation.request.trigger)
             new_host = not known and await self.doubts(host)
             if new_host or not allowed:
                 if not situation.request.allowance.can_ask:
-                    flags = [] if allowed else [f"--allow {tool.name}"]
+                    flags = [] if allowed else [f"--allow {name}" for name in tool.parts(call.arguments)]
                     if new_host:
                         flags.append(f"--allow-host {host}")
+                    if preview:
+                        situation.turn.emit(Shown(DiffWidget("Not applied", preview)))
                     return Phrase("It needs your approval. To give it, add {flags}.", flags=" ".join(flags))
-                if not await self._ask(tool, call, host, warn=new_host or steered, dictated=dictated):
+                approval = Approval(
+                    new_id(), call, tool.effect, host, self._warning(new_host or steered), preview
+                )
+                if not await self._ask(tool, approval, dictated=dictated):
                     return Phrase("You declined it.")
             if host:
                 self._earlier.contacted.add(host)
@@ -90,22 +103,29 @@ class Gate:
             return False
         return not all(any(host in hosts for hosts in grants.values()) for grants in await self._grants())
 
-    async def _is_allowed(self, tool: Tool, *, steered: bool) -> bool:
-        if any(fnmatchcase(tool.name, pattern) for pattern in self._situation.request.allowance.tools):
+    async def _is_allowed(self, tool: Tool, call: Invocation, *, steered: bool) -> bool:
+        def is_listed(name: str) -> bool:
+            return any(fnmatchcase(name, pattern) for pattern in self._situation.request.allowance.tools)
+
+        unlisted = [name for name in tool.parts(call.arguments) if not is_listed(name)]
+        if is_listed(tool.name) or not unlisted:
             return True
         if tool.rules.always_asks:
             return False
         # A tool that asks only after outside text can have been allowed for no other case.
         if steered and tool.rules.asks:
             return all(_AFTER_OUTSIDE_TEXT in grants.get(tool.name, ()) for grants in await self._grants())
-        return all(tool.name in grants for grants in await self._grants())
+        return all(name in grants for grants in await self._grants() for name in unlisted)
 
-    async def _ask(self, tool: Tool, call: Invocation, host: str, *, warn: bool, dictated: bool) -> bool:
-        situation, superior = self._situation, self._situation.request.superior
-        warnings = [f"{situation.agent.name} is asking."] if superior else []
-        if warn:
+    def _warning(self, may_be_steered: bool) -> str:
+        situation = self._situation
+        warnings = [f"{situation.agent.name} is asking."] if situation.request.superior else []
+        if may_be_steered:
             warnings.append(_WARNING)
-        approval = Approval(new_id(), call, tool.effect, host, " ".join(warnings))
+        return " ".join(warnings)
+
+    async def _ask(self, tool: Tool, approval: Approval, *, dictated: bool) -> bool:
+        situation = self._situation
         verdict = await self._verdict(tool, approval, dictated=dictated)
         if verdict == "always" and not situation.caller.private:
             await grant_always(self._permissions, self._agents, tool, approval)

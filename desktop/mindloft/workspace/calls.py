@@ -12,12 +12,12 @@ from mindloft.core.events import Called, Progress, Shown, Step
 from mindloft.core.phrases import Phrase
 from mindloft.core.receipts import with_receipt
 from mindloft.core.schemas import kind_of, properties, resolved
-from mindloft.core.tools import Result, Tool
+from mindloft.core.tools import Prepared, Result, Tool
 from mindloft.core.widgets import ChoicesWidget
 from mindloft.foundation.notation import RESULT
 from mindloft.lui.planner import lay_out
 from mindloft.specialists.permissions import Permissions
-from mindloft.specialists.toolbox import run_tool, vet
+from mindloft.specialists.toolbox import guarded, run_tool, vet
 from mindloft.workspace.approvals import Earlier, Gate
 from mindloft.workspace.situation import Situation
 
@@ -75,6 +75,8 @@ class Intent:
     """Awaited once the call is sure to run."""
     approved: bool = False
     """Whether the user's message or click is itself the approval."""
+    seen: str = ""
+    """The preview that was approved, if one was. The approval holds for no other change."""
     doubtful: bool = False
     """Whether it needs approval even if its tool does not, since the user may not have asked for it."""
     objection: Phrase | None = None
@@ -112,13 +114,8 @@ class Runner:
                 raise ToolError(intent.objection)
             intent = self._with_result(intent)
             await vet(tool, intent.call.arguments, situation.context)
-            refusal = (
-                None
-                if intent.approved
-                else await self._gate.refusal(
-                    tool, intent.call, dictated=intent.dictated, doubtful=intent.doubtful
-                )
-            )
+            prepared = await self._prepare(intent)
+            refusal = await self._refusal(intent, prepared)
         except (MindloftError, OSError) as error:
             action = self._record(intent, Result(explain(error)), "failed", 0.0)
             reason = error.translated() if isinstance(error, MindloftError) else ""
@@ -132,7 +129,13 @@ class Runner:
         started = time.perf_counter()
         situation.turn.emit(Progress(f"Using {tool.name}"))
         try:
-            result = await run_tool(tool, intent.call.arguments, replace(situation.context, doubted=doubted))
+            if prepared:
+                async with guarded(tool):
+                    result = await prepared.apply()
+            else:
+                result = await run_tool(
+                    tool, intent.call.arguments, replace(situation.context, doubted=doubted)
+                )
         except ToolError as error:
             failure = Result(str(error), is_own=isinstance(error, OwnWordsError))
             action = self._record(intent, failure, "failed", time.perf_counter() - started)
@@ -143,6 +146,21 @@ class Runner:
             situation.turn.emit(Shown(widget))
         situation.has_acted |= tool.rules.changes
         return self._record(intent, result, "done", time.perf_counter() - started)
+
+    async def _prepare(self, intent: Intent) -> Prepared | None:
+        if not intent.tool.prepare:
+            return None
+        self._situation.turn.emit(Progress("Working out what would change"))
+        async with guarded(intent.tool):
+            return await intent.tool.prepare(intent.call.arguments, self._situation.context)
+
+    async def _refusal(self, intent: Intent, prepared: Prepared | None) -> Phrase | None:
+        preview = prepared.preview if prepared else ""
+        if (prepared and not preview) or (intent.approved and intent.seen in ("", preview)):
+            return None
+        return await self._gate.refusal(
+            intent.tool, intent.call, dictated=intent.dictated, doubtful=intent.doubtful, preview=preview
+        )
 
     def _with_result(self, intent: Intent) -> Intent:
         """Code hands a result on, so that no model has to retype it."""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from mindloft.agents.profiles import Agents
 from mindloft.chats.history import Histories
 from mindloft.core.thought import Demonstration
+from mindloft.desk.desk import Desk
 from mindloft.drives.goals import Goal
 from mindloft.drives.matching import Matcher
 from mindloft.foundation.idle import Idle
@@ -66,6 +67,7 @@ class SharedParts:
     scheduler: Scheduler
     long_term: LongTerm
     workshop: Workshop
+    desk: Desk
     classifier: Classifier
     state: State
     matcher: Matcher
@@ -103,6 +105,7 @@ class Wiring:
             workspace.goals,
             workspace.workflows,
             workshop,
+            shared.desk,
             scheduler,
             shared.on_goal_done,
             consent=self.consent,
@@ -113,7 +116,12 @@ class Wiring:
             shortcuts=Shortcuts(toolbox, permissions, shared.classifier, workspace.helpers.call_in),
             recaller=recaller,
             router=Router(
-                shared.classifier, Offers(toolbox, workshop.finder), shared.state, speaker, shared.pool
+                shared.classifier,
+                Offers(toolbox, workshop.finder),
+                shared.state,
+                speaker,
+                shared.pool,
+                shared.desk,
             ),
             readers=(
                 Keeping(workshop.installer).take,

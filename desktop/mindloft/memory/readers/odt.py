@@ -43,7 +43,7 @@ def read_odt(data: bytes, name: str) -> Parsed:
 
 
 def _parse(archive: ZipFile, member: str) -> Element:
-    from lxml import etree  # type: ignore[import-untyped]
+    from lxml import etree
 
     parser = etree.XMLPullParser(
         ("start", "end"), resolve_entities=False, remove_comments=True, remove_pis=True, huge_tree=True

@@ -45,6 +45,19 @@ def read_xlsx(data: bytes, name: str) -> Parsed:
     return parsed
 
 
+def read_grids(data: bytes) -> dict[str, list[list[str]]]:
+    """Each sheet of an XLSX file by its title, with every cell at its own address."""
+    import openpyxl
+
+    book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+    return {
+        sheet.title: [
+            [_spelled(cell.value, cell.number_format or "") for cell in row] for row in _sheet_rows(sheet)
+        ]
+        for sheet in book.worksheets
+    }
+
+
 def read_xls(data: bytes, name: str) -> Parsed:
     """Banks give that name to other exports too."""
     if data.startswith(OLD_CONTAINER):

@@ -1,196 +1,138 @@
-"""Changing a file so that it can be undone: what it held is committed to the database first."""
+"""The journal of changes to files. A job's steps are all committed first, and are undone together."""
 
 import asyncio
-import hashlib
-import os
-import shutil
 import sqlite3
-import stat
-import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 
 from mindloft.core.calls import Invocation
-from mindloft.core.errors import ToolError
+from mindloft.core.errors import ToolError, explain
 from mindloft.core.phrases import Phrase
-from mindloft.core.text import clean, format_size
-from mindloft.store.database import Repository, transaction
+from mindloft.core.text import clean, plural
+from mindloft.specialists.builtin.file_steps import Step, is_as_before, make, take_back
+from mindloft.store.database import Database, Repository, transaction
 
-MOST_UNDOABLE_BYTES = 20_000_000
 KEPT_CHANGES = 100
+"""Jobs, whatever their size."""
+_COLUMNS = "kind, path, source, before, after_digest, mode, modified, id"
 
 
-@dataclass(frozen=True)
-class Change:
-    id: int
-    path: Path
-    before: bytes | None
-    mode: int | None
-    after_digest: str | None
+def undoing(job: int) -> tuple[Invocation, ...]:
+    return (Invocation("undo_file_change", {"change": job}),)
 
 
-def undoing(numbers: Sequence[int]) -> tuple[Invocation, ...]:
-    """The calls that take back these changes, the latest first."""
-    return tuple(Invocation("undo_file_change", {"change": number}) for number in reversed(numbers))
+def _step(row: sqlite3.Row) -> Step:
+    kind, path, source, before, *rest = row
+    return Step(kind, Path(path), Path(source) if source else None, before, None, *rest)
 
 
-def contents(path: Path) -> bytes | None:
-    """None if there is no such file."""
-    if not path.exists():
-        return None
-    if not path.is_file():
-        raise ToolError(f"{path.name} is not an ordinary file.")
-    if path.stat().st_size > MOST_UNDOABLE_BYTES:
-        raise ToolError(
-            f"{path.name} is over {format_size(MOST_UNDOABLE_BYTES)}, too large to undo a change to."
-        )
-    return path.read_bytes()
-
-
-def _digest(data: bytes | None) -> str | None:
-    return None if data is None else hashlib.sha256(data).hexdigest()
-
-
-def _partial(path: Path, number: int) -> Path:
-    """Named after its change, so that the next start can find one that a crash left."""
-    return path.with_name(f".mindloft-{number}.partial")
-
-
-def _put(path: Path, data: bytes | None, number: int, mode: int | None, original: Path | None = None) -> None:
-    """The file is at every moment the old one or the new. A copy gets the times of its ``original``."""
-    if data is None:
-        path.unlink(missing_ok=True)
-    else:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = _partial(path, number)
+def _take_back_all(steps: Sequence[Step]) -> dict[int, str]:
+    """The reasons for those that could not be, by id."""
+    stuck = {}
+    for step in reversed(steps):
         try:
-            _write_partial(partial, data)
-            _take_on(partial, original or path, mode, times=original is not None)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
-    _flush_folder(path.parent)
+            take_back(step)
+        except (ToolError, OSError) as error:
+            if len(steps) == 1:
+                raise
+            stuck[step.id] = explain(error)
+    return stuck
 
 
-def _write_partial(partial: Path, data: bytes) -> None:
-    partial.unlink(missing_ok=True)
-    with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
-
-
-def _take_on(partial: Path, model: Path, mode: int | None, *, times: bool) -> None:
-    """The group, permissions and extended attributes of ``model``, as far as the disk has such things."""
-    with suppress(OSError):
-        if sys.platform != "win32":
-            os.chown(partial, -1, model.stat().st_gid)
-    with suppress(OSError):
-        shutil.copystat(model, partial)
-        if not times:
-            os.utime(partial)
-    if mode is not None and stat.S_IMODE(partial.stat().st_mode) != mode:
+def _remove_partials(steps: Sequence[Step]) -> None:
+    for step in steps:
         with suppress(OSError):
-            partial.chmod(mode)
-
-
-def _flush_folder(folder: Path) -> None:
-    """So that a power cut cannot take back a change whose undo copy has gone. Windows cannot open folders."""
-    with suppress(OSError):
-        handle = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(handle)
-        finally:
-            os.close(handle)
-
-
-def _never_happened(change: Change) -> bool:
-    with suppress(ToolError, OSError):
-        return change.after_digest != _digest(change.before) and contents(change.path) == change.before
-    return False
-
-
-def _remove_partials(paths: Mapping[int, str]) -> None:
-    for number, path in paths.items():
-        with suppress(OSError):
-            _partial(Path(path), number).unlink()
+            step.partial.unlink()
 
 
 class FileChanges(Repository):
-    async def change(
-        self,
-        path: Path,
-        before: bytes | None,
-        after: bytes | None,
-        chat_id: str | None,
-        *,
-        original: Path | None = None,
-    ) -> int:
-        """``after`` is None to delete; ``original`` is what it is a copy of. Returns the change's number."""
-        mode = None if before is None else stat.S_IMODE(path.stat().st_mode)
-        number = await self._record(chat_id, str(path), before, mode, _digest(after))
-        try:
-            if after != before:
-                await asyncio.to_thread(_put, path, after, number, mode, original)
-        except OSError:
-            await self._drop(number)
-            raise
-        return number
+    def __init__(self, database: Database) -> None:
+        super().__init__(database)
+        self._one_at_a_time = asyncio.Lock()
 
-    async def undo(self, change: Change) -> None:
-        """A file that is already as it was is left alone: an earlier undo may have been cut off."""
-        now = await asyncio.to_thread(contents, change.path)
-        if now != change.before:
-            if _digest(now) != change.after_digest:
-                raise ToolError(
-                    Phrase(
-                        "{name} has changed again since, so undoing would lose that.", name=change.path.name
-                    )
-                )
-            await asyncio.to_thread(_put, change.path, change.before, change.id, change.mode)
-        await self._drop(change.id)
+    async def apply(self, steps: Sequence[Step], chat_id: str | None) -> int:
+        """All of them or, if one fails, none. Returns the job's number."""
+        made: list[Step] = []
+
+        def make_all() -> None:
+            for step in steps:
+                make(step)
+                made.append(step)
+
+        async with self._one_at_a_time:
+            steps = await self._record(steps, chat_id)
+            try:
+                await asyncio.to_thread(make_all)
+            except (ToolError, OSError):
+                stuck = await asyncio.to_thread(_take_back_all, made)
+                await self._drop([step.id for step in steps if step.id not in stuck])
+                raise
+        return steps[0].id
+
+    async def undo(self, steps: Sequence[Step]) -> None:
+        """What cannot be put back stays in the journal, and the rest is put back all the same."""
+        async with self._one_at_a_time:
+            stuck = await asyncio.to_thread(_take_back_all, steps)
+            await self._drop([step.id for step in steps if step.id not in stuck])
+        if stuck:
+            reasons = " ".join(list(stuck.values())[:3])
+            raise ToolError(f"All is as it was, but for {plural(len(stuck), 'file')}. {reasons}")
 
     async def recover(self) -> None:
-        """Clear up after a crash: a half-written file, and the record of a change that was never made."""
-        if paths := await self._paths():
-            await asyncio.to_thread(_remove_partials, paths)
-            last = await self.find(max(paths), None)
-            if await asyncio.to_thread(_never_happened, last):
-                await self._drop(last.id)
+        """Clear up after a crash: a half-written file, and the record of a write that was never made."""
+        if not (writes := await self._writes()):
+            return
+        await asyncio.to_thread(_remove_partials, writes)
+        last, *others = await self.find(writes[-1].id, None)
+        with suppress(OSError):
+            if not others and last.kind != "twin" and is_as_before(last) and not last.is_in_place:
+                await self._drop([last.id])
 
     @transaction
-    def _paths(self, db: sqlite3.Connection) -> dict[int, str]:
-        return dict(db.execute("SELECT id, path FROM file_changes"))
+    def _writes(self, db: sqlite3.Connection) -> list[Step]:
+        rows = db.execute(
+            "SELECT id, path FROM file_changes WHERE kind NOT IN ('move', 'folder') ORDER BY id"
+        )
+        return [Step("write", Path(path), id=number) for number, path in rows]
 
     @transaction
-    def find(self, db: sqlite3.Connection, number: int | None, chat_id: str | None) -> Change:
-        """With no number, the latest change: this chat's, if it has made any."""
-        row = db.execute(
-            "SELECT id, path, before, mode, after_digest FROM file_changes WHERE id = coalesce(?, id) "
-            "ORDER BY chat_id IS ? DESC, id DESC",
-            (number, chat_id),
-        ).fetchone()
-        if not row:
+    def find(self, db: sqlite3.Connection, number: int | None, chat_id: str | None) -> list[Step]:
+        """A job's steps. With no number, the latest job: this chat's, if it has made any."""
+        job = (
+            "SELECT job FROM file_changes WHERE ?1 IS NULL OR ?1 IN (job, id) "
+            "ORDER BY chat_id IS ?2 DESC, id DESC LIMIT 1"
+        )
+        rows = db.execute(
+            f"SELECT {_COLUMNS} FROM file_changes WHERE job = ({job}) ORDER BY id", (number, chat_id)
+        )
+        if not (steps := list(map(_step, rows))):
             raise ToolError(Phrase("There is no such change left to undo."))
-        return Change(row[0], Path(row[1]), *row[2:])
+        return steps
 
     @transaction
     def author(self, db: sqlite3.Connection, path: Path) -> str | None:
         """The chat whose tool wrote what a file now holds, if one lately did."""
-        query = "SELECT chat_id, after_digest FROM file_changes WHERE path = ? ORDER BY id DESC"
+        query = "SELECT chat_id, kind, after_digest FROM file_changes WHERE path = ? ORDER BY id DESC"
         row = db.execute(query, (clean(str(path)),)).fetchone()
-        with suppress(ToolError, OSError):
-            return row[0] if row and row[1] == _digest(contents(path)) else None
+        with suppress(OSError):
+            return row[0] if row and Step(row[1], path, mark=row[2]).is_in_place else None
         return None
 
     @transaction
-    def _record(self, db: sqlite3.Connection, *values: object) -> int:
-        number = db.execute("INSERT INTO file_changes VALUES (NULL, ?, ?, ?, ?, ?)", values).lastrowid or 0
-        db.execute("DELETE FROM file_changes WHERE id <= ?", (number - KEPT_CHANGES,))
-        return number
+    def _record(self, db: sqlite3.Connection, steps: Sequence[Step], chat_id: str | None) -> list[Step]:
+        insert = f"INSERT INTO file_changes ({_COLUMNS}, chat_id) VALUES (?, ?, ?, ?, ?, ?, ?, NULL, ?)"
+        numbered = []
+        for step in steps:
+            places = (str(step.path), str(step.source or ""))
+            values = (step.kind, *places, step.before, step.mark, step.mode, step.modified, chat_id)
+            numbered.append(replace(step, id=db.execute(insert, values).lastrowid or 0))
+        db.execute("UPDATE file_changes SET job = ?1 WHERE id >= ?1", (numbered[0].id,))
+        jobs = db.execute("SELECT DISTINCT job FROM file_changes ORDER BY job DESC").fetchall()
+        db.executemany("DELETE FROM file_changes WHERE job = ?", jobs[KEPT_CHANGES:])
+        return numbered
 
     @transaction
-    def _drop(self, db: sqlite3.Connection, number: int) -> None:
-        db.execute("DELETE FROM file_changes WHERE id = ?", (number,))
+    def _drop(self, db: sqlite3.Connection, numbers: Sequence[int]) -> None:
+        db.executemany("DELETE FROM file_changes WHERE id = ?", [(number,) for number in numbers])

@@ -153,10 +153,10 @@ async def _filter(queries: RowQueries, given: Filter) -> str:
     if not given.column:
         return await _filter_list(queries, given)
     sheet = await _read(given.table)
-    return _picked(given, sheet, [sheet.rows[n] for n in await _passing(queries, given, sheet)])
+    return _picked(given, sheet, [sheet.rows[n] for n in await passing(queries, given, sheet)])
 
 
-async def _passing(queries: RowQueries, given: Filter, sheet: Sheet) -> list[int]:
+async def passing(queries: RowQueries, given: Filter, sheet: Sheet) -> list[int]:
     position, value = sheet.find(given.column), given.value.strip()
     kind = sheet.columns[position].type
     if given.test == "contains" or (kind == "date" and given.test == "==" and not parse_date(value)):
@@ -179,7 +179,7 @@ def _spellings(row: Row, position: int, kind: str) -> str:
     return f"{row.cells[position]}\n{row.typed[position]}\n{f'{day:%B %Y}' if day else ''}"
 
 
-async def _ranked(queries: RowQueries, sheet: Sheet, column: str, *, descending: bool) -> list[Row]:
+async def ranked(queries: RowQueries, sheet: Sheet, column: str, *, descending: bool) -> list[Row]:
     position = sheet.find(column)
     cells = [row.typed[position] for row in sheet.rows]
     return [
@@ -190,7 +190,7 @@ async def _ranked(queries: RowQueries, sheet: Sheet, column: str, *, descending:
 
 async def _sort(queries: RowQueries, given: Sort) -> str:
     sheet = await _read(given.table)
-    rows = await _ranked(queries, sheet, given.column, descending=given.order == "descending")
+    rows = await ranked(queries, sheet, given.column, descending=given.order == "descending")
     return sheet.keeping(rows) if _keeps_its_form(given, sheet) else sheet.excerpt(rows)
 
 
@@ -203,7 +203,7 @@ async def _extremes(queries: RowQueries, given: Highest, *, highest: bool) -> st
     sheet = await _read(given.table)
     if sheet.rows and sheet.columns[sheet.find(given.column)].type == "text":
         raise ToolError(f"The column “{given.column}” holds neither numbers nor dates.")
-    rows = await _ranked(queries, sheet, given.column, descending=highest)
+    rows = await ranked(queries, sheet, given.column, descending=highest)
     return _picked(given, sheet, rows[: given.count])
 
 

@@ -40,7 +40,10 @@ class Sheet:
 
         ``for_figures`` also leaves out what only looks like a total or a note, so that none is counted twice.
         """
-        records = JsonRecords.read(text) or CsvRecords.read(text)
+        return cls.of(JsonRecords.read(text) or CsvRecords.read(text), for_figures=for_figures)
+
+    @classmethod
+    def of(cls, records: CsvRecords | JsonRecords, *, for_figures: bool = False) -> "Sheet":
         found = outline(records.grid, has_header=isinstance(records, JsonRecords))
         if not found.names and len(found.above) == 1:
             found = outline(records.grid, has_header=True)

@@ -19,7 +19,8 @@ from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.core.widgets import DiffWidget, FileWidget, Widget
 from mindloft.memory.picking import Candidate, best_fits
 from mindloft.memory.readers.formats import OLD_OFFICE, RICH
-from mindloft.specialists.builtin.file_changes import FileChanges, contents, undoing
+from mindloft.specialists.builtin.file_changes import FileChanges, undoing
+from mindloft.specialists.builtin.file_steps import Step, contents
 from mindloft.specialists.builtin.places import Places, lacks_folder, shown
 from mindloft.specialists.builtin.text_files import TextFile
 
@@ -179,15 +180,23 @@ class FileWriting:
         return await self._change(self._deletable(given.path, context), lambda _: None, "deleted", context)
 
     async def undo(self, given: Undo, context: RunContext) -> Result:
-        async with self._one_at_a_time:
-            change = await self.changes.find(given.change, context.chat_id)
-            if self.places.locate(str(change.path), context) != change.path:
-                raise ToolError(f"{change.path.name} now leads somewhere else.")
-            await self.changes.undo(change)
-        name = shown(change.path, context)
+        steps = await self.changes.find(given.change, context.chat_id)
+        await asyncio.to_thread(self._check_places, steps, context)
+        await self.changes.undo(steps)
+        step, *others = [step for step in steps if step.kind != "folder"] or steps
+        if others:
+            words = Phrase("I put {count} files back as they were.", count=f"{len(others) + 1:,}")
+            return Result(str(words), answer=words.translated())
+        name = shown(step.source if step.kind == "move" and step.source else step.path, context)
+        was_new = step.before is None and step.kind in ("write", "copy")
         with speaking("en"):
-            text = _undone(name, was_new=change.before is None)
-        return Result(text, answer=_undone(literal(name), was_new=change.before is None))
+            text = _undone(name, was_new=was_new)
+        return Result(text, answer=_undone(literal(name), was_new=was_new))
+
+    def _check_places(self, steps: list[Step], context: RunContext) -> None:
+        for path in (path for step in steps for path in (step.path, step.source) if path):
+            if self.places.locate(str(path), context) != path:
+                raise ToolError(f"{path.name} now leads somewhere else.")
 
     async def _change(
         self, path: Path, make: Callable[[bytes | None], bytes | None], verb: _Verb, context: RunContext
@@ -195,14 +204,14 @@ class FileWriting:
         async with self._one_at_a_time:
             before = await asyncio.to_thread(contents, path)
             after = await asyncio.to_thread(make, before)
-            number = await self.changes.change(path, before, after, context.chat_id)
+            number = await self.changes.apply([Step.writing(path, before, after)], context.chat_id)
         name = shown(path, context)
         note = "Deleted" if after is None else "New" if before is None else "Changed"
         widgets: list[Widget] = [FileWidget(str(path), note, number)]
         if after is not None and after != (before or b""):
             widgets.append(await asyncio.to_thread(_difference, name, before or b"", after))
         answer = _confirmation(verb, literal(name))
-        return Result(f"{verb.capitalize()} {name}.", name, tuple(widgets), answer, undoing([number]))
+        return Result(f"{verb.capitalize()} {name}.", name, tuple(widgets), answer, undoing(number))
 
     def _text_file(self, name: str, context: RunContext) -> Path:
         path = self.places.locate(name, context)

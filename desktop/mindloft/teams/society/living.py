@@ -10,6 +10,7 @@ import msgspec
 from mindloft.agents.profiles import Agents
 from mindloft.core.prompts import prompt
 from mindloft.core.text import plural, shorten
+from mindloft.foundation.notation import literally
 from mindloft.memory.words import content_words
 from mindloft.teams.crew import Crew, together
 from mindloft.teams.records import USER, Member, Run, Team
@@ -25,7 +26,6 @@ from mindloft.teams.society.minds import (
     clock,
     listed,
 )
-from mindloft.workspace.plans.language import literally
 
 TOWNSPERSON = "A townsperson"
 _SPEECH, _DOING = r'[A-Z][^\n"*]{5,300}', r"[a-z'-]{1,14}( [a-z'-]{1,14}){0,7}\."

@@ -1,10 +1,10 @@
-"""The card that asks before a call writes, runs or sends anything, with its exact arguments."""
+"""The card that asks before a call writes, runs or sends anything, with its arguments or its effect."""
 
 from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QShortcut, QSyntaxHighlighter
 from PySide6.QtWidgets import QApplication, QWidget
 
 from mindloft.core.calls import Approval, Verdict
@@ -15,6 +15,8 @@ from mindloft.specialists.titles import tool_title
 from mindloft.ui.chat.composer import Composer
 from mindloft.ui.chat.conversation import Conversation
 from mindloft.ui.kit.controls import ElidedLabel, button, code_box, column, fill, frame, glyph, label, row
+from mindloft.ui.kit.theme import theme
+from mindloft.ui.widgets.showing import DIFF_TINTS
 from mindloft.workspace.turn import Turn
 
 _MOST_LINES = 9
@@ -87,7 +89,6 @@ def approval_card(turn: Turn, approval: Approval, *, can_remember: bool) -> QWid
 def verdict_card(
     approval: Approval, decide: Callable[[Verdict], object], *, can_remember: bool, hint: str = ""
 ) -> QWidget:
-    arguments = code_box("Exact details", revealed(approval.call.listing) or "(no details)", _MOST_LINES)
     effect = RULES[approval.effect].words.format(host=approval.host)
     asking = f"Allow “{tool_title(approval.call.tool)}”?" + (f" It {effect}." if effect else "")
     heading = row(glyph("shield-check", "accent"), label(asking, "strong", wrap=True), grow=1)
@@ -97,6 +98,22 @@ def verdict_card(
     no = button("No", partial(decide, "no"))
     once = button("Allow once", partial(decide, "once"), "primary")
     buttons = row(ElidedLabel(hint, "small"), no, once, *always, grow=0)
-    card = frame("card", column(heading, *warning, arguments, buttons, pad=(1.5, 1.5)))
+    card = frame("card", column(heading, *warning, *_details(approval), buttons, pad=(1.5, 1.5)))
     card.setFocusProxy(no)
     return card
+
+
+def _details(approval: Approval) -> list[QWidget]:
+    """What would change, where that has been worked out. Otherwise the call's own arguments."""
+    if not approval.preview:
+        return [code_box("Exact details", revealed(approval.call.listing) or "(no details)", _MOST_LINES)]
+    extent, _, lines = approval.preview.partition("\n")
+    box = code_box("What would change", revealed(lines), _MOST_LINES)
+    _Tinting(box.document())
+    return [label(extent, wrap=True), box]
+
+
+class _Tinting(QSyntaxHighlighter):
+    def highlightBlock(self, text: str) -> None:
+        if tint := DIFF_TINTS.get(text[:1]):
+            self.setFormat(0, self.currentBlock().length(), QColor(theme().colours[tint]))

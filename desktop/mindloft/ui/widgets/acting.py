@@ -64,8 +64,9 @@ def file(widget: w.FileWidget, perceive: Perceive) -> QWidget:
     name = ElidedLabel(PurePath(widget.path).name, "strong")
     name.setToolTip(tooltip(widget.path))
     parts: list[QWidget] = [label(shorten(widget.note, 20), "badge")] if widget.note else []
-    if widget.note not in ("Deleted", "Moved away", "Cloned"):
+    if not widget.is_folder and widget.note not in ("Deleted", "Moved away", "Cloned"):
         parts.append(button("Open", lambda: perceive(perception.opened(widget)), "quiet"))
     if widget.change:
         parts.append(button("Undo", lambda: perceive(perception.undone(widget)), "quiet"))
-    return frame("card", row(glyph("file-text"), name, *parts, pad=(1.5, 0.75), grow=1))
+    icon = glyph("folder" if widget.is_folder else "file-text")
+    return frame("card", row(icon, name, *parts, pad=(1.5, 0.75), grow=1))

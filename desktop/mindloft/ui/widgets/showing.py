@@ -23,7 +23,7 @@ from mindloft.ui.widgets.chart import ChartView
 
 _PICTURE = QSize(GRID * 42, GRID * 42)
 _LINES_IN_VIEW = 14
-_DIFF_TINTS = {"+": "code_string", "-": "danger"}
+DIFF_TINTS = {"+": "code_string", "-": "danger"}
 
 
 def boxed(title: str, *parts: QWidget) -> QWidget:
@@ -104,7 +104,7 @@ def code(widget: w.CodeWidget) -> QWidget:
 
 
 def diff(widget: w.DiffWidget) -> QWidget:
-    return _listing(widget.title, widget.diff.split("\n"), _DIFF_TINTS)
+    return _listing(widget.title, widget.diff.split("\n"), DIFF_TINTS)
 
 
 def image(widget: w.ImageWidget) -> QWidget:

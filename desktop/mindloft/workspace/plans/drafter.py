@@ -3,13 +3,18 @@
 import asyncio
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
+from mindloft.core.errors import ToolError
 from mindloft.core.schemas import properties
 from mindloft.core.tools import Tool
+from mindloft.desk.desk import TOGETHER
 from mindloft.drives.goal_store import Goals
-from mindloft.drives.goals import Task
+from mindloft.drives.goals import Check, Task
+from mindloft.specialists.builtin.reading_files import read_any
 from mindloft.specialists.workshop import Workshop
+from mindloft.workspace.clerk.clerk import Clerk, Work
 from mindloft.workspace.plans import language, wording
 from mindloft.workspace.plans.checks import declare_checks
 from mindloft.workspace.plans.flow import Flow
@@ -43,14 +48,20 @@ class Drafter:
     tools: Mapping[str, Tool]
     workshop: Workshop
     goals: Goals
+    clerk: Clerk
 
     async def draft(
         self, goal: str, done: Sequence[Task], attempt: Attempt, *, plan: str = "", result: str = ""
     ) -> Draft:
         """With a ``plan``, no model is asked. ``result`` is the name by which later tasks await the last."""
         situation, taught = self.situation, bool(plan)
-        places = self.workshop.places
-        surroundings = await asyncio.to_thread(Surroundings.survey, goal, places, situation.context)
+        try:
+            work = Work() if plan or done else await self.clerk.take(goal, attempt.criticism)
+        except ToolError as error:
+            return Draft("…", question=str(error))
+        if work.calls:
+            return self._at_the_desk(work, result)
+        surroundings = await self._survey(goal, work.asks_about)
         situation.read_outside |= bool(surroundings.files)
         lines = [task.line for task in done]
         try:
@@ -72,6 +83,28 @@ class Drafter:
         if not draft.question:
             await self._guard_files(draft, goal, review, taught=taught)
         return draft
+
+    def _at_the_desk(self, work: Work, result: str) -> Draft:
+        """One task, so that it is shown, approved and undone as a whole."""
+        desk = self.clerk.desk
+        call = desk.as_one(work.calls)
+        if self.tools[call.tool].prepare and call.tool != TOGETHER:
+            call = desk.together([call])  # A plan's line has no room for arguments by name.
+        task = Task(wording.describe_calls(work.calls), call.tool, call.arguments, result)
+        task.line, task.reason = language.line_of(task), wording.reason(task, [])
+        task.checks = [Check("value came from a tool", "", words="the tool reports what it did")]
+        task.unchecked = " ".join(work.doubts)
+        return Draft(task.line, [task])
+
+    async def _survey(self, goal: str, asked_about: str) -> Surroundings:
+        """A workbook or document that is asked about is looked into, like a text file that is named."""
+        places, context = self.workshop.places, self.situation.context
+        surroundings = await asyncio.to_thread(Surroundings.survey, f"{goal} {asked_about}", places, context)
+        if asked_about in surroundings.files:
+            with suppress(ToolError):
+                surroundings.hold(asked_about, await read_any(places.locate(asked_about, context), context))
+            surroundings.files = [asked_about]
+        return surroundings
 
     async def _guard_files(self, draft: Draft, goal: str, review: Review, *, taught: bool) -> None:
         """A ban is meaning, so a model reads it. A ``taught`` plan has already kept to these very words."""

@@ -9,6 +9,7 @@ from mindloft.core.events import Event, Notice, Routed, Shown, Text
 from mindloft.core.text import literal, shorten
 from mindloft.core.tools import RunContext, Tool
 from mindloft.core.widgets import ChoicesWidget
+from mindloft.desk.desk import Desk
 from mindloft.drives.goal_store import Goals
 from mindloft.drives.goals import LONGEST_GOAL, Budget, Goal
 from mindloft.drives.monitor import Monitor
@@ -19,6 +20,7 @@ from mindloft.memory.words import content_words
 from mindloft.specialists.workshop import Workshop
 from mindloft.workspace.approvals import Earlier
 from mindloft.workspace.calls import Runner
+from mindloft.workspace.clerk.clerk import Clerk
 from mindloft.workspace.plans import telling
 from mindloft.workspace.plans.checks import Examiner
 from mindloft.workspace.plans.drafter import Drafter
@@ -54,6 +56,7 @@ class Pursuing:
     goals: Goals
     workflows: Workflows
     workshop: Workshop
+    desk: Desk
     scheduler: Scheduler
     on_end: Callable[[Goal], Awaitable[None]]
     consent: Callable[[str], Awaitable[bool | None]] = _undecided
@@ -219,7 +222,8 @@ class Pursuing:
         means = Means(
             goal, self.goals, by_name, context, examiner, ModelStep(goal, situation, self.scheduler)
         )
-        return StoredPolicy(means, Drafter(planner, situation, by_name, workshop, self.goals), situation.turn)
+        drafter = Drafter(planner, situation, by_name, workshop, self.goals, Clerk(self.desk, situation))
+        return StoredPolicy(means, drafter, situation.turn)
 
     async def _learn(self, goal: Goal) -> str:
         goal.learn = True

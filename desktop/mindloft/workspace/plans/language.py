@@ -17,6 +17,7 @@ from mindloft.core.schemas import kind_of, properties, required, resolved
 from mindloft.core.text import clean, shorten
 from mindloft.core.tools import Tool
 from mindloft.drives.goals import REFERENCE, Task
+from mindloft.foundation.notation import literally
 
 MOST_LINES = 12
 
@@ -84,10 +85,6 @@ def _call_pattern(name: str, schema: Schema, one: str) -> str:
         values = (", " if number else "") + _value_pattern(own, one) + values
         values = values if parameter in required(schema) else f"({values})?"
     return rf"{literally(name)}\({values}\)"
-
-
-def literally(text: str) -> str:
-    return re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", text.replace("\n", " "))
 
 
 def _value_pattern(schema: Schema, one: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path, PurePath
+from pathlib import PurePath
 
 from mindloft.core.errors import MindloftError
 from mindloft.core.text import clean, shorten
@@ -56,7 +56,7 @@ class Surroundings:
         surroundings = cls(files, named=named, filled_file=partial(_filled_file, places, context))
         for name in files[:_MOST_OPENED]:
             with suppress(MindloftError, OSError):
-                surroundings._open(name, paths[name])
+                surroundings.hold(name, read_text(paths[name]) or "")
         return surroundings
 
     def matching(self, pattern: str) -> list[str]:
@@ -78,11 +78,11 @@ class Surroundings:
             return f"{name} (first line: {shorten(lines[0], 60)})"
         return name
 
-    def _open(self, name: str, path: Path) -> None:
-        if not (text := read_text(path)):
+    def hold(self, name: str, text: str) -> None:
+        if not text:
             return
         self.texts[name] = text[:_SAMPLED_CHARACTERS]
-        suffix = path.suffix.lower()
+        suffix = PurePath(name).suffix.lower()
         if suffix in TABLES or (suffix == ".json" and "[" in text):
             sheet = Sheet.read(text if suffix == ".json" else self.texts[name])
             if sheet.rows:

@@ -1,7 +1,9 @@
 """Where a goal stands, in words that code writes, with what the user can say next."""
 
 from mindloft.core.text import literal, shorten
+from mindloft.desk.desk import FIND_DUPLICATES, TOGETHER
 from mindloft.drives.goals import Goal, Task
+from mindloft.workspace.clerk.clerk import ASK_TABLE, READ_EVERY_FILE
 from mindloft.workspace.plans.flow import CHANGING_FILES
 from mindloft.workspace.plans.language import ANSWER
 
@@ -18,6 +20,7 @@ OPENINGS = {
     "confirming": "**Please check this.**",
 }
 _LONGEST_GIST = 200
+_SAYING_WHAT_THEY_DID = (TOGETHER, FIND_DUPLICATES, READ_EVERY_FILE, ASK_TABLE)
 _MARKS = {"done": "✓ ", "failed": "✗ ", "skipped": "Skipped: "}
 
 
@@ -28,6 +31,8 @@ def cut_off(goal: Goal) -> Task | None:
 
 def is_told(goal: Goal, task: Task) -> bool:
     """Whether its result is shown whole. A workflow with no step that tells the user ends with its last."""
+    if task.tool in _SAYING_WHAT_THEY_DID and not task.name:
+        return True
     if not goal.fixed or any(other.tool == ANSWER for other in goal.tasks):
         return task.tool == ANSWER
     return task is goal.tasks[-1] and task.tool not in CHANGING_FILES

@@ -9,6 +9,7 @@ from mindloft.core.text import shorten
 from mindloft.drives.goals import REFERENCE, Task
 from mindloft.drives.workflows import Workflow, with_values
 from mindloft.specialists.builtin.lines import filled_lines
+from mindloft.specialists.titles import tool_title
 from mindloft.workspace.plans.flow import WRITING, filters_a_list
 from mindloft.workspace.plans.language import filled, task_of
 
@@ -98,6 +99,17 @@ def describe(task: Task, earlier: Sequence[Task]) -> str:
         return shorten(f"Use {Invocation(task.tool, task.arguments)}", 160)
     template = _OPTIONAL.sub(lambda match: match[1] if match[2] in words else "", _TASKS[task.tool])
     return template.format_map(words)
+
+
+def describe_calls(calls: Sequence[Invocation]) -> str:
+    def spelled(value: object) -> str:
+        parts = value if isinstance(value, list) else as_text(value).splitlines()
+        return shorten(", ".join(map(str, parts)), 120)
+
+    def described(call: Invocation) -> str:
+        return f"{tool_title(call.tool)}: {'; '.join(filter(None, map(spelled, call.arguments.values())))}"
+
+    return ". ".join(map(described, calls))
 
 
 def _called(task: Task) -> str:

@@ -74,7 +74,7 @@ class Offers:
 
     async def make(self, situation: Situation, called_for: Sequence[Tool], *, whole_families: bool) -> Offer:
         """``whole_families`` gives every tool of a likely family, and not only the few that fit best."""
-        tools = {tool.name: tool for tool in await self.toolbox.all()}
+        tools = {tool.name: tool for tool in await self.toolbox.all() if tool.is_offered}
         everyday = [tools[name] for name in everyday_names() if name in tools]
         recent = [tools[name] for name in _recently_used(situation) if name in tools]
         odds = _odds_of_families(situation)

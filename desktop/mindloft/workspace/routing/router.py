@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from mindloft.core.events import Step
 from mindloft.core.tools import Tool
+from mindloft.desk.desk import Desk
 from mindloft.foundation.options import Task
 from mindloft.foundation.pool import Pool
 from mindloft.foundation.specs import LocalModel
@@ -15,8 +16,10 @@ from mindloft.specialists.sandbox.python import RUN_PYTHON
 from mindloft.workspace.answers.reports import Reporter, Unmet
 from mindloft.workspace.answers.scope import is_about_the_whole, listed_across_files
 from mindloft.workspace.answers.speaker import Speaker
+from mindloft.workspace.clerk.clerk import Clerk
 from mindloft.workspace.loop import Policy
 from mindloft.workspace.policies.choosing import Choices
+from mindloft.workspace.policies.clerking import Clerking, earlier_work
 from mindloft.workspace.policies.coding import Coding, code_to_run
 from mindloft.workspace.policies.direct import Direct
 from mindloft.workspace.policies.guided import Guided
@@ -35,7 +38,7 @@ _LIKELIER, _PLAIN, _SURE = 0.5, 0.7, 0.9
 _CHANGING = ("reminders", "calendar", "todo", "remember", "files", "cannot")
 _NEEDING_A_TOOL = ("reminders", "todo", "remember", "files", "calendar", "image", "agents")
 _LONG, _MOST_HEAD_WORDS = 160, 20
-_UNLIKELY = 0.3
+_UNLIKELY, _POSSIBLE = 0.3, 0.15
 _MOST_CALLS = {"guided": 6, "native": 6, "capable": 20}
 
 
@@ -46,6 +49,7 @@ class Router:
     state: State
     speaker: Speaker
     pool: Pool
+    desk: Desk
 
     async def read(self, situation: Situation) -> None:
         """Have the classifier read the message. What a parser finds in it rules some labels in or out."""
@@ -117,6 +121,11 @@ class Router:
         lead = self.pool.abilities.of(model)
         if called_for := await self.offers.called_for(situation):
             return await self._model_policy(situation, reporter, lead, called_for)
+        clerk = Clerk(self.desk, situation)
+        if await _may_be_work_on_files(situation, clerk) and (
+            clerking := await Clerking.offer(clerk, self.offers.toolbox, reporter)
+        ):
+            return clerking
         if await reporter.research.is_for_tables():
             return Plain(reporter)
         if reading.share("code") > (_SURE if situation.is_follow_up else _LIKELIER):
@@ -192,6 +201,18 @@ class Router:
         if situation.reading.label == "web" or LINK.search(situation.asked):
             return unavailable(tools["web_search"], situation.context)
         return ""
+
+
+async def _may_be_work_on_files(situation: Situation, clerk: Clerk) -> bool:
+    """Only then is a model asked, which costs a few seconds."""
+    reading = situation.reading
+    if not situation.context.folders or situation.attachments:
+        return False
+    if "desk" in situation.wishes or reading.share("files") > _POSSIBLE:
+        return True
+    if not reading.may_act or reading.label in ("reminders", "calendar"):
+        return False
+    return bool(earlier_work(situation, clerk)) or await clerk.knows_a_file_in(situation.asked)
 
 
 async def _needs_no_looking_up(situation: Situation, reporter: Reporter) -> bool:

@@ -54,7 +54,7 @@ async def resume(
         return f"{not_run} {literal(shorten(changed[0], 100))} has changed since I asked."
     if verdict == "always":
         await grant_always(permissions, [situation.agent.id], tool, kept.approval)
-    return Intent(tool, call, dictated=not kept.doubted, approved=True)
+    return Intent(tool, call, dictated=not kept.doubted, approved=True, seen=kept.approval.preview)
 
 
 def _restore(situation: Situation, kept: ApprovalWidget) -> None:

@@ -15,6 +15,7 @@ Wish = Literal[
     "summary", "listing", "comparing", "arithmetic", "at_files",
     "telling", "personal", "about_me", "past_talk",
     "statement",
+    "desk",
 ]  # fmt: skip
 """resources/routing/wishes/README.md says what each means."""
 
@@ -25,6 +26,7 @@ THRESHOLDS: dict[Wish, float] = {
     "summary": 0.6, "listing": 0.5, "comparing": 0.5, "arithmetic": 0.2, "at_files": 0.5,
     "telling": 0.05, "personal": 0.1, "about_me": 0.5, "past_talk": 0.35,
     "statement": 0.2,
+    "desk": 0.25,
 }  # fmt: skip
 """High where a wrong yes runs code, speaks or replaces an answer; low where it only shows a model more."""
 

@@ -37,13 +37,13 @@ def _could_be_spelled(number: Decimal) -> bool:
     return is_round or number in range(_MOST_SPELLED + 1) or number in _CONVERSIONS
 
 
-def _forms(number: Decimal) -> set[Decimal]:
+def forms(number: Decimal) -> set[Decimal]:
     """As itself, and as a percentage that is taken, added or taken off."""
     share = number / 100
     return {number, share, 1 + share, 1 - share}
 
 
-def _figures(text: str) -> set[Decimal]:
+def figures(text: str) -> set[Decimal]:
     """A comma between digits may group them, part them or be a decimal mark."""
     readings = (text, text.replace(",", ""), text.replace(",", "."))
     return {Decimal(figure) for reading in readings for figure in _FIGURE.findall(reading)}
@@ -155,9 +155,9 @@ class Review:
             if not all(fold(part).strip(" .") in self._written for part in _PLACEHOLDER.split(shown)):
                 yield f"The goal quotes “{shorten(quote, 60)}”, and the plan does not use it exactly."
         files = [self._goal.files, *(self._surroundings.matching(text) for _, text in self._literals)]
-        accounted = _figures(self._written) | {Decimal(1), *(Decimal(len(names)) for names in files if names)}
+        accounted = figures(self._written) | {Decimal(1), *(Decimal(len(names)) for names in files if names)}
         for number in self._goal.numbers:
-            if number not in self._written and not _forms(Decimal(number.replace(",", ""))) & accounted:
+            if number not in self._written and not forms(Decimal(number.replace(",", ""))) & accounted:
                 yield f"The goal gives the number {number}, and the plan does not use it."
 
     def _ignored(self) -> Iterator[str]:
@@ -208,7 +208,7 @@ class Review:
             elif name in ("expression", "content", "text") and not is_code:
                 for figure in _FIGURE.findall(LIST_NUMERAL.sub(" ", text)):
                     constant = name == "expression" and not self._goal.files and self._is_given(figure, name)
-                    if not constant and Decimal(figure) not in _figures(self._goal.text):
+                    if not constant and Decimal(figure) not in figures(self._goal.text):
                         yield f"The figure {figure} must come from a function."
 
     def _is_given(self, value: str, parameter: str) -> bool:
@@ -222,7 +222,7 @@ class Review:
                 return True
         if (number := parse_number(value)) is None:
             return False
-        return _could_be_spelled(number) or any(abs(number) in _forms(given) for given in _figures(goal))
+        return _could_be_spelled(number) or any(abs(number) in forms(given) for given in figures(goal))
 
     def _changed(self, task: Task) -> list[str]:
         """The files on disk that a task is sure to alter or take away."""

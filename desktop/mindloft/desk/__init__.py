@@ -1,0 +1,1 @@
+"""Work on the user's folders, workbooks and documents, which is staged before it is applied."""

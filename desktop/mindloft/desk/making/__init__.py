@@ -1,0 +1,1 @@
+"""New files: workbooks, documents and PDFs, from headings, paragraphs, tables and charts."""

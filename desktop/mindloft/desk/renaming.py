@@ -1,0 +1,120 @@
+"""Renaming files by a pattern, whose fields come from their names, their dates or their contents."""
+
+import asyncio
+import re
+from collections.abc import Mapping
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+from mindloft.core.declaring import Parameters, about
+from mindloft.core.errors import ToolError
+from mindloft.core.text import plural
+from mindloft.desk.job import Job, Staged
+from mindloft.desk.kinds import by_name, kind_of, moment_of
+from mindloft.desk.selection import Selection
+from mindloft.desk.stage import Stage
+
+_FIELD = re.compile(r"<([^<>]+)>")
+_UNFIT = re.compile(r'[\\/:*?"<>|\x00-\x1f]+')
+
+
+class Rename(Parameters):
+    """Rename files by a pattern. Each keeps its ending."""
+
+    path: Selection
+    pattern: Annotated[str, about("With <name>, <n>, <saved>, or a field to read, such as <customer>")]
+
+
+class ReplaceInNames(Parameters):
+    """Replace some text in the names of files."""
+
+    path: Selection
+    old: str
+    new: str
+
+
+def as_name(text: str) -> str:
+    """Without what some system forbids in a name, or would take for a path."""
+    return _UNFIT.sub("-", text).strip(" .")
+
+
+def _own_fields(path: Path, number: int, moment: datetime) -> dict[str, str]:
+    return {
+        "name": path.stem,
+        "lowercase name": path.stem.lower(),
+        "uppercase name": path.stem.upper(),
+        "n": str(number),
+        "nn": f"{number:02}",
+        "nnn": f"{number:03}",
+        "saved": f"{moment:%Y-%m-%d}",
+        "saved month": f"{moment:%Y-%m}",
+        "saved year": f"{moment:%Y}",
+    }
+
+
+async def _rename(given: Rename, job: Job) -> None:
+    stage, paths = job.stage, await job.select(given.path)
+    moments = await asyncio.to_thread(lambda: {path: moment_of(stage.real(path)) for path in paths})
+    paths.sort(key=lambda path: (moments[path], by_name(path)))
+    values = {path: _own_fields(path, number, moments[path]) for number, path in enumerate(paths, 1)}
+    wanted = list(dict.fromkeys(_FIELD.findall(given.pattern)))
+    if paths[1:] and not wanted:
+        raise ToolError(f"{len(paths)} files cannot all be called “{given.pattern}”. Add <n> to number them.")
+    if to_read := [name for name in wanted if name not in values[paths[0]]]:
+        rows = await job.contents.fields(list(map(stage.real, paths)), to_read)
+        for path, row in zip(paths, rows, strict=True):
+            values[path] |= {name: cell.text for name, cell in zip(to_read, row, strict=True)}
+    names = {path: _filled(given.pattern, path, own) for path, own in values.items() if all(own.values())}
+    if not names:
+        raise ToolError(f"I could not find {' and '.join(to_read)} in any of those files.")
+    await asyncio.to_thread(_give_names, stage, names)
+    if unread := len(paths) - len(names):
+        stage.told.append(
+            f"I left {plural(unread, 'file')} in which I could not find {' and '.join(to_read)}."
+        )
+
+
+def _filled(pattern: str, path: Path, values: Mapping[str, str]) -> str:
+    """An ending in the pattern is taken only within the file's own kind, as .jpg is for .jpeg."""
+    ending = Path(pattern).suffix
+    is_ending = ending.casefold() == path.suffix.casefold() or kind_of(Path(pattern)) != "Other"
+    stem = as_name(
+        _FIELD.sub(lambda field: values[field[1]], pattern.removesuffix(ending) if is_ending else pattern)
+    )
+    if not stem:
+        raise ToolError("A name cannot be empty.")
+    return stem + (ending if is_ending and kind_of(Path(pattern)) == kind_of(path) else path.suffix)
+
+
+async def _replace(given: ReplaceInNames, job: Job) -> None:
+    if not given.old:
+        raise ToolError("Say what to replace.")
+    old = re.compile(re.escape(given.old), re.IGNORECASE)
+    new = _UNFIT.sub("-", given.new)
+
+    def changed(path: Path) -> str:
+        if given.old.casefold() == path.suffix.casefold():
+            return path.stem + new
+        return (as_name(old.sub(new, path.stem)) or path.stem) + path.suffix
+
+    paths = [path for path in await job.select(given.path) if old.search(path.name)]
+    await asyncio.to_thread(_give_names, job.stage, {path: changed(path) for path in paths})
+
+
+def _give_names(stage: Stage, names: Mapping[Path, str]) -> None:
+    """Among several, a name that is taken gets a number."""
+    if not (targets := {path: path.with_name(name) for path, name in names.items() if name != path.name}):
+        raise ToolError("That would change no file's name.")
+    for path, target in targets.items():
+        is_exact = len(names) == 1 or target.name.casefold() == path.name.casefold()
+        stage.move(path, target if is_exact else stage.free(target))
+    path, target = next(iter(targets.items()))
+    what = f"{path.name} to {target.name}" if len(targets) == 1 else plural(len(targets), "file")
+    stage.told.append(f"I renamed {what}.")
+
+
+TOOLS = [
+    Staged("rename_files", Rename, _rename, "move_file"),
+    Staged("replace_in_names", ReplaceInNames, _replace, "move_file"),
+]

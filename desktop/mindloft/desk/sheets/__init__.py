@@ -1,0 +1,1 @@
+"""Editing a workbook in its own markup, so that whatever is not touched stays as it is."""

@@ -1,0 +1,76 @@
+"""Holding calls to what a request spells out. Nothing here reads its meaning, or changes a call."""
+
+import re
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+from pathlib import PurePath
+
+from mindloft.core.calls import Invocation, as_text
+from mindloft.core.text import fold, shorten
+from mindloft.desk.sheets.formulas import is_formula
+from mindloft.memory.words import stem, stems
+from mindloft.workspace.clerk.menus import KIND_WORDS
+from mindloft.workspace.plans.mentions import Mentions
+from mindloft.workspace.verify.plans import figures, forms
+
+_ENTERED = ("value", "cells", "values", "content")
+_PLAIN_FIGURE = re.compile(r"(?<![\w.:/-])\d+(?:\.\d+)?(?![\w:/-])")
+
+
+def objections(request: str, calls: Sequence[Invocation], seen: str, earlier: str = "") -> list[str]:
+    """``seen`` is what the model was shown of the files."""
+    return [
+        *_left_out(Mentions(request), calls, seen),
+        *_made_up(request, calls),
+        *_unspoken(f"{earlier} {request}", calls),
+    ]
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _texts(part)
+    else:
+        yield as_text(value)
+
+
+def _left_out(mentions: Mentions, calls: Sequence[Invocation], seen: str) -> Iterator[str]:
+    written = fold("\n".join(text for call in calls for text in _texts(call.arguments)))
+    known, has_pattern = (
+        f"{written}\n{fold(seen)}",
+        any("<" in str(call.arguments.get("pattern")) for call in calls),
+    )
+    if has_pattern:  # The request's own names and numbers are then mostly examples of it.
+        return
+    for name in mentions.files:
+        if fold(PurePath(name).stem) not in known and "*" not in name:
+            yield f"The request names {name}, and that is not used."
+    for quote in mentions.quotes:
+        if fold(quote).strip(" .") not in known:
+            yield f"The request quotes “{shorten(quote, 60)}”, and that is not used exactly."
+    for number in figures(" ".join(mentions.numbers).replace(",", "")) if any(map(_enters, calls)) else ():
+        if number > 1 and not forms(number) & figures(known):
+            yield f"The request gives the number {number}, and that is not used."
+
+
+def _unspoken(request: str, calls: Sequence[Invocation]) -> Iterator[str]:
+    """Files are picked by words that the request has, give or take a slip of the fingers."""
+    said = [*stems(request), *map(stem, KIND_WORDS)]
+    selections = (call.arguments["path"] for call in calls if isinstance(call.arguments.get("path"), list))
+    for term in (term.removeprefix("not:") for selection in selections for term in _texts(selection)):
+        if ":" not in term and not all(
+            word in fold(request) or get_close_matches(word, said, 1, 0.8) for word in stems(term)
+        ):
+            yield f"The request does not speak of “{term}”."
+
+
+def _enters(call: Invocation) -> bool:
+    return any(name in call.arguments for name in _ENTERED)
+
+
+def _made_up(request: str, calls: Sequence[Invocation]) -> Iterator[str]:
+    entered = (call.arguments[name] for call in calls for name in _ENTERED if name in call.arguments)
+    for text in (text for value in entered for text in _texts(value) if not is_formula(text)):
+        for figure in _PLAIN_FIGURE.findall(text):
+            if not figures(figure) <= figures(request) and float(figure) > 12:
+                yield f"The request does not give {figure}. To work a value out, write a formula."

@@ -1,0 +1,59 @@
+"""The policy for work on workbooks, documents and folders. What fails gets one more try."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mindloft.core.errors import ModelError, ToolError
+from mindloft.core.events import Notice
+from mindloft.core.text import shorten
+from mindloft.specialists.toolbox import Toolbox
+from mindloft.workspace.answers.reports import Reporter
+from mindloft.workspace.calls import Action, Intent
+from mindloft.workspace.clerk.clerk import Clerk, Work
+from mindloft.workspace.situation import Situation
+
+
+def earlier_work(situation: Situation, clerk: Clerk) -> str:
+    """What the last reply did with the desk's tools, if anything."""
+    calls = situation.previous.calls if situation.previous else ()
+    done = [call.result for call in calls if call.tool in clerk.desk.names and call.status == "done"]
+    return shorten(" ".join(done), 240)
+
+
+@dataclass
+class Clerking:
+    clerk: Clerk
+    toolbox: Toolbox
+    reporter: Reporter
+    work: Work
+
+    @classmethod
+    async def offer(cls, clerk: Clerk, toolbox: Toolbox, reporter: Reporter) -> "Clerking | None":
+        """None if the message turns out to ask for no such work."""
+        policy = cls(clerk, toolbox, reporter, Work())
+        await policy._write()
+        return policy if policy.work.calls else None
+
+    async def next_calls(self, taken: Sequence[Action]) -> Sequence[Intent]:
+        if taken:
+            if taken[1:] or taken[0].call.status != "failed":
+                return ()
+            tried = self.work.calls
+            await self._write(taken[0].call.result)
+            if self.work.calls in ((), [], tried):
+                return ()
+        for doubt in self.work.doubts:
+            self.clerk.situation.turn.emit(Notice(f"Please check this. {doubt}"))
+        call = self.clerk.desk.as_one(self.work.calls)
+        return [Intent(await self.toolbox.get(call.tool), call)]
+
+    async def conclude(self, taken: Sequence[Action]) -> None:
+        await self.reporter.report(taken[-1:])
+
+    async def _write(self, hint: str = "") -> None:
+        situation = self.clerk.situation
+        try:
+            self.work = await self.clerk.take(situation.text, hint, earlier_work(situation, self.clerk))
+        except (ToolError, ModelError) as error:
+            situation.turn.emit(Notice(f"No work on files could be planned. {error}"))
+            self.work = Work()
