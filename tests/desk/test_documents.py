@@ -114,6 +114,12 @@ async def test_new_files_keep_text_as_text(mind, granted):
             await use(mind, "create_file", *arguments)
 
 
+async def test_decimal_commas_become_numbers_in_a_workbook(mind, granted):
+    (granted / "a.csv").write_text("Ware;Preis;Nummer\nTee;1.200;007\nBrot;2,50;008\n")
+    await use(mind, "convert_file", "a.csv", "a.xlsx")
+    assert rows_of(granted / "a.xlsx")[1:] == [["Tee", 1200, "007"], ["Brot", 2.5, "008"]]
+
+
 async def test_conversions(mind, granted):
     write_document(granted / "a.docx", "One *star*", "Two")
     write_workbook(granted / "b.xlsx", [["Item", "Cost"], ["Tea", "=2*3"]])

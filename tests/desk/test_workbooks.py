@@ -153,6 +153,14 @@ async def test_excels_own_table_keeps_its_columns_in_step(mind, granted):
     assert (rows_of(path, 1, formulas=True), rows_of(path, 1)) == ([["=SUM(Costs[Each])"]], [[1050]])
 
 
+async def test_words_are_replaced_in_their_places_on_every_sheet(mind, granted):
+    book = openpyxl.load_workbook(path := write_workbook(granted / "b.xlsx"))
+    book.create_sheet()["C2"] = "The gym"
+    book.save(path)
+    await use(mind, "replace_in_file", "b.xlsx", "gym", "pool")
+    assert (rows_of(path)[2][0], rows_of(path, 1)[1]) == ("pool", [None, None, "The pool"])
+
+
 async def test_dates_percentages_and_a_new_sheet(mind, granted):
     path = write_workbook(granted / "b.xlsx")
     await use(mind, "insert_column", "b.xlsx", "Due", "2027-02-01")

@@ -30,13 +30,15 @@ def office(granted, scripted, monkeypatch):
 async def test_a_goal_is_shown_until_it_is_allowed_and_then_says_what_it_did(mind, scripted, office):
     script = [EDIT, 'delete_rows(["Item = Gym"])\nsort_sheet("Price", "ascending")\nsave_as("lean.xlsx")']
     scripted.script, before = list(script), everything_in(office)
-    turn = await run(mind, "goal", text="drop the gym, cheapest first, save as lean")
+    turn = await run(mind, "goal", text="drop the gym, cheapest first, save as lean.xlsx")
     assert (turn["state"], everything_in(office)) == ("paused", before)
     assert "--allow copy_file --allow delete_rows --allow sort_sheet" in turn["reason"]
     assert "-   Gym | 2 | 35" in turn["widgets"][0]["diff"]
 
     scripted.script = list(script)
-    turn = await run(mind, "goal", text="drop the gym, cheapest first, save as lean", allow="change_files")
+    turn = await run(
+        mind, "goal", text="drop the gym, cheapest first, save as lean.xlsx", allow="change_files"
+    )
     assert (turn["state"], rows_of(office / "lean.xlsx")) == ("done", [BUDGET[0], BUDGET[3], BUDGET[1]])
     assert "I deleted 1 row in lean.xlsx." in turn["answer"]
     await run(mind, "tools call", name="undo_file_change")
@@ -72,8 +74,8 @@ async def test_what_is_applied_is_what_was_shown(mind, scripted, office):
     turn = await mind.stream.send("tidy this up", turn_request(can_ask=True), "test")
     (approval,) = await until(lambda: turn.waiting)
     assert approval.preview.split("\n") == [
-        *("Moved: 2 files.", "- budget.xlsx", "- song.mp3"),
-        *("+ Audio/", "+   song.mp3", "+ Spreadsheets/", "+   budget.xlsx"),
+        "Sorted 2 files into Audio, Spreadsheets.",
+        *("+ Audio/", "+   song.mp3", "+ Spreadsheets/", "+   budget.xlsx", "- budget.xlsx", "- song.mp3"),
     ]
     (office / "later.mp3").write_text("new")
     turn.decide(approval.id, "once")

@@ -19,6 +19,7 @@ from mindloft.desk.making.formats import ENDINGS, as_lines, rendered
 from mindloft.desk.sheets.conditions import Conditions, rows_where
 from mindloft.desk.sheets.editing import EDITABLE, Editing
 from mindloft.desk.stage import Stage
+from mindloft.desk.values import with_points
 from mindloft.desk.word import blocks_in
 from mindloft.memory.readers.formats import TABULAR, is_sheet
 from mindloft.memory.tables.values import parse_number
@@ -114,7 +115,8 @@ async def _convert(given: Convert, job: Job) -> None:
         blocks = [block for grid in grids for block in _as_tables(grid)]
     elif ending in TABULAR:
         records = await asyncio.to_thread(lambda: CsvRecords.read(read_text(stage.real(source)) or ""))
-        blocks = _as_tables(records.grid)
+        is_typed = target.suffix.lower() == ".xlsx"
+        blocks = _as_tables(with_points(records.grid, records.separator) if is_typed else records.grid)
     elif ending == ".docx":
         blocks = await asyncio.to_thread(lambda: blocks_in(source.name, stage.read(source)))
     else:

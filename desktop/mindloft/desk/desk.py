@@ -1,7 +1,6 @@
 """The desk's tools. A call, or several, is staged, shown, and applied as one job that one undo takes back."""
 
 import asyncio
-from collections import Counter
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -70,10 +69,6 @@ class Desk:
             FIND_DUPLICATES, duplicates.Find, self._find, GROUP, effect="read", is_offered=False, **traits
         )
         return [finding, *self._staged.values(), self._tool(TOGETHER, Together)]
-
-    @property
-    def names(self) -> set[str]:
-        return {FIND_DUPLICATES, TOGETHER, *_STAGED}
 
     def as_one(self, calls: Sequence[Invocation]) -> Invocation:
         """A look for duplicates changes nothing, and so has no part in a job that does."""
@@ -157,7 +152,7 @@ class Desk:
                 await staged.work(msgspec.convert(call.arguments, staged.parameters, strict=False), job)
         stage = job.stage
         difference = await asyncio.to_thread(preview, stage)
-        shown = f"{_extent(stage)}\n{difference}" if stage.steps else ""
+        shown = f"{_summary(stage)}\n{difference}" if stage.steps else ""
         return Prepared(shown, lambda: self._apply(stage, difference))
 
     async def _apply(self, stage: Stage, difference: str) -> Result:
@@ -183,10 +178,10 @@ def _fate(step: Step) -> str:
     return "Deleted" if step.after is None else "New" if step.before is None else "Changed"
 
 
-def _extent(stage: Stage) -> str:
-    counts = Counter(_fate(step) for step in stage.steps if step.kind != "folder")
-    spared = (f" {path.name} would lose something, so a copy is edited." for path in stage.diverted)
-    return " ".join(f"{fate}: {plural(count, 'file')}." for fate, count in counts.items()) + "".join(spared)
+def _summary(stage: Stage) -> str:
+    """What will be said once it is done, as a list of changes has it."""
+    sentences = (str(told).removeprefix("I ") for told in stage.told)
+    return shorten(" ".join(sentence[0].upper() + sentence[1:] for sentence in sentences), 600)
 
 
 def _card(stage: Stage, number: int) -> FileWidget:

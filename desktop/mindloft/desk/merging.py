@@ -17,6 +17,7 @@ from mindloft.desk.making.blocks import Block, Table, blocks_of
 from mindloft.desk.making.formats import rendered
 from mindloft.desk.selection import Selection
 from mindloft.desk.stage import MOST_KEPT_BYTES
+from mindloft.desk.values import with_points
 from mindloft.memory.readers.formats import is_sheet
 from mindloft.specialists.builtin.sheet import Sheet
 
@@ -79,8 +80,8 @@ def _stacked(sheets: dict[Path, Sheet]) -> Table:
             names.setdefault(fold(name), name)
     rows = []
     for sheet in sheets.values():
-        for row in sheet.rows:
-            cells = dict(zip(map(fold, sheet.names), sheet.exact(row), strict=True))
+        for row in with_points(map(sheet.exact, sheet.rows), sheet.separator):
+            cells = dict(zip(map(fold, sheet.names), row, strict=True))
             rows.append([cells.get(key, "") for key in names])
     return Table(list(names.values()), rows)
 

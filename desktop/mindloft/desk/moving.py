@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -56,7 +56,7 @@ async def _transfer(given: Copy, job: Job) -> None:
     stage, is_move, sources = job.stage, isinstance(given, Move), await job.select(given.path)
 
     def place() -> None:
-        pairs = [(source, _target(stage, source, given, len(sources))) for source in sources]
+        pairs = list(zip(sources, _targets(stage, sources, given), strict=True))
         if not (pairs := [(source, target) for source, target in pairs if source != target]):
             raise ToolError("That is where they are already.")
         for source, target in pairs:
@@ -70,19 +70,24 @@ async def _transfer(given: Copy, job: Job) -> None:
     await asyncio.to_thread(place)
 
 
-def _target(stage: Stage, source: Path, given: Copy, count: int) -> Path:
+def _targets(stage: Stage, sources: Sequence[Path], given: Copy) -> list[Path]:
     to = given.to.strip()
-    if "*" in to:  # The star stands for whatever the pattern's own star matched.
-        pattern = re.escape(Path(given.path).name).replace(r"\*", "(.*)", 1)
-        match = re.fullmatch(pattern, source.name, re.IGNORECASE)
-        name = to.replace("*", match[1] if match and match.groups() else source.stem, 1)
-        return stage.locate(name if "/" in to else str(source.parent / name))
+    if "*" in to:
+        return [_starred(stage, source, given.path, to) for source in sources]
     target = stage.locate(to)
     if target.is_dir() or to.endswith(("/", "\\")) or not target.suffix:
-        return stage.locate(str(_existing_spelling(target) / source.name))
-    if count > 1:
-        raise ToolError(f"{count} files cannot all be called “{to}”. Give a folder.")
-    return target
+        folder = stage.locate(str(_existing_spelling(target)))
+        return [folder / source.name for source in sources]
+    if sources[1:]:
+        raise ToolError(f"{len(sources)} files cannot all be called “{to}”. Give a folder.")
+    return [target]
+
+
+def _starred(stage: Stage, source: Path, pattern: str, to: str) -> Path:
+    """The star stands for whatever the pattern's own star matched."""
+    match = re.fullmatch(re.escape(Path(pattern).name).replace(r"\*", "(.*)", 1), source.name, re.IGNORECASE)
+    name = to.replace("*", match[1] if match and match.groups() else source.stem, 1)
+    return stage.locate(name if "/" in to else str(source.parent / name))
 
 
 def _existing_spelling(folder: Path) -> Path:

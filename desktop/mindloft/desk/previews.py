@@ -25,7 +25,7 @@ def preview(stage: Stage) -> str:
         if step.kind in ("move", "twin") or (step.kind == "write" and step.after is None)
     ]
     arriving = [step.path for step in steps if step.kind in ("move", "copy")]
-    lines = [*_tree(stage, "-", leaving), *_tree(stage, "+", arriving)]
+    lines = [*_tree(stage, "+", arriving), *_tree(stage, "-", leaving)]
     for step in edits:
         lines.append(stage.name(step.path) if step.before is not None else f"+ {stage.name(step.path)}")
         if step.path in stage.notes:

@@ -115,7 +115,7 @@ class Gate:
         # A tool that asks only after outside text can have been allowed for no other case.
         if steered and tool.rules.asks:
             return all(_AFTER_OUTSIDE_TEXT in grants.get(tool.name, ()) for grants in await self._grants())
-        return all(name in grants for grants in await self._grants() for name in unlisted)
+        return all(tool.name in grants or grants.keys() >= set(unlisted) for grants in await self._grants())
 
     def _warning(self, may_be_steered: bool) -> str:
         situation = self._situation

@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from markdown_it import MarkdownIt
-
 from mindloft.desk.values import fit_for_xml
 
 Place = tuple[int, int]
@@ -38,6 +36,8 @@ Block = Paragraph | Table
 
 def blocks_of(markdown: str) -> list[Block]:
     """Emphasis is dropped. Markup and links stay the text that they were."""
+    from markdown_it import MarkdownIt
+
     parser = MarkdownIt("zero").enable(["heading", "list", "table", "emphasis", "escape", "newline"])
     blocks: list[Block] = []
     rows: list[list[str]] = []

@@ -8,15 +8,10 @@ from decimal import Decimal
 from itertools import count
 
 from lxml import etree
-from openpyxl.formula.translate import Translator, TranslatorError
-from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
-from openpyxl.utils import get_column_letter
-from openpyxl.utils.cell import coordinate_to_tuple
-from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, to_excel
 
 from mindloft.core.errors import ToolError
 from mindloft.desk.package import TYPES, Element, Package, child, links_of
-from mindloft.desk.sheets.references import BROKEN
+from mindloft.desk.sheets.references import BROKEN, letters_of, place_of
 from mindloft.desk.values import Percentage, Value, fit_for_xml
 
 _SHEET_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.worksheet+xml"
@@ -33,7 +28,7 @@ class Formula:
 
 
 def address(row: int, column: int) -> str:
-    return f"{get_column_letter(column)}{row}"
+    return f"{letters_of(column)}{row}"
 
 
 class Book:
@@ -90,12 +85,16 @@ class Book:
         return Worksheet(self, title)
 
     def serial(self, day: date) -> float:
+        from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, to_excel
+
         settings = self.root.find("{*}workbookPr")
         is_from_1904 = settings is not None and settings.get("date1904") in ("1", "true")
         return float(to_excel(day, MAC_EPOCH if is_from_1904 else WINDOWS_EPOCH))
 
     def style_for(self, style: str, value: Value) -> str:
         """That style; or, if it would not show a date or a percentage as one, one like it that does."""
+        from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
+
         parts = self.package.linked(self.part, "styles")
         if not parts or not isinstance(value, date | Percentage):
             return style
@@ -148,7 +147,7 @@ class Worksheet:
             number, column = int(row.get("r", number + 1)), 0
             self.rows[number], self.cells[number] = row, {}
             for cell in row.iterfind("{*}c"):
-                column = coordinate_to_tuple(cell.get("r"))[1] if cell.get("r") else column + 1
+                column = place_of(cell.get("r"))[1] if cell.get("r") else column + 1
                 self.cells[number][column] = cell
         self._unshare_formulas()
 
@@ -195,6 +194,7 @@ class Worksheet:
         cell = self.cell(row, column, like)
         style = cell.get("s", "0")
         cell.clear()
+        cell.set("r", address(row, column))
         if not isinstance(value, Formula):
             style = self.book.style_for(style, value)
         if style != "0":
@@ -239,6 +239,8 @@ class Worksheet:
 
 
 def _translated(formula: str, origin: str, to: str) -> str:
+    from openpyxl.formula.translate import Translator, TranslatorError
+
     try:
         return str(Translator(f"={formula}", origin).translate_formula(to))[1:]
     except TranslatorError:

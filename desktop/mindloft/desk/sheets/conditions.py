@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated
 
 from mindloft.core.declaring import about
@@ -37,9 +38,7 @@ async def rows_where(queries: RowQueries, sheet: Sheet, conditions: Sequence[str
     rows = [row for row in sheet.rows if all(row.number in group for group in groups.values())]
     for column, end in extremes:
         position = sheet.find(column)
-        order = [
-            row for row in await ranked(queries, sheet, column, descending=end == "highest") if row in rows
-        ]
+        order = await ranked(queries, replace(sheet, rows=rows), column, descending=end == "highest")
         rows = [row for row in rows if row.typed[position] == order[0].typed[position]]
     if not rows:
         raise ToolError(f"No row has {' and '.join(conditions)}." if conditions else "The table has no rows.")

@@ -6,8 +6,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from openpyxl.utils import column_index_from_string, get_column_letter
-
 Axis = Literal["row", "column"]
 BROKEN = "#REF!"
 _LAST = {"row": 1_048_576, "column": 16_384}
@@ -20,6 +18,20 @@ _TOKEN = re.compile(
 )
 """Texts, tables' columns and names in quotes are matched only so that nothing inside them is."""
 _PART = {"row": re.compile(r"\d+"), "column": re.compile("[A-Z]+")}
+
+
+def letters_of(column: int) -> str:
+    from openpyxl.utils import get_column_letter
+
+    return str(get_column_letter(column))
+
+
+def place_of(address: str) -> tuple[int, int]:
+    """Its row and its column."""
+    from openpyxl.utils.cell import coordinate_to_tuple
+
+    row, column = coordinate_to_tuple(address.upper())
+    return row, column
 
 
 class Shift(Protocol):
@@ -67,7 +79,7 @@ class Exchange:
 def extent(area: str, axis: Axis) -> tuple[int, int] | None:
     """None where it takes in every row, or every column."""
     found = _PART[axis].findall(area)
-    numbers = [int(part) if axis == "row" else column_index_from_string(part) for part in found]
+    numbers = [int(part) if axis == "row" else place_of(f"{part}1")[1] for part in found]
     return (min(numbers), max(numbers)) if numbers else None
 
 
@@ -79,7 +91,7 @@ def shifted_area(area: str, shift: Shift, *, settles: bool = False) -> str:
     if last < first and not settles:
         return ""
     ends = iter((first, max(first, last)))
-    spell = str if shift.axis == "row" else get_column_letter
+    spell = str if shift.axis == "row" else letters_of
     return area if (first, last) == old else _PART[shift.axis].sub(lambda _: spell(next(ends)), area)
 
 

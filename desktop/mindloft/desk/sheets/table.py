@@ -4,13 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from openpyxl.utils import get_column_letter
-
 from mindloft.core.errors import ToolError
 from mindloft.core.text import fold
 from mindloft.desk.sheets import formulas
 from mindloft.desk.sheets.book import Formula, Worksheet, address
-from mindloft.desk.sheets.references import Deletion, Exchange, Insertion, extent, own_areas
+from mindloft.desk.sheets.references import Deletion, Exchange, Insertion, extent, letters_of, own_areas
 from mindloft.desk.sheets.shifting import name_column, reorder, shift
 from mindloft.desk.values import Value, typed
 from mindloft.specialists.builtin.records import CsvRecords
@@ -46,7 +44,7 @@ class SheetTable:
     def range_of(self, name: str) -> str:
         if not self.rows:
             raise ToolError("The table has no rows.")
-        letter = get_column_letter(self.column(name))
+        letter = letters_of(self.column(name))
         return f"{letter}${self.rows[0]}:{letter}${self.last}"
 
     def value(self, text: str, row: int, column: int) -> Value | Formula:

@@ -6,7 +6,6 @@ from collections.abc import Awaitable, Callable
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta
-from openpyxl.utils.cell import coordinate_to_tuple
 
 from mindloft.core.declaring import Parameters, about
 from mindloft.core.errors import ToolError
@@ -15,6 +14,8 @@ from mindloft.desk.job import Job, Staged
 from mindloft.desk.sheets import formulas
 from mindloft.desk.sheets.conditions import Conditions
 from mindloft.desk.sheets.editing import Editing
+from mindloft.desk.sheets.references import place_of
+from mindloft.desk.sheets.shifting import name_column, tables_of
 from mindloft.desk.sheets.table import numbers
 from mindloft.desk.values import typed
 from mindloft.specialists.builtin.lines import Order
@@ -144,7 +145,7 @@ async def _set_cells(given: SetCells, editing: Editing) -> str:
 
 
 async def _set_cell(given: SetCell, editing: Editing) -> str:
-    row, column = coordinate_to_tuple(given.cell.upper())
+    row, column = place_of(given.cell)
     is_header = any(map(any, editing.grid)) and row == editing.table.header
     if is_header and given.value and not formulas.is_formula(given.value):
         editing.table.name_column(column, given.value)
@@ -258,14 +259,15 @@ async def _add_sheet(given: AddSheet, editing: Editing) -> str:
 def replace_in_sheet(editing: Editing, old: re.Pattern[str], new: str) -> int:
     """In texts, and where a number or a date is just that. Formulas stay. Returns how many cells changed."""
     worksheet, changed = editing.worksheet, 0
+    headers = {place_of(table.get("ref").partition(":")[0])[0] for table in tables_of(worksheet)}
     for row, cells in enumerate(editing.grid, 1):
         for column, text in enumerate(cells, 1):
             is_text = worksheet.number(row, column) is None
             if worksheet.formula(row, column) or not (old.search if is_text else old.fullmatch)(text):
                 continue
             value: Any = old.sub(lambda _: new, text) if is_text else typed(new)
-            if is_text and row == editing.table.header:
-                editing.table.name_column(column, value)
+            if is_text and row in headers:
+                name_column(worksheet, row, column, value)
             else:
                 worksheet.put(row, column, value)
             changed += 1

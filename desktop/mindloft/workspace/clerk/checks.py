@@ -17,12 +17,12 @@ _ENTERED = ("value", "cells", "values", "content")
 _PLAIN_FIGURE = re.compile(r"(?<![\w.:/-])\d+(?:\.\d+)?(?![\w:/-])")
 
 
-def objections(request: str, calls: Sequence[Invocation], seen: str, earlier: str = "") -> list[str]:
+def objections(request: str, calls: Sequence[Invocation], seen: str) -> list[str]:
     """``seen`` is what the model was shown of the files."""
     return [
         *_left_out(Mentions(request), calls, seen),
         *_made_up(request, calls),
-        *_unspoken(f"{earlier} {request}", calls),
+        *_unspoken(request, calls),
     ]
 
 
@@ -54,7 +54,7 @@ def _left_out(mentions: Mentions, calls: Sequence[Invocation], seen: str) -> Ite
 
 
 def _unspoken(request: str, calls: Sequence[Invocation]) -> Iterator[str]:
-    """Files are picked by words that the request has, give or take a slip of the fingers."""
+    """Files, and a column to delete, are picked by words that the request has, give or take a slip of the fingers."""
     said = [*stems(request), *map(stem, KIND_WORDS)]
     selections = (call.arguments["path"] for call in calls if isinstance(call.arguments.get("path"), list))
     for term in (term.removeprefix("not:") for selection in selections for term in _texts(selection)):
@@ -62,6 +62,10 @@ def _unspoken(request: str, calls: Sequence[Invocation]) -> Iterator[str]:
             word in fold(request) or get_close_matches(word, said, 1, 0.8) for word in stems(term)
         ):
             yield f"The request does not speak of “{term}”."
+    for name in (str(call.arguments.get("column")) for call in calls if call.tool == "delete_column"):
+        is_only_call = len(calls) == 1  # It may then be meant by its place, as "the last column" is.
+        if not is_only_call and not any(get_close_matches(word, said, 1, 0.8) for word in stems(name)):
+            yield f"The request does not speak of the column “{name}”."
 
 
 def _enters(call: Invocation) -> bool:

@@ -79,7 +79,7 @@ class Clerk:
         return any(map(str.isalpha, content_words(names) & content_words(text)))
 
     async def take(self, request: str, hint: str = "", earlier: str = "") -> Work:
-        """``hint`` is what was wrong with the last try, and ``earlier`` the work that this may follow up."""
+        """``hint`` is what was wrong with the last try, and ``earlier`` the file that was last changed."""
         situation, context = self.situation, self.situation.context
         if not context.folders or "files" in context.tools_off:
             return Work()
@@ -114,7 +114,8 @@ class _Sitting:
         if kind.tool == "edit" and await self._is_beside_the_point(str(kind.arguments.get("path"))):
             kind = await self._kind(seen, list(filter(self._is_spoken_of, self.listing.editable)), tables)
         name = str(kind.arguments.get("path", ""))
-        match kind.tool:
+        is_there = name in self.listing.editable
+        match "edit" if kind.tool == "create_file" and is_there else kind.tool:
             case "organise":
                 return await self._organise()
             case "edit":
@@ -132,6 +133,7 @@ class _Sitting:
         return Work(asks_about=name)
 
     async def _kind(self, seen: str, editable: Sequence[str], tables: Sequence[str]) -> Invocation:
+        seen += f"\nJust changed: {self.earlier}" if self.earlier else ""
         chosen = await self._ask("kind", menus.kinds(self.listing.names, editable, tables), seen)
         return chosen[0] if chosen else Invocation("other", {})
 
@@ -154,7 +156,7 @@ class _Sitting:
         return {"folder": named[0]} if len(named) == 1 else {}
 
     async def _organise(self) -> Work:
-        said = await self._complete("job", menus.JOBS, f"{self.earlier}\n{self.request}".strip())
+        said = await self._complete("job", menus.JOBS, self.request)
         jobs = said.rpartition(": ")[2].split(", ") if re.fullmatch(menus.JOBS, said) else []
         if jobs == ["find duplicates"]:
             return Work([Invocation(FIND_DUPLICATES, {})])
@@ -190,15 +192,23 @@ class _Sitting:
         hint = self.hint
         for menu in (tries[0], tries[-1]):
             calls = await self._ask(entry, menu, seen, hint)
-            if not (
-                doubts := objections(self.request, calls, f"{seen}\n{self.listing.text({})}", self.earlier)
-            ):
+            if not (doubts := objections(self.request, calls, f"{seen}\n{self.listing.text({})}")):
                 break
             hint = " ".join(doubts)
+        if any(call.tool == "save_as" for call in calls) and not await self._wants_a_copy():
+            calls = [call for call in calls if call.tool != "save_as"]
         return Work(completed(calls, given), doubts)
 
+    async def _wants_a_copy(self) -> bool:
+        """Having written its edits, a small model is apt to go on and save them under a new name."""
+        if any(
+            not any(is_same(name, file) for file in self.listing.paths) for name in file_names(self.request)
+        ):
+            return True
+        return not (await self._complete("copying", menus.WHICH_FILE, self.request)).endswith("same file")
+
     async def _ask(self, entry: str, menu: Menu, seen: str, hint: str = "") -> list[Invocation]:
-        parts = {"Earlier": self.earlier, "Request": self.request, "Hint": hint}
+        parts = {"Request": self.request, "Hint": hint}
         text = "\n".join([seen, *(f"{label}: {part}" for label, part in parts.items() if part)]).strip()
         written = await self._complete(entry, menu.pattern, text)
         try:

@@ -18,6 +18,7 @@ _MOST_LINES = 6
 KIND_WORDS = (*map(str.lower, KINDS), "docx", "xlsx")
 _WHY = r"[^\n:(]{3,50}: "
 _JOB = "sort|topic|move|copy|rename|replace|merge"
+WHICH_FILE = rf"{_WHY}(same file|new file)"
 JOBS = rf"{_WHY}(find duplicates|delete|({_JOB}|remove duplicates)(, ({_JOB}))?)"
 """Up to two. Deleting is never added to another, nor is anything added to it."""
 

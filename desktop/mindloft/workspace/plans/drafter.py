@@ -6,12 +6,14 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from mindloft.core.calls import as_json
 from mindloft.core.errors import ToolError
 from mindloft.core.schemas import properties
 from mindloft.core.tools import Tool
 from mindloft.desk.desk import TOGETHER
 from mindloft.drives.goal_store import Goals
 from mindloft.drives.goals import Check, Task
+from mindloft.memory.readers.formats import is_sheet
 from mindloft.specialists.builtin.reading_files import read_any
 from mindloft.specialists.workshop import Workshop
 from mindloft.workspace.clerk.clerk import Clerk, Work
@@ -61,6 +63,8 @@ class Drafter:
             return Draft("…", question=str(error))
         if work.calls:
             return self._at_the_desk(work, result)
+        if work.asks_about and not is_sheet(work.asks_about) and not attempt.number:
+            plan = _looking_up(work.asks_about, goal)
         surroundings = await self._survey(goal, work.asks_about)
         situation.read_outside |= bool(surroundings.files)
         lines = [task.line for task in done]
@@ -147,6 +151,12 @@ class Drafter:
         for number, task in enumerate(tasks):
             task.reason = wording.reason(task, tasks[number + 1 :])
         return tasks
+
+
+def _looking_up(name: str, question: str) -> str:
+    """The plan for a question about one document, which no model need write."""
+    asked = as_json(f"{question.rstrip('?')}?")
+    return f"text = read_file({as_json(name)})\nfact = {ASK_MODEL}(text, {asked})\n{ANSWER}(fact)"
 
 
 def _without_idle(tasks: list[Task], pure: Sequence[str]) -> list[Task]:

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from mindloft.core.errors import ModelError, ToolError
 from mindloft.core.events import Notice
-from mindloft.core.text import shorten
+from mindloft.core.widgets import FileWidget
+from mindloft.desk.sheets.editing import EDITABLE
 from mindloft.specialists.toolbox import Toolbox
 from mindloft.workspace.answers.reports import Reporter
 from mindloft.workspace.calls import Action, Intent
@@ -13,11 +15,11 @@ from mindloft.workspace.clerk.clerk import Clerk, Work
 from mindloft.workspace.situation import Situation
 
 
-def earlier_work(situation: Situation, clerk: Clerk) -> str:
-    """What the last reply did with the desk's tools, if anything."""
-    calls = situation.previous.calls if situation.previous else ()
-    done = [call.result for call in calls if call.tool in clerk.desk.names and call.status == "done"]
-    return shorten(" ".join(done), 240)
+def last_file(situation: Situation) -> str:
+    """The workbook or document that the last reply changed or made, if there is one."""
+    widgets = situation.previous.widgets if situation.previous else ()
+    paths = [PurePath(widget.path) for widget in widgets if isinstance(widget, FileWidget) and widget.change]
+    return next((path.name for path in paths if path.suffix.lower() in (*EDITABLE, ".docx")), "")
 
 
 @dataclass
@@ -53,7 +55,7 @@ class Clerking:
     async def _write(self, hint: str = "") -> None:
         situation = self.clerk.situation
         try:
-            self.work = await self.clerk.take(situation.text, hint, earlier_work(situation, self.clerk))
+            self.work = await self.clerk.take(situation.text, hint, last_file(situation))
         except (ToolError, ModelError) as error:
             situation.turn.emit(Notice(f"No work on files could be planned. {error}"))
             self.work = Work()

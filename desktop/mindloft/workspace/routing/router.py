@@ -19,7 +19,7 @@ from mindloft.workspace.answers.speaker import Speaker
 from mindloft.workspace.clerk.clerk import Clerk
 from mindloft.workspace.loop import Policy
 from mindloft.workspace.policies.choosing import Choices
-from mindloft.workspace.policies.clerking import Clerking, earlier_work
+from mindloft.workspace.policies.clerking import Clerking, last_file
 from mindloft.workspace.policies.coding import Coding, code_to_run
 from mindloft.workspace.policies.direct import Direct
 from mindloft.workspace.policies.guided import Guided
@@ -212,7 +212,7 @@ async def _may_be_work_on_files(situation: Situation, clerk: Clerk) -> bool:
         return True
     if not reading.may_act or reading.label in ("reminders", "calendar"):
         return False
-    return bool(earlier_work(situation, clerk)) or await clerk.knows_a_file_in(situation.asked)
+    return bool(last_file(situation)) or await clerk.knows_a_file_in(situation.asked)
 
 
 async def _needs_no_looking_up(situation: Situation, reporter: Reporter) -> bool:
