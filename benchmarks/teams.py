@@ -1,9 +1,6 @@
-"""Teams: a hierarchy on 60 documents with 30 planted deadlines, a pair on five tasks, and news in a
-society.
-"""
+"""Teams: a pair on five tasks, and news in a society. benchmarks/desk has the hierarchy on files."""
 
 import asyncio
-import random
 import re
 import tempfile
 from functools import partial
@@ -13,65 +10,7 @@ from typing import Any
 from benchmarks.goals import matches
 from benchmarks.harness import Journal, fresh_mind, parse_arguments, report, run_command
 
-REQUEST = "Go through this folder and list every deadline."
 NEWS = "The old mill will reopen as a bakery on Saturday."
-_MONTHS = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-]
-_THINGS = [
-    "grant report",
-    "insurance form",
-    "tax return",
-    "permit renewal",
-    "budget draft",
-    "safety audit",
-    "tender",
-    "rota",
-    "survey",
-    "invoice",
-]
-_PLANTED = (
-    "The {thing} is due on {date}.",
-    "Please send the {thing} to Ines no later than {date}.",
-    "The deadline for the {thing} is {date}.",
-    "We have until {date} to finish the {thing}.",
-    "The {thing} must reach the council by {date}.",
-    "Anything for the {thing} that arrives after {date} will not be accepted.",
-    "Submissions for the {thing} close on {date}.",
-    "Tomas promised to have the {thing} ready before {date}.",
-    "The cut-off for changes to the {thing} is {date}.",
-    "If the {thing} is not signed by {date}, the offer lapses.",
-)
-_DATED = (
-    "The {thing} was first discussed on {date} last year.",
-    "These notes were typed up on {date}.",
-    "Marta joined the team on {date}.",
-    "It rained heavily on {date}, and the yard flooded.",
-    "The photograph in the hall was taken on {date}.",
-)
-_FILLER = (
-    "The {thing} came up again, and opinions differ.",
-    "Nobody objected to the new layout of the {thing}.",
-    "The printer on the second floor still jams.",
-    "Ines thanked everyone who helped with the {thing}.",
-    "A copy of the {thing} is in the blue cabinet.",
-    "The delay was due to a misprint in the {thing}.",
-    "Visitors should use the side entrance.",
-    "Tomas finds the {thing} easier to read than the old one.",
-    "The kitchen has run out of tea.",
-    "There was some talk of moving the bicycle racks.",
-)
 _PAIRED = (
     ("Sort the lines of names.txt and save them as sorted.txt.", "sorted.txt", "Ada\nBo\nCy"),
     ("Add up the cost column of bills.csv and write the total to total.txt.", "total.txt", "61"),
@@ -84,47 +23,6 @@ _PAIRED = (
     ("Write a Python function digit_sum(n).\nassert digit_sum(1234) == 10\nassert digit_sum(0) == 0", "", ""),
     ('Write a notice about a lost cat in at most 40 words. It must include "Biscuit".', "", ""),
 )
-
-
-def plant(folder: Path, count: int) -> list[str]:
-    """Each date is used once, so that it identifies its sentence. Returns those of the deadlines."""
-    chance = random.Random(0)
-    dates = iter(chance.sample([f"{day} {month}" for day in range(10, 29) for month in _MONTHS], 2 * count))
-    planted, holders = [], chance.sample(range(count), count // 2)
-    for number in range(count):
-        lines = [each.format(thing=chance.choice(_THINGS)) for each in chance.sample(_FILLER, 8)]
-        lines.append(chance.choice(_DATED).format(thing=chance.choice(_THINGS), date=next(dates)))
-        if number in holders:
-            planted.append(next(dates))
-            lines.append(
-                _PLANTED[len(planted) % len(_PLANTED)].format(thing=chance.choice(_THINGS), date=planted[-1])
-            )
-        chance.shuffle(lines)
-        (folder / f"notes-{number:02}.{'md' if number % 3 else 'txt'}").write_text(
-            f"Office notes\n\n{' '.join(lines)}\n"
-        )
-    return planted
-
-
-async def files(model: str, count: int, *, team: bool) -> dict[str, Any]:
-    with tempfile.TemporaryDirectory() as name:
-        planted = plant(Path(name), count)
-        async with fresh_mind(model) as mind:
-            if team:
-                turn = await run_command(mind, "team run", text=REQUEST, form="hierarchy", folder=name)
-            else:
-                await run_command(mind, "docs add", path=name)
-                turn = await run_command(mind, "ask", text="List every deadline in my documents.")
-    named = set(re.findall(rf"\d\d (?:{'|'.join(_MONTHS)})", turn["answer"]))
-    named |= {
-        f"{day} {month}" for month, day in re.findall(rf"({'|'.join(_MONTHS)}) (\d\d)\b", turn["answer"])
-    }
-    print(turn["answer"], flush=True)
-    return {
-        "found": len(named & set(planted)) / len(planted),
-        "false": len(named - set(planted)),
-        "seconds": turn["usage"]["total_s"],
-    }
 
 
 async def pair(model: str, task: str, path: str, expected: str) -> dict[str, Any]:
@@ -190,16 +88,8 @@ async def society(model: str, hours: int) -> dict[str, Any]:
 
 
 async def main() -> None:
-    arguments = parse_arguments(__doc__, only="files, pair or society")
+    arguments = parse_arguments(__doc__, only="pair or society")
     journal, model = Journal(f"teams-{arguments.only or 'all'}", arguments), arguments.model
-    if arguments.only in (None, "files"):
-        count = 12 if arguments.quick else 60
-        rows = [
-            await journal.item(f"files {team}", partial(files, model, count, team=team))
-            for team in (True, False)
-        ]
-        print(f"The team: {rows[0]}. One agent with retrieval: {rows[1]}")
-        report("planted facts found by the team", rows[0]["found"], at_least=0.9)
     if arguments.only in (None, "pair"):
         rows = [
             await journal.item(case[0], partial(pair, model, *case))

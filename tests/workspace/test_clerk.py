@@ -53,6 +53,16 @@ async def test_leave_to_move_files_covers_sorting_them_and_not_deleting_them(min
     assert (office / "Audio" / "song.mp3").exists()
 
 
+async def test_no_model_picks_files_to_delete(mind, scripted, office):
+    scripted.script, before = (
+        [ORGANISE, "thrown away: delete", 'delete_files(["junk"])'] * 2,
+        everything_in(office),
+    )
+    scripted.default = lambda _: "junk: yes"
+    turn = await run(mind, "goal", text="Clear out the junk", allow="*")
+    assert (turn["status"], "no file" in turn["reason"], everything_in(office)) == ("stopped", True, before)
+
+
 async def test_a_call_that_fails_is_written_again_with_the_reason(mind, scripted, office):
     scripted.script = [EDIT, 'delete_rows(["Item = Pool"])', EDIT, 'delete_rows(["Item = Gym"])']
     turn = await ask(mind, "take the fitness thing out", allow=["*"])

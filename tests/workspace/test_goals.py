@@ -147,8 +147,9 @@ async def test_a_file_that_the_goal_protects_is_not_changed(mind, scripted, work
     ],
 )
 async def test_a_loss_that_may_not_be_meant_waits_for_the_user(mind, scripted, work, text, plan, risk, after):
-    turn = await pursue(mind, scripted, text, plan)
-    assert (turn["state"], turn["steps"], len(scripted.requests)) == ("proposed", 0, 1)
+    replies = [plan] if "notes.txt" in text else ["text files: other()", plan]
+    turn = await pursue(mind, scripted, text, *replies)
+    assert (turn["state"], turn["steps"], len(scripted.requests)) == ("proposed", 0, len(replies))
     assert risk in turn["answer"]
     assert (await run(mind, "goals resume", id=turn["goal"]))["status"] == "done"
     assert [path.read_text().strip() for path in work.glob("notes.txt")] == after
@@ -299,7 +300,7 @@ async def test_a_side_effect_that_was_cut_off_is_left_to_the_user(mind, scripted
     mind.workshop.toolbox.built_in.append(
         Tool("ring_bell", "Ring.", {"type": "object"}, ring, "bells", "run")
     )
-    scripted.script = ["ring_bell()"]
+    scripted.script = ["no work on files: other()", "ring_bell()"]
     turn = await mind.stream.send("Ring the bell", changed(turn_request(allow=["*"]), order=Order()), "test")
     await until(lambda: rung)
     await mind.stream.stop(None)

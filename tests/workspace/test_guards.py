@@ -23,7 +23,9 @@ from mindloft.workspace.request import Order
 from mindloft.workspace.routing.intents import Classifier, Reading
 from mindloft.workspace.routing.offers import Offers
 from tests.support.helpers import ask, call, run, turn_request, until
+from tests.support.office import everything_in, write_document, write_workbook
 from tests.support.servers import calling
+from tests.support.tools import use
 
 EFFECTS = {
     "none": """calculator convert_units shift_date days_between weekday current_time count_lines count_words
@@ -171,7 +173,7 @@ class Roads:
 
     async def _arguments(self, tool):
         """A goal puts a call's arguments into words, so it needs some."""
-        examples = {"string": "a.txt", "integer": 1, "number": 1, "array": ["a"]}
+        examples = {"string": "a.txt", "integer": 1, "number": 1, "array": ["a"], "object": {}}
         properties = (await self.mind.workshop.toolbox.get(tool)).parameters.get("properties", {})
         return {
             name: schema["enum"][0] if "enum" in schema else examples[schema["type"]]
@@ -267,21 +269,46 @@ async def test_code_runs_only_with_approval(mind, scripted):
     )
 
 
-async def test_every_change_to_a_file_can_be_undone(mind, granted):
-    arguments = {
-        "write_file": {"path": "a.txt", "content": "new"},
-        "append_file": {"path": "a.txt", "content": "more"},
-        "remove_line": {"path": "a.txt", "line": "old"},
-        "delete_file": {"path": "a.txt"},
-        "copy_file": {"path": "a.txt", "to": "b.txt"},
-        "move_file": {"path": "a.txt", "to": "b.txt"},
+@pytest.mark.slow
+async def test_every_change_to_a_file_can_be_undone(mind, scripted, granted):
+    on_text = {
+        "write_file": ("new",), "append_file": ("more",), "remove_line": ("old",), "delete_file": (),
+        "copy_file": ("c.txt",), "move_file": ("c.txt",), "sort_files": ("type",), "delete_files": (),
+        "sort_by_topic": (["Old"],), "rename_files": ("c",), "replace_in_names": ("a", "c"),
+        "convert_file": ("c.pdf",),
+    }  # fmt: skip
+    on_sheet = {
+        "set_cells": ([], "Count", "9"), "set_cell": ("B2", "9"), "add_row": (["Tea"],),
+        "delete_rows": (["first"],), "keep_rows": (["first"],), "copy_rows": (["first"],),
+        "swap_rows": ("first", "last"), "sort_sheet": ("Item",), "insert_column": ("New",),
+        "add_sheet": ("More",),
+        "delete_column": ("Count",), "rename_column": ("Count", "N"), "swap_columns": ("Count", "Item"),
+        "add_total": ("All", "sum", ["Count"]), "write_report": ("r.xlsx", "Item", "count"),
+    }  # fmt: skip
+    on_document = {
+        "add_paragraph": ("x",), "add_heading": ("x",), "delete_paragraph": ("first",),
+        "replace_in_file": ("Dear", "Hi"), "fill_template": ("e.docx", {"name": "Bo"}),
+    }  # fmt: skip
+    calls = {
+        "remove_duplicates": (),
+        "merge_files": ("*.txt", "c.txt"),
+        "create_file": ("c.docx", "x"),
+        "save_readings": ("t.xlsx", [], []),
+        "change_files": (['move_file("a.txt", "x/")', 'delete_files("b.txt")'],),
     }
-    assert {*arguments, "undo_file_change"} == names(["write"])
-    (granted / "a.txt").write_bytes(b"old\r\n")
-    for tool, given in arguments.items():
-        await call(mind, tool, **given)
-        while {file.name: file.read_bytes() for file in granted.iterdir()} != {"a.txt": b"old\r\n"}:
-            await call(mind, "undo_file_change")
+    for name, tools in (("a.txt", on_text), ("s.xlsx", on_sheet), ("d.docx", on_document)):
+        calls |= {tool: (name, *values) for tool, values in tools.items()}
+    assert {*calls, "undo_file_change"} == names(["write"])
+    for name in ("a.txt", "b.txt"):
+        (granted / name).write_bytes(b"old\r\n")
+    write_workbook(granted / "s.xlsx")
+    write_document(granted / "d.docx", "Dear [NAME]", "Bye")
+    scripted.default, before = lambda _: "a note: Old", everything_in(granted)
+    for tool, values in calls.items():
+        await use(mind, tool, *values)
+        assert everything_in(granted) != before, tool
+        await call(mind, "undo_file_change")
+        assert everything_in(granted) == before, tool
 
 
 async def test_always_holds_after_outside_text_only_if_it_was_chosen_then(mind, scripted, ran):

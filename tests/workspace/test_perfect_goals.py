@@ -27,6 +27,8 @@ class Case:
     replies: tuple = ()
     """To whatever the model is asked after its plan."""
     told: str = ""
+    first: tuple = ()
+    """To what it is asked before the plan, where the goal names no text file."""
 
 
 CASES = [
@@ -61,6 +63,7 @@ CASES = [
         'move_file("*.jpg", "pics/")\ndelete_file("*.bak")',
         {"a.jpg": None, "b.jpg": None, "pics/a.jpg": "a", "pics/b.jpg": "b", "old.bak": None},
         told="Deleted old.bak",
+        first=("left to the planner: other()",),
     ),
     Case(
         "how many errors in server.log",
@@ -131,7 +134,7 @@ async def pursue_all(mind, tmp_path, script):
         (folder := tmp_path / f"case {number}").mkdir()
         for name, text in FILES.items():
             (folder / name).write_text(text, "utf-8")
-        script(case.plan, *case.replies)
+        script(*case.first, case.plan, *case.replies)
         turn = await run(mind, "goal", text=case.goal, folder=str(folder), allow="*")
         assert turn["status"] == "done", (case.goal, turn["reason"])
         assert "replan" not in [ruling["verdict"] for ruling in turn["rulings"]], case.goal
@@ -149,4 +152,4 @@ async def test_every_right_plan_ends_done_under_the_local_grammar(mind, encoders
 
 async def test_every_right_plan_ends_done_on_a_server(mind, scripted, tmp_path):
     await pursue_all(mind, tmp_path, lambda *replies: scripted.script.extend(replies))
-    assert len(scripted.requests) == sum(1 + len(case.replies) for case in CASES)
+    assert len(scripted.requests) == sum(1 + len(case.first) + len(case.replies) for case in CASES)

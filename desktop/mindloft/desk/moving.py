@@ -15,7 +15,7 @@ from mindloft.core.text import plural, shorten
 from mindloft.desk.job import Job, Staged
 from mindloft.desk.kinds import kind_of, moment_of
 from mindloft.desk.renaming import as_name
-from mindloft.desk.selection import Selection
+from mindloft.desk.selection import Selection, select
 from mindloft.desk.stage import Stage
 
 _DATED = {"year": "%Y", "month": "%Y-%m", "day": "%Y-%m-%d"}
@@ -136,7 +136,7 @@ async def _sort_by_topic(given: SortByTopic, job: Job) -> None:
 async def _delete(given: Delete, job: Job) -> None:
     if not given.path.strip():
         raise ToolError("Say which files.")
-    paths = await job.select(given.path)
+    paths = await select(job.stage, job.contents, given.path, may_guess=False)
     await asyncio.to_thread(job.stage.delete, paths)
     what = plural(len(paths), "file") if paths[1:] else job.stage.name(paths[0])
     job.stage.told.append(Phrase("I deleted {name}.", name=what))

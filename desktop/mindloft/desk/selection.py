@@ -74,12 +74,16 @@ class Terms:
         return terms
 
 
-async def select(stage: Stage, contents: Contents, text: str, everything: str = "*") -> list[Path]:
+async def select(
+    stage: Stage, contents: Contents, text: str, everything: str = "*", *, may_guess: bool = True
+) -> list[Path]:
     """In the order given. With no names, ``everything`` is narrowed. Raises ToolError if none is left."""
 
     async def named(name: str) -> list[Path]:
         if name.startswith("like:"):
-            return await _like(stage, contents, name.removeprefix("like:").strip(), everything)
+            return await _like(
+                stage, contents, name.removeprefix("like:").strip(), everything, may_guess=may_guess
+            )
         return await asyncio.to_thread(_named, stage, name, everything)
 
     terms = Terms.read(text, date.today())
@@ -95,6 +99,8 @@ async def select(stage: Stage, contents: Contents, text: str, everything: str = 
         raise ToolError(
             skipped or Phrase("There is no file “{name}”.", name=", ".join(text.strip().splitlines()))
         )
+    if skipped:
+        stage.told.append(skipped)
     return paths
 
 
@@ -104,7 +110,9 @@ def _within(stage: Stage, terms: Terms, paths: list[Path]) -> list[Path]:
     return [path for path in paths if terms.first <= moment_of(stage.real(path)).date() < terms.end]
 
 
-async def _like(stage: Stage, contents: Contents, words: str, everything: str) -> list[Path]:
+async def _like(
+    stage: Stage, contents: Contents, words: str, everything: str, *, may_guess: bool
+) -> list[Path]:
     """The surest reading that finds any: a name, an ending, words in names or openings, a model's view.
 
     Loose files come before those in subfolders, which are in order already.
@@ -134,7 +142,7 @@ async def _like(stage: Stage, contents: Contents, words: str, everything: str) -
         path for path in every if is_in_name(words, path.parent) and path.parent not in stage.context.folders
     ]:
         return inside
-    if len(loose) > _MOST_OPENED:
+    if len(loose) > _MOST_OPENED or not may_guess:
         return []
     return list(compress(loose, await contents.about(list(map(stage.real, loose)), words)))
 

@@ -54,7 +54,7 @@ def _left_out(mentions: Mentions, calls: Sequence[Invocation], seen: str) -> Ite
 
 
 def _unspoken(request: str, calls: Sequence[Invocation]) -> Iterator[str]:
-    """Files, and a column to delete, are picked by words that the request has, give or take a slip of the fingers."""
+    """Files, and a column to delete, are picked by words that the request has, typos aside."""
     said = [*stems(request), *map(stem, KIND_WORDS)]
     selections = (call.arguments["path"] for call in calls if isinstance(call.arguments.get("path"), list))
     for term in (term.removeprefix("not:") for selection in selections for term in _texts(selection)):

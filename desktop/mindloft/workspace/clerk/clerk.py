@@ -72,6 +72,10 @@ class Clerk:
     desk: Desk
     situation: Situation
 
+    async def has_more_than_text(self) -> bool:
+        listing = await asyncio.to_thread(Listing.of, "", self.desk.places, self.situation.context)
+        return not all(map(_is_plain, listing.paths))
+
     async def knows_a_file_in(self, text: str) -> bool:
         """Whether it has a word from the name of a workbook or a Word document."""
         listing = await asyncio.to_thread(Listing.of, text, self.desk.places, self.situation.context)

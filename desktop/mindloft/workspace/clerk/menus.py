@@ -83,13 +83,14 @@ def kinds(files: Sequence[str], editable: Sequence[str], tables: Sequence[str]) 
 def organising(job: str, held_to: str = "") -> Menu:
     """With a request that it is ``held_to``, files are given only in its words, or by their kind.
 
-    Nothing deletes every file, with no narrowing.
+    Nothing deletes every file with no narrowing, or those that a model picks.
     """
     named = r'[^"\\\n,:*]{1,60}'
     if spelled := re.findall(r"[\w.-]*\w", held_to):
         word = _inside(sorted({*spelled, *map(str.lower, spelled), *map(stem, spelled)}))
         named = f"({word}( {word}){{0,2}}|{_inside(KIND_WORDS)})"
-    narrowing = rf'(, "((not|about):{named}|(before|since|during):({PERIOD}))")'
+    by_words = "not" if job == "delete" else "not|about"
+    narrowing = rf'(, "(({by_words}):{named}|(before|since|during):({PERIOD}))")'
     every = rf'"\*"{narrowing}' if job == "delete" else r'"\*"'
     files = rf'\[({every}|"{named}"(, "{named}"){{0,5}}){narrowing}{{0,3}}\]'
     folder = r'"[^"\\\n*<>:]{1,80}"'

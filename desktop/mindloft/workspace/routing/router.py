@@ -208,11 +208,15 @@ async def _may_be_work_on_files(situation: Situation, clerk: Clerk) -> bool:
     reading = situation.reading
     if not situation.context.folders or situation.attachments:
         return False
-    if "desk" in situation.wishes or reading.share("files") > _POSSIBLE:
+    if "desk" in situation.wishes:
         return True
-    if not reading.may_act or reading.label in ("reminders", "calendar"):
-        return False
-    return bool(last_file(situation)) or await clerk.knows_a_file_in(situation.asked)
+    is_on_files = reading.share("files") > _POSSIBLE and not FILE.search(situation.asked)
+    may_edit = reading.may_act and reading.label not in ("reminders", "calendar")
+    if may_edit and last_file(situation):
+        return True
+    return (is_on_files and await clerk.has_more_than_text()) or (
+        may_edit and await clerk.knows_a_file_in(situation.asked)
+    )
 
 
 async def _needs_no_looking_up(situation: Situation, reporter: Reporter) -> bool:
