@@ -1,16 +1,15 @@
 """What a job learns from inside files: their text, their topics, and the fields that are asked for."""
 
-import asyncio
 import re
 from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mindloft.core.errors import InputError, ToolError, WorkerError
+from mindloft.core.errors import ToolError, WorkerError
 from mindloft.core.events import Progress
 from mindloft.core.prompts import opening
-from mindloft.core.text import format_size, shorten
+from mindloft.core.text import shorten
 from mindloft.core.workers.parent import Worker
 from mindloft.desk.fields import Cell, read_fields
 from mindloft.foundation.engine import Shape
@@ -19,10 +18,10 @@ from mindloft.foundation.options import Task
 from mindloft.foundation.scheduler import Assignment, Caller, Scheduler
 from mindloft.memory.readers import jobs
 from mindloft.memory.readers.formats import is_document
+from mindloft.specialists.builtin.reading_files import parse_with
 
 MOST_READ = 500
 """Files in one job, since a model takes seconds over each."""
-_READ_S = 120.0
 _GLIMPSE, _TOPIC_TOKENS = 160, 32
 _NO_TOPIC = "other"
 _ANY_TOPIC = r"[A-Z][a-z]{2,14}( [a-z]{2,14})?"
@@ -41,11 +40,9 @@ class Contents:
         await self._reader.close()
 
     async def parse(self, path: Path) -> jobs.Parsed:
-        if await asyncio.to_thread(lambda: path.stat().st_size) > jobs.MOST_FILE_BYTES:
-            raise ToolError(f"{path.name} is larger than the limit of {format_size(jobs.MOST_FILE_BYTES)}.")
         try:
-            return await self._reader.call(jobs.Read(str(path)), jobs.Parsed, silence_s=_READ_S)
-        except (InputError, WorkerError) as error:
+            return await parse_with(self._reader, path)
+        except WorkerError as error:
             raise ToolError(f"{path.name} cannot be read: {str(error).rstrip('.')}.") from error
 
     async def pages(self, path: Path) -> list[str]:

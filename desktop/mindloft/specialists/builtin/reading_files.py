@@ -18,6 +18,7 @@ import msgspec
 from mindloft.core.declaring import Parameters, about, declare
 from mindloft.core.encodings import decode
 from mindloft.core.errors import InputError, ToolError
+from mindloft.core.events import Emit, ignore
 from mindloft.core.text import clean, fold, format_size, literal, plural, shorten
 from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.core.widgets import MOST_ROWS, FileWidget
@@ -244,14 +245,19 @@ async def read_any(path: Path, context: RunContext) -> str:
     return text
 
 
-async def _read_document(path: Path, context: RunContext) -> str:
+async def parse_with(reader: Worker, path: Path, emit: Emit = ignore) -> jobs.Parsed:
     if path.stat().st_size > jobs.MOST_FILE_BYTES:
         raise ToolError(f"{path.name} is larger than the limit of {format_size(jobs.MOST_FILE_BYTES)}.")
-    worker = Worker(jobs.WORKER, "The reader")
     try:
-        parsed = await worker.call(jobs.Read(str(path)), jobs.Parsed, context.emit, silence_s=_READ_S)
+        return await reader.call(jobs.Read(str(path)), jobs.Parsed, emit, silence_s=_READ_S)
     except InputError as error:
         raise ToolError(f"{path.name} cannot be read: {str(error).rstrip('.')}.") from error
+
+
+async def _read_document(path: Path, context: RunContext) -> str:
+    worker = Worker(jobs.WORKER, "The reader")
+    try:
+        parsed = await parse_with(worker, path, context.emit)
     finally:
         await worker.close()
     if path.suffix.lower() in TABLES and len(parsed.tables) == 1:
