@@ -63,10 +63,19 @@ class ScriptedContext:
 
     @contextmanager
     def sampler(self, profile, temperature):
-        yield lambda: int(self.logits().argmax())
+        yield lambda position: int(self.logits(position).argmax())
 
     def interruptible(self, should_stop):
         return nullcontext()
+
+    def state_size(self):
+        return len(self.tokens)
+
+    def state(self):
+        return bytearray(len(self.tokens))
+
+    def resume(self, state, tokens):
+        self.tokens = tokens
 
     def save(self, file):
         return bool(Path(file).write_text(json.dumps(self.tokens)))

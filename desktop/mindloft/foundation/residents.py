@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from functools import partial
 
 from mindloft.core.errors import ModelUnavailableError
-from mindloft.core.events import Emit, Progress, Step
+from mindloft.core.events import Emit, Progress, Step, ignore
 from mindloft.core.text import format_size
 from mindloft.core.thought import Thought
 from mindloft.foundation.engine import Completion, Request
@@ -129,6 +129,16 @@ class Lease:
     async def generate(self, request: Request, emit: Emit) -> Completion:
         async with self._hold() as engine:
             return await engine.generate(request, emit)
+
+    async def has_rehearsed(self, request: Request) -> bool:
+        async with self._hold() as engine:
+            return engine.rehearsed.holds(request)
+
+    async def prime_once(self, opening: Thought) -> None:
+        """Make its snapshot, unless there is one."""
+        async with self._hold() as engine:
+            if not engine.has_primer(opening):
+                await engine.prime(opening, lambda: None, ignore)
 
     async def prime(self, opening: Thought, announce: Callable[[], None], emit: Emit) -> None:
         async with self._hold() as engine:

@@ -1,20 +1,22 @@
 """The scheduler: the model and prompt for each kind of task, with fall-backs."""
 
+import math
 import os
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from msgspec.structs import replace
 
 from mindloft.core.errors import ModelUnavailableError
-from mindloft.core.events import CallStarted, Emit, Event, Notice, Output, Progress, Prompted, Step
+from mindloft.core.events import CallStarted, Emit, Event, Notice, Output, Progress, Prompted, Step, ignore
 from mindloft.core.thought import Entry, Section, Thought
 from mindloft.foundation import catalogue
 from mindloft.foundation.adapters import Adapters
 from mindloft.foundation.downloads import Downloads
 from mindloft.foundation.engine import Completion, Engine, Request, Shape
+from mindloft.foundation.llama.rehearsed import is_repeatable
 from mindloft.foundation.options import ReplyOptions, Task
 from mindloft.foundation.pool import Pool
 from mindloft.foundation.residents import Lease, Residents
@@ -24,6 +26,8 @@ from mindloft.store.secrets import KeyringError, Secrets
 T = TypeVar("T")
 
 _CHOICE_TOKENS = 24
+_SUREST = 12.0
+"""Log-odds."""
 DOWNLOADED = "downloaded"
 """The name of the step that reports a download."""
 
@@ -40,6 +44,21 @@ class Question:
     examples: Sequence[tuple[str, str]] = ()
 
 
+class RehearsalOverError(Exception):
+    """All has been done for a draft that can be done before it is sent."""
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    """A turn's first steps, taken for a message that is still being typed. Only its own local model serves.
+
+    While the draft grows, the first prompt is read. At a pause, what a grammar holds is written too.
+    """
+
+    state: Literal["growing", "paused"]
+    is_sent: Callable[[], bool]
+
+
 @dataclass(frozen=True)
 class Caller:
     """On whose behalf a model is used, and who hears about it."""
@@ -53,6 +72,7 @@ class Caller:
     """Incognito: nothing of this may be written to disk."""
     adapter: str | None = None
     """The file of one to reply with, in place of the agent's own. Empty for none at all."""
+    rehearsal: Rehearsal | None = None
 
 
 @dataclass(frozen=True)
@@ -86,13 +106,31 @@ class Assignment:
                 caller.emit(event)
 
         started = CallStarted(self.task, self.model.name, self.model.remote)
-        if request.primer and isinstance(self.engine, Lease):
+        if caller.rehearsal:
+            return await self._rehearse(request, caller.rehearsal)
+        request = replace(
+            request, cache_key="" if caller.private else request.cache_key, adapter=self._adapter
+        )
+        if request.primer and isinstance(self.engine, Lease) and not await self.engine.has_rehearsed(request):
             await self.engine.prime(
                 request.thought[: request.primer], lambda: caller.emit(started), trace_only
             )
         caller.emit(replace(started, thought=request.thought))
-        request = replace(request, cache_key=request.cache_key * (not caller.private), adapter=self._adapter)
         return await self.engine.generate(request, show or trace_only)
+
+    async def _rehearse(self, request: Request, rehearsal: Rehearsal) -> Completion:
+        """Raises RehearsalOverError, unless the model's answer can be had now."""
+        engine, request = self.engine, replace(request, draft=rehearsal.state, cache_key="")
+        if rehearsal.is_sent() or not request.primer or not isinstance(engine, Lease):
+            raise RehearsalOverError
+        if not await engine.has_rehearsed(request):
+            await engine.prime(request.thought[: request.primer], lambda: None, ignore)
+        if rehearsal.is_sent():
+            raise RehearsalOverError
+        if rehearsal.state == "paused" and is_repeatable(request):
+            return await engine.generate(request, ignore)
+        await engine.generate(replace(request, max_tokens=0, shape=None, options=()), ignore)
+        raise RehearsalOverError
 
     async def complete(self, opening: Thought, text: str, shape: Shape, tokens: int) -> str:
         """Answer ``text`` after a fixed opening, which a local model reads only once."""
@@ -113,11 +151,13 @@ class Scheduler:
     async def run(self, task: Task, caller: Caller, work: Callable[[Assignment], Awaitable[T]]) -> T:
         """Do ``work`` with the first model that is allowed and available. A fall-back is announced."""
         candidates = self._pool.candidates(task, caller.model)
+        if caller.rehearsal and candidates[0] != caller.model:
+            raise RehearsalOverError
         allowed = [model for model in candidates if self._pool.is_allowed(caller.agent_id, model)]
         if not allowed:
             self._pool.require_consent(caller.agent_id, candidates[0])
         failure: ModelUnavailableError | None = None
-        for model in allowed:
+        for model in allowed[:1] if caller.rehearsal else allowed:
             try:
                 engine = await self.prepare(model, caller)
                 if failure:
@@ -154,6 +194,21 @@ class Scheduler:
             said = (await assignment.generate(request)).text.strip(" \n*\"“'").casefold()
             named = (each for each in question.options if said.startswith(each.casefold()))
             return max(named, key=len, default=None)
+
+        return await self.run(Task.CHOOSE, caller, ask)
+
+    async def weigh(self, caller: Caller, opening: Thought, question: str) -> float:
+        """The log-odds that the answer is yes. A server gives only its answer, which counts as sure."""
+
+        async def ask(assignment: Assignment) -> float:
+            thought = (*opening, Entry.of("user", Section.TASK, question, "message:"))
+            tokens = 1 if assignment.embedded else _CHOICE_TOKENS
+            request = Request(thought, tokens, options=("yes", "no"), primer=len(opening))
+            said = await assignment.generate(request)
+            if any(said.odds):
+                yes, no = (math.log(odds + math.exp(-_SUREST)) for odds in said.odds)
+                return yes - no
+            return _SUREST if said.text.strip(" \n*").casefold().startswith("yes") else -_SUREST
 
         return await self.run(Task.CHOOSE, caller, ask)
 

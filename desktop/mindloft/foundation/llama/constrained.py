@@ -16,6 +16,7 @@ from mindloft.core.workers.child import Channel
 from mindloft.foundation import notation
 from mindloft.foundation.engine import Shape
 from mindloft.foundation.llama import native
+from mindloft.foundation.llama.guessing import BatchCosts, Guesser
 
 _SPACING = {"item_separator": ", ", "key_separator": ": ", "whitespace_flexible": False, "lenient": True}
 _ROOM_TO_GUESS = 16
@@ -49,7 +50,8 @@ def _json_rule(schema: Schema) -> str:
 
 
 class ConstrainedWriter:
-    def __init__(self, model: native.Model, context: native.Context) -> None:
+    def __init__(self, model: native.Model, context: native.Context, costs: BatchCosts) -> None:
+        self._costs = costs
         self._model = model
         self._context = context
         self._tokenizer = lltokenizer_from_vocab(model.vocabulary)
@@ -67,7 +69,7 @@ class ConstrainedWriter:
         decoder = codecs.getincrementaldecoder("utf-8")("replace")
         limit = min(most_tokens, context.size - len(context.tokens) - len(unread) - _ROOM_TO_GUESS)
         text, count, fresh = "", 0, _take_forced(matcher)
-        unread = unread + fresh
+        unread, guesser = unread + fresh, Guesser(self._costs)
         while not matcher.is_error():
             piece = decoder.decode(b"".join(map(self._model.piece, fresh)))
             channel.emit(Output(piece, len(fresh)))
@@ -76,7 +78,7 @@ class ConstrainedWriter:
                 return text, count, True
             if count >= limit or channel.cancelled.is_set():
                 return text, count, False
-            fresh, token = self._advance(matcher, unread)
+            fresh, token = self._advance(matcher, unread, guesser)
             if matcher.is_accepting() and self._model.ends_reply(token):
                 return (
                     text + decoder.decode(b"".join(map(self._model.piece, fresh))),
@@ -88,7 +90,7 @@ class ConstrainedWriter:
             fresh += unread
         raise ModelError("The model could not be held to the required format.")
 
-    def _advance(self, matcher: LLMatcher, unread: list[int]) -> tuple[list[int], int]:
+    def _advance(self, matcher: LLMatcher, unread: list[int], guesser: Guesser) -> tuple[list[int], int]:
         """Read ``unread`` and any guesses. Returns those that the model agreed with, and its next token.
 
         A pass costs little more for a few tokens than for one, and guessing never changes the text.
@@ -99,11 +101,15 @@ class ConstrainedWriter:
         while len(unread) > context.batch - _ROOM_TO_GUESS:
             context.read(unread[:_ROOM_TO_GUESS])
             unread = unread[_ROOM_TO_GUESS:]
-        guesses = self._guess(matcher.deep_copy(), unread[-1]) if self._model.can_rewind else []
+        guesses: list[list[int]] = []
+        if self._model.can_rewind:
+            looked_up = guesser.guess([*context.tokens, *unread], len(unread), _ROOM_TO_GUESS)
+            guesses = self._guess(matcher.deep_copy(), unread[-1]) or self._allowed(matcher, looked_up)
         ends = list(accumulate(map(len, [unread, *guesses])))
         start = len(context.tokens)
         agreed: list[int] = []
-        context.read([*unread, *chain(*guesses)], logits_at=[end - 1 for end in ends])
+        with self._costs.timing(ends[-1]):
+            context.read([*unread, *chain(*guesses)], logits_at=[end - 1 for end in ends])
         for end, guess in zip(ends, guesses, strict=False):
             if (token := self._pick(matcher, end - 1)) != guess[0]:
                 context.keep(start + end)
@@ -123,6 +129,18 @@ class ConstrainedWriter:
                 guesses.append([token, *_take_forced(matcher)])
                 last = guesses[-1][-1]
         return guesses if sum(map(len, guesses)) <= _ROOM_TO_GUESS else []
+
+    def _allowed(self, matcher: LLMatcher, tokens: list[int]) -> list[list[int]]:
+        """As many of them as the grammar allows, each with what it forces."""
+        guesses: list[list[int]] = []
+        matcher = matcher.deep_copy() if tokens else matcher
+        while tokens and not self._model.is_control(tokens[0]) and matcher.try_consume_tokens(tokens[:1]):
+            guess = [tokens[0], *_take_forced(matcher)]
+            if guess != tokens[: len(guess)]:
+                break
+            guesses.append(guess)
+            tokens = tokens[len(guess) :]
+        return guesses
 
     def _pick(self, matcher: LLMatcher, position: int) -> int:
         allowed = np.frombuffer(matcher.compute_logit_bias(), np.uint8)[: self._model.size]

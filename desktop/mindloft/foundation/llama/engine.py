@@ -18,13 +18,14 @@ from mindloft.core.errors import (
     StorageError,
     WorkerError,
 )
-from mindloft.core.events import Emit, Event, Progress, Step, ignore
+from mindloft.core.events import Emit, Event, Progress, Prompted, Step, ignore
 from mindloft.core.text import plural
-from mindloft.core.thought import Entry, Section, Thought
+from mindloft.core.thought import Entry, Section, Span, Thought
 from mindloft.core.workers.parent import Worker
 from mindloft.foundation import hardware
 from mindloft.foundation.engine import Completion, Request
 from mindloft.foundation.llama import jobs
+from mindloft.foundation.llama.rehearsed import Rehearsed, is_repeatable
 from mindloft.foundation.llama.snapshots import Snapshots
 from mindloft.foundation.profiles import Profile
 from mindloft.foundation.specs import LocalModel
@@ -62,6 +63,8 @@ class LlamaEngine:
         """The instructions and persona with which it starts."""
         self._unsaved = False
         self._swapping = asyncio.Lock()
+        self.rehearsed = Rehearsed()
+        self._must_forget = False
 
     @property
     def pid(self) -> int | None:
@@ -113,12 +116,14 @@ class LlamaEngine:
         return await self._call(jobs.Measure(thought, thinking), int)
 
     async def generate(self, request: Request, emit: Emit) -> Completion:
+        if self.rehearsed.holds(request):
+            return self.rehearsed.replay(request, emit)
         await self._wear(request.adapter)
-        owned = self._key == request.cache_key
+        owned, spans = self._key == request.cache_key, tuple[Span, ...]()
 
         def follow(event: Event) -> None:
-            nonlocal owned
-            owned = True
+            nonlocal owned, spans
+            owned, spans = True, event.spans if isinstance(event, Prompted) else spans
             emit(event)
 
         if request.thought[: request.primer] != self._primed:
@@ -129,10 +134,21 @@ class LlamaEngine:
         self._unsaved |= not request.draft
         try:
             projector = str(self.model.projector) if request.pictures else ""
-            return await self._call(jobs.Generate(request, projector), Completion, follow)
+            completion = await self._call(jobs.Generate(request, projector), Completion, follow)
         finally:
             if not owned:  # The sequence may still hold another chat's text, even an incognito one's.
                 self._key = ""
+        if request.draft and is_repeatable(request) and completion.ending == "stop":
+            self.rehearsed.keep(request, completion, spans)
+        return completion
+
+    def has_primer(self, opening: Thought) -> bool:
+        with contextlib.suppress(StorageError):
+            return self._primer_file(opening).exists()
+        return False
+
+    def _primer_file(self, opening: Thought) -> Path:
+        return self._primers.path("\0".join(entry.text for entry in opening), self._build)
 
     async def prime(self, opening: Thought, announce: Callable[[], None], emit: Emit) -> None:
         """Make the live sequence start with ``opening``: from its snapshot, or by reading it
@@ -143,7 +159,7 @@ class LlamaEngine:
             return
         await self._swap_to("")
         try:
-            saved = self._primers.path("\0".join(each.text for each in opening), self._writer)
+            saved = self._primer_file(opening)
         except StorageError:  # The models may be on a read-only disk.
             return
         if not saved.exists() or not await self._call(jobs.Restore(str(saved)), bool):
@@ -177,7 +193,12 @@ class LlamaEngine:
         await self._call(jobs.Clear(), bool)
 
     async def disown(self, key: str | None) -> None:
-        """See that the live sequence is never saved, if it is ``key``'s or ``key`` is None."""
+        """See that the live sequence is never saved, if it is ``key``'s or ``key`` is None.
+
+        Whatever else was kept in memory goes too.
+        """
+        self.rehearsed.clear()
+        self._must_forget = True
         async with self._swapping:
             if key in (None, self._key):
                 self._key = ""
@@ -214,6 +235,9 @@ class LlamaEngine:
 
     async def _call(self, job: jobs.Job, result: type[T], emit: Emit = ignore) -> T:
         try:
+            if self._must_forget:
+                await self._worker.call(jobs.Forget(), bool, silence_s=SILENCE_S)
+                self._must_forget = False
             return await self._worker.call(job, result, emit, silence_s=SILENCE_S)
         except WorkerError as error:
             raise ModelError(f"{error} Try again, and it will be restarted.") from error

@@ -70,4 +70,8 @@ class Clear(Struct, tag=True):
     pass
 
 
-Job = Check | Load | Count | Measure | Generate | Save | Restore | Clear | Threads | Tune | Wear
+class Forget(Struct, tag=True):
+    """Drop the sequences that were set aside in memory."""
+
+
+Job = Check | Load | Count | Measure | Generate | Save | Restore | Clear | Forget | Threads | Tune | Wear

@@ -175,8 +175,8 @@ class Context:
             llama.llama_set_abort_callback(self.pointer, llama.ggml_abort_callback(), ctypes.c_void_p())
 
     @contextmanager
-    def sampler(self, profile: Profile, temperature: float) -> Iterator[Callable[[], int]]:
-        """Give a function that picks the next token. A temperature of 0 always picks the likeliest."""
+    def sampler(self, profile: Profile, temperature: float) -> Iterator[Callable[[int], int]]:
+        """Give a function that picks the token after a position in the last batch. At 0, the likeliest."""
         stages = [llama.llama_sampler_init_top_k(profile.top_k)]
         if profile.repeat_penalty != 1:
             size = self._model.size
@@ -194,9 +194,27 @@ class Context:
         for stage in stages:
             llama.llama_sampler_chain_add(chain, stage)
         try:
-            yield lambda: llama.llama_sampler_sample(chain, self.pointer, -1)
+            yield lambda position: llama.llama_sampler_sample(chain, self.pointer, position)
         finally:
             llama.llama_sampler_free(chain)
+
+    def state_size(self) -> int:
+        return int(llama.llama_state_seq_get_size(self.pointer, 0))
+
+    def state(self) -> bytearray:
+        state = bytearray(self.state_size())
+        buffer = (ctypes.c_uint8 * len(state)).from_buffer(state)
+        llama.llama_state_seq_get_data(self.pointer, buffer, len(state), 0)
+        return state
+
+    def resume(self, state: bytearray, tokens: list[int]) -> None:
+        """Go on from a ``state`` of this context. If that fails, nothing has been read."""
+        self.keep(0)
+        buffer = (ctypes.c_uint8 * len(state)).from_buffer(state)
+        if llama.llama_state_seq_set_data(self.pointer, buffer, len(state), 0):
+            self.tokens = tokens
+        else:
+            self.keep(0)
 
     def save(self, file: str) -> bool:
         buffer = (llama.llama_token * len(self.tokens))(*self.tokens)

@@ -3,7 +3,6 @@
 import codecs
 import functools
 import time
-import zlib
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -16,7 +15,10 @@ from mindloft.core.text import format_wait
 from mindloft.core.thought import Section, Segment, Thought
 from mindloft.core.workers.child import Channel, serve
 from mindloft.foundation.engine import Completion, Request
-from mindloft.foundation.llama import jobs, native, tokens
+from mindloft.foundation.llama import jobs, native, state_files, tokens
+from mindloft.foundation.llama.guessing import BatchCosts
+from mindloft.foundation.llama.parking import WORTH_PARKING, Parking
+from mindloft.foundation.llama.sampling import sampled
 from mindloft.foundation.llama.template import ChatTemplate, opens_thinking
 from mindloft.foundation.llama.tuning import tune
 from mindloft.foundation.thinking import ThinkingSplitter
@@ -25,7 +27,6 @@ if TYPE_CHECKING:
     from mindloft.foundation.llama.constrained import ConstrainedWriter
     from mindloft.foundation.llama.projector import Projector
 
-_CHECKSUM_BYTES = 4
 _WITH_THE_GRAMMAR = 4
 """The last tokens of a prompt, which are read together with those that a grammar forces."""
 
@@ -43,6 +44,10 @@ class Runner:
         """Where the sequence ends in a draft, how many tokens come before that."""
         self._upcoming: list[int] = []
         """Unread tokens with which the next prompt is likely to go on."""
+        self._costs = BatchCosts()
+        self._parking = Parking(model, self.context)
+        self._stored = 0
+        """How many of the sequence's first tokens a snapshot holds too."""
 
     def render(self, thought: Thought, thinking: bool) -> list[Segment]:
         segments = self._template.render(thought, thinking)
@@ -54,8 +59,7 @@ class Runner:
         started = time.perf_counter()
         segments = [*self.render(request.thought, request.thinking), *request.opener]
         sent, segments = self._split_draft(request, segments) if request.draft else (None, segments)
-        canonical = tokens.encode(self.model, segments)
-        prompt, cached = tokens.reuse(self.model, self.context.tokens, canonical)
+        prompt, cached = self._turn_to(tokens.encode(self.model, segments))
         if len(prompt) >= self.context.size:
             raise ModelError(f"The prompt does not fit in the context of {self.context.size:,} tokens.")
         if cached < len(prompt) or self._logits_after != prompt:
@@ -136,14 +140,14 @@ class Runner:
         sent = segments[: own[0]]
         if not self.model.can_rewind:  # A change to the draft would make it read the whole chat again.
             return sent, sent
-        end = max(n for n in own if segments[n].section is Section.MESSAGE) + 1
+        end = max((n for n in own if segments[n].section is Section.MESSAGE), default=own[-1]) + 1
         return sent, segments[:end] if request.draft == "growing" else segments
 
     @functools.cached_property
     def _constrained(self) -> "ConstrainedWriter":
         from mindloft.foundation.llama.constrained import ConstrainedWriter
 
-        return ConstrainedWriter(self.model, self.context)
+        return ConstrainedWriter(self.model, self.context, self._costs)
 
     def _first_token(self, text: str) -> int:
         return self.model.tokenize(text.encode(), special=True)[0]
@@ -171,67 +175,67 @@ class Runner:
         """Returns how many tokens were written, why no more were, and any of them that is not yet read."""
         decoder = codecs.getincrementaldecoder("utf-8")("replace")
         limit = min(request.max_tokens, self.context.size - len(self.context.tokens))
+        may_guess = self.model.can_rewind and not request.pictures
+        unread: list[int] = []
         with self.context.sampler(self.model.profile, request.temperature) as sample:
-            for count in range(limit):
-                token = sample()
+            written = sampled(self.model, self.context, sample, limit, self._costs if may_guess else None)
+            for count, token in enumerate(written):
                 if self.model.ends_reply(token) or channel.cancelled.is_set():
                     return count, "stop", []
                 piece = decoder.decode(self.model.piece(token)).replace("\0", "\ufffd")
                 with channel.together():
                     channel.emit(Output(piece))
                     splitter.feed(piece)
-                if count + 1 == limit:
-                    return limit, "length", [token]
-                self.context.read([token])
-        return limit, "length", []
+                unread = [token]
+        return limit, "length", unread
 
     def save(self, path: Path) -> bool:
-        """Write the sequence with a checksum after it, since llama.cpp would load damaged numbers."""
-        partial = path.with_suffix(".partial")
+        """A draft is left out, and so is parked."""
         if self._settled is not None and self._settled < len(self.context.tokens):
+            self._park()
             self.clear(self._settled)
-        try:
-            partial.touch(mode=0o600)
-            if not self.context.tokens or not self.context.save(str(partial)):
-                return False
-            checksum = _checksum(partial, partial.stat().st_size)
-            with partial.open("ab") as file:
-                file.write(checksum)
-            partial.replace(path)
-        except OSError:
-            return False
-        finally:
-            partial.unlink(missing_ok=True)
-        return True
+        is_saved = state_files.save(self.context, path)
+        self._stored = len(self.context.tokens) if is_saved else 0
+        return is_saved
+
+    def restore(self, path: Path) -> bool:
+        self._park()
+        self.clear()
+        is_restored = state_files.restore(self.context, path)
+        self._stored = len(self.context.tokens)
+        return is_restored
 
     def clear(self, keep: int = 0) -> None:
         self.context.keep(keep)
-        self._logits_after, self._settled = [], None
+        self._logits_after, self._settled, self._stored = [], None, min(self._stored, keep)
 
-    def restore(self, path: Path) -> bool:
-        self.clear()
-        try:
-            length = max(path.stat().st_size - _CHECKSUM_BYTES, 0)
-            with path.open("rb") as file:
-                file.seek(length)
-                intact = file.read() == _checksum(path, length)
-        except OSError:
-            return False
-        return intact and self.context.restore(str(path))
+    def forget(self) -> None:
+        """Drop the parked sequences, and see that the live one does not join them."""
+        self._parking.empty()
+        self._stored = len(self.context.tokens)
+
+    def _park(self) -> None:
+        if len(self.context.tokens) - self._stored >= WORTH_PARKING:
+            self._parking.park()
+
+    def _turn_to(self, canonical: list[int]) -> tuple[list[int], int]:
+        """Go on from the sequence that holds most of a prompt. Returns it respelled, and how much is read."""
+        prompt, cached = tokens.reuse(self.model, self.context.tokens, canonical)
+        parked = self._parking.take(canonical, cached)
+        if parked or cached < self._stored - WORTH_PARKING:
+            self._park()
+        if parked:
+            self.clear(self._stored)
+            self.context.resume(parked.state, parked.tokens)
+            prompt, cached = tokens.reuse(self.model, self.context.tokens, canonical)
+        self._stored = min(self._stored, cached)
+        return prompt, cached
 
 
 def _splitter(segments: list[Segment], channel: Channel) -> ThinkingSplitter:
     return ThinkingSplitter(
         channel.emit, segments[-1].section is Section.TEMPLATE and opens_thinking(segments[-1].text)
     )
-
-
-def _checksum(path: Path, length: int) -> bytes:
-    value = 0
-    with path.open("rb") as file:
-        while block := file.read(min(1 << 20, length - file.tell())):
-            value = zlib.crc32(block, value)
-    return value.to_bytes(_CHECKSUM_BYTES, "big")
 
 
 def _load(job: jobs.Load, channel: Channel, gpu: bool) -> Runner:
@@ -281,10 +285,14 @@ class Service:
                 return runner.save(Path(job.file))
             case jobs.Restore():
                 return runner.restore(Path(job.file))
+            case jobs.Forget():
+                runner.forget()
             case jobs.Clear():
                 runner.clear()
+                runner.forget()
             case jobs.Wear():
                 runner.clear()
+                runner.forget()
                 runner.context.wear(job.file)
             case jobs.Threads():
                 runner.context.use_threads(job.reading, job.writing)
