@@ -119,8 +119,8 @@ async def facts(run: Run, name: str) -> None:
     book = run.cases(name)
 
     def overlap(one: str, other: str) -> bool:
-        one, other = (" ".join(re.findall(r"\w+", text.casefold())) for text in (one, other))
-        return one in other or other in one
+        shorter, longer = sorted((re.findall(r"\w+", text.casefold()) for text in (one, other)), key=len)
+        return len(shorter) > 2 and f" {' '.join(shorter)} " in f" {' '.join(longer)} "
 
     async def attempt(request: Row, folder: Path) -> Row:
         lay_out(folder, book["note"])

@@ -127,7 +127,8 @@ async def test_tables_are_merged_by_their_columns_and_pdfs_by_their_dates(mind, 
     assert [page.get_textpage().get_text_range()[:4] for page in pages] == ["Rech", "Seit", "Bill"]
 
 
-async def test_files_are_found_by_words_in_their_names_or_first_lines(mind, granted):
+async def test_files_are_found_by_words_in_their_names_or_first_lines(mind, scripted, granted):
+    scripted.default = lambda _: "no"
     for name in ("Screen Shot 3.png", "myScreenshot.png", "sunscreen.png"):
         (granted / name).write_text(name)
     (granted / "1.txt").write_text("Your water bill for May")
@@ -139,12 +140,62 @@ async def test_files_are_found_by_words_in_their_names_or_first_lines(mind, gran
 async def test_files_are_sorted_and_named_by_what_they_hold(mind, scripted, granted):
     (granted / "1.txt").write_text("Bill from Weir/Sons, 3 May 2026")
     (granted / "2.txt").write_text("A poem")
-    scripted.script = [
-        "from: Weir/Sons\nday: 3 May 2026",
-        "from: -\nday: -",
-        "a poem: other",
-        "a bill: bills",
-    ]
+    scripted.script = ["from: Weir/Sons\nday: 3 May 2026", "from: -\nday: -", "a poem", "no", "a bill", "yes"]
     assert "I left 1 file" in (await use(mind, "rename_files", "*", "<from> <day>")).text
     await use(mind, "sort_by_topic", "*", ["Bills"])
     assert names_in(granted) == {"Bills/Weir-Sons 2026-05-03.txt", "2.txt"}
+
+
+async def test_a_file_is_described_without_sight_of_what_is_sought(mind, scripted, granted):
+    (granted / "1.txt").write_text("Booster given to Rex")
+    (granted / "2.txt").write_text("Eggs, flour")
+    scripted.script = ["a vaccination card", "yes", "a shopping list", "no"]
+    assert (await use(mind, "move_file", "like:terrier", "Dog")).data == ["Dog/1.txt"]
+    assert ["terrier" in str(request["messages"][-1]) for request in scripted.requests] == [False, True] * 2
+
+
+async def test_each_client_gets_a_folder(mind, scripted, granted):
+    for name, text in {
+        "1.txt": "For Weir Ltd",
+        "2.txt": "For Weir",
+        "3.txt": "Rates",
+        "weir_logo.png": "",
+    }.items():
+        (granted / name).write_text(text)
+    scripted.script = ["client: Weir Ltd", "client: Weir", "client: nobody"]
+    await use(mind, "change_files", ['sort_by_topic("*", per="client")'])
+    assert names_in(granted) == {"Weir/1.txt", "Weir/2.txt", "Weir/weir_logo.png", "3.txt"}
+
+
+@pytest.mark.parametrize(
+    ("pattern", "example", "second"),
+    [
+        ("<date>", "Minutes - 2023-03-14", "Minutes - 2024-05-21.txt"),
+        ("<date>", "the 2 files", "2024-05-21.txt"),
+        ("<name> old", "a", "b old.txt"),
+    ],
+)
+async def test_an_example_gives_the_wording_of_new_names_if_it_fits_a_file(
+    mind, granted, pattern, example, second
+):
+    (granted / "a.txt").write_text("Meeting of 14 March 2023")
+    (granted / "b.txt").write_text("Meeting of 21/05/2024")
+    await use(mind, "change_files", [f'rename_files("*", "{pattern}", example="{example}")'])
+    assert (granted / second).read_text().endswith("2024")
+
+
+async def test_nothing_is_deleted_if_an_exception_fits_no_file(mind, scripted, messy):
+    scripted.default, before = lambda _: "no", everything_in(messy)
+    with pytest.raises(ToolError, match="which files “deeds” are"):
+        await use(mind, "delete_files", "until:2021\nnot:like:deeds")
+    assert everything_in(messy) == before
+
+
+async def test_a_merge_leaves_out_other_kinds_and_repeats(mind, granted):
+    (granted / "list a.csv").write_text("Name,Voice\nAda,alto\nBo,bass\n")
+    (granted / "list b.csv").write_text("Name,Voice\nbo,Bass\nFinn,tenor\n")
+    (granted / "list.png").write_text("")
+    result = await use(mind, "change_files", ['merge_files("like:list", "all.csv", rows="no repeats")'])
+    rows = (granted / "all.csv").read_text("utf-8-sig").replace('"', "").split()
+    assert rows == ["Name,Voice", "Ada,alto", "Bo,bass", "Finn,tenor"]
+    assert "I left out list.png" in result.text

@@ -62,6 +62,16 @@ def rich(granted):
         (("delete_rows", ["Price is lowest"]), [HEADER, RENT, BUS]),
         (("keep_rows", ["Item = Rent", "Item = Gym"]), [HEADER, RENT, GYM]),
         (("copy_rows", ["Price is highest"]), [*BUDGET, RENT]),
+        (("copy_rows", ["first", "last"], "just below"), [HEADER, RENT, RENT, GYM, BUS, BUS]),
+        (("keep_columns", ["count"]), [[row[1]] for row in BUDGET]),
+        (
+            ("fill_column", "Count", ["7", "8", "9"]),
+            [HEADER, ["Rent", 7, 950], ["Gym", 8, 35], ["Bus pass", 9, 60]],
+        ),
+        (
+            ("fill_column", "N", ["a", "b", "c"]),
+            [[*row, new] for row, new in zip(BUDGET, "Nabc", strict=True)],
+        ),
         (("swap_rows", "row 2", "last"), [HEADER, BUS, GYM, RENT]),
         (("sort_sheet", "price"), [HEADER, GYM, BUS, RENT]),
         (("delete_column", "Count"), [[row[0], row[2]] for row in BUDGET]),
@@ -86,6 +96,14 @@ async def test_an_edit_is_made_and_undone(mind, granted, call, rows):
     assert rows_of(path) == rows
     await undo(mind, result)
     assert path.read_bytes() == before
+
+
+async def test_the_first_of_rows_that_repeat_is_kept(mind, granted):
+    path = write_workbook(granted / "budget.xlsx", [HEADER, GYM, RENT, ["gym", 2, 35], ["Gym", 3, 35], RENT])
+    await use(mind, "delete_repeated_rows", "budget.xlsx")
+    assert rows_of(path) == [HEADER, GYM, RENT, ["Gym", 3, 35]]
+    with pytest.raises(ToolError, match="2 values for 3 rows"):
+        await use(mind, "fill_column", "budget.xlsx", "N", ["a", "b"])
 
 
 async def test_a_new_row_joins_the_totals_and_all_else_follows(mind, rich):

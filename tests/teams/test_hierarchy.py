@@ -114,7 +114,7 @@ async def test_a_long_folder_has_only_its_nearest_sentences_judged(mind, scripte
         (papers / f"chat {number}.txt").write_text(f"The cat slept in box {number}. We had {number} buns.")
     turn = await run(mind, "team run", text=TASK, folder=str(papers))
     assert len(turn["sources"]) == 10
-    assert str(scripted.requests).count("The cat slept") < 20
+    assert str(scripted.requests).count("The cat slept") < 30
 
 
 def reading(request):

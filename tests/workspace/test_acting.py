@@ -295,11 +295,11 @@ async def test_a_real_model_s_calls_fit_the_original_schemas_however_awkward(min
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 def test_guessing_ahead_never_changes_a_constrained_call(tiny):
-    from mindloft.foundation.llama import constrained, native
+    from mindloft.foundation.llama import constrained, guessing, native
 
     model = native.Model(tiny.file, lambda: False, gpu=False)
     context, channel = native.Context(model, 512, 1), Channel(io.BytesIO())
-    writer = constrained.ConstrainedWriter(model, context)
+    writer = constrained.ConstrainedWriter(model, context, guessing.BatchCosts())
     shape = Shape(calls={"box": parse_inputs("width: integer, height: number, depth: number")})
     for prompt in (
         b"A box of width 12, height 7 and depth 3, as JSON: ",

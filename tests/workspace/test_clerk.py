@@ -1,19 +1,22 @@
 """From everyday words to staged work: in goals and in chat, with approval and undo."""
 
+import os
+import random
 import re
 
 import pytest
 
-from mindloft.core.calls import Invocation
 from mindloft.core.prompts import opening
-from mindloft.workspace.clerk import menus
-from mindloft.workspace.clerk.checks import objections
+from mindloft.workspace.clerk import job_menus
 from mindloft.workspace.routing.intents import Classifier
 from tests.support.helpers import ask, run, turn_request, until
 from tests.support.office import BUDGET, everything_in, paragraphs_of, rows_of, write_document, write_workbook
 
 EDIT = 'rows changed: edit("budget.xlsx")'
 ORGANISE = "files put in order: organise()"
+NO_EXCEPTION = "no_exception()"
+TIDY = (ORGANISE, "put in order: sort", NO_EXCEPTION, 'sort_files(["*"], "type")')
+DELETE = (ORGANISE, "thrown away: delete", NO_EXCEPTION)
 
 
 @pytest.fixture
@@ -46,19 +49,16 @@ async def test_a_goal_is_shown_until_it_is_allowed_and_then_says_what_it_did(min
 
 
 async def test_leave_to_move_files_covers_sorting_them_and_not_deleting_them(mind, scripted, office):
-    scripted.script = [ORGANISE, "thrown away: delete", 'delete_files(["audio"])']
+    scripted.script = [*DELETE, 'delete_files(["music"])', "no", "yes", "audio"]
     assert (await run(mind, "goal", text="trash the music", allow="move_file"))["state"] == "paused"
-    scripted.script = [ORGANISE, "put in order: sort", 'sort_files(["*"], "type")']
+    scripted.script = list(TIDY)
     assert (await run(mind, "goal", text="tidy this folder", allow="move_file"))["state"] == "done"
     assert (office / "Audio" / "song.mp3").exists()
 
 
 async def test_no_model_picks_files_to_delete(mind, scripted, office):
-    scripted.script, before = (
-        [ORGANISE, "thrown away: delete", 'delete_files(["junk"])'] * 2,
-        everything_in(office),
-    )
-    scripted.default = lambda _: "junk: yes"
+    scripted.script = [*DELETE, 'delete_files(["junk"])', "no", "yes", "some files"] * 2
+    scripted.default, before = lambda _: "yes", everything_in(office)
     turn = await run(mind, "goal", text="Clear out the junk", allow="*")
     assert (turn["status"], "no file" in turn["reason"], everything_in(office)) == ("stopped", True, before)
 
@@ -80,7 +80,7 @@ async def test_a_figure_that_nobody_gave_is_not_called_done(mind, scripted, offi
 
 
 async def test_what_is_applied_is_what_was_shown(mind, scripted, office):
-    scripted.script = [ORGANISE, "put in order: sort", 'sort_files(["*"], "type")']
+    scripted.script = list(TIDY)
     turn = await mind.stream.send("tidy this up", turn_request(can_ask=True), "test")
     (approval,) = await until(lambda: turn.waiting)
     assert approval.preview.split("\n") == [
@@ -94,7 +94,7 @@ async def test_what_is_applied_is_what_was_shown(mind, scripted, office):
 
 
 async def test_a_file_that_changes_while_the_user_decides_stops_all_of_it(mind, scripted, office):
-    scripted.script = [ORGANISE, "put in order: sort", 'sort_files(["*"], "type")']
+    scripted.script = list(TIDY)
     turn = await mind.stream.send("tidy this up", turn_request(can_ask=True), "test")
     (approval,) = await until(lambda: turn.waiting)
     (office / "song.mp3").write_text("another")
@@ -124,25 +124,56 @@ async def test_a_question_goes_to_the_table_engine_and_nothing_is_stored(mind, s
     assert (turn["state"], "1,045" in turn["answer"], await run(mind, "docs list")) == ("done", True, [])
 
 
-def test_no_grammar_lets_every_file_be_deleted_or_deleting_be_added_on():
-    pattern = menus.organising("delete").pattern
-    assert re.fullmatch(pattern, 'delete_files(["*", "before:2020"])')
-    assert not re.fullmatch(pattern, 'delete_files(["*"])')
-    assert not re.fullmatch(menus.JOBS, "copies go: remove duplicates, delete")
+async def test_only_files_that_the_model_confirms_are_deleted(mind, scripted, office):
+    scripted.script = [*DELETE, 'delete_files(["song", "budget"])', "no", "yes", "no", "some files"]
+    await run(mind, "goal", text="bin the song, I still need the budget", allow="*")
+    assert list(everything_in(office)) == ["budget.xlsx"]
 
 
 @pytest.mark.parametrize(
-    "entry", ["sort", "topic", "move", "copy", "rename", "replace", "duplicates", "merge", "delete"]
+    "answers", [['delete_files(["*"])', "no"], ['delete_files(["lot"])', "no", "yes", "everything"]]
+)
+async def test_every_file_is_never_deleted(mind, scripted, office, answers):
+    scripted.script, before = [*DELETE, *answers], everything_in(office)
+    turn = await run(mind, "goal", text="bin the whole lot", allow="*")
+    assert ("Say which files" in turn["reason"], everything_in(office)) == (True, before)
+
+
+async def test_an_age_and_an_exception_narrow_a_move(mind, scripted, office):
+    (office / "will.txt").write_text("mine")
+    for name in ("will.txt", "song.mp3"):
+        os.utime(office / name, (1e9, 1e9))
+    scripted.script = [
+        *(ORGANISE, "old ones away: move", 'leave_alone(["my will", "the rest"])', 'move_file(["*"], "Old")'),
+        *("yes", '"before 2020": before 2020', "some files", "everything"),
+    ]
+    await run(mind, "goal", text="all from before 2020 to Old but not my will, leave the rest", allow="*")
+    assert sorted(everything_in(office)) == ["Old", "Old/song.mp3", "budget.xlsx", "will.txt"]
+
+
+def test_deleting_is_never_added_to_another_job():
+    assert re.fullmatch(job_menus.JOBS, "one goes, one is kept twice: delete, copy")
+    assert not re.fullmatch(job_menus.JOBS, "copies go: duplicates, delete")
+
+
+@pytest.mark.parametrize(
+    "entry", ["sort", "topic", "move", "copy", "rename", "replace", "duplicates", "merge", "delete", "except"]
 )
 def test_each_example_is_one_that_its_grammar_allows(entry):
-    menu = menus.organising(entry)
-    for written in (turn.text for turn in opening(f"desk.{entry}")[2::2]):
+    turns = [turn.text for turn in opening(f"desk.{entry}")]
+    for asked, written in zip(turns[1::2], turns[2::2], strict=True):
+        request = asked.rpartition("Request: ")[2]
+        menu = job_menus.exceptions(request) if entry == "except" else job_menus.organising(entry, request)
         assert re.fullmatch(menu.pattern, written), written
         assert len(menu.read(written)) == len(written.splitlines())
 
 
-def test_files_are_picked_only_by_the_requests_words_or_a_kind():
-    call = Invocation("move_file", {"path": ["receipts", "pictures", "png"], "to": "Old"})
-    assert objections("put the reciepts and snaps away", [call], "") == [
-        "The request does not speak of “png”."
-    ]
+def test_files_are_pointed_at_only_by_a_run_of_the_requests_words():
+    chance = random.Random(22)
+    for _ in range(200):
+        words = chance.sample(["a.b", "Ünï", "x(2)", "it's", "7", "Z_9", "r&d", "猫", "to", "my"], 6)
+        pattern = job_menus.spans(f'"{" ".join(words[:4])}", ({" ".join(words[4:])})\\', 3)
+        start = chance.randrange(4)
+        assert re.fullmatch(pattern, " ".join(words[start : chance.randint(start + 1, min(start + 3, 4))]))
+        for other in (words[:4], words[3:5], [words[0], words[2]], ["png"]):
+            assert not re.fullmatch(pattern, " ".join(other))

@@ -48,6 +48,7 @@ EFFECTS = {
         sort_by_topic delete_files rename_files replace_in_names remove_duplicates merge_files create_file
         convert_file write_report save_readings set_cells set_cell add_row delete_rows keep_rows copy_rows
         swap_rows sort_sheet insert_column delete_column rename_column swap_columns add_total add_sheet
+        delete_repeated_rows keep_columns fill_column
         add_paragraph add_heading delete_paragraph replace_in_file fill_template change_files""",
     "configure": "start_at_login",
     "sandbox": "run_python own_script",
@@ -281,7 +282,8 @@ async def test_every_change_to_a_file_can_be_undone(mind, scripted, granted):
         "set_cells": ([], "Count", "9"), "set_cell": ("B2", "9"), "add_row": (["Tea"],),
         "delete_rows": (["first"],), "keep_rows": (["first"],), "copy_rows": (["first"],),
         "swap_rows": ("first", "last"), "sort_sheet": ("Item",), "insert_column": ("New",),
-        "add_sheet": ("More",),
+        "add_sheet": ("More",), "delete_repeated_rows": (), "keep_columns": (["Item"],),
+        "fill_column": ("New", ["a", "b", "c"]),
         "delete_column": ("Count",), "rename_column": ("Count", "N"), "swap_columns": ("Count", "Item"),
         "add_total": ("All", "sum", ["Count"]), "write_report": ("r.xlsx", "Item", "count"),
     }  # fmt: skip
@@ -301,9 +303,9 @@ async def test_every_change_to_a_file_can_be_undone(mind, scripted, granted):
     assert {*calls, "undo_file_change"} == names(["write"])
     for name in ("a.txt", "b.txt"):
         (granted / name).write_bytes(b"old\r\n")
-    write_workbook(granted / "s.xlsx")
+    write_workbook(granted / "s.xlsx", [["Item", "Count"], ["Rent", 1], ["Gym", 2], ["Gym", 2]])
     write_document(granted / "d.docx", "Dear [NAME]", "Bye")
-    scripted.default, before = lambda _: "a note: Old", everything_in(granted)
+    scripted.default, before = lambda _: "yes", everything_in(granted)
     for tool, values in calls.items():
         await use(mind, tool, *values)
         assert everything_in(granted) != before, tool

@@ -20,6 +20,7 @@ from mindloft.memory.tables.values import parse_date, parse_number
 _START, _END = 1400, 700
 """Characters of a long document. Names and dates stand at the top, and totals at the bottom."""
 _ABSENT, _FIELD_TOKENS = "-", 48
+_MOST_WORDS_IN_A_DATE = 3
 _IN_FIGURES = re.compile(r"(?<![\d.])(\d{4}([./-])\d\d?\2\d\d?|\d\d?([./-])\d\d?\3(\d{4}|\d\d))(?!\d)")
 _IN_WORDS = re.compile(
     r"\b(?:(?P<day>\d\d?)(?:st|nd|rd|th|er|\.)?[ -]?(?:de |of )?(?P<month>[^\W\d]{3,10})\.?"
@@ -73,7 +74,8 @@ def _cell(value: str, pages: Sequence[str]) -> Cell:
     found = [number for number, page in enumerate(pages, 1) if _bare(value) in _bare(page)]
     page, doubt = (found[0], "") if found else (1, "These words do not stand in the file.")
     whole = "\n".join(pages)
-    if days := list(dates_in(value, day_first=_puts_day_first(whole))):
+    days = list(dates_in(value, day_first=_puts_day_first(whole)))
+    if days and len(re.findall(r"[^\W\d]{3,}", value)) <= _MOST_WORDS_IN_A_DATE:
         if days[0] in dates_in(whole, day_first=_puts_day_first(whole)):
             doubt = ""
         if (

@@ -17,6 +17,7 @@ from mindloft.desk.kinds import kind_of, moment_of
 from mindloft.desk.renaming import as_name
 from mindloft.desk.selection import Selection, select
 from mindloft.desk.stage import Stage
+from mindloft.desk.topics import by_field, by_topic
 
 _DATED = {"year": "%Y", "month": "%Y-%m", "day": "%Y-%m-%d"}
 
@@ -44,6 +45,7 @@ class SortByTopic(Parameters):
 
     path: Selection
     topics: Annotated[list[str], about("Leave out to have them named")] = field(default_factory=list)
+    per: Annotated[str, about("In place of topics, a field to read in each, such as client")] = ""
 
 
 class Delete(Parameters):
@@ -129,7 +131,11 @@ async def _sort(given: Sort, job: Job) -> None:
 
 async def _sort_by_topic(given: SortByTopic, job: Job) -> None:
     paths = await job.select(given.path)
-    topics = await job.contents.topics(list(map(job.stage.real, paths)), given.topics)
+    real = list(map(job.stage.real, paths))
+    if given.per:
+        topics = await by_field(job.contents, real, given.per)
+    else:
+        topics = await by_topic(job.contents, real, given.topics)
     await asyncio.to_thread(_file_under, job.stage, dict(zip(paths, map(as_name, topics), strict=True)))
 
 

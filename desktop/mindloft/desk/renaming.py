@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
@@ -14,16 +14,23 @@ from mindloft.desk.job import Job, Staged
 from mindloft.desk.kinds import by_name, kind_of, moment_of
 from mindloft.desk.selection import Selection
 from mindloft.desk.stage import Stage
+from mindloft.memory.words import words
 
 _FIELD = re.compile(r"<([^<>]+)>")
 _UNFIT = re.compile(r'[\\/:*?"<>|\x00-\x1f]+')
+_DAYS = {"date": "%Y-%m-%d", "month": "%Y-%m", "year": "%Y"}
+_TITLES = ("title", "description")
+OWN_FIELDS = ("name", "lowercase name", "uppercase name", "n", "nn", "nnn", "saved", *_DAYS, *_TITLES)
 
 
 class Rename(Parameters):
     """Rename files by a pattern. Each keeps its ending."""
 
     path: Selection
-    pattern: Annotated[str, about("With <name>, <n>, <saved>, or a field to read, such as <customer>")]
+    pattern: Annotated[
+        str, about("With <name>, <n>, <date>, <title>, or a field to read, such as <customer>")
+    ]
+    example: Annotated[str, about("One file's new name, whose wording then holds for all")] = ""
 
 
 class ReplaceInNames(Parameters):
@@ -48,8 +55,6 @@ def _own_fields(path: Path, number: int, moment: datetime) -> dict[str, str]:
         "nn": f"{number:02}",
         "nnn": f"{number:03}",
         "saved": f"{moment:%Y-%m-%d}",
-        "saved month": f"{moment:%Y-%m}",
-        "saved year": f"{moment:%Y}",
     }
 
 
@@ -61,18 +66,44 @@ async def _rename(given: Rename, job: Job) -> None:
     wanted = list(dict.fromkeys(_FIELD.findall(given.pattern)))
     if paths[1:] and not wanted:
         raise ToolError(f"{len(paths)} files cannot all be called “{given.pattern}”. Add <n> to number them.")
+    for path in paths if _DAYS.keys() & wanted else ():
+        day = await job.contents.day(stage.real(path))
+        values[path] |= {name: day.strftime(form) for name, form in _DAYS.items()}
+    async for path in job.contents.one_by_one(paths if set(_TITLES) & set(wanted) else []):
+        values[path] |= dict.fromkeys(_TITLES, await _title(job, stage.real(path)))
     if to_read := [name for name in wanted if name not in values[paths[0]]]:
         rows = await job.contents.fields(list(map(stage.real, paths)), to_read)
         for path, row in zip(paths, rows, strict=True):
             values[path] |= {name: cell.text for name, cell in zip(to_read, row, strict=True)}
-    names = {path: _filled(given.pattern, path, own) for path, own in values.items() if all(own.values())}
+    pattern = _as_in_example(given, wanted, values.values())
+    names = {path: _filled(pattern, path, own) for path, own in values.items() if all(own.values())}
+    sought = " and ".join(to_read) or "any text"
     if not names:
-        raise ToolError(f"I could not find {' and '.join(to_read)} in any of those files.")
+        raise ToolError(f"I could not find {sought} in any of those files.")
     await asyncio.to_thread(_give_names, stage, names)
     if unread := len(paths) - len(names):
-        stage.told.append(
-            f"I left {plural(unread, 'file')} in which I could not find {' and '.join(to_read)}."
-        )
+        stage.told.append(f"I left {plural(unread, 'file')} in which I could not find {sought}.")
+
+
+async def _title(job: Job, path: Path) -> str:
+    """Empty for a file with no text."""
+    described = await job.contents.describe(path) if await job.contents.glimpse(path) else ""
+    return described[:1].upper() + described[1:]
+
+
+def _as_in_example(given: Rename, fields: Sequence[str], files: Iterable[Mapping[str, str]]) -> str:
+    """The example, with fields in place of the values of the file that it was made from."""
+    for values in files if fields and "<" not in given.example else ():
+        pattern = given.example
+        for name in sorted(fields, key=lambda name: -len(values[name])):
+            whole = re.compile(rf"(?<![^\W_])(?<!<){re.escape(values[name])}(?![^\W_])", re.IGNORECASE)
+            if not values[name] or not (found := whole.search(pattern)):
+                break
+            pattern = f"{pattern[: found.start()]}<{name}>{pattern[found.end() :]}"
+        else:
+            if set(words(given.pattern)) <= set(words(pattern)):
+                return pattern
+    return given.pattern
 
 
 def _filled(pattern: str, path: Path, values: Mapping[str, str]) -> str:

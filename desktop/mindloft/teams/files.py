@@ -164,7 +164,7 @@ class Files:
 
         if chosen:
             await self.crew.think(member, f"Go through {name}.", judge)
-        found = [Source(name, page, text) for text, page in places.items() if odds.get(text, 0) >= LIKELY]
+        found = [Source(name, places[text], text) for text in places if text in odds and odds[text] >= LIKELY]
         survey.less_sure += [source for source in found if odds[source.quote] < SURE]
         earlier = content_words(" ".join(source.quote for source in survey.found))
         cues = content_words(" ".join(source.quote for source in found)) & earlier

@@ -5,20 +5,15 @@ from dataclasses import dataclass
 from statistics import quantiles
 
 from mindloft.core.prompts import opening
-from mindloft.core.thought import Entry, Section
 from mindloft.foundation.encoders.encoders import Encoders
 from mindloft.foundation.encoders.profiles import DEFAULT_EMBEDDER, MULTILINGUAL
-from mindloft.foundation.engine import Request
-from mindloft.foundation.options import Task
-from mindloft.foundation.scheduler import Assignment, Caller, Scheduler
+from mindloft.foundation.scheduler import Caller, Scheduler
 from mindloft.teams.briefs import Brief
 
 NO_BAR = -1.0
-LIKELY, SURE = 0.7, 0.85
-"""Odds. A small model leans to yes, so even ones are not enough."""
-_ALL_JUDGED, _JUDGED_PERCENT = 60, 35
-_ANSWERS = ("yes", "no")
-_TOKENS = 24
+LIKELY, SURE = 0.0, 1.0
+"""Log-odds."""
+_ALL_JUDGED, _JUDGED_PERCENT = 60, 55
 
 
 @dataclass(frozen=True)
@@ -49,18 +44,7 @@ class Sifter:
         return quantiles(await self.likeness(sample), n=100)[-_JUDGED_PERCENT]
 
     async def judge(self, sentence: str, notes: Sequence[str], caller: Caller) -> float:
-        """The odds that it is a finding. A server gives only its answer."""
+        """The log-odds that it is a finding. A small model judges better when the question comes last."""
         question = " ".join([self.brief.question or f"Is it what this asks for: {self.request}", *notes])
-
-        async def ask(assignment: Assignment) -> float:
-            fixed = opening("teams.judge")
-            asked = Entry.of("user", Section.TASK, f"Question: {question}\nSentence: {sentence}", "message:")
-            tokens = 1 if assignment.embedded else _TOKENS
-            said = await assignment.generate(
-                Request((*fixed, asked), tokens, options=_ANSWERS, primer=len(fixed))
-            )
-            if sum(said.odds):
-                return said.odds[0] / sum(said.odds)
-            return float(said.text.strip(" \n*").casefold().startswith("yes"))
-
-        return await self.scheduler.run(Task.CHOOSE, caller, ask)
+        asked = f"Sentence: {sentence}\nQuestion: {question}"
+        return await self.scheduler.weigh(caller, opening("teams.judge"), asked)

@@ -108,15 +108,15 @@ class SheetTable:
         for column, value in values.items():
             self.worksheet.put(at, column, value)
 
-    def copy_rows(self, rows: Sequence[int]) -> None:
-        for row in rows:
-            self.insert_row(self.last + 1, None)
+    def copy_rows(self, rows: Sequence[int], *, is_below: bool) -> None:
+        """Each goes just below itself, or else at the end."""
+        for row in sorted(rows, reverse=is_below):
+            at = (row if is_below else self.last) + 1
+            self.insert_row(at, None)
             self.last += 1
             for column in self.columns:
                 if self.worksheet.at(row, column) is not None:
-                    self.worksheet.place(
-                        self.last, column, self.worksheet.copy_of(row, column, (self.last, column))
-                    )
+                    self.worksheet.place(at, column, self.worksheet.copy_of(row, column, (at, column)))
 
     def delete_rows(self, rows: Sequence[int]) -> None:
         shift(self.worksheet, Deletion("row", sorted(rows)))
@@ -149,8 +149,8 @@ class SheetTable:
             shift(self.worksheet, Exchange("column", {to: column + 1, column + 1: to}))
             shift(self.worksheet, Deletion("column", [column + 1]))
 
-    def delete_column(self, name: str) -> None:
-        shift(self.worksheet, Deletion("column", [self.column(name)]))
+    def delete_columns(self, names: Sequence[str]) -> None:
+        shift(self.worksheet, Deletion("column", sorted(map(self.column, names))))
 
     def swap_columns(self, name: str, other: str) -> None:
         one, two = self.column(name), self.column(other)

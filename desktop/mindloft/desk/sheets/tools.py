@@ -9,7 +9,7 @@ from msgspec import Meta
 
 from mindloft.core.declaring import Parameters, about
 from mindloft.core.errors import ToolError
-from mindloft.core.text import plural
+from mindloft.core.text import fold, plural
 from mindloft.desk.job import Job, Staged
 from mindloft.desk.sheets import formulas
 from mindloft.desk.sheets.conditions import Conditions
@@ -69,7 +69,15 @@ class KeepRows(DeleteRows):
 
 
 class CopyRows(DeleteRows):
-    """Repeat some rows of a workbook at its end."""
+    """Repeat some rows of a workbook."""
+
+    where: Literal["at the end", "just below"] = "at the end"
+
+
+class DeleteRepeatedRows(OnSheet):
+    """Delete the rows of a workbook that repeat an earlier one."""
+
+    path: str
 
 
 class SwapRows(OnSheet):
@@ -102,6 +110,19 @@ class DeleteColumn(OnSheet):
 
     path: str
     column: str
+
+
+class KeepColumns(OnSheet):
+    """Delete all but some columns of a workbook."""
+
+    path: str
+    columns: Annotated[list[str], Meta(min_length=1)]
+
+
+class FillColumn(DeleteColumn):
+    """Fill a workbook's column with a value for each row, from the top. A new column is added."""
+
+    values: Annotated[list[str], Meta(min_length=1)]
 
 
 class RenameColumn(DeleteColumn):
@@ -179,8 +200,17 @@ async def _delete_rows(given: DeleteRows, editing: Editing) -> str:
 
 async def _copy_rows(given: CopyRows, editing: Editing) -> str:
     rows = await editing.rows(given.rows)
-    await asyncio.to_thread(editing.table.copy_rows, rows)
+    await asyncio.to_thread(editing.table.copy_rows, rows, is_below=given.where == "just below")
     return f"repeated {plural(len(rows), 'row')}"
+
+
+async def _delete_repeated_rows(given: DeleteRepeatedRows, editing: Editing) -> str:
+    table = await asyncio.to_thread(lambda: editing.table)
+    firsts = {tuple(map(fold, table.sheet.exact(row))): row for row in reversed(table.sheet.rows)}
+    if not (repeated := set(table.rows) - set(numbers(list(firsts.values())))):
+        raise ToolError("No row repeats another.")
+    await asyncio.to_thread(table.delete_rows, sorted(repeated))
+    return f"deleted {plural(len(repeated), 'repeated row')}"
 
 
 async def _swap_rows(given: SwapRows, editing: Editing) -> str:
@@ -213,8 +243,30 @@ async def _insert_column(given: InsertColumn, editing: Editing) -> str:
 
 
 async def _delete_column(given: DeleteColumn, editing: Editing) -> str:
-    await asyncio.to_thread(lambda: editing.table.delete_column(given.column))
+    await asyncio.to_thread(lambda: editing.table.delete_columns([given.column]))
     return f"deleted the column {given.column}"
+
+
+async def _keep_columns(given: KeepColumns, editing: Editing) -> str:
+    table = await asyncio.to_thread(lambda: editing.table)
+    kept = set(map(table.column, given.columns))
+    if not (others := [name for name in table.sheet.names if table.column(name) not in kept]):
+        raise ToolError("Those are all of its columns.")
+    await asyncio.to_thread(table.delete_columns, others)
+    return f"deleted {plural(len(others), 'column')} ({', '.join(others)})"
+
+
+async def _fill_column(given: FillColumn, editing: Editing) -> str:
+    table = await asyncio.to_thread(lambda: editing.table)
+    if len(given.values) != len(table.rows):
+        raise ToolError(f"That is {plural(len(given.values), 'value')} for {plural(len(table.rows), 'row')}.")
+    is_new = fold(given.column) not in map(fold, table.sheet.names)
+    column = table.columns.stop if is_new else table.column(given.column)
+    if is_new:
+        table.name_column(column, given.column)
+    for row, value in zip(table.rows, given.values, strict=True):
+        table.fill([row], column, value)
+    return f"{'added' if is_new else 'filled'} the column {given.column}"
 
 
 async def _rename_column(given: RenameColumn, editing: Editing) -> str:
@@ -289,10 +341,13 @@ TOOLS = [
     _tool("delete_rows", DeleteRows, _delete_rows),
     _tool("keep_rows", KeepRows, _delete_rows),
     _tool("copy_rows", CopyRows, _copy_rows),
+    _tool("delete_repeated_rows", DeleteRepeatedRows, _delete_repeated_rows),
     _tool("swap_rows", SwapRows, _swap_rows),
     _tool("sort_sheet", SortSheet, _sort),
     _tool("insert_column", InsertColumn, _insert_column),
     _tool("delete_column", DeleteColumn, _delete_column),
+    _tool("keep_columns", KeepColumns, _keep_columns),
+    _tool("fill_column", FillColumn, _fill_column),
     _tool("rename_column", RenameColumn, _rename_column),
     _tool("swap_columns", SwapColumns, _swap_columns),
     _tool("add_total", AddTotal, _add_total),

@@ -8,8 +8,7 @@ from pathlib import PurePath
 from mindloft.core.calls import Invocation, as_text
 from mindloft.core.text import fold, shorten
 from mindloft.desk.sheets.formulas import is_formula
-from mindloft.memory.words import stem, stems
-from mindloft.workspace.clerk.menus import KIND_WORDS
+from mindloft.memory.words import stems
 from mindloft.workspace.plans.mentions import Mentions
 from mindloft.workspace.verify.plans import figures, forms
 
@@ -54,14 +53,8 @@ def _left_out(mentions: Mentions, calls: Sequence[Invocation], seen: str) -> Ite
 
 
 def _unspoken(request: str, calls: Sequence[Invocation]) -> Iterator[str]:
-    """Files, and a column to delete, are picked by words that the request has, typos aside."""
-    said = [*stems(request), *map(stem, KIND_WORDS)]
-    selections = (call.arguments["path"] for call in calls if isinstance(call.arguments.get("path"), list))
-    for term in (term.removeprefix("not:") for selection in selections for term in _texts(selection)):
-        if ":" not in term and not all(
-            word in fold(request) or get_close_matches(word, said, 1, 0.8) for word in stems(term)
-        ):
-            yield f"The request does not speak of “{term}”."
+    """A column to delete is picked by words that the request has, typos aside."""
+    said = stems(request)
     for name in (str(call.arguments.get("column")) for call in calls if call.tool == "delete_column"):
         is_only_call = len(calls) == 1  # It may then be meant by its place, as "the last column" is.
         if not is_only_call and not any(get_close_matches(word, said, 1, 0.8) for word in stems(name)):

@@ -8,26 +8,22 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from mindloft.core.calls import Invocation
-from mindloft.core.errors import ToolError
 from mindloft.core.events import Progress, Step
-from mindloft.core.prompts import opening
-from mindloft.core.text import shorten
 from mindloft.desk.creating import read_table
-from mindloft.desk.desk import FIND_DUPLICATES, Desk
+from mindloft.desk.desk import Desk
 from mindloft.desk.job import Job
 from mindloft.desk.kinds import kind_of
 from mindloft.desk.word import Document, text_of
 from mindloft.desk.writing import blanks_in
-from mindloft.foundation.engine import Shape
-from mindloft.foundation.notation import NotationError
-from mindloft.foundation.options import Task
-from mindloft.foundation.scheduler import Assignment
+from mindloft.foundation.scheduler import RehearsalOverError
 from mindloft.memory.readers.formats import RICH, is_sheet
 from mindloft.memory.words import content_words
 from mindloft.workspace.clerk import menus
 from mindloft.workspace.clerk.checks import objections
 from mindloft.workspace.clerk.completing import completed
 from mindloft.workspace.clerk.menus import Menu
+from mindloft.workspace.clerk.organiser import Organiser
+from mindloft.workspace.clerk.questions import Questions, Work
 from mindloft.workspace.clerk.views import (
     Listing,
     columns_of,
@@ -39,19 +35,9 @@ from mindloft.workspace.plans.mentions import Mentions, file_names, is_same
 from mindloft.workspace.situation import Situation
 
 READ_EVERY_FILE, ASK_TABLE = "read_every_file", "ask_table"
-_TOKENS, _MOST_BLANKS, _SEARCHED = 600, 24, 50_000
+_MOST_BLANKS, _SEARCHED = 24, 50_000
 _FORMAT = re.compile(r"\b(pdf|docx|xlsx|excel)\b", re.IGNORECASE)
-_SHOWN_THE_NAMES = ("topic", "replace")
 _MEDIA = ("Pictures", "Videos", "Audio")
-
-
-@dataclass(frozen=True)
-class Work:
-    calls: Sequence[Invocation] = ()
-    """None if the request is for some other part."""
-    doubts: Sequence[str] = ()
-    asks_about: str = ""
-    """The file, if it is a question that the table engine is not to answer."""
 
 
 def _is_plain(name: str) -> bool:
@@ -87,13 +73,16 @@ class Clerk:
         situation, context = self.situation, self.situation.context
         if not context.folders or "files" in context.tools_off:
             return Work()
+        if situation.is_draft:  # No file is opened for a message that may never be sent.
+            raise RehearsalOverError
         listing = await asyncio.to_thread(Listing.of, f"{request} {earlier}", self.desk.places, context)
         if _is_on_plain_files(request, list(listing.paths)):
             return Work()
         started = time.perf_counter()
         situation.turn.emit(Progress("Looking at the files"))
         async with self.desk.job(context) as job:
-            work = await _Sitting(situation, job, listing, request, hint, earlier).work()
+            questions = Questions(situation, self.desk.scheduler, request)
+            work = await _Sitting(questions, job, listing, hint, earlier).work()
         names = ", ".join(call.tool for call in work.calls)
         situation.turn.emit(Step("chose", names or "no work on files", time.perf_counter() - started))
         situation.read_outside |= bool(work.calls and listing.paths)
@@ -104,12 +93,15 @@ class Clerk:
 class _Sitting:
     """One try at one request."""
 
-    situation: Situation
+    questions: Questions
     job: Job
     listing: Listing
-    request: str
     hint: str
     earlier: str
+
+    @property
+    def request(self) -> str:
+        return self.questions.request
 
     async def work(self) -> Work:
         tables = [name for name in self.listing.names if is_sheet(name)]
@@ -121,7 +113,7 @@ class _Sitting:
         is_there = name in self.listing.editable
         match "edit" if kind.tool == "create_file" and is_there else kind.tool:
             case "organise":
-                return await self._organise()
+                return await Organiser(self.questions, self.listing, self.hint).work()
             case "edit":
                 return await (self._edit_workbook(name) if is_sheet(name) else self._edit_document(name))
             case "report":
@@ -138,7 +130,7 @@ class _Sitting:
 
     async def _kind(self, seen: str, editable: Sequence[str], tables: Sequence[str]) -> Invocation:
         seen += f"\nJust changed: {self.earlier}" if self.earlier else ""
-        chosen = await self._ask("kind", menus.kinds(self.listing.names, editable, tables), seen)
+        chosen = await self.questions.calls("kind", menus.kinds(self.listing.names, editable, tables), seen)
         return chosen[0] if chosen else Invocation("other", {})
 
     def _is_spoken_of(self, text: str) -> bool:
@@ -158,21 +150,6 @@ class _Sitting:
             folder for folder in self.listing.folders if Mentions(self.request).spells(PurePath(folder).name)
         ]
         return {"folder": named[0]} if len(named) == 1 else {}
-
-    async def _organise(self) -> Work:
-        said = await self._complete("job", menus.JOBS, self.request)
-        jobs = said.rpartition(": ")[2].split(", ") if re.fullmatch(menus.JOBS, said) else []
-        if jobs == ["find duplicates"]:
-            return Work([Invocation(FIND_DUPLICATES, {})])
-        parts = []
-        for entry in dict.fromkeys(job.removeprefix("remove ") for job in jobs):
-            seen = self.listing.text({}) if entry in _SHOWN_THE_NAMES else ""
-            tries = [menus.organising(entry), menus.organising(entry, self.request)]
-            parts.append(await self._checked(entry, tries, seen, {}))
-        return Work(
-            [call for part in parts for call in part.calls],
-            [doubt for part in parts for doubt in part.doubts],
-        )
 
     async def _edit_workbook(self, name: str) -> Work:
         title, sheet = await likeliest_sheet(self.job, name, self.request)
@@ -195,7 +172,7 @@ class _Sitting:
         """What is objected to is written once more, from the last menu. Code adds what is ``given``."""
         hint = self.hint
         for menu in (tries[0], tries[-1]):
-            calls = await self._ask(entry, menu, seen, hint)
+            calls = await self.questions.calls(entry, menu, seen, hint)
             if not (doubts := objections(self.request, calls, f"{seen}\n{self.listing.text({})}")):
                 break
             hint = " ".join(doubts)
@@ -209,20 +186,6 @@ class _Sitting:
             not any(is_same(name, file) for file in self.listing.paths) for name in file_names(self.request)
         ):
             return True
-        return not (await self._complete("copying", menus.WHICH_FILE, self.request)).endswith("same file")
-
-    async def _ask(self, entry: str, menu: Menu, seen: str, hint: str = "") -> list[Invocation]:
-        parts = {"Request": self.request, "Hint": hint}
-        text = "\n".join([seen, *(f"{label}: {part}" for label, part in parts.items() if part)]).strip()
-        written = await self._complete(entry, menu.pattern, text)
-        try:
-            return menu.read(written)
-        except NotationError:
-            raise ToolError(f"The model's calls cannot be read: {shorten(written, 80)}") from None
-
-    async def _complete(self, entry: str, pattern: str, text: str) -> str:
-        async def ask(assignment: Assignment) -> str:
-            self.situation.turn.credit(assignment.model)
-            return await assignment.complete(opening(f"desk.{entry}"), text, Shape(pattern=pattern), _TOKENS)
-
-        return await self.job.contents.scheduler.run(Task.ACT, self.situation.caller, ask)
+        return not (await self.questions.complete("copying", menus.WHICH_FILE, self.request)).endswith(
+            "same file"
+        )

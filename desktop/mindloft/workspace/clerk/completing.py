@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 
 from mindloft.core.calls import Invocation
-from mindloft.desk.kinds import KINDS
-from mindloft.memory.words import stem
 from mindloft.workspace.plans.mentions import is_same
 
 
@@ -18,23 +16,11 @@ def completed(calls: Sequence[Invocation], given: dict[str, str]) -> list[Invoca
         given = given | {"path": names[-1]}
     for call in _from_the_end([call for n, call in enumerate(calls) if call not in calls[:n]]):
         arguments = given | call.arguments
-        if isinstance(arguments.get("path"), list):
-            arguments["path"] = "\n".join(_term(str(words)) for words in arguments["path"])
         if call.tool == "replace_in_file":
             arguments.pop("sheet", None)
         if call.tool != "save_as":
             made.append(Invocation(call.tool, arguments))
     return made
-
-
-def _term(words: str) -> str:
-    """In a selection's own notation."""
-    if words.startswith("not:"):
-        return f"not:{_term(words.removeprefix('not:'))}"
-    if "*" in words or ":" in words:
-        return words
-    kind = next((kind for kind in KINDS if stem(kind.lower()) == stem(words.lower())), "")
-    return f"kind:{kind.lower()}" if kind else f"like:{words}"
 
 
 def _from_the_end(calls: list[Invocation]) -> list[Invocation]:

@@ -16,7 +16,8 @@ from mindloft.drives.goals import Check, Task
 from mindloft.memory.readers.formats import is_sheet
 from mindloft.specialists.builtin.reading_files import read_any
 from mindloft.specialists.workshop import Workshop
-from mindloft.workspace.clerk.clerk import Clerk, Work
+from mindloft.workspace.clerk.clerk import Clerk
+from mindloft.workspace.clerk.questions import Work
 from mindloft.workspace.plans import language, wording
 from mindloft.workspace.plans.checks import declare_checks
 from mindloft.workspace.plans.flow import Flow

@@ -11,7 +11,8 @@ from mindloft.desk.sheets.editing import EDITABLE
 from mindloft.specialists.toolbox import Toolbox
 from mindloft.workspace.answers.reports import Reporter
 from mindloft.workspace.calls import Action, Intent
-from mindloft.workspace.clerk.clerk import Clerk, Work
+from mindloft.workspace.clerk.clerk import Clerk
+from mindloft.workspace.clerk.questions import Work
 from mindloft.workspace.situation import Situation
 
 
