@@ -360,16 +360,16 @@ class Mind:
         listener = Listener(self.encoders, self.scheduler, self.pool)
         return Coach(self._database, self.erasure, self.settings, self.folders.chess, listener)
 
-    async def read_opening(self) -> None:
+    async def read_openings(self) -> None:
         """For idle time. It downloads no model."""
-        from mindloft.workspace.policies.guided import read_opening
+        from mindloft.workspace.openings import read_openings
 
         model = self.pool.candidates(Task.ACT, None)[0]
-        if isinstance(model, LocalModel) and model.installed and self.pool.abilities.of(model) == "guided":
+        if isinstance(model, LocalModel) and model.installed:
             caller = Caller("", self.settings.get(REPLY_OPTIONS), ignore, model)
-            tools = await self.workshop.toolbox.all()
-            await self.scheduler.run(Task.ACT, caller, lambda assignment: read_opening(assignment, tools))
             await self.times.prepare()
+            is_guided = self.pool.abilities.of(model) == "guided"
+            await read_openings(self.scheduler, caller, self.workshop, self.long_term, is_guided=is_guided)
 
     async def chess_coach(self) -> Agent:
         """The agent in whose voice the Chess page speaks."""

@@ -80,6 +80,39 @@ async def test_a_draft_runs_nothing_and_reaches_no_file(mind, real, folders, rea
     assert turn.trace.usage.evaluated_tokens < 50
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("forgotten", [False, True])
+async def test_a_tool_is_chosen_at_a_pause_and_runs_only_once_it_is_sent(
+    mind, engine, encoders, readings, forgotten
+):
+    text, call = "add zeppelin fuel to my to-do list", 'add_todo(["zeppelin fuel"])'
+    await run(mind, "memory search", text="dog")
+    engine.says(call, call)
+    await type_and_pause(mind, readings, text)
+    assert (engine.unsaid, await mind.workshop.lists.open_tasks()) == ([call], [])
+    if forgotten:
+        await mind.residents.forget(None)
+    turn = await ask(mind, text)
+    assert (engine.unsaid, await mind.workshop.lists.open_tasks()) == (
+        [] if forgotten else [call],
+        ["zeppelin fuel"],
+    )
+    sources = [span.segment.source for span in turn.trace.calls[-1].spans if text in span.segment.text]
+    assert sources == [f"message:{turn.question.id}"]
+
+
+@pytest.mark.slow
+async def test_the_likeliest_quote_is_in_view_until_the_answer_starts(mind, scripted, encoders, tmp_path):
+    (tmp_path / "lease.txt").write_text("The flat is on Kiln Row. The deposit for the flat is 900 pounds.")
+    await run(mind, "docs add", path=[str(tmp_path / "lease.txt")])
+    scripted.script, leads = ["The deposit is 900 pounds."], []
+    turn = await mind.stream.send("How much is the deposit for the flat in my lease?", turn_request())
+    turn.events.listen(lambda _: leads.append((turn.progress and turn.progress.lead, bool(turn.reply.text))))
+    await turn.wait()
+    assert {started for lead, started in leads if lead} == {False}
+    assert any("lease.txt" in lead and "900 pounds" in lead for lead, _ in leads if lead)
+
+
 async def test_a_draft_is_never_sent_to_a_server(mind, scripted, readings):
     await type_and_pause(mind, readings, QUESTION)
     assert scripted.requests == []

@@ -14,6 +14,8 @@ class Progress(Struct, frozen=True, tag=True):
 
     text: str
     fraction: float | None = None
+    lead: str = ""
+    """What has been found so far, such as the likeliest quote. It stays in view until the reply starts."""
 
 
 class Score(Struct, frozen=True):

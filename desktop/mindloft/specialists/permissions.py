@@ -48,6 +48,10 @@ class Permissions(Repository):
         return tuple(Path(path) for (path,) in rows)
 
     @transaction
+    def any_folder(self, db: sqlite3.Connection) -> bool:
+        return db.execute("SELECT 1 FROM granted_folders LIMIT 1").fetchone() is not None
+
+    @transaction
     def grant_folder(self, db: sqlite3.Connection, agent_id: str, path: Path) -> None:
         db.execute("INSERT OR IGNORE INTO granted_folders VALUES (?, ?)", (agent_id, str(real_folder(path))))
         self._database.notify_after_commit(self.changed, None)

@@ -163,10 +163,13 @@ def prepare_models(mind: Mind, window: MainWindow, *, load: bool = True) -> None
         await mind.encoders.provide(mind.long_term.index.embedder, ignore)
         await mind.encoders.provide_multilingual(ignore)
 
+    def read_openings(_: None = None) -> None:
+        mind.idle.add("", "openings", mind.read_openings)
+
     def follow_download(target: Path) -> None:
         if target.exists():
             launch(fetch_search_models(), lambda _: None)
-            mind.idle.add("", "opening", mind.read_opening)
+            read_openings()
 
     watch(window, mind.downloads.changed, follow_download)
     watch(window, mind.pool.changed, lambda _: mind.foundation.prober.probe_later(mind.idle))
@@ -178,7 +181,9 @@ def prepare_models(mind: Mind, window: MainWindow, *, load: bool = True) -> None
             engine = await mind.scheduler.prepare(model, Caller("", mind.settings.get(REPLY_OPTIONS), ignore))
             if isinstance(engine, Lease) and len(hardware.thread_counts()) > 2:
                 mind.idle.add("", "tuning", partial(engine.tune, ignore, again=False))
-            mind.idle.add("", "opening", mind.read_opening)
+            read_openings()
+            watch(window, mind.long_term.documents.changed, read_openings)
+            watch(window, mind.workshop.permissions.changed, read_openings)
         await mind.classifier.read("")
         if mind.encoders.ready:  # An earlier version's search models serve until these have come.
             await mind.encoders.provide_multilingual(ignore)

@@ -43,6 +43,7 @@ class Prefetcher:
         self._idle = idle
         self._draft: Draft | None = None
         self._reading: Draft | None = None
+        self._breakable: asyncio.Future[bool] | None = None
         self._typed = asyncio.Event()
         self._typed_at = 0.0
         self._task: asyncio.Task[None] | None = None
@@ -54,6 +55,8 @@ class Prefetcher:
             return
         usable = text.strip() and len(text) <= _LONGEST
         self._draft = Draft(clean(text).strip("\r\n").rstrip(), request, chat_id) if usable else None
+        if self._breakable and self._draft != self._reading:
+            self._breakable.cancel()
         self._typed_at = time.monotonic()
         self._typed.set()
         if self._draft and (not self._task or self._task.done() or self._task.cancelling()):
@@ -107,10 +110,16 @@ class Prefetcher:
         return typed
 
     async def _read(self, draft: Draft, paused: bool) -> bool:
+        """At a pause the model may write too, which is broken off if the typing goes on."""
         self._reading = draft
+        reading = asyncio.ensure_future(self._read_ahead(draft, "paused" if paused else "growing"))
+        self._breakable = reading if paused else None
         try:
-            return await self._read_ahead(draft, "paused" if paused else "growing")
+            await asyncio.wait([reading])
+            return reading.cancelled() or reading.result()
         except (MindloftError, OSError):  # The turn will meet the same trouble, and say so.
             return False
         finally:
-            self._reading = None
+            self._reading = self._breakable = None
+            if reading.cancel():
+                await asyncio.wait([reading])

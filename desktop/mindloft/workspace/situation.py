@@ -46,8 +46,6 @@ class Situation:
     """In which the reply is to be."""
     read_outside: bool = False
     """Whether text that strangers may have written can have reached a prompt of this turn."""
-    is_draft: bool = False
-    """Whether the message is still being typed, so that no side prompt may run for it."""
     has_acted: bool = False
     """Whether a call of this turn has changed something."""
     reading: Reading = field(default_factory=lambda: Reading({"chat": 1.0}, 0.0))
@@ -69,6 +67,11 @@ class Situation:
     """This turn's questions, each as a model put it for a search."""
     abridged: str = ""
     """What a model is shown in place of a message that is too long for it, and is searched instead."""
+
+    @property
+    def is_draft(self) -> bool:
+        """Whether the message is still being typed."""
+        return self.caller.rehearsal is not None
 
     @property
     def attachments(self) -> tuple[Path, ...]:

@@ -164,13 +164,15 @@ class Turn:
                 self.reply = replace(reply, calls=(*reply.calls, event.call))
 
     def _follow_progress(self, event: Event) -> None:
+        lead = self.progress.lead if self.progress else ""
         match event:
             case Progress():
-                self.progress = event
+                self.progress = replace(event, lead=event.lead or lead)
             case Output() if self.progress and self.progress.fraction is not None:
-                self.progress = Progress("Working")  # The reading is over, though nothing is to be shown yet.
+                # The reading is over, though nothing is to be shown yet.
+                self.progress = Progress("Working", lead=lead)
             case Step():
-                self.progress = None
+                self.progress = Progress("Working", lead=lead) if lead else None
 
     @property
     def elapsed(self) -> float:

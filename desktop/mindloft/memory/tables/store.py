@@ -110,8 +110,9 @@ class Tables(Repository):
         return _select(db, f"tables.scope {IN_LIST}", as_list(scopes))
 
     @transaction
-    def exist(self, db: sqlite3.Connection, scopes: Sequence[str]) -> bool:
-        return bool(db.execute(f"SELECT 1 FROM tables WHERE scope {IN_LIST}", (as_list(scopes),)).fetchone())
+    def exist(self, db: sqlite3.Connection, scopes: Sequence[str] | None = None) -> bool:
+        query = f"SELECT 1 FROM tables WHERE ? OR scope {IN_LIST}"
+        return bool(db.execute(query, (scopes is None, as_list(scopes or []))).fetchone())
 
     @transaction
     def of_document(self, db: sqlite3.Connection, document_id: str) -> list[StoredTable]:

@@ -67,12 +67,15 @@ class ProgressView(QWidget):
         self.message = label(kind="muted", wrap=True)
         self._bar = QProgressBar(maximum=1000, textVisible=False)
         self._bar.setAccessibleName("Progress")
-        self.setLayout(column(self.message, self._bar, gap=0.5))
+        self.lead = label(wrap=True)
+        self.setLayout(column(self.lead, self.message, self._bar, gap=0.5))
         self.hide()
 
     def show_progress(self, progress: Progress | None) -> None:
         self.setVisible(progress is not None)
         if progress:
+            self.lead.setText(progress.lead)
+            self.lead.setVisible(bool(progress.lead))
             self.message.setText(
                 progress.text.rstrip(".") + "…" if progress.fraction is None else progress.text
             )

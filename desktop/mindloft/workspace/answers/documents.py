@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import msgspec
 
-from mindloft.core.events import Cited, Notice, Reworded, Routed, Step, Text
+from mindloft.core.events import Cited, Notice, Progress, Reworded, Routed, Step, Text
 from mindloft.core.language import tr
 from mindloft.core.media import spell_place
 from mindloft.core.text import literal, plural, shorten
@@ -48,7 +48,7 @@ _DECLINES = {
     "cite_exactly": Decline("NONE", 0.2),
 }
 """Each instruction's word for declining, and the odds at which it counts. Chosen on the working cases."""
-_FEWEST_EXACT_WORDS = 3
+_FEWEST_EXACT_WORDS, _LEAD_CHARACTERS = 3, 320
 
 
 @dataclass(frozen=True)
@@ -93,20 +93,22 @@ class Answering:
                 situation.answer("documents", f"{tr(NOT_IN_FILES)} {basis}\n\n")
             await self.speaker.chat(situation, chatting(situation))
 
-    async def foresee(self, situation: Situation) -> Brief:
-        """What ``answer`` would put to the model first."""
-        excerpts = await self.passages.find(situation, situation.asked) if situation.documents else []
+    def foresee(self, situation: Situation, excerpts: list[Excerpt]) -> tuple[str, Brief]:
+        """What ``answer`` would put to the model first: the message's words, and what stands around them."""
         if excerpts:
-            return _citing(situation, excerpts)
-        return chatting(
-            replace(situation, recalled=[hit for hit in situation.recalled if not hit.is_doubtful])
-        )
+            is_exact = _is_exact(situation, excerpts[0])
+            restated = situation.restated if is_exact else _with_rewording(situation).restated
+            return restated or situation.text, _citing(situation, excerpts)
+        sure = [hit for hit in situation.recalled if not hit.is_doubtful]
+        return situation.text, chatting(replace(situation, recalled=sure))
 
     async def answer_from(self, situation: Situation, excerpts: list[Excerpt]) -> bool:
         """Returns False, having said nothing, if they do not hold the answer."""
         turn, brief = situation.turn, _citing(situation, excerpts)
         if not _is_exact(situation, excerpts[0]):
             situation = _with_rewording(situation)
+        if excerpts[0].relevance > LIKELY and not situation.request.sources_only:
+            turn.emit(Progress("Reading", lead=_lead(excerpts[0])))
         passages = [replace(excerpt.passage, text=excerpt.text) for excerpt in excerpts]
         wants_sum = "arithmetic" in situation.wishes
         holdback = Holdback(to_the_end=situation.request.sources_only or wants_sum)
@@ -192,6 +194,11 @@ def _citing(situation: Situation, excerpts: list[Excerpt]) -> Brief:
         decline = Decline(decline.word, decline.odds / 2)
     remembered = recalled_segments(situation)
     return Brief(Task.REPLY, (*passages, *remembered), instruction, 0.0, decline=decline)
+
+
+def _lead(excerpt: Excerpt) -> str:
+    place = spell_place(excerpt.passage.document.name, excerpt.passage.page, "page")
+    return f"{place}: “{shorten(excerpt.best, _LEAD_CHARACTERS)}”"
 
 
 def _is_a_question(situation: Situation) -> bool:

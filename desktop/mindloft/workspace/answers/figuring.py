@@ -47,8 +47,7 @@ class Figuring:
         return len(question) <= _LONGEST_QUESTION and await self.long_term.tables.exist(situation.scopes)
 
     async def _from_tables(self, situation: Situation, question: str) -> Computed | Unmatched | None:
-        may_ask_a_model = not situation.is_draft and not situation.request.route_only
-        if not may_ask_a_model or not await self._has_tables(situation, question):
+        if situation.request.route_only or not await self._has_tables(situation, question):
             return None
         from mindloft.workspace.answers.table_choice import RowsMissingError, TableChoice
         from mindloft.workspace.answers.tables import TableQuestion

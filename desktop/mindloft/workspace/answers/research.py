@@ -62,11 +62,11 @@ class Research:
         return Intent(self.tool, Invocation(LOOK_UP, {"question": question}))
 
     async def is_for_tables(self) -> bool:
-        """Whether the message is only a question to the user's tables. A draft is put to no model."""
+        """Whether the message is only a question to the user's tables."""
         situation = self.situation
         if situation.reading.has_several and situation.reading.may_act:
             return False
-        if situation.is_draft or situation.request.route_only:
+        if situation.request.route_only:
             return await self._tables.may_answer(situation, situation.text)
         return await self._compute(situation.text) is not None
 

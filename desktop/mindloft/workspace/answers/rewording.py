@@ -27,7 +27,9 @@ class Rewording:
 
     async def reword(self, situation: Situation, question: str, *, following: bool) -> str:
         """Empty if no local model serves. A follow-up, or a fact told, may turn out to be NO_QUESTION."""
-        if situation.is_draft or situation.request.route_only:
+        rehearsal = situation.caller.rehearsal
+        # While a draft grows, the time is better spent on reading its passages.
+        if situation.request.route_only or (rehearsal and rehearsal.state == "growing" and not following):
             return ""
         if question not in situation.rewordings and len(question) <= _LONGEST:
             try:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from mindloft.core.calls import Invocation, Schema
 from mindloft.core.errors import ModelUnavailableError
-from mindloft.core.events import Notice, Progress, Step, ignore
+from mindloft.core.events import Notice, Progress, Step
 from mindloft.core.language import NAMES
 from mindloft.core.text import shorten
 from mindloft.core.thought import Section, Segment, Thought
@@ -38,7 +38,7 @@ async def read_opening(assignment: Assignment, tools: Sequence[Tool]) -> None:
     functions = {tool.name: tool.parameters for tool in tools} | {LOOK_UP: taking("question")}
     engine = assignment.engine
     if isinstance(engine, Lease) and (fixed := await _opening_that_fits(functions | _OWN_FUNCTIONS, engine)):
-        await engine.prime(fixed, lambda: None, ignore)
+        await engine.prime_once(fixed)
 
 
 async def _opening_that_fits(functions: notation.Functions, engine: Engine, after: Thought = ()) -> Thought:
@@ -85,6 +85,10 @@ class Guided:
         if not wanted:
             return await Plain(choices.reporter).next_calls(taken)
         return await choices.intents(wanted, taken, " ".join(note.segment.text for note in self._notes))
+
+    async def rehearse(self) -> list[Invocation]:
+        """The calls that the turn would start with. None is made."""
+        return [call for call in await self._choose([]) if call.tool not in (THEN, REPLY)]
 
     async def conclude(self, taken: Sequence[Action]) -> None:
         await self._choices.reporter.report(taken, self._choices.unmet)

@@ -1,10 +1,13 @@
 """The steps of a turn that change nothing, taken for a draft.
 
-Nothing runs, nothing is stored or fetched, and nothing leaves the computer: only a local model reads ahead.
+No tool runs, nothing is stored or fetched, and nothing leaves the computer: only a local model reads ahead.
 """
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from mindloft.chats.chats import Chats
 from mindloft.chats.records import Message
@@ -12,12 +15,13 @@ from mindloft.core.events import ignore
 from mindloft.core.language import speaking
 from mindloft.foundation.engine import Request
 from mindloft.foundation.pool import Pool
-from mindloft.foundation.scheduler import Caller
+from mindloft.foundation.scheduler import Caller, Rehearsal, RehearsalOverError
 from mindloft.foundation.specs import LocalModel
 from mindloft.workspace.answers.documents import Answering
+from mindloft.workspace.answers.research import LOOK_UP
+from mindloft.workspace.policies.guided import Guided
 from mindloft.workspace.prefetch import Draft, State
 from mindloft.workspace.responder import Responder
-from mindloft.workspace.routing.labels import route_of
 from mindloft.workspace.situation import Situation
 from mindloft.workspace.stream import ThoughtStream
 from mindloft.workspace.turn import Turn
@@ -42,29 +46,42 @@ class DraftReader:
             return False
         chat_id, parent_id = (chat.id, chat.leaf_id) if chat else ("", None)
         message = Message("", chat_id, parent_id, agent.id, "user", draft.text, time.time())
-        caller = Caller(agent.id, turn_request.options, ignore, model, self.private)
-        situation = Situation(Turn(message, message, 0), agent, caller, turn_request, is_draft=True)
+        rehearsal = Rehearsal(state, lambda: bool(self.stream.turns))
+        caller = Caller(agent.id, turn_request.options, ignore, model, self.private, rehearsal=rehearsal)
+        situation = Situation(Turn(message, message, 0), agent, caller, turn_request)
         situation.project_id = chat.project_id if chat else turn_request.project_id
-        brief = await self._brief(situation)
-        speaker, thinking = self.answering.speaker, turn_request.options.thinking
+        await self.responder.orient(situation)
+        with speaking(situation.language), suppress(RehearsalOverError):
+            return await self._read_reply(situation, model, state, await self._foresee(situation))
+        return True
+
+    async def _foresee(self, situation: Situation) -> tuple[str, Brief]:
+        """Raises RehearsalOverError if the turn would not come to a reply in the model's words."""
+        responder = self.responder
+        if not responder.recaller.long_term.index.ready:
+            return situation.text, Brief()
+        await responder.router.read(situation)
+        await responder.recaller.recall(situation)
+        reporter = responder.reporter(situation)
+        research, policy = reporter.research, await responder.router.choose(situation, reporter)
+        if isinstance(policy, Guided) and (calls := await policy.rehearse()):
+            if calls[0].tool == LOOK_UP:
+                await research.computes(str(calls[0].arguments.get("question", "")))
+            raise RehearsalOverError
+        if await research.computes(situation.text):
+            raise RehearsalOverError
+        return self.answering.foresee(situation, list((await research.for_message()).excerpts))
+
+    async def _read_reply(
+        self, situation: Situation, model: LocalModel, state: State, foreseen: tuple[str, Brief]
+    ) -> bool:
+        speaker, caller, (words, brief) = self.answering.speaker, situation.caller, foreseen
+        message, thinking = replace(situation.turn.question, text=words), caller.options.thinking
         engine = await speaker.scheduler.prepare(model, caller)
-        with speaking(situation.language):
-            thought = await speaker.working_memory.sketch(message, agent, brief, engine, thinking)
-        if thought:
-            key = "" if self.private else chat_id
+        thought = await speaker.working_memory.sketch(message, situation.agent, brief, engine, thinking)
+        if thought and not self.stream.turns:
+            key = "" if self.private else situation.chat_id
             adapter = await speaker.scheduler.adapter_for(model, caller)
             request = Request(thought, 0, thinking=thinking, cache_key=key, draft=state, adapter=adapter)
             await engine.generate(request, ignore)
         return thought is not None
-
-    async def _brief(self, situation: Situation) -> Brief:
-        responder = self.responder
-        await responder.orient(situation)
-        if not responder.recaller.long_term.index.ready:
-            return Brief()
-        await responder.router.read(situation)
-        await responder.recaller.recall(situation)
-        # The documents need not be searched for a command, but the draft may yet turn.
-        if route_of(situation.reading.label) not in ("chat", "documents"):
-            situation.documents = []
-        return await self.answering.foresee(situation)
