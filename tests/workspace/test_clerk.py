@@ -177,3 +177,20 @@ def test_files_are_pointed_at_only_by_a_run_of_the_requests_words():
         assert re.fullmatch(pattern, " ".join(words[start : chance.randint(start + 1, min(start + 3, 4))]))
         for other in (words[:4], words[3:5], [words[0], words[2]], ["png"]):
             assert not re.fullmatch(pattern, " ".join(other))
+
+
+async def test_the_destination_is_no_exception(mind, scripted, office):
+    os.utime(office / "song.mp3", (1_593_500_000,) * 2)
+    scripted.script = [
+        *(ORGANISE, "put away: move", 'leave_alone(["Songs"])', 'move_file(["*"], "Songs")'),
+        *("yes", '"2020 or older": until 2020'),
+    ]
+    await run(mind, "goal", text="whatever is 2020 or older goes in Songs", allow="*")
+    assert sorted(everything_in(office)) == ["Songs", "Songs/song.mp3", "budget.xlsx"]
+
+
+async def test_a_formula_that_only_aims_at_the_figure_given_is_written_again(mind, scripted, office):
+    aiming, plain = (f'set_cells(["Item = Rent"], "Price", "{value}")' for value in ("=[Price] - 3", "35"))
+    scripted.script = [EDIT, aiming, plain]
+    await run(mind, "goal", text="make the rent 35", allow="*")
+    assert rows_of(office / "budget.xlsx")[1][2] == 35

@@ -13,6 +13,7 @@ from mindloft.workspace.plans.mentions import Mentions
 from mindloft.workspace.verify.plans import figures, forms
 
 _ENTERED = ("value", "cells", "values", "content")
+_ADDED_FIGURE = re.compile(r"\] ?[-+] ?\d")
 _PLAIN_FIGURE = re.compile(r"(?<![\w.:/-])\d+(?:\.\d+)?(?![\w:/-])")
 
 
@@ -47,8 +48,11 @@ def _left_out(mentions: Mentions, calls: Sequence[Invocation], seen: str) -> Ite
     for quote in mentions.quotes:
         if fold(quote).strip(" .") not in known:
             yield f"The request quotes “{shorten(quote, 60)}”, and that is not used exactly."
-    for number in figures(" ".join(mentions.numbers).replace(",", "")) if any(map(_enters, calls)) else ():
-        if number > 1 and not forms(number) & figures(known):
+    given = figures(" ".join(mentions.numbers).replace(",", "")) if any(map(_enters, calls)) else set()
+    # A figure may only point at a cell. But a formula with another in it is a guess at the way to that one.
+    used = figures(written if any(_adds_a_figure(text) for text in _entered(calls)) else known)
+    for number in given:
+        if number > 1 and not forms(number) & used:
             yield f"The request gives the number {number}, and that is not used."
 
 
@@ -65,9 +69,17 @@ def _enters(call: Invocation) -> bool:
     return any(name in call.arguments for name in _ENTERED)
 
 
+def _entered(calls: Sequence[Invocation]) -> Iterator[str]:
+    for call in calls:
+        yield from _texts([call.arguments[name] for name in _ENTERED if name in call.arguments])
+
+
+def _adds_a_figure(text: str) -> bool:
+    return is_formula(text) and bool(_ADDED_FIGURE.search(text))
+
+
 def _made_up(request: str, calls: Sequence[Invocation]) -> Iterator[str]:
-    entered = (call.arguments[name] for call in calls for name in _ENTERED if name in call.arguments)
-    for text in (text for value in entered for text in _texts(value) if not is_formula(text)):
+    for text in (text for text in _entered(calls) if not is_formula(text)):
         for figure in _PLAIN_FIGURE.findall(text):
             if not figures(figure) <= figures(request) and float(figure) > 12:
                 yield f"The request does not give {figure}. To work a value out, write a formula."

@@ -111,6 +111,8 @@ class _Sitting:
             kind = await self._kind(seen, list(filter(self._is_spoken_of, self.listing.editable)), tables)
         name = str(kind.arguments.get("path", ""))
         is_there = name in self.listing.editable
+        if kind.tool == "create_file" and not is_there and await self._is_a_merge(name):
+            kind = Invocation("organise", {})
         match "edit" if kind.tool == "create_file" and is_there else kind.tool:
             case "organise":
                 return await Organiser(self.questions, self.listing, self.hint).work()
@@ -132,6 +134,11 @@ class _Sitting:
         seen += f"\nJust changed: {self.earlier}" if self.earlier else ""
         chosen = await self.questions.calls("kind", menus.kinds(self.listing.names, editable, tables), seen)
         return chosen[0] if chosen else Invocation("other", {})
+
+    async def _is_a_merge(self, name: str) -> bool:
+        """A model that is asked for a file made of others is apt to make its contents up."""
+        alike = [other for other in self.listing.names if PurePath(other).suffix == PurePath(name).suffix]
+        return len(alike) > 1 and await self.questions.is_so("Are files that exist to be joined into one?")
 
     def _is_spoken_of(self, text: str) -> bool:
         said = content_words(f"{self.request} {self.earlier}")

@@ -10,6 +10,8 @@ from mindloft.workspace.plans.mentions import Mentions
 
 TEXT = r'"([^"\\\n]|\\["n\\])*"'
 WORDS = r'"([^"\\\n]|\\["n\\])+"'
+_CONTENT = r'"((\\n){0,2}([^"\\\n]|\\["\\]))*(\\n)?"'
+"""A model with nothing to say would write empty lines without end."""
 NAME = r'[^"\\\n/*<>:]{1,80}'
 _MOST_LINES = 6
 WHY = r"[^\n:(]{3,50}: "
@@ -62,7 +64,7 @@ def list_of(item: str, most: int, *, may_be_empty: bool = False) -> str:
 
 
 def kinds(files: Sequence[str], editable: Sequence[str], tables: Sequence[str]) -> Menu:
-    functions = {"other": {}, "create_file": {"path": rf'"{NAME}\.(xlsx|docx|pdf)"', "content": TEXT}}
+    functions = {"other": {}, "create_file": {"path": rf'"{NAME}\.(xlsx|docx|pdf)"', "content": _CONTENT}}
     if files:
         functions |= {"organise": {}, "read_every_file": {}, "question": {"path": one_of(*files)}}
         functions["convert_file"] = {"path": one_of(*files), "to": rf'"{NAME}\.(xlsx|docx|pdf|csv|txt)"'}

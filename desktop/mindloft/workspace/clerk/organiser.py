@@ -44,19 +44,26 @@ class Organiser:
     async def _calls(self, job: str, spared: Sequence[str]) -> list[Invocation]:
         written = await self._written(job)
         age = await self._age() if job in _BY_AGE else []
+        targets = {str(call.arguments.get("to")).casefold() for call in written}
+        spared = [words for words in spared if words.casefold() not in targets]
         exceptions = [f"not:{term}" for words in spared for term in await self._exception(words)]
         calls = []
         for call in written:
             phrases = _phrases(call, spared)
             if job == "delete":
                 phrases = [words for words in phrases if await self._is_to_go(words)]
-            may_narrow = call.tool in ("move_file", "copy_file") and len(phrases) == 1
-            terms = [term for words in phrases for term in await self._terms(words, may_narrow=may_narrow)]
+            terms = await self._selection(call, phrases)
             if job == "delete" and not age and (EVERY_FILE in terms or not terms):
                 raise ToolError("Say which files are to be deleted.")
             if terms:
                 calls.append(_completed(call, [*terms, *age, *exceptions]))
         return [call for position, call in enumerate(calls) if call not in calls[:position]]
+
+    async def _selection(self, call: Invocation, phrases: Sequence[str]) -> list[str]:
+        if call.tool == "merge_files" and len(phrases) > 1:  # Its parts are then being listed.
+            return [f"{LIKE}{words}" for words in phrases if words != EVERY_FILE]
+        may_narrow = call.tool in ("move_file", "copy_file") and len(phrases) == 1
+        return [term for words in phrases for term in await self._terms(words, may_narrow=may_narrow)]
 
     async def _written(self, job: str) -> list[Invocation]:
         seen = self.listing.text({}) if job == "replace" else ""
@@ -132,6 +139,7 @@ def _phrases(call: Invocation, spared: Sequence[str]) -> list[str]:
     phrases = [str(words) for words in ([given] if isinstance(given, str) else given)]
     phrases = [EVERY_FILE if stems(words) in topics else words for words in phrases]
     wanted = [words for words in phrases if words == EVERY_FILE or words not in spared]
+    wanted = [words for words in wanted if words != call.arguments.get("example")] or wanted
     return list(dict.fromkeys(wanted))
 
 
