@@ -60,7 +60,8 @@ async def test_no_model_picks_files_to_delete(mind, scripted, office):
     scripted.script = [*DELETE, 'delete_files(["junk"])', "no", "yes", "some files"] * 2
     scripted.default, before = lambda _: "yes", everything_in(office)
     turn = await run(mind, "goal", text="Clear out the junk", allow="*")
-    assert (turn["status"], "no file" in turn["reason"], everything_in(office)) == ("stopped", True, before)
+    assert (turn["status"], everything_in(office)) == ("stopped", before)
+    assert "There is no file" in turn["tasks"][0]["result"]
 
 
 async def test_a_call_that_fails_is_written_again_with_the_reason(mind, scripted, office):
@@ -194,3 +195,12 @@ async def test_a_formula_that_only_aims_at_the_figure_given_is_written_again(min
     scripted.script = [EDIT, aiming, plain]
     await run(mind, "goal", text="make the rent 35", allow="*")
     assert rows_of(office / "budget.xlsx")[1][2] == 35
+
+
+async def test_no_other_file_is_edited_when_numbered_ones_are_spoken_of(mind, scripted, office):
+    (office / "song.mp3").rename(office / "song01.mp3")
+    before = (office / "budget.xlsx").read_bytes()
+    renaming = ("new names: rename", NO_EXCEPTION, 'rename_files(["songs"], "", "Live <name>")', "some files")
+    scripted.script = [EDIT, ORGANISE, *renaming]
+    await run(mind, "goal", text="put Live at the front of the songs", allow="*")
+    assert everything_in(office) == {"budget.xlsx": before, "Live song01.mp3": b"la"}

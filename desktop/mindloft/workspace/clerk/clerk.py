@@ -142,10 +142,10 @@ class _Sitting:
 
     def _is_spoken_of(self, text: str) -> bool:
         said = content_words(f"{self.request} {self.earlier}")
-        return any(map(str.isalpha, said & content_words(text.rpartition(".")[0].replace("_", " "))))
+        return bool(said & content_words(re.sub(r"[\d_]", " ", text.rpartition(".")[0])))
 
     async def _is_beside_the_point(self, name: str) -> bool:
-        """Whether the request has words from other files' names, and none from this one's name or text."""
+        """Whether the request has words from other files' names and none from this one's name or text."""
         if self._is_spoken_of(name) or not any(map(self._is_spoken_of, self.listing.names)):
             return False
         pages = await self.job.contents.pages(await asyncio.to_thread(self.job.stage.file, name))

@@ -80,7 +80,8 @@ class Organiser:
         if call.arguments.get("example") or not is_by_field or not any(map(str.isdecimal, request)):
             return call
         again = await self.questions.calls("rename", job_menus.naming_an_example(request))
-        return Invocation(call.tool, call.arguments | {"example": again[0].arguments.get("example", "")})
+        taken = ("example", "path") if call.arguments.get("path") == [EVERY_FILE] else ("example",)
+        return Invocation(call.tool, call.arguments | {key: again[0].arguments[key] for key in taken})
 
     async def _with_a_meant_folder(self, call: Invocation) -> Invocation:
         """Offered a folder for the copies, a small model is apt to take any word of the request for one."""
