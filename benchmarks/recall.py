@@ -7,9 +7,10 @@ the last three.
 import asyncio
 import json
 import random
+import time
 from datetime import datetime
 from functools import partial
-from statistics import mean
+from statistics import mean, median
 from typing import Any
 
 from benchmarks.harness import Journal, fresh_mind, parse_arguments, report, run_command
@@ -34,9 +35,11 @@ async def remember(mind: Mind, conversation: dict[str, Any]) -> dict[str, str]:
     return stored
 
 
-async def share_found(mind: Mind, question: str, evidence: list[str]) -> float:
+async def share_found(mind: Mind, question: str, evidence: list[str]) -> tuple[float, float]:
+    """And the seconds that it took."""
+    started = time.perf_counter()
     hits = {hit["id"] for hit in (await run_command(mind, "memory search", text=question, k=10))["hits"]}
-    return mean(memory in hits for memory in evidence)
+    return mean(memory in hits for memory in evidence), time.perf_counter() - started
 
 
 def is_right(answer: str, gold: str) -> bool:
@@ -71,7 +74,8 @@ async def main() -> None:
                 said = await journal.item(f"ask {item['question']}", partial(answer, mind, item["question"]))
                 marks.append(is_right(said, str(item["answer"])))
     if shares:
-        report(f"recall at 10, {len(shares)} questions", mean(shares), at_least=0.8)
+        report(f"recall at 10, {len(shares)} questions", mean(share for share, _ in shares), at_least=0.8)
+        report("median seconds a search", median(seconds for _, seconds in shares))
     if marks:
         report(f"answered from memory, of {len(marks)}", sum(marks), at_least=0.6 * len(marks))
 

@@ -17,6 +17,7 @@ from msgspec.structs import replace
 
 from benchmarks.everyday import cases, household, judging
 from benchmarks.everyday.claims import ClaimReader
+from benchmarks.everyday.stores import read_stores
 from benchmarks.harness import Journal, parse_arguments, report, run_command
 from mindloft.cli.commands import COMMANDS
 from mindloft.core.events import ignore
@@ -42,13 +43,13 @@ def make_it_morning() -> None:
 
 async def take_turn(mind: Mind, turn: cases.Turn, text: str, chat: str, work: Path, tokens: int) -> Row:
     """Every approval is given, as by a user who clicks Once."""
-    before, began = await household.read_stores(mind, work), datetime.now()
+    before, began = await read_stores(mind, work), datetime.now()
     values = {"text": text, "chat": chat, "allow": "*", "creativity": 0, "reply_length": tokens}
     result = await COMMANDS["ask"].execute(mind, values, ignore)
     reply = result.data or {"answer": "", "widgets": [], "calls": [], "sources": [], "route": "", "usage": {}}
     cards = [widget for widget in reply["widgets"] if not isinstance(widget, TableWidget) or widget.opened]
     shown = "\n".join([reply["answer"], *map(text_form, cards)])
-    after = await household.read_stores(mind, work)
+    after = await read_stores(mind, work)
     cited = [source["file"] for source in msgspec.to_builtins(reply["sources"])]
     outcome = judging.Outcome(began, shown, bool(reply["calls"]), before, after, cited)
     return {

@@ -9,7 +9,7 @@ from decimal import Decimal
 from typing import Any, get_args
 
 from benchmarks.everyday.cases import Entry, Language, Turn
-from benchmarks.everyday.household import Stored
+from benchmarks.everyday.stores import Stored
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _QUOTED = re.compile(r"“[^”]*”")

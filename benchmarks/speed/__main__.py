@@ -6,7 +6,7 @@ Without a display, run it under xvfb-run.
 from functools import partial
 
 from benchmarks.harness import Journal, parse_arguments, report
-from benchmarks.speed import first_word, footprint, quick_ask, smoothness
+from benchmarks.speed import cold, first_word, footprint, quick_ask, smoothness
 from benchmarks.speed.stage import Part, Setup, run_with_qt
 
 PARTS: dict[str, Part] = {
@@ -17,6 +17,7 @@ PARTS: dict[str, Part] = {
     "stalls": smoothness.stalls,
     "opening": smoothness.opening_a_chat,
     "start": footprint.start,
+    "cold": cold.asking,
     "quick": quick_ask.appearing,
     "memory": footprint.memory_and_rest,
 }

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from benchmarks.everyday import cases, household
 from benchmarks.everyday.__main__ import take_turn
 from benchmarks.everyday.cases import Due, Entry, Turn
-from benchmarks.everyday.household import Stored
 from benchmarks.everyday.judging import Outcome, faults, gives, has_false_card, makes_up_figure, unasked
+from benchmarks.everyday.stores import Stored
 from mindloft.core.receipts import Receipt
 
 TUESDAY = datetime(2026, 12, 29, 10, 0)

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from mindloft.foundation.llama.constrained import ConstrainedWriter
     from mindloft.foundation.llama.projector import Projector
 
+_DRAFT_BATCH = 32
+"""Reading a draft is often broken off, which loses the batch in hand."""
 _WITH_THE_GRAMMAR = 4
 """The last tokens of a prompt, which are read together with those that a grammar forces."""
 
@@ -69,7 +71,7 @@ class Runner:
         channel.emit(Prompted(tokens.attribute(self.model, segments, prompt, len(self.context.tokens))))
         unread = prompt[len(self.context.tokens) :]
         last = unread[-_WITH_THE_GRAMMAR:] if request.shape else []
-        if not self._read(unread[: len(unread) - len(last)], channel):
+        if not self._read(unread[: len(unread) - len(last)], channel, is_draft=bool(request.draft)):
             return Completion("", "stop", 0, 0.0, 0.0)
         read = time.perf_counter()
         if request.shape:
@@ -158,14 +160,15 @@ class Runner:
         weights = np.exp(self.context.logits() - self.context.logits().max())
         return tuple(float(weights[self._first_token(each)] / weights.sum()) for each in options)
 
-    def _read(self, unread: list[int], channel: Channel) -> bool:
+    def _read(self, unread: list[int], channel: Channel, *, is_draft: bool = False) -> bool:
         started = time.perf_counter()
+        batch = _DRAFT_BATCH if is_draft and not self.model.gpu else self.context.batch
         with self.context.interruptible(channel.pulse):
-            for done in range(0, len(unread), self.context.batch):
+            for done in range(0, len(unread), batch):
                 if done:
                     left = (time.perf_counter() - started) / done * (len(unread) - done)
                     channel.emit(Progress(f"Reading, {format_wait(left)} left", done / len(unread)))
-                if channel.pulse() or not self.context.read(unread[done : done + self.context.batch]):
+                if channel.pulse() or not self.context.read(unread[done : done + batch]):
                     return False
         return True
 

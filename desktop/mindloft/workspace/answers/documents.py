@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import msgspec
 
-from mindloft.core.events import Cited, Notice, Progress, Reworded, Routed, Step, Text
+from mindloft.core.events import Cited, Notice, Reworded, Routed, Step, Text
 from mindloft.core.language import tr
 from mindloft.core.media import spell_place
 from mindloft.core.text import literal, plural, shorten
@@ -19,7 +19,7 @@ from mindloft.memory.documents.store import Passage
 from mindloft.memory.readers.formats import is_sheet
 from mindloft.memory.relevance import LIKELY, SURE
 from mindloft.memory.words import content_words
-from mindloft.workspace.answers.passages import Passages
+from mindloft.workspace.answers.passages import Passages, show_lead
 from mindloft.workspace.answers.scope import listed_across_files
 from mindloft.workspace.answers.sifting import Sifting
 from mindloft.workspace.answers.speaker import Speaker
@@ -48,7 +48,7 @@ _DECLINES = {
     "cite_exactly": Decline("NONE", 0.2),
 }
 """Each instruction's word for declining, and the odds at which it counts. Chosen on the working cases."""
-_FEWEST_EXACT_WORDS, _LEAD_CHARACTERS = 3, 320
+_FEWEST_EXACT_WORDS = 3
 
 
 @dataclass(frozen=True)
@@ -107,8 +107,7 @@ class Answering:
         turn, brief = situation.turn, _citing(situation, excerpts)
         if not _is_exact(situation, excerpts[0]):
             situation = _with_rewording(situation)
-        if excerpts[0].relevance > LIKELY and not situation.request.sources_only:
-            turn.emit(Progress("Reading", lead=_lead(excerpts[0])))
+        show_lead(situation, excerpts[0])
         passages = [replace(excerpt.passage, text=excerpt.text) for excerpt in excerpts]
         wants_sum = "arithmetic" in situation.wishes
         holdback = Holdback(to_the_end=situation.request.sources_only or wants_sum)
@@ -194,11 +193,6 @@ def _citing(situation: Situation, excerpts: list[Excerpt]) -> Brief:
         decline = Decline(decline.word, decline.odds / 2)
     remembered = recalled_segments(situation)
     return Brief(Task.REPLY, (*passages, *remembered), instruction, 0.0, decline=decline)
-
-
-def _lead(excerpt: Excerpt) -> str:
-    place = spell_place(excerpt.passage.document.name, excerpt.passage.page, "page")
-    return f"{place}: “{shorten(excerpt.best, _LEAD_CHARACTERS)}”"
 
 
 def _is_a_question(situation: Situation) -> bool:

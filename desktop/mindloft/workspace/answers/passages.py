@@ -3,8 +3,9 @@
 import time
 from dataclasses import dataclass
 
-from mindloft.core.events import Step
-from mindloft.core.text import plural
+from mindloft.core.events import Progress, Step
+from mindloft.core.media import spell_place
+from mindloft.core.text import plural, shorten
 from mindloft.memory.documents.search import DocumentSearch, Excerpt, Found
 from mindloft.memory.readers.formats import is_sheet
 from mindloft.memory.relevance import FAINT, LIKELY, PLAUSIBLE, SURE, is_near
@@ -14,7 +15,7 @@ from mindloft.workspace.answers.scope import listed_across_files
 from mindloft.workspace.situation import NO_QUESTION, Situation
 from mindloft.workspace.working_memory.recall import sure_memories
 
-_MOST_PASSAGES = 6
+_MOST_PASSAGES, _LEAD_CHARACTERS = 6, 320
 _PERHAPS_THEIRS, _LIKELY_THEIRS = 0.25, 0.5
 
 Searched = tuple[list[str], list[Found]]
@@ -54,6 +55,8 @@ class Passages:
         is_theirs = pointed or bool(found) or situation.reading.share("documents") > _PERHAPS_THEIRS
         if is_sure or not is_theirs or sure_memories(situation):
             return [question], found
+        if found and found[0].relevance > LIKELY and not situation.is_draft:  # Rewording takes seconds.
+            show_lead(situation, (await self.search.condense([question], found[:1]))[0])
         if not (reworded := await self.rewording.reword(situation, question, following=False)):
             return [question], found
         if reworded == NO_QUESTION:
@@ -91,6 +94,14 @@ class Passages:
         if not found or found[0].relevance < floor:
             return []
         return [match for match in found if is_near(match.relevance, found[0].relevance)]
+
+
+def show_lead(situation: Situation, excerpt: Excerpt) -> None:
+    """The likeliest sentence, until the answer starts."""
+    if excerpt.relevance > LIKELY and not situation.request.sources_only:
+        place = spell_place(excerpt.passage.document.name, excerpt.passage.page, "page")
+        lead = f"{place}: “{shorten(excerpt.best, _LEAD_CHARACTERS)}”"
+        situation.turn.emit(Progress("Reading", lead=lead))
 
 
 def _floor(situation: Situation, *, pointed: bool) -> float:
