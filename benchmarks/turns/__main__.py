@@ -56,7 +56,9 @@ class Run:
             process.stdin.write(json.dumps(job).encode())
             process.stdin.close()
             for key in keys[done:]:
-                self._journal.keep(key, json.loads(await process.stdout.readline()))
+                if not (line := await process.stdout.readline()):
+                    raise SystemExit(f"The {name} run ended early.")
+                self._journal.keep(key, json.loads(line))
             await process.wait()
         return [self._journal.done[key] for key in keys]
 

@@ -11,20 +11,21 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from benchmarks.everyday import household
 from benchmarks.everyday.cases import Half
+from mindloft.cli.commands import COMMANDS
 from mindloft.core.folders import Folders
 from mindloft.foundation.options import REPLY_OPTIONS, ReplyOptions
 from mindloft.mind import Mind, open_mind
-from mindloft.workspace.request import Allowance, TurnRequest
 from mindloft.workspace.turn import Turn
 
 Row = dict[str, Any]
 REPLY_TOKENS = 160
 KEY_S, PAUSE_S = 0.2, 2.0
 """Sixty words a minute, and then the pause before Send."""
-_REQUEST = TurnRequest(ReplyOptions(0.0, REPLY_TOKENS, 4096), allowance=Allowance(tools=("*",)))
+_OPTIONS = ReplyOptions(0.0, REPLY_TOKENS, 4096)
 _WARMING = ("Hello", "add soap to my list", "how much is the rent?", "what did i spend on groceries?")
 """Not timed. They load the models, and leave a snapshot of each opening, as in a home that has been used."""
 
@@ -46,8 +47,10 @@ class Player:
         return rows
 
     async def _type(self, text: str, chat_id: str | None) -> None:
+        from mindloft.workspace.request import TurnRequest  # An earlier checkout may lack it.
+
         for length in range(1, len(text) + 1):
-            self.mind.workspace.prefetcher.typed(text[:length], _REQUEST, chat_id)
+            self.mind.workspace.prefetcher.typed(text[:length], TurnRequest(_OPTIONS), chat_id)
             await asyncio.sleep(KEY_S)
         await asyncio.sleep(PAUSE_S)
 
@@ -58,11 +61,11 @@ class Player:
             if getattr(event, "lead", "") or type(event).__name__ in ("Text", "Shown"):
                 shown.append(time.perf_counter() - started)
 
-        started = time.perf_counter()
-        turn = await self.mind.stream.send(text, _REQUEST, chat_id)
-        turn.events.listen(follow)
-        await turn.wait()
-        seconds = time.perf_counter() - started
+        turns: list[Turn] = []
+        values, started = {"text": text, "chat": chat_id or uuid4().hex, "allow": "*"}, time.perf_counter()
+        with self.mind.stream.changed.listening(turns.append):
+            await COMMANDS["ask"].execute(self.mind, values, follow)
+        turn, seconds = turns[0], time.perf_counter() - started
         return turn, _described(turn) | {"text": text, "seconds": seconds, "shown": min([*shown, seconds])}
 
 
@@ -95,7 +98,7 @@ async def play(model: str, half: Half, conversations: list[list[str]], is_typing
         async with open_mind(Folders(Path(name, "data"), Folders.from_environment().models)) as mind:
             await household.furnish(mind, household.home_of(half), Path(name))
             mind.pool.override(await mind.pool.resolve(model))
-            await mind.settings.put(REPLY_OPTIONS, _REQUEST.options)
+            await mind.settings.put(REPLY_OPTIONS, _OPTIONS)
             await Player(mind, is_typing=False).converse(list(_WARMING))
             if hasattr(mind, "read_openings"):
                 await mind.read_openings()

@@ -12,9 +12,10 @@ from mindloft.core.events import ignore
 from mindloft.core.thought import Section, Segment
 from mindloft.foundation import hardware
 from mindloft.foundation.engine import Request
-from mindloft.foundation.residents import UNLOAD_AFTER
+from mindloft.foundation.residents import UNLOAD_AFTER, Lease
 from mindloft.foundation.scheduler import Caller
 from mindloft.mind import open_mind
+from mindloft.workspace.prefetch import Draft
 from mindloft.workspace.working_memory import layout as thoughts
 from mindloft.workspace.working_memory.drafts import DraftReader
 from tests.support.helpers import LONG_REPLY, ask, files_holding, run, turn_request, until
@@ -186,3 +187,23 @@ async def test_measuring_chooses_the_threads_for_later_runs(mind, real, folders)
     choice.write_text('{"reading": 1, "writing": 1}')
     await mind.residents.unload()
     assert "on 1 thread," in str((await ask(mind, "Hello")).trace.steps)
+
+
+@pytest.mark.slow
+async def test_passages_are_read_for_a_growing_draft_only_once_they_stay_the_same(
+    mind, real, encoders, tmp_path, monkeypatch
+):
+    (tmp_path / "lease.txt").write_text("The flat is on Kiln Row. The deposit for the flat is 900 pounds.")
+    await run(mind, "docs add", path=[str(tmp_path / "lease.txt")])
+    read, generate = [], Lease.generate
+
+    async def noted(self, request, emit):
+        read.append("900 pounds" in request.thought[-1].text)
+        return await generate(self, request, emit)
+
+    monkeypatch.setattr(Lease, "generate", noted)
+    draft = Draft("How much is the deposit for the flat in my lease?", turn_request(), None)
+    await mind.workspace.prefetcher._read_ahead(draft, "growing")
+    assert read == []
+    await mind.workspace.prefetcher._read_ahead(draft, "growing")
+    assert read == [True]

@@ -148,8 +148,9 @@ def text_box(name: str, placeholder: str = "", lines: int = 4) -> QPlainTextEdit
 
 def code_box(name: str, text: str, most_lines: int) -> QPlainTextEdit:
     """Read-only, and as tall as its text."""
-    widget = text_box(name, lines=min(sum(len(each) // 50 + 1 for each in text.split("\n")), most_lines))
+    widget, lines = text_box(name), min(sum(len(line) // 50 + 1 for line in text.split("\n")), most_lines)
     widget.setFont(theme().code_font())
+    widget.setFixedHeight(widget.fontMetrics().lineSpacing() * lines + GRID * 4)
     widget.setPlainText(text)
     widget.setReadOnly(True)
     return widget

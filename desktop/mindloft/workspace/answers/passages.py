@@ -100,7 +100,7 @@ def show_lead(situation: Situation, excerpt: Excerpt) -> None:
     """The likeliest sentence, until the answer starts."""
     if excerpt.relevance > LIKELY and not situation.request.sources_only:
         place = spell_place(excerpt.passage.document.name, excerpt.passage.page, "page")
-        lead = f"{place}: “{shorten(excerpt.best, _LEAD_CHARACTERS)}”"
+        lead = f"Checking {place}: “{shorten(excerpt.best, _LEAD_CHARACTERS)}”"
         situation.turn.emit(Progress("Reading", lead=lead))
 
 

@@ -5,7 +5,7 @@ No tool runs, nothing is stored or fetched, and nothing leaves the computer: onl
 
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
@@ -13,6 +13,7 @@ from mindloft.chats.chats import Chats
 from mindloft.chats.records import Message
 from mindloft.core.events import ignore
 from mindloft.core.language import speaking
+from mindloft.core.thought import Section, Segment
 from mindloft.foundation.engine import Request
 from mindloft.foundation.pool import Pool
 from mindloft.foundation.scheduler import Caller, Rehearsal, RehearsalOverError
@@ -36,6 +37,8 @@ class DraftReader:
     responder: Responder
     answering: Answering
     private: bool
+    _passages: list[Segment] = field(default_factory=list)
+    """The last draft's."""
 
     async def read(self, draft: Draft, state: State) -> bool:
         """Returns whether reading ahead is of any use in this chat."""
@@ -76,6 +79,8 @@ class DraftReader:
         self, situation: Situation, model: LocalModel, state: State, foreseen: tuple[str, Brief]
     ) -> bool:
         speaker, caller, (words, brief) = self.answering.speaker, situation.caller, foreseen
+        if not self._has_settled(brief) and state == "growing":
+            return True
         message, thinking = replace(situation.turn.question, text=words), caller.options.thinking
         engine = await speaker.scheduler.prepare(model, caller)
         thought = await speaker.working_memory.sketch(message, situation.agent, brief, engine, thinking)
@@ -85,3 +90,9 @@ class DraftReader:
             request = Request(thought, 0, thinking=thinking, cache_key=key, draft=state, adapter=adapter)
             await engine.generate(request, ignore)
         return thought is not None
+
+    def _has_settled(self, brief: Brief) -> bool:
+        """Half a question mostly finds other passages than the whole, and reading them takes seconds."""
+        earlier = list(self._passages)
+        self._passages[:] = [part for part in brief.recalled if part.section is Section.PASSAGES]
+        return not self._passages or self._passages == earlier
