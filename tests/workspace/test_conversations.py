@@ -26,6 +26,8 @@ class Say:
     reworded: str = ""
     """For the search. Only a local model is asked for it."""
     query: str = ""
+    wants_a_change: str = ""
+    """The second look that a change to a named file gets under the guided policy."""
 
 
 def groceries(month):
@@ -102,6 +104,7 @@ CONVERSATIONS = {
             "My flat is 12 Elm Road. Write its address to address.txt",
             'write_file("address.txt", "12 Elm Road")',
             "address",
+            wants_a_change="yes",
         ),
         Say("add the postcode AB1 2CD to it", 'append_file("address.txt", "AB1 2CD")', "address"),
     ],
@@ -145,7 +148,8 @@ async def hold_conversations(mind, granted, script):
 async def test_under_the_guided_policy(mind, engine, home, granted):
     async def script(say):
         """Asked again after a call, it has nothing to add."""
-        engine.says(*filter(None, [say.query, say.calls, say.reworded, say.prose]), "reply()")
+        replies = [say.query, say.calls, say.wants_a_change, say.reworded, say.prose]
+        engine.says(*filter(None, replies), "reply()")
 
     await hold_conversations(mind, granted, script)
 
@@ -186,10 +190,47 @@ async def test_plain_chat_is_never_put_to_the_chooser(mind, engine, encoders):
 
 
 async def test_code_hands_a_result_on(mind, engine, encoders, granted):
-    engine.says('calculator("48271 * 9973")\nwrite_file("sum.txt", result)')
+    engine.says('calculator("48271 * 9973")\nwrite_file("sum.txt", result)', "yes")
     await ask(mind, "Multiply 48271 by 9973, then save the result to sum.txt", allow=["*"])
     assert (granted / "sum.txt").read_text() == "481406683"
     assert "481406683" not in engine.calls[-1].prompt
+
+
+async def test_a_file_is_not_written_to_in_place_of_what_cannot_be_done(mind, engine, encoders, granted):
+    (granted / "packing.txt").write_text("Passport")
+    engine.says('write_file("packing.txt", "Sent to my sister")', "no")
+    reply = (await ask(mind, "email packing.txt to my sister", allow=["*"])).reply
+    assert (reply.text.startswith("I can't"), reply.calls) == (True, ())
+    assert (granted / "packing.txt").read_text() == "Passport"
+
+
+@pytest.mark.parametrize(("is_a_name", "place"), [("yes", "plans.txt"), ("no", "plans/ideas.txt")])
+async def test_a_follow_up_renames_only_the_last_text_file(mind, engine, encoders, granted, is_a_name, place):
+    (granted / "other.txt").write_text("Other")
+    engine.says('write_file("ideas.txt", "a kayak")', "yes")
+    await ask(mind, "write a kayak to ideas.txt", allow=["*"])
+    engine.says('move_file("ideas.txt", "plans")', is_a_name)
+    await ask(mind, "rename it to plans", allow=["*"])
+    assert set(granted.rglob("*.txt")) == {granted / "other.txt", granted / place}
+
+
+async def test_a_follow_up_to_a_reminder_moves_no_files(mind, engine, encoders, granted):
+    (granted / "notes.pdf").write_text("Notes")
+    engine.says('set_reminder("Vet", "tomorrow at 9am")', 'move_reminder("Vet", "4 in the afternoon")')
+    await ask(mind, "remind me about the vet tomorrow at 9am")
+    reply = (await ask(mind, "move it to 4 in the afternoon", allow=["*"])).reply
+    assert ([made.tool for made in reply.calls], "16:00" in reply.text) == (["move_reminder"], True)
+
+
+async def test_a_files_name_makes_no_list(mind, engine, encoders, granted):
+    engine.says(
+        'add_todo(["glue"])\nadd_todo(["rope"], list="kit")\nappend_file("kit.txt", "rope")', "yes", "reply()"
+    )
+    await ask(mind, "add rope to kit.txt and also put glue on my todo list", allow=["*"])
+    assert (await mind.workshop.lists.open_tasks(), (granted / "kit.txt").read_text().strip()) == (
+        ["glue"],
+        "rope",
+    )
 
 
 async def test_a_second_try_cannot_settle_for_another_reminder(mind, engine, encoders):

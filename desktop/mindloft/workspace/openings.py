@@ -11,7 +11,8 @@ from mindloft.workspace.policies.guided import read_opening
 _FOR_DOCUMENTS = ("searching.rewording",)
 _FOR_TABLES = ("tables.statement", "tables.listing", "tables.picking", "tables.sorting")
 _FOR_FOLDERS = tuple(
-    f"desk.{entry}" for entry in ("kind", "job", "except", "type", "meant", "move", "sort", "workbook")
+    f"desk.{entry}"
+    for entry in ("kind", "job", "except", "type", "meant", "move", "sort", "workbook", "changing")
 )
 
 

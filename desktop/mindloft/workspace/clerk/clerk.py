@@ -40,17 +40,17 @@ _FORMAT = re.compile(r"\b(pdf|docx|xlsx|excel)\b", re.IGNORECASE)
 _MEDIA = ("Pictures", "Videos", "Audio")
 
 
-def _is_plain(name: str) -> bool:
+def is_plain(name: str) -> bool:
     return PurePath(name).suffix.lower() not in RICH and kind_of(PurePath(name)) not in _MEDIA
 
 
 def _is_on_plain_files(request: str, files: Sequence[str]) -> bool:
     """Work on text files that are named is the planner's and the chat's, and needs no model to tell."""
     named = file_names(request)
-    if not all(map(_is_plain, named)) or _FORMAT.search(request):
+    if not all(map(is_plain, named)) or _FORMAT.search(request):
         return False
     names_one_here = any(is_same(name, file) for name in named for file in files)
-    return names_one_here or (bool(named) and all(map(_is_plain, files)))
+    return names_one_here or (bool(named) and all(map(is_plain, files)))
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Clerk:
 
     async def has_more_than_text(self) -> bool:
         listing = await asyncio.to_thread(Listing.of, "", self.desk.places, self.situation.context)
-        return not all(map(_is_plain, listing.paths))
+        return not all(map(is_plain, listing.paths))
 
     async def knows_a_file_in(self, text: str) -> bool:
         """Whether it has a word from the name of a workbook or a Word document."""

@@ -121,6 +121,7 @@ class Choices:
                 intents += self._with_its_time_checked(intent, calls, taken, known)
         if not self.situation.reading.has_several:  # What cannot be done is not put on the list instead.
             refused = content_words(" ".join(self.unmet.impossible))
+            del self.unmet.impossible[1:]  # A small model goes on to list what else it cannot do.
             intents = [intent for intent in intents if not refused & listed_words(intent)]
         intents = restrained(intents, self.situation, taken, after_undo=bool(undone))
         return _changes_first([*undone, *intents])[: self.most_calls - len(taken)]

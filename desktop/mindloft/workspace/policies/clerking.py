@@ -11,16 +11,26 @@ from mindloft.desk.sheets.editing import EDITABLE
 from mindloft.specialists.toolbox import Toolbox
 from mindloft.workspace.answers.reports import Reporter
 from mindloft.workspace.calls import Action, Intent
-from mindloft.workspace.clerk.clerk import Clerk
+from mindloft.workspace.clerk.clerk import Clerk, is_plain
 from mindloft.workspace.clerk.questions import Work
 from mindloft.workspace.situation import Situation
 
 
+def files_just_shown(situation: Situation) -> list[FileWidget]:
+    widgets = situation.previous.widgets if situation.previous else ()
+    return [widget for widget in widgets if isinstance(widget, FileWidget)]
+
+
 def last_file(situation: Situation) -> str:
     """The workbook or document that the last reply changed or made, if there is one."""
-    widgets = situation.previous.widgets if situation.previous else ()
-    paths = [PurePath(widget.path) for widget in widgets if isinstance(widget, FileWidget) and widget.change]
+    paths = [PurePath(widget.path) for widget in files_just_shown(situation) if widget.change]
     return next((path.name for path in paths if path.suffix.lower() in (*EDITABLE, ".docx")), "")
+
+
+def follows_a_text_file(situation: Situation) -> bool:
+    """Whether the last reply read or changed just one, which "it" and its lines' words are likely to mean."""
+    paths = {PurePath(widget.path) for widget in files_just_shown(situation)}
+    return len(paths) == 1 and all(path.suffix and is_plain(path.name) for path in paths)
 
 
 @dataclass

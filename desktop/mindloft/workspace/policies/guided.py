@@ -19,6 +19,7 @@ from mindloft.memory.words import content_words
 from mindloft.workspace.answers.research import LOOK_UP, Findings
 from mindloft.workspace.calls import Action, Intent
 from mindloft.workspace.policies.choosing import CANNOT, NO_ARGUMENTS, Choices, taking
+from mindloft.workspace.policies.meaning import with_its_ending, without_stand_ins
 from mindloft.workspace.policies.narrowing import CALCULATOR, allowed
 from mindloft.workspace.policies.opening import is_example, opening
 from mindloft.workspace.policies.plain import Plain
@@ -77,7 +78,8 @@ class Guided:
         sound = [call for call in calls if not choices.guesses_figures(call, taken)]
         if sound != calls and not taken:  # It has to look the figure up first.
             sound = [*await self._choose(taken, without=CALCULATOR), Invocation(THEN, {})]
-        calls = sound
+        calls = sound if taken else await without_stand_ins(sound, choices, self._scheduler)
+        calls = [await with_its_ending(call, situation, self._scheduler) for call in calls]
         self._goes_on = any(call.tool == THEN for call in calls)
         lines = (notation.write(call, self._functions[call.tool]) for call in calls)
         self._transcript.add_calls("\n".join(lines), situation.turn.reply.id)

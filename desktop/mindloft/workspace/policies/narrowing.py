@@ -12,6 +12,7 @@ from mindloft.workspace.policies.transcript import REPLY, THEN
 from mindloft.workspace.policies.undoing import UNDO
 from mindloft.workspace.routing.labels import family_of
 from mindloft.workspace.situation import Situation
+from mindloft.workspace.verify.figures import figures_in
 from mindloft.workspace.working_memory.state import Note
 
 CALCULATOR = "calculator"
@@ -24,7 +25,8 @@ def allowed(choices: Choices, notes: Sequence[Note], taken: Sequence[Action]) ->
     """Only what the message, the turns before it or the state points to."""
     situation, offer = choices.situation, choices.offer
     if offer.only_files_answer:
-        names = {LOOK_UP, CALCULATOR}
+        has_figures = taken or situation.recent or figures_in(situation.text)
+        names = {LOOK_UP, CALCULATOR} if has_figures else {LOOK_UP}
     else:
         names = {tool.name for tool in _tools(choices, notes, taken)}
         if _may_be_about_documents(situation):

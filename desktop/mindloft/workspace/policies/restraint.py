@@ -6,6 +6,7 @@ from dataclasses import replace
 from mindloft.core.calls import as_text
 from mindloft.memory.words import content_words
 from mindloft.workspace.calls import Action, Intent
+from mindloft.workspace.routing.signs import FILE
 from mindloft.workspace.situation import Situation
 from mindloft.workspace.working_memory.state import mentioned
 
@@ -18,6 +19,7 @@ def restrained(
     intents: Sequence[Intent], situation: Situation, taken: Sequence[Action], *, after_undo: bool
 ) -> list[Intent]:
     kept = [intent for intent in intents if not (_takes_back(intent, taken) or _settles(intent, taken))]
+    kept = [intent for intent in kept if not _takes_a_file_for_a_list(intent, situation.asked)]
     if after_undo:  # The thing that was meant instead has to be named, or the change is only made again.
         return [intent for intent in kept if not _touches_unspoken(intent, situation.asked)]
     if not situation.reading.has_several:
@@ -59,6 +61,13 @@ def _contradicts(intent: Intent, chosen: Sequence[Intent]) -> bool:
     added = listed_words(intent) if _is_on_list(intent) else set()
     named = content_words(" ".join(name for other in chosen if _is_on_list(other) for name in _names(other)))
     return bool(added) and added <= named
+
+
+def _takes_a_file_for_a_list(intent: Intent, asked: str) -> bool:
+    """Whether it adds to a list whose name the message gives only as a file's."""
+    name = content_words(str(intent.call.arguments.get("list", "")))
+    in_prose, in_message = content_words(FILE.sub(" ", asked)), content_words(asked)
+    return intent.tool.name == "add_todo" and bool(name & in_message) and not name & in_prose
 
 
 def _is_on_list(intent: Intent) -> bool:

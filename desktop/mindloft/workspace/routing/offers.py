@@ -13,6 +13,7 @@ from mindloft.core.widgets import FormWidget
 from mindloft.specialists.families import unavailable
 from mindloft.specialists.finder import Finder
 from mindloft.specialists.toolbox import Toolbox
+from mindloft.workspace.policies.clerking import follows_a_text_file
 from mindloft.workspace.policies.opening import everyday_names
 from mindloft.workspace.routing.labels import family_for, family_of
 from mindloft.workspace.routing.signs import FILE, LINK, ORDERING
@@ -155,7 +156,7 @@ def _odds_of_families(situation: Situation) -> dict[str, float]:
     for label, share in situation.reading.odds.items():
         odds[family_for(label)] += share
     files = [*FILE.findall(situation.asked), *(path.name for path in situation.attachments)]
-    if files:
+    if files or ("desk" in situation.wishes and follows_a_text_file(situation)):
         odds["files"] = 1
     if any(is_picture(name) or is_recording(name) for name in files):
         odds["senses"] = 1

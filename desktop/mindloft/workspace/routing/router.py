@@ -19,7 +19,7 @@ from mindloft.workspace.answers.speaker import Speaker
 from mindloft.workspace.clerk.clerk import Clerk
 from mindloft.workspace.loop import Policy
 from mindloft.workspace.policies.choosing import Choices
-from mindloft.workspace.policies.clerking import Clerking, last_file
+from mindloft.workspace.policies.clerking import Clerking, files_just_shown, follows_a_text_file, last_file
 from mindloft.workspace.policies.coding import Coding, code_to_run
 from mindloft.workspace.policies.direct import Direct
 from mindloft.workspace.policies.guided import Guided
@@ -37,6 +37,7 @@ from mindloft.workspace.working_memory.state import State
 _LIKELIER, _PLAIN, _SURE = 0.5, 0.7, 0.9
 _CHANGING = ("reminders", "calendar", "todo", "remember", "files", "cannot")
 _NEEDING_A_TOOL = ("reminders", "todo", "remember", "files", "calendar", "image", "agents")
+_OF_THE_CHAT = ("follow_up", "reminders", "calendar", "todo")
 _LONG, _MOST_HEAD_WORDS = 160, 20
 _UNLIKELY, _POSSIBLE = 0.3, 0.15
 _MOST_CALLS = {"guided": 6, "native": 6, "capable": 20}
@@ -208,9 +209,15 @@ async def _may_be_work_on_files(situation: Situation, clerk: Clerk) -> bool:
     reading = situation.reading
     if not situation.context.folders or situation.attachments:
         return False
-    if "desk" in situation.wishes:
+    if follows_a_text_file(situation) and reading.label != "files" and not FILE.search(situation.asked):
+        return False
+    # The clerk sees only the message, and would take the "it" of "move it to 3" for every file.
+    is_on_something_else = reading.label in _OF_THE_CHAT and not files_just_shown(situation)
+    if "desk" in situation.wishes and not is_on_something_else:
         return True
-    is_on_files = reading.share("files") > _POSSIBLE and not FILE.search(situation.asked)
+    is_on_files = reading.share("files") > _POSSIBLE and not (
+        FILE.search(situation.asked) or is_on_something_else
+    )
     may_edit = reading.may_act and reading.label not in ("reminders", "calendar")
     if may_edit and last_file(situation):
         return True
