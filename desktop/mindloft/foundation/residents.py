@@ -3,10 +3,10 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 
-from mindloft.core.errors import ModelUnavailableError
+from mindloft.core.errors import MindloftError, ModelUnavailableError
 from mindloft.core.events import Emit, Progress, Step, ignore
 from mindloft.core.text import format_size
 from mindloft.core.thought import Thought
@@ -26,6 +26,7 @@ class Residents:
     def __init__(self, snapshots: Snapshots, primers: Snapshots, budget: int, settings: Settings) -> None:
         self._settings = settings
         self._resting: asyncio.Task[None] | None = None
+        self._loading: asyncio.Task[None] | None = None
         self._snapshots = snapshots
         self._primers = primers
         self._budget = budget
@@ -71,6 +72,16 @@ class Residents:
             finally:
                 self.rest_later()
 
+    def load_ahead(self, model: LocalModel, context: int) -> None:
+        """Start to load it, unless that could cost another model its place."""
+
+        async def load() -> None:
+            with suppress(MindloftError):  # Whoever needs it will meet the same trouble, and say so.
+                await Lease(self, model, context, ignore).load()
+
+        if model.installed and not self.loaded and (not self._loading or self._loading.done()):
+            self._loading = asyncio.create_task(load())
+
     def rest_later(self) -> None:
         """Start the wait anew after which unused models are unloaded."""
 
@@ -84,6 +95,8 @@ class Residents:
         self._resting = asyncio.create_task(rest(minutes * 60)) if minutes and self.loaded else None
 
     async def close(self) -> None:
+        if self._loading and self._loading.cancel():
+            await asyncio.wait([self._loading])
         await self.unload()
         self.rest_later()
 

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from msgspec import field
 
+from mindloft.chats.records import Chat
 from mindloft.cli.command import Command, Options, Report, listed, option
 from mindloft.core.errors import InputError
 from mindloft.core.events import Emit, Notice, Text
@@ -14,6 +15,7 @@ from mindloft.core.receipts import receipts
 from mindloft.core.text_forms import below_reply
 from mindloft.core.widgets import ApprovalWidget, Widget
 from mindloft.foundation.options import REPLY_OPTIONS, ReplyOptions
+from mindloft.foundation.specs import LocalModel
 from mindloft.mind import Mind
 from mindloft.specialists.http import host_of
 from mindloft.specialists.permissions import real_folder
@@ -88,7 +90,16 @@ async def ask(mind: Mind, options: Ask, emit: Emit) -> Report:
     chat = await mind.chats.find(options.chat) if options.chat and not options.attach else None
     if chat and (decided := await mind.stream.decide_in_words(chat.id, options.text)):
         return await _join(decided, emit)
+    await _load_ahead(mind, turn_request, chat)
     return await follow(await mind.stream.send(options.text, turn_request, options.chat), emit)
+
+
+async def _load_ahead(mind: Mind, turn_request: TurnRequest, chat: Chat | None) -> None:
+    """A command starts cold. The model can load on one core while the message is understood on another."""
+    agent = await mind.stream.agent_for(turn_request, chat)
+    model = turn_request.model or mind.pool.get(agent.model) or mind.pool.chat_model
+    if isinstance(model, LocalModel):
+        mind.residents.load_ahead(model, model.context(turn_request.options.context, mind.pool.budget))
 
 
 async def _join(turn: Turn, emit: Emit) -> Report:

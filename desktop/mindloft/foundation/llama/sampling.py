@@ -11,17 +11,19 @@ def sampled(
     context: native.Context,
     sample: Callable[[int], int],
     limit: int,
-    costs: BatchCosts | None,
+    costs: BatchCosts,
+    *,
+    may_guess: bool,
 ) -> Iterator[int]:
-    """Up to ``limit`` tokens, the last of which is left unread. With no ``costs``, nothing is guessed."""
+    """Up to ``limit`` tokens, the last of which is left unread."""
     if limit < 1:
         return
-    guesser, token, left = Guesser(costs) if costs else None, sample(-1), limit - 1
+    guesser, token, left = Guesser(costs), sample(-1), limit - 1
     yield token
     while left and not model.ends_reply(token):
-        guesses = guesser.guess([*context.tokens, token], 1, left - 1) if guesser else []
+        guesses = guesser.guess([*context.tokens, token], 1, left - 1) if may_guess else []
         start = len(context.tokens)
-        with (costs or BatchCosts()).timing(1 + len(guesses)):
+        with costs.timing(1 + len(guesses)):
             context.read([token, *guesses], logits_at=range(1 + len(guesses)))
         written = [sample(0)]
         for position, guess in enumerate(guesses, 1):

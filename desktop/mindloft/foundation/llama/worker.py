@@ -181,7 +181,7 @@ class Runner:
         may_guess = self.model.can_rewind and not request.pictures
         unread: list[int] = []
         with self.context.sampler(self.model.profile, request.temperature) as sample:
-            written = sampled(self.model, self.context, sample, limit, self._costs if may_guess else None)
+            written = sampled(self.model, self.context, sample, limit, self._costs, may_guess=may_guess)
             for count, token in enumerate(written):
                 if self.model.ends_reply(token) or channel.cancelled.is_set():
                     return count, "stop", []

@@ -55,8 +55,7 @@ class Passages:
         is_theirs = pointed or bool(found) or situation.reading.share("documents") > _PERHAPS_THEIRS
         if is_sure or not is_theirs or sure_memories(situation):
             return [question], found
-        if found and found[0].relevance > LIKELY and not situation.is_draft:  # Rewording takes seconds.
-            show_lead(situation, (await self.search.condense([question], found[:1]))[0])
+        await self._lead_with(situation, question, found)
         if not (reworded := await self.rewording.reword(situation, question, following=False)):
             return [question], found
         if reworded == NO_QUESTION:
@@ -65,15 +64,22 @@ class Passages:
 
     async def _following(self, situation: Situation, *, pointed: bool) -> Searched:
         """The message itself counts only if it says enough to be searched for."""
+        says_enough = situation.reading.share("follow_up") < _PERHAPS_THEIRS
+        if says_enough:
+            found = await self._best(situation, [situation.asked], pointed=pointed)
+            await self._lead_with(situation, situation.asked, found)
         reworded = await self.rewording.reword(situation, situation.asked, following=True)
         if reworded == NO_QUESTION:
             return [], []
         if not reworded:
             return await self._afresh(situation, situation.asked, pointed=pointed)
-        wordings = [reworded]
-        if situation.reading.share("follow_up") < _PERHAPS_THEIRS:
-            wordings.append(situation.asked)
+        wordings = [reworded, situation.asked] if says_enough else [reworded]
         return wordings, await self._best(situation, wordings, pointed=pointed)
+
+    async def _lead_with(self, situation: Situation, question: str, found: list[Found]) -> None:
+        """Rewording takes seconds, so what the question finds as it was typed is shown meanwhile."""
+        if found and found[0].relevance > LIKELY and not situation.is_draft:
+            show_lead(situation, (await self.search.condense([question], found[:1]))[0])
 
     async def _index_attachments(self, situation: Situation) -> None:
         """A new one is indexed whole, but only now: a table or a summary would not have needed it."""
