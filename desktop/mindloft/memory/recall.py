@@ -14,9 +14,10 @@ from mindloft.memory.ranking import best_of_both, fuse
 from mindloft.memory.relevance import FAINT, LIKELY, PLAUSIBLE, chance, is_near, log_odds
 
 _MATCHES = 100
-_SEARCH_CANDIDATES, _TURN_CANDIDATES, _BY_WORDS = 32, 16, 4
+_SEARCH_CANDIDATES, _TURN_CANDIDATES, _BY_WORDS = 24, 16, 4
 _FROM_PREVIOUS, _FROM_NEXT = 0.4, 0.25
 """In talk, the answer often follows the line that names the subject, so neighbours share scores."""
+_CONTEXT_CHARACTERS = 200
 _RECENCY_WEIGHT = _IMPORTANCE_WEIGHT = 0.1
 _HALF_LIFE_S = 90 * 86400
 _MOST_RECALLED = 6
@@ -127,12 +128,16 @@ class Recall:
                 if neighbour:
                     shares[neighbour.key] = shares.get(neighbour.key, 0) + share * fused[key]
         keys = sorted(shares, key=lambda key: -shares[key])[:count]
-        candidates = [memory for _, memory, _ in (await self._memories.in_context(keys)).values()]
-        logits = await self._encoders.rerank(query, [memory.searchable for memory in candidates])
+        candidates = list((await self._memories.in_context(keys)).values())
+        texts = [
+            f"{before.text[-_CONTEXT_CHARACTERS:]}\n{memory.searchable}" if before else memory.searchable
+            for before, memory, _ in candidates
+        ]
+        logits = await self._encoders.rerank(query, texts)
         # The index's order stands in for each line's cosine, which mostly measures who is speaking.
         cosine, top = max(matches.by_meaning.values()), shares[keys[0]]
         found = []
-        for memory, logit in zip(candidates, logits, strict=True):
+        for (_, memory, _), logit in zip(candidates, logits, strict=True):
             judged = self._encoders.profile.log_odds(logit, cosine)
             found.append(Recalled(memory, chance(judged + shares[memory.key] - top)))
         return best_first(found)
