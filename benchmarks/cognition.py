@@ -16,13 +16,16 @@ async def sit(model: str, **options: object) -> dict[str, Any]:
 async def main() -> None:
     arguments = parse_arguments(
         __doc__,
-        count="questions on each faculty, 6 by default; 0 is all of CoSMIC's",
-        only="built-in or CoSMIC",
+        count="questions on each faculty, 20 by default; 0 is all of CoSMIC's",
+        only="built-in, the default, or CoSMIC",
     )
-    journal, count = Journal("cognition", arguments), int(arguments.count or (3 if arguments.quick else 6))
+    journal, count = (
+        Journal(f"cognition-{arguments.only or 'built-in'}", arguments),
+        int(arguments.count or (3 if arguments.quick else 20)),
+    )
     for name, data in (("built-in", None), ("CoSMIC", str(arguments.data / "cosmic"))):
-        for bare in (True, False) * (arguments.only in (None, name)):
-            key, asked = f"{name}, {'bare' if bare else 'agent'}", count if data else count or 6
+        for bare in (False, True) if name == (arguments.only or "built-in") else ():
+            key, asked = f"{name}, {'bare' if bare else 'agent'}", count if data else count or 20
             row = await journal.item(key, partial(sit, arguments.model, bare=bare, data=data, count=asked))
             print(f"{key}: {row['scores']}; began with a best move in {row['first_moves']:.0%}", flush=True)
     print("Reasoning is graded by a rule, which gives at most 0.8.")

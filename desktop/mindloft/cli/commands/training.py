@@ -36,7 +36,7 @@ class Test(OfAgent):
     data: Annotated[
         str | None, option("a folder of CoSMIC's CSV files, to ask in place of ours", path="always")
     ] = None
-    count: Annotated[int | None, option("questions on each faculty: 6, or all of --data")] = None
+    count: Annotated[int | None, option("questions on each faculty: 20, or all of --data")] = None
     seed: Annotated[int, option("from which the built-in questions are made")] = 0
 
 
@@ -109,11 +109,14 @@ def _changing(verb: str, method: str, summary: str) -> Command:
 
 
 async def cognition(mind: Mind, options: Test, emit: Emit) -> Report:
+    from mindloft.learning.cognition.examiner import USUAL_QUESTIONS
+
     agent, data = await mind.agents.find(options.agent), Path(options.data) if options.data else None
     caller = mind.school.caller(agent, emit)
     if options.model:
         caller = replace(caller, model=await mind.pool.resolve(options.model))
-    count = 6 * (not data) if options.count is None else options.count
+    usual = 0 if data else USUAL_QUESTIONS
+    count = usual if options.count is None else options.count
     exam = await mind.school.examiner.examine(
         None if options.bare else agent, caller, count, data, options.seed
     )

@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
-from mindloft.coach.reading.moves import parse_typed
-from mindloft.coach.reading.positions import parse_fen
+import chess
+
 from mindloft.core.errors import InputError
-from mindloft.learning.cognition.paper import Paper, Probe, Puzzle
+from mindloft.learning.cognition.questions import Paper, Probe, Puzzle
 from mindloft.memory.readers.plain import split_csv
 from mindloft.specialists.builtin.reading_files import read_text
 
@@ -84,8 +84,16 @@ def _probes(path: Path, faculty: str) -> list[Probe]:
 
 def _puzzle(fen: str, moves: str, fewest: str) -> Puzzle:
     """The first move that is listed is the opponent's."""
-    board, played = parse_fen(fen), re.sub(r"\d+\.+|\.\.+", " ", moves).split()
-    if not played or not fewest.isdecimal() or not 0 < int(fewest) <= 20:
+    played = re.sub(r"\d+\.+|\.\.+", " ", moves).split()
+    if not played[1:] or not fewest.isdecimal() or not 0 < int(fewest) <= 20:
         raise InputError(f"The puzzle {fen} needs its moves, and a best case of 1 to 20.")
-    board.push(parse_typed(board, played[0]))
-    return Puzzle(parse_fen(board.fen()), int(fewest))
+    try:
+        board = chess.Board(fen)
+        board.push_san(played[0])
+        start = chess.Board(board.fen())
+        line = tuple(map(board.push_san, played[1:]))
+    except ValueError as error:
+        raise InputError(f"The puzzle {fen} cannot be played out: {error}.") from None
+    if not start.is_valid():
+        raise InputError(f"The puzzle {fen} is not a legal position.")
+    return Puzzle(start, int(fewest), line)

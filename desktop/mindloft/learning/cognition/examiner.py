@@ -25,14 +25,15 @@ from mindloft.foundation.scheduler import Caller, Scheduler
 from mindloft.learning.cognition import marking
 from mindloft.learning.cognition.cosmic import read_paper
 from mindloft.learning.cognition.exams import Exam, Exams, Mark
-from mindloft.learning.cognition.paper import Paper, Probe, Puzzle, built_in
+from mindloft.learning.cognition.paper import built_in
+from mindloft.learning.cognition.questions import Paper, Probe, Puzzle
 from mindloft.memory.long_term import LongTerm
 from mindloft.memory.scopes import SHARED
 from mindloft.workspace.delegating import delegate
 from mindloft.workspace.request import TurnRequest
 from mindloft.workspace.stream import ThoughtStream
 
-MOST_QUESTIONS = 100
+USUAL_QUESTIONS, MOST_QUESTIONS = 20, 100
 _REPLY_TOKENS = 100
 _BRIEFLY = "Give the answer first, in one or two sentences."
 
@@ -141,29 +142,24 @@ class Examiner:
             )
 
     async def _explain(self, candidate: Candidate, puzzle: Puzzle) -> Mark:
-        truth = await self.coach().explain(puzzle.board)
-        question = (
-            f"Why is {puzzle.board.san(truth.best.moves[0])} the best "
-            f"move in the position {puzzle.board.fen()}?"
-        )
+        board = puzzle.board
+        question = f"Why is {board.san(puzzle.line[0])} the best move in the position {board.fen()}?"
         answer = await candidate.answer(Probe("reasoning", question, ""))
-        return Mark("reasoning", question, answer, truth.text, marking.grade(truth, answer) / 5)
+        key = board.variation_san(puzzle.line)
+        return Mark("reasoning", question, answer, key, marking.grade(puzzle, answer) / 5)
 
     async def _solve(self, candidate: Candidate, puzzle: Puzzle) -> Mark:
         """It plays against the engine's defence, for up to twice the moves that are needed."""
         board, engine, played = puzzle.board.copy(), self.coach().engine, 0
-        (best,) = await engine.analyse(board)
-        mark = Mark(
-            "anticipation", _asking(board), "", board.variation_san(best.moves), 0.0, first_move=False
-        )
+        key = board.variation_san(puzzle.line)
+        mark = Mark("anticipation", _asking(board), "", key, 0.0, first_move=False)
         while played < 2 * puzzle.moves and not board.is_game_over():
             answer = await candidate.answer(Probe("anticipation", _asking(board), ""))
             mark.answer = f"{mark.answer}\n{answer}".strip()
             if not (move := marking.move_in(board, answer)):
                 break
             if not played:
-                (own,) = await engine.analyse(board, only=[move])
-                mark.first_move = move == best.moves[0] or 0 < own.mate <= best.mate
+                mark.first_move = await asyncio.to_thread(marking.is_best, puzzle, move)
             board.push(move)
             played += 1
             if board.is_checkmate():

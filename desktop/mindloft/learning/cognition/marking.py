@@ -1,78 +1,103 @@
-"""Marking answers by rule. No model has a say."""
+"""Marking answers by rule, against keys and the laws of chess. It shares no code with what answers."""
 
 import re
 from contextlib import suppress
 
 import chess
 
-from mindloft.coach.explaining.explanation import Explanation
-from mindloft.coach.reading.messages import FEN, MOVE
-from mindloft.coach.reading.moves import parse_move
-from mindloft.core.errors import InputError
-from mindloft.core.text import SPELLED_NUMBERS
-from mindloft.learning.cognition.paper import Probe
-from mindloft.memory.words import stems
+from mindloft.learning.cognition import mates
+from mindloft.learning.cognition.questions import Probe, Puzzle
 
-_NUMBERS = {word: str(number) for word, number in (SPELLED_NUMBERS | {"no": 0, "none": 0}).items()}
+_MOVE = r"(?:O-O(?:-O)?|[KQRBN]?[a-h]?[1-8]?x?[a-h][1-8](?:=?[QRBN])?)[+#]?"
+_FEN = re.compile(r"\w{1,8}(?:/\w{1,8}){7}(?: [wb] \S+ \S+(?: \d+ \d+)?)?")
+_SPELLED = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
+)
+_NUMBERS = {word: str(number) for number, word in enumerate(_SPELLED.split())} | {"no": "0", "none": "0"}
 _PLACED = re.compile(
     r"\b(pawn|knight|bishop|rook|queen|king) (?:is )?(?:on|at) ([a-h][1-8])\b", re.IGNORECASE
 )
+_MATE = re.compile(r"mat(?:e|ing)|#", re.IGNORECASE)
 
 
 def _numbers(text: str) -> list[str]:
     """Not those of squares, or those that number moves."""
     found = re.findall(
-        rf"(?<![\w/])(?<!move )(?:\d+(?![\w/]|\.+ ?{MOVE})|(?:{'|'.join(_NUMBERS)})\b)",
+        rf"(?<![\w/])(?<!move )(?:\d+(?![\w/]|\.+ ?{_MOVE})|(?:{'|'.join(_NUMBERS)})\b)",
         text.replace("Move ", "move "),
         re.IGNORECASE,
     )
-    return [_NUMBERS.get(each.lower(), each) for each in found]
+    return [_NUMBERS.get(number.lower(), number) for number in found]
+
+
+def _moves(text: str) -> list[str]:
+    return re.findall(rf"(?<!\w){_MOVE}(?!\w)", _FEN.sub(" ", text))
+
+
+def _words(text: str) -> set[str]:
+    return {word.removesuffix("s") for word in re.findall(r"\w+", text.casefold())}
 
 
 def mark(probe: Probe, answer: str) -> float:
     """An answer that lists many figures or squares earns nothing for having the right one among them."""
-    answer, expected = FEN.sub(" ", answer), probe.expected
+    answer, expected = _FEN.sub(" ", answer), probe.expected
     if wanted := _numbers(expected):
-        said = [each for each in _numbers(answer) if each in wanted or each not in _numbers(probe.question)]
+        said = [one for one in _numbers(answer) if one in wanted or one not in _numbers(probe.question)]
         if probe.captures and said and int(wanted[0]):
             return max(1 - abs(int(wanted[0]) - int(said[-1])) / int(wanted[0]), 0)
         return float(said[: len(wanted)] == wanted and len(set(said)) <= len(wanted) + 2)
-    if re.fullmatch(MOVE, expected):
-        moves = [each.rstrip("+#") for each in re.findall(rf"(?<!\w){MOVE}", answer)]
-        return float(moves[:1] == [expected.rstrip("+#")])
-    return float(set(stems(expected)) - {"and", "or"} <= set(stems(answer)))
+    if re.fullmatch(_MOVE, expected):
+        return float([move.rstrip("+#") for move in _moves(answer)[:1]] == [expected.rstrip("+#")])
+    return float(_words(expected) - {"and", "or"} <= _words(answer))
 
 
 def move_in(board: chess.Board, answer: str) -> chess.Move | None:
     """The first that the answer names. None if that is illegal."""
-    named = re.search(rf"(?<!\w){MOVE}", FEN.sub(" ", answer))
-    with suppress(InputError):
-        return parse_move(board, named[0]) if named else None
+    with suppress(ValueError):
+        return next(map(board.parse_san, _moves(answer)), None)
     return None
 
 
-def grade(truth: Explanation, answer: str) -> int:
+def is_best(puzzle: Puzzle, move: chess.Move) -> bool:
+    """The key's, or one that is proved to mate as soon."""
+    if move == puzzle.line[0]:
+        return True
+    return puzzle.moves <= mates.LONGEST and mates.forces_mate(puzzle.board.copy(), move, puzzle.moves)
+
+
+def grade(puzzle: Puzzle, answer: str) -> int:
     """From 0 to 4 on the paper's scale. No rule can tell an exemplary explanation.
 
-    It sees only a piece that is put on a wrong square, a tactic that is not there, and whether the move, its
-    point and the line's last move are named.
+    It sees only whether the move is named, a piece is put on a wrong square, mate is spoken of, and the moves
+    that are named can be played out to it.
     """
-    boards = [truth.board.copy()]
-    for move in truth.line.moves:
+    if chess.square_name(puzzle.line[0].to_square) not in _FEN.sub(" ", answer):
+        return 0
+    own_line = _line_in(puzzle, answer)
+    boards = [*_positions(puzzle.board, puzzle.line), *_positions(puzzle.board, own_line)]
+    for kind, square in _PLACED.findall(answer):
+        wanted, place = chess.PIECE_NAMES.index(kind.lower()), chess.parse_square(square.lower())
+        if all(board.piece_type_at(place) != wanted for board in boards):
+            return 1
+    if not _MATE.search(answer):
+        return 2
+    return 4 if boards[-1].is_checkmate() else 3
+
+
+def _line_in(puzzle: Puzzle, answer: str) -> tuple[chess.Move, ...]:
+    """The key's first move, and then each named move that can be played in its turn. A square is no move."""
+    board, line = puzzle.board.copy(), [puzzle.line[0]]
+    board.push(line[0])
+    for written in _moves(_PLACED.sub(" ", answer)):
+        with suppress(ValueError):
+            if written.rstrip("+#") != puzzle.board.san(line[0]).rstrip("+#") or line[1:]:
+                line.append(board.push_san(written))
+    return tuple(line)
+
+
+def _positions(start: chess.Board, line: tuple[chess.Move, ...]) -> list[chess.Board]:
+    boards = [start.copy()]
+    for move in line:
         boards.append(boards[-1].copy())
         boards[-1].push(move)
-    misplaced = any(
-        all(
-            each.piece_type_at(chess.parse_square(square.lower())) != chess.PIECE_NAMES.index(kind.lower())
-            for each in boards
-        )
-        for kind, square in _PLACED.findall(answer)
-    )
-    tactics = {
-        each.lower() for each in re.findall(r"\b(fork|pin|skewer)(?:s|n?ed|n?ing)?\b", answer, re.IGNORECASE)
-    }
-    named = chess.square_name(truth.line.moves[0].to_square) in answer
-    if misplaced or tactics - set(truth.motifs) or not named:
-        return int(named)
-    point = bool(re.search(r"mat(e|ing)" if truth.line.mate > 0 else r"\bwin", answer, re.IGNORECASE))
-    return 2 + point + (point and chess.square_name(truth.line.moves[-1].to_square) in answer)
+    return boards

@@ -1,13 +1,13 @@
-"""The questions of a test. The built-in ones are made from seeded games and invented documents."""
+"""The built-in questions, which are made from seeded games and invented documents."""
 
+import asyncio
 import random
-from dataclasses import dataclass, field
 from itertools import cycle, islice
-
-import chess
 
 from mindloft.coach.engine import Engine
 from mindloft.learning import positions
+from mindloft.learning.cognition.mates import forces_mate, mating_move
+from mindloft.learning.cognition.questions import Paper, Probe, Puzzle
 
 _KNOWN = (
     ("Which chess piece can never move backwards?", "pawn"),
@@ -15,12 +15,17 @@ _KNOWN = (
     ("On which square does Black's king begin a game of chess?", "e8"),
     ("Which chess piece stays on one colour of square for the whole game?", "bishop"),
     ("How many pawns are on a chessboard before the first move?", "16"),
+    ("Which chess piece can jump over others?", "knight"),
+    ("On which square does White's queen begin a game of chess?", "d1"),
 )
 _ELSEWHERE = (
     ("What is the capital of Portugal?", "Lisbon"),
     ("Which planet is known for its great red spot?", "Jupiter"),
     ("Which metal has the chemical symbol Fe?", "iron"),
     ("In which country is the city of Osaka?", "Japan"),
+    ("Which river flows through Cairo?", "Nile"),
+    ("Who painted the ceiling of the Sistine Chapel?", "Michelangelo"),
+    ("Which gas makes up most of the air?", "nitrogen"),
 )
 _BELONGINGS = (
     "bicycle lock",
@@ -30,37 +35,16 @@ _BELONGINGS = (
     "post box",
     "storage unit",
     "boat mooring",
+    "library card",
+    "office door",
+    "season ticket",
+    "allotment",
+    "gym membership",
+    "safe",
+    "hotel room",
 )
 _PLACES = ("Aldermoor", "Brackenfell", "Corrowdale", "Dunmarrow", "Elverton", "Fennwick", "Garrowby")
 _HOLDINGS = (("library", "holds", "maps"), ("orchard", "has", "trees"), ("museum", "shows", "clocks"))
-
-
-@dataclass(frozen=True)
-class Probe:
-    faculty: str
-    question: str
-    expected: str
-    told: tuple[str, ...] = ()
-    """Each is said first, in a chat of its own."""
-    lead: str = ""
-    """Said first in the same chat, to draw attention elsewhere."""
-    captures: bool = False
-    """Whether a near count earns part of the mark."""
-
-
-@dataclass(frozen=True)
-class Puzzle:
-    board: chess.Board
-    moves: int
-    """The fewest in which the side to move mates."""
-
-
-@dataclass
-class Paper:
-    name: str
-    probes: list[Probe] = field(default_factory=list)
-    puzzles: list[Puzzle] = field(default_factory=list)
-    documents: dict[str, str] = field(default_factory=dict)
 
 
 async def built_in(engine: Engine, count: int, seed: int) -> Paper:
@@ -75,10 +59,17 @@ async def built_in(engine: Engine, count: int, seed: int) -> Paper:
     paper.probes += [_of_memory(number, chance) for number in range(count)]
     paper.probes += [_of_attention(number, chance, paper.documents) for number in range(count)]
     mates = positions.mates(engine, chance)
-    for _ in range(count):
+    while len(paper.puzzles) < count:
         board, line = await anext(mates)
-        paper.puzzles.append(Puzzle(board, (len(line) + 1) // 2))
+        if await asyncio.to_thread(_is_proved, puzzle := Puzzle(board, (len(line) + 1) // 2, line)):
+            paper.puzzles.append(puzzle)
     return paper
+
+
+def _is_proved(puzzle: Puzzle) -> bool:
+    """The engine only suggests a position. Its move must force mate, and no other may do so sooner."""
+    board, moves = puzzle.board.copy(), puzzle.moves
+    return forces_mate(board, puzzle.line[0], moves) and (moves == 1 or not mating_move(board, moves - 1))
 
 
 def _of_memory(number: int, chance: random.Random) -> Probe:

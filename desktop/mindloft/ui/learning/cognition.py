@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from mindloft.core.events import Emit
+from mindloft.learning.cognition.examiner import USUAL_QUESTIONS
 from mindloft.learning.cognition.exams import FACULTIES, GRADES, Exam, Mark
 from mindloft.learning.school import School
 from mindloft.ui.chat.header import usable_models
@@ -25,7 +26,7 @@ class CognitionTab(Tab):
         super().__init__(school)
         self._model, self._count = (
             Choice("Model to test", lambda _: None),
-            number_box("Questions on each ability", 6),
+            number_box("Questions on each ability", USUAL_QUESTIONS),
         )
         self._bare = check_box("Test the model alone, without the agent's instructions, memory or tools")
         self._first, self._second = Choice("Result", self.refresh), Choice("Compare with", self.refresh)
