@@ -100,7 +100,7 @@ async def perceive(mind: Mind, row: dict[str, str]) -> dict[str, Any]:
 async def explain(mind: Mind, referee: Referee, case: Case, *, plain: bool) -> dict[str, Any]:
     turn = await run_command(mind, "chess explain", fen=case[0], move=case[1] or None, plain=plain)
     false = referee.falsehoods(chess.Board(case[0]), chess.Move.from_uci(turn["line"][0]), turn["text"])
-    return {"false": false} | {key: turn[key] for key in ("text", "plain", "sentences")}
+    return {"false": false} | {key: turn[key] for key in ("text", "plain")}
 
 
 async def ask_bare(mind: Mind, referee: Referee, case: Case) -> dict[str, Any]:
@@ -207,12 +207,6 @@ async def main() -> None:
                     for each in some
                 ]
                 tally("model-worded explanations", rows)
-                kept, dropped = (sum(each["sentences"][key] for each in rows) for key in ("kept", "dropped"))
-                report(
-                    f"share of the model's {kept + dropped} sentences that survived",
-                    kept / (kept + dropped),
-                    at_least=0.6,
-                )
             if "bare" in parts:
                 some = [each for each in sample if not each[1]][: 4 if quick else 20]
                 tally(

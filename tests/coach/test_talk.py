@@ -59,6 +59,8 @@ async def test_the_board_outlasts_another_topic_and_the_model_may_not_speak_of_i
     scripted.script = ["Because it is polite."]
     assert await said(mind, "why?") == "Because it is polite."
     assert "White threatens Qxf7#." in await said(mind, "what is he threatening?")
+    scripted.script = ["Jupiter."]
+    assert await said(mind, "Which planet is known for its great red spot?") == "Jupiter."
 
 
 @pytest.mark.parametrize(

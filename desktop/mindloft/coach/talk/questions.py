@@ -36,7 +36,7 @@ class Question:
     @property
     def colours(self) -> list[bool]:
         """Those that it names, in order. A "white-squared bishop" names none."""
-        named = re.findall(r"(white|black)(?![- ]square)", self.text.lower())
+        named = re.findall(r"\b(white|black)(?![- ]square)", self.text.lower())
         return [colour == "white" for colour in dict.fromkeys(named)]
 
     @property

@@ -72,7 +72,8 @@ class Coaching:
         coach = self.coach()
         conversation = Conversation(coach, situation.caller)
         question = await conversation.hear(text, FOR_A_NEW_BOARD if given else TOOLS)
-        if question.tool == OTHER and question.sureness < _PLAINLY and _follows_the_coach(situation):
+        may_be_chess = question.sureness < _PLAINLY and situation.reading.share("chat") < _PLAINLY
+        if question.tool == OTHER and may_be_chess and _follows_the_coach(situation):
             question = await conversation.hear(text, tuple(tool for tool in TOOLS if tool != OTHER))
         if question.tool == OTHER:
             return None
