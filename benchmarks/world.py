@@ -1,7 +1,8 @@
-"""The tables of the HAS paper, on a real Luanti server.
+"""The HAS paper's tasks, on a real Luanti server.
 
-A scoring rule chooses in the full tables: 15 seeds, with two trials in each. ``--only model`` has the chat
-model choose among the same options, in one short trial of each task, beside the rule in that same trial.
+``--only rule`` gives the paper's tables for the scoring rule, which asks no model: 15 seeds, two trials each.
+``--only model`` has the model plan for 1 and 4 agents on three seeds, beside the rule and random plans.
+Seeds 0 to 2 are for working, and the quick form takes the first. Seeds 3 to 5 are reported.
 """
 
 import asyncio
@@ -10,13 +11,15 @@ from statistics import fmean
 from typing import Any, get_args
 
 from benchmarks.harness import Journal, fresh_mind, parse_arguments, report, run_command
+from benchmarks.random_plans import RandomAuthor
 from mindloft.core.events import ignore
 from mindloft.core.folders import Folders
 from mindloft.drives.goals import Budget, Goal
+from mindloft.teams.hierarchy.planning import Author
 from mindloft.teams.hierarchy.playbook import Playbook
-from mindloft.teams.records import Expedition, Member, Run, Team, WorldTask
+from mindloft.teams.records import Expedition, Member, Policy, Run, Team, WorldTask
 from mindloft.teams.world.expedition import set_out
-from mindloft.teams.world.server import open_world
+from mindloft.teams.world.server import Server, open_world
 
 TASKS: tuple[WorldTask, ...] = get_args(WorldTask)
 TEAMS: dict[str, tuple[int, Any]] = {
@@ -28,6 +31,9 @@ TEAMS: dict[str, tuple[int, Any]] = {
     "8, no dynamic map": (8, "map"),
     "8, no auto-organising": (8, "organising"),
 }
+PLANNED: dict[WorldTask, tuple[str, int]] = {"explore": ("area", 5), "blocks": ("blocks", 100)}
+"""The tasks that the model plans for, each with its figure and its iterations."""
+DRAWS = 10
 Rows = dict[str, list[dict[str, Any]]]
 
 
@@ -46,17 +52,19 @@ class Unrecorded:
     async def step(self, *_: object) -> None: ...
 
 
+async def unrecorded(server: Server, size: int, plan: Expedition, author: Author | None) -> dict[str, Any]:
+    crew: Any = Unrecorded(size)
+    return (await set_out(crew, server, plan, Playbook(plan.task), author))[0]
+
+
 async def one_seed(seed: int) -> Rows:
     rows: Rows = {}
     async with open_world(Folders.from_environment().world, seed, ignore) as server:
         for task in TASKS:
             for name, (size, without) in TEAMS.items():
                 for trial in range(2):
-                    crew: Any = Unrecorded(size)
-                    world = await set_out(
-                        crew, server, Expedition(task, seed, trial=trial, without=without), Playbook(task)
-                    )
-                    rows.setdefault(f"{task}/{name}", []).append(world.result())
+                    plan = Expedition(task, seed, trial=trial, without=without)
+                    rows.setdefault(f"{task}/{name}", []).append(await unrecorded(server, size, plan, None))
     print(f"seed {seed}", flush=True)
     return rows
 
@@ -89,36 +97,62 @@ def tabulate(seeds: list[Rows]) -> None:
         )
 
 
-async def modelled(model: str, task: str, policy: str) -> dict[str, Any]:
+async def by_model(model: str, task: WorldTask, seed: int, size: int) -> dict[str, Any]:
+    """Each starts afresh, with no plans remembered."""
+    figure, iterations = PLANNED[task]
     async with fresh_mind(model) as mind:
-        turn = await run_command(mind, "world run", task=task, agents=2, iterations=20, policy=policy)
-    return {key: turn[key] for key in ("area", "blocks", "success", "iterations")} | {
-        "calls": turn["usage"]["model_calls"]
-    }
+        values = {"task": task, "seed": seed, "agents": size, "iterations": iterations, "policy": "model"}
+        turn = await run_command(mind, "world run", **values)
+    kept = {key: turn[key] for key in ("decisions", "left_to_the_rule", "iterations")}
+    return kept | {"figure": turn[figure], "calls": turn["usage"]["model_calls"]}
+
+
+async def baselines(task: WorldTask, seed: int) -> dict[str, list[float]]:
+    figure, iterations = PLANNED[task]
+    ruled, drawn = (Expedition(task, seed, policy, iterations) for policy in get_args(Policy))
+    async with open_world(Folders.from_environment().world, seed, ignore) as server:
+        return {
+            "rule, 1": [(await unrecorded(server, 1, ruled, None))[figure]],
+            "rule, 4": [(await unrecorded(server, 4, ruled, None))[figure]],
+            "random, 4": [
+                (await unrecorded(server, 4, drawn, RandomAuthor(n)))[figure] for n in range(DRAWS)
+            ],
+        }
+
+
+async def compare(journal: Journal, model: str, task: WorldTask, seeds: list[int]) -> None:
+    others = [await journal.item(f"{task} {seed}", partial(baselines, task, seed)) for seed in seeds]
+    figures = {name: [fmean(row[name]) for row in others] for name in others[0]}
+    for size in (4, 1):
+        rows = [
+            await journal.item(f"{task} {seed} {size}", partial(by_model, model, task, seed, size))
+            for seed in seeds
+        ]
+        print(task, size, rows, flush=True)
+        figures[f"model, {size}"] = [row["figure"] for row in rows]
+    for name, by_seed in figures.items():
+        print(f"{task}, {name}: {fmean(by_seed):,.0f}; by seed {[round(figure) for figure in by_seed]}")
+    ours = fmean(figures["model, 4"])
+    report(f"{task}: the model's 4 over its 1", ours / fmean(figures["model, 1"]), at_least=3)
+    report("  over the rule's 4", ours / fmean(figures["rule, 4"]), at_least=0.9)
+    report("  over random plans", ours / fmean(figures["random, 4"]))
+    pairs = zip(figures["model, 4"], others, strict=True)
+    beaten = sum(own > drawn for own, row in pairs for drawn in row["random, 4"])
+    report(f"  random runs on the same seed that it beat, of {DRAWS * len(seeds)}", beaten)
 
 
 async def main() -> None:
-    arguments = parse_arguments(__doc__, only="rule or model", tasks="for the model, separated by commas")
+    arguments = parse_arguments(__doc__, only="rule or model", seeds="for the model, separated by commas")
     if arguments.only != "model":
-        journal = Journal("world", arguments)
-        tabulate(
-            [
-                await journal.item(str(seed), partial(one_seed, seed))
-                for seed in range(2 if arguments.quick else 15)
-            ]
-        )
+        journal, count = Journal("world", arguments), 2 if arguments.quick else 15
+        tabulate([await journal.item(str(seed), partial(one_seed, seed)) for seed in range(count)])
     if arguments.only != "rule":
-        journal = Journal("world-model", arguments)
-        for task in (
-            arguments.tasks.split(",") if arguments.tasks else TASKS[: 2 if arguments.quick else None]
-        ):
-            for policy in ("rule", "model"):
-                print(
-                    task,
-                    policy,
-                    await journal.item(f"{task} {policy}", partial(modelled, arguments.model, task, policy)),
-                    flush=True,
-                )
+        journal, seeds = (
+            Journal("world-model", arguments),
+            arguments.seeds or ("0" if arguments.quick else "3,4,5"),
+        )
+        for task in PLANNED:
+            await compare(journal, arguments.model, task, list(map(int, seeds.split(","))))
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ def judge(request):
     text = request["messages"][-1]["content"]
     if text == TASK:
         return 'find("Is it a deadline?", ["The form is due on 3 May.", "Pay by Friday."])'
-    return "Date Hunters" if "job title" in text else "yes" if "due" in text else "no"
+    return "yes" if "due" in text else "no"
 
 
 @pytest.fixture

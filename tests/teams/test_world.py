@@ -67,7 +67,7 @@ def test_things_are_told_apart_by_their_signals(luanti, make, alike):
     assert sure.sum() <= len(sure) + 2
 
 
-async def test_the_model_chooses_and_a_paused_run_goes_on(mind, luanti, real):
+async def test_the_model_plans_and_a_paused_run_goes_on(mind, luanti, real):
     team = Team(
         "Scouts",
         "hierarchy",
@@ -79,8 +79,65 @@ async def test_the_model_chooses_and_a_paused_run_goes_on(mind, luanti, real):
     started, turn = await mind.director.start(team, "", turn_request())
     await turn.wait()
     allowance()
-    assert (started.goal.state, turn.trace.usage.model_calls) == ("paused", 2)
-    assert (await run(mind, "team resume", id=started.id))["iterations"] == 2
+    (group,) = started.progress["groups"]
+    assert (started.goal.state, started.progress["by_rule"], len(group["aims"])) == ("paused", 0, 1)
+    resumed = await run(mind, "team resume", id=started.id)
+    assert (resumed["iterations"], resumed["usage"]["model_calls"]) == (2, 0)
+
+
+def managing(*plans):
+    """A manager that writes those plans in turn, and conductors that take the first parts on offer."""
+    left = list(plans)
+
+    def write(request):
+        if "You manage a team" in request["messages"][0]["content"]:
+            return left.pop(0) if left[1:] else left[0]
+        *lines, last = request["messages"][-1]["content"].splitlines()
+        pairs = zip(last.partition(": ")[2].split(", "), lines[2:], strict=False)
+        return "\n".join(f'send("{name}", "{line.partition(":")[0]}")' for name, line in pairs)
+
+    return write
+
+
+async def test_members_go_where_the_revised_plan_says(mind, luanti, scripted):
+    scripted.default = managing(
+        'group("Odd Pair", 2, ["north", "north"])',
+        'fault("Both go north.")\ngroup("Far Pair", 2, ["west", "east"])',
+    )
+    turn = await run(mind, "world run", agents=2, policy="model", iterations=3)
+    shown = await run(mind, "team show", id=turn["run"])
+    first, second = (body["place"] for body in shown["progress"]["environment"]["bodies"].values())
+    assert first[0] + 100 < second[0]
+    assert "north is named 2 times" in str(scripted.requests[1])
+    assert "Both go north." in str(shown["messages"])
+    assert (turn["usage"]["model_calls"], turn["left_to_the_rule"]) == (3, 0)
+
+    await run(mind, "world run", agents=2, policy="model", iterations=1)
+    assert (
+        'worked before:\ngroup("Far Pair", 2, ["west", "east"])'
+        in scripted.requests[3]["messages"][-1]["content"]
+    )
+
+
+async def test_a_plan_that_cannot_be_read_is_left_to_the_rule_and_counted(mind, luanti, scripted):
+    scripted.default = lambda _: "Let us all do our best."
+    turn = await run(mind, "world run", agents=2, policy="model", iterations=1)
+    assert (turn["area"] > 0, turn["left_to_the_rule"]) == (True, 2)
+    assert "the rule stands in" in str((await run(mind, "team show", id=turn["run"]))["messages"])
+
+
+async def test_the_manager_hears_the_user_and_plans_again(mind, luanti, scripted):
+    scripted.default = managing('group("Lone Scout", 1, ["north"])', 'group("Lone Scout", 1, ["south"])')
+    plan = Expedition(policy="model", iterations=2)
+    team = Team("Scouts", "hierarchy", ((await mind.agents.find()).id,), 1, world=plan)
+    with mind.director.teams.changed.listening(mind.director.pause):
+        started, turn = await mind.director.start(team, "", turn_request())
+        await turn.wait()
+    await run(mind, "team say", id=started.id, text="go the other way")
+    await run(mind, "team resume", id=started.id)
+    (group,) = (await run(mind, "team show", id=started.id))["progress"]["groups"]
+    assert list(group["aims"].values()) == ["south"]
+    assert "The user says: go the other way" in scripted.sent()[-1][1]
 
 
 async def test_without_luanti_it_says_what_to_do(mind, monkeypatch, tmp_path):

@@ -35,7 +35,9 @@ async def test_a_pair_is_built_watched_paused_and_approved(scripted, granted, pe
     assert (granted / "b.txt").read_text() == "a\nb\n"
 
 
-async def test_a_society_gives_its_time_first_and_can_be_told_stopped_and_interviewed(mind, scripted, person):
+async def test_a_society_gives_its_time_first_and_can_be_told_stopped_and_interviewed(
+    mind, scripted, encoders, person
+):
     scripted.script = [[HOLD]]
     await build(person, "Town", "Neighbours")
     await person.sees("About ")
@@ -53,7 +55,7 @@ async def test_a_society_gives_its_time_first_and_can_be_told_stopped_and_interv
 
 
 @pytest.mark.slow
-async def test_the_newest_message_is_in_sight_in_the_smallest_window(scripted, person):
+async def test_the_newest_message_is_in_sight_in_the_smallest_window(scripted, encoders, person):
     person.window.resize(1024, 640)
     await build(person, "Town", "Neighbours")
     await person.type("Task for Town", "The bridge is shut.")

@@ -12,11 +12,11 @@ import msgspec
 from mindloft.chats.records import Message, new_id
 from mindloft.core.errors import ModelError, ModelUnavailableError
 from mindloft.core.events import Event, Notice, Progress, Routed, Text
+from mindloft.core.prompts import opening
 from mindloft.core.text import clean
-from mindloft.core.thought import Entry, Section
 from mindloft.drives.goals import State, Verdict
 from mindloft.drives.monitor import Monitor
-from mindloft.foundation.engine import Request, Shape
+from mindloft.foundation.engine import Shape
 from mindloft.foundation.options import Task
 from mindloft.foundation.pool import Pool
 from mindloft.foundation.scheduler import Assignment, Question, Scheduler
@@ -139,18 +139,18 @@ class Crew:
         await self.turn(member, about, work=take)
         return results[-1]
 
-    async def write(
-        self, member: Member, text: str, tokens: int, pattern: str = "", persona: str = ""
-    ) -> str:
-        async def ask(assignment: Assignment) -> str:
-            system = [Entry.of("system", Section.AGENT_PROFILE, persona, f"agent:{member.agent_id}")] * bool(
-                persona
-            )
-            thought = (*system, Entry.of("user", Section.TASK, text, "message:"))
-            request = Request(thought, tokens, shape=Shape(pattern=pattern) if pattern else None)
-            return (await assignment.generate(request)).text.strip()
+    async def write(self, member: Member, text: str, tokens: int, pattern: str) -> str:
+        return await self.think(
+            member, text, lambda own: self.scheduler.write(own.caller, text, tokens, pattern, Task.REPLY)
+        )
 
-        return await self.think(member, text, lambda own: self.scheduler.run(Task.REPLY, own.caller, ask))
+    async def complete(self, member: Member, entry: str, text: str, pattern: str, tokens: int) -> str:
+        """Answer ``text`` after that entry's opening."""
+
+        async def ask(assignment: Assignment) -> str:
+            return await assignment.complete(opening(entry), text, Shape(pattern=pattern), tokens)
+
+        return await self.think(member, text, lambda own: self.scheduler.run(Task.ACT, own.caller, ask))
 
     async def choose(self, member: Member, question: Question, text: str) -> str | None:
         return await self.think(member, text, lambda own: self.scheduler.choose(own.caller, question, text))

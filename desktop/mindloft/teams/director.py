@@ -23,6 +23,8 @@ from mindloft.specialists.workshop import Workshop
 from mindloft.teams.crew import ROUTE, Crew, PausedError
 from mindloft.teams.files import Files
 from mindloft.teams.hierarchy import conducting
+from mindloft.teams.hierarchy.managing import ModelAuthor
+from mindloft.teams.hierarchy.planning import Planner
 from mindloft.teams.hierarchy.playbook import Playbook
 from mindloft.teams.pair import Pair
 from mindloft.teams.records import EVERYONE, USER, Member, Run, Said, Team
@@ -115,7 +117,7 @@ class Director:
 
         async def ask(situation: Situation) -> None:
             crew = self._crew(run, situation)
-            answer, recalled = await living.Society(crew, self.agents).interview(member, question)
+            answer, recalled = await self._society(crew).interview(member, question)
             crew.say(USER, member.name, question)
             crew.say(member.name, USER, answer)
             await crew.save()
@@ -214,9 +216,12 @@ class Director:
         if team.form == "pair":
             await Pair(crew, self.workspace.goals).work()
         elif team.form == "society":
-            await living.Society(crew, self.agents).work()
+            await self._society(crew).work()
         else:
             await (self._in_world(crew) if team.world else self._on_files(crew))
+
+    def _society(self, crew: Crew) -> living.Society:
+        return living.Society(crew, self.agents, self.foundation.encoders)
 
     async def _playbook(self, run: Run, task: str) -> Playbook:
         return Playbook(task, await self.teams.plays(run, task))
@@ -230,9 +235,9 @@ class Director:
         files = Files(crew, survey, self.workshop().places, self.long_term.intake, self.foundation.encoders)
         try:
             await files.prepare()
-            await conducting.Hierarchy(
-                crew, files, await self._playbook(run, files.task), saved.groups
-            ).work()
+            planner = Planner(run, files, ModelAuthor(crew, self.workshop().permissions))
+            playbook = await self._playbook(run, files.task)
+            await conducting.Hierarchy(crew, files, playbook, saved, planner).work()
         finally:
             run.answer = survey.answer()
             for each in survey.found:
@@ -250,12 +255,14 @@ class Director:
 
         plan, emit = crew.run.team.world, crew.situation.turn.emit
         assert plan
+        author = ModelAuthor(crew, self.workshop().permissions) if plan.policy == "model" else None
+        playbook = await self._playbook(crew.run, f"world {plan.task}")
         async with open_world(self.worlds, plan.seed, emit) as server:
-            world = await set_out(crew, server, plan, await self._playbook(crew.run, f"world {plan.task}"))
-        crew.run.figures = figures = world.result()
+            figures, described = await set_out(crew, server, plan, playbook, author)
+        crew.run.figures = figures
         verdict = (
             ""
             if plan.task in ("explore", "blocks")
             else " The goal was " + ("found." if figures["success"] else "not found.")
         )
-        crew.end("done" if figures["success"] else "failed", world.describe() + verdict)
+        crew.end("done" if figures["success"] else "failed", described + verdict)

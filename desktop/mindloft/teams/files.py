@@ -82,6 +82,16 @@ class Files:
     def work(self) -> dict[str, float]:
         return {part: len(names) for part, names in self.survey.waiting.items()}
 
+    def outlook(self, part: str, member: Member | None) -> str:
+        return f"{plural(len(self.survey.waiting[part]), 'file')} to read"
+
+    def is_stuck(self, member: Member, part: str) -> bool:
+        """One whose own files are read helps with the others'."""
+        return False
+
+    def set_out(self, member: Member) -> None:
+        """Nothing is kept for a sub-goal."""
+
     def observe(self, member: Member) -> str:
         return "prose"
 

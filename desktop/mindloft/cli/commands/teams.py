@@ -47,7 +47,7 @@ class SetOut(Budgeted):
     task: Annotated[WorldTask, option("what to do there")] = "explore"
     agents: Annotated[int, option("1 to 8")] = 4
     seed: Annotated[int, option("the world, and with it one of six terrains")] = 0
-    policy: Annotated[Policy, option("who chooses among the options")] = "rule"
+    policy: Annotated[Policy, option("who plans")] = "rule"
     iterations: Annotated[int, option("up to 100; by default 5 to explore, and otherwise 100")] = 0
     trial: Annotated[int, option("another start and goal in the same world")] = 0
     without: Annotated[Part | None, option("leave out a part of the architecture")] = None

@@ -10,7 +10,6 @@ from mindloft.teams.records import Member
 @dataclass(frozen=True)
 class Option:
     name: str
-    """One or two words, by which a model chooses it."""
     words: str
     score: float
     """The gain to be expected, going by the map."""
@@ -41,6 +40,15 @@ class Environment(Protocol):
 
     def work(self) -> dict[str, float]:
         """How much is left in each part. Neighbouring parts come together."""
+
+    def outlook(self, part: str, member: Member | None) -> str:
+        """What the map shows of a part, in a few words for a planner; with a member, as seen from there."""
+
+    def is_stuck(self, member: Member, part: str) -> bool:
+        """Whether its sub-goal in that part has come to an end, or keeps giving nothing."""
+
+    def set_out(self, member: Member) -> None:
+        """It has been given a new sub-goal."""
 
     def observe(self, member: Member) -> str:
         """A few words on where a member is, the other key of its plans."""

@@ -1,6 +1,7 @@
-"""The manager's plan: which groups there are, who is in each, and which parts it takes."""
+"""Groups, and the rule that plans them where no model does. It is the baseline for a model's plans."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
 
@@ -15,9 +16,14 @@ class Group(Struct):
     """The first is its conductor."""
     parts: list[str]
     role: str = ""
+    aims: dict[str, str] = {}
+    """The part to which its conductor has sent each member."""
 
     def share(self, member: str) -> list[str]:
-        """The conductor deals its parts out. Where they are fewer than its members, some are shared."""
+        return [self.aims[member]] if member in self.aims else self.dealt(member)
+
+    def dealt(self, member: str) -> list[str]:
+        """By rule, the parts are dealt out in turn. Where the members are more, some are shared."""
         place, size = self.members.index(member), len(self.members)
         return self.parts[place::size] or self.parts[place % len(self.parts) :][:1]
 
@@ -65,3 +71,12 @@ def changes(old: Sequence[Group], new: Sequence[Group]) -> list[str]:
                 grown
             )
     return [*(f"{each.role} is dissolved." for each in left), *told]
+
+
+def name_apart(groups: Sequence[Group]) -> None:
+    """One without a role is named for its first part, and one whose role is taken gets a number."""
+    counts: Counter[str] = Counter()
+    for group in groups:
+        role = group.role or f"{group.parts[0].capitalize()} group"
+        counts[role] += 1
+        group.role = f"{role} {counts[role]}" if counts[role] > 1 else role

@@ -14,11 +14,13 @@ from mindloft.teams.world import chart as maps
 from mindloft.teams.world import senses
 from mindloft.teams.world.chart import GROUNDS, SIDE, WINDS, Chart, Mask, Place, cell_of
 from mindloft.teams.world.quest import RADIUS, REACH, Quest
-from mindloft.teams.world.server import CELL, Walked
+from mindloft.teams.world.server import CELL, STRIDE, Walked
 
 _FIRST_BLOCKS = 10
 _ANOTHERS_PART, _FEW_CELLS, _SAME_THING = 0.3, 4, 11
 _LEAD = 1000.0
+_PATIENCE = 3
+"""Steps in its own part that give nothing, after which a member is stuck."""
 
 
 class Body(Struct):
@@ -27,6 +29,8 @@ class Body(Struct):
     facing: str = ""
     stalled: bool = False
     """Whether its last step showed nothing new."""
+    fruitless: int = 0
+    """Steps since it last gained what the task is after, or set out."""
 
 
 class Progress(Struct):
@@ -82,6 +86,31 @@ class World:
         unseen = self.progress.covered.unseen | (self._plan.without == "map")
         return {name: int(np.count_nonzero(each & unseen)) for name, each in self._parts.items()}
 
+    def outlook(self, part: str, member: Member | None) -> str:
+        chart, area = self.progress.covered, self._parts[part]
+        grounds = np.frombuffer(chart.cells, np.uint8).reshape(SIDE, SIDE)[area & ~chart.unseen]
+        if not len(grounds):
+            return "unexplored"
+        told = [
+            f"mostly {GROUNDS[np.bincount(grounds).argmax()]}",
+            f"{round(1 - len(grounds) / area.sum(), 1):.0%} unseen",
+        ]
+        if leads := sum(area[cell_of(lead)] for lead in chart.leads):
+            told.append(f"{plural(leads, 'lead' if self._quest.goal else 'diamond')} in sight")
+        if member and (area & chart.unseen).any():
+            far = np.hypot(*maps.offsets(self.progress.bodies[member.name].place))[area & chart.unseen].min()
+            told.append(f"{plural(math.ceil(far / STRIDE), 'step')} away")
+        return ", ".join(told)
+
+    def is_stuck(self, member: Member, part: str) -> bool:
+        chart, area = self.progress.covered, self._parts[part]
+        is_done = not self.work()[part] and not any(area[cell_of(lead)] for lead in chart.leads)
+        return is_done or self.progress.bodies[member.name].fruitless >= _PATIENCE
+
+    def set_out(self, member: Member) -> None:
+        """It is allowed the steps that it takes to get there."""
+        self.progress.bodies[member.name].fruitless = -_PATIENCE
+
     def observe(self, member: Member) -> str:
         return GROUNDS[self.progress.bodies[member.name].ground]
 
@@ -105,7 +134,8 @@ class World:
         return sorted(found.values(), key=lambda each: -each.score)
 
     def claim(self, member: Member, option: Option) -> None:
-        if self._plan.without in ("organising", "coordination"):
+        """Where a model plans, nothing but its plan keeps members apart."""
+        if self._plan.policy == "model" or self._plan.without in ("organising", "coordination"):
             return
         if option.score > _LEAD:
             self._claimed_leads.add(option.aim)
@@ -132,12 +162,17 @@ class World:
             if self._plan.task == "blocks"
             else self._search(chart, body, walked)
         )
+        has_gained = found if self._plan.task == "blocks" else found or new >= _FEW_CELLS
+        body.fruitless = 0 if has_gained else body.fruitless + 1
         return Report(
             new + bool(found),
             f"Saw {plural(new, 'new cell')}, and is at {walked.x}, {walked.z}. {found}".strip(),
         )
 
     def heed(self, said: str) -> str:
+        """A manager's model reads the words for itself. The rule knows only the compass."""
+        if self._plan.policy == "model":
+            return "I will plan again with that in mind."
         named = re.search(
             rf"\b({'|'.join(WINDS)})\b", re.sub(r"(north|south)[ -](?=east|west)", r"\1", said.lower())
         )
