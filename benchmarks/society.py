@@ -78,7 +78,7 @@ async def interview(mind: Mind, run: str, name: str, event: Event) -> list[str]:
 
 
 def is_right(answer: str, name: str, tellers: set[str]) -> bool:
-    """The first whom it names did tell it. One who was never told must name nobody, not even from the prompt."""
+    """The first whom it names did tell it. One who was never told names nobody, even from the prompt."""
     in_examples = re.findall(
         r"(?:You are|:00,) ([A-Z]\w+)", " ".join(turn.text for turn in opening("society.interview"))
     )
