@@ -212,7 +212,8 @@ async def _may_be_work_on_files(situation: Situation, clerk: Clerk) -> bool:
     if follows_a_text_file(situation) and reading.label != "files" and not FILE.search(situation.asked):
         return False
     # The clerk sees only the message, and would take the "it" of "move it to 3" for every file.
-    is_on_something_else = reading.label in _OF_THE_CHAT and not files_just_shown(situation)
+    follows_no_file = situation.recent and not files_just_shown(situation)
+    is_on_something_else = reading.label in _OF_THE_CHAT and follows_no_file
     if "desk" in situation.wishes and not is_on_something_else:
         return True
     is_on_files = reading.share("files") > _POSSIBLE and not (
