@@ -74,7 +74,7 @@ class Society:
     async def interview(self, member: Member, question: str) -> tuple[str, list[Recollection]]:
         """It leaves no memory, so asking changes nothing."""
         await self._encoders.provide(DEFAULT_EMBEDDER, self._crew.situation.turn.emit)
-        recalled = await self._recall(member, question, _RECALLED + 1)
+        recalled = await self._life(member).recall(question, self._town.hour, _RECALLED + 1, self._encoders)
         return await (await self._thinker(member)).recount(question, recalled), recalled
 
     def _life(self, member: Member) -> Life:
@@ -83,9 +83,6 @@ class Society:
     async def _thinker(self, member: Member) -> Thinker:
         agent = await self._agents.find(member.agent_id)
         return Thinker(self._crew, member, shorten(" ".join(agent.persona.split()), 160), self._town.hour)
-
-    async def _recall(self, member: Member, about: str, count: int) -> list[Recollection]:
-        return await self._life(member).recall(about, self._town.hour, count, self._encoders)
 
     async def _be_told(self, said: str, otherwise: list[Member]) -> None:
         """What starts with a member's name and a colon is for that member alone."""
@@ -154,10 +151,8 @@ class Society:
         thinker, hour = await self._thinker(hearer), self._town.hour
         heard = Recollection(hour, said, minds.TALK, speaker.name)
         if await thinker.takes_for_news(said):
-            story, gist = (
-                await self._trace(said, speaker, hearer),
-                await self._take_in(hearer, heard, hour + 1),
-            )
+            story = await self._trace(said, speaker, hearer)
+            gist = await self._take_in(hearer, heard, hour + 1)
             heard = msgspec.structs.replace(heard, importance=minds.NEWS, story=story, gist=gist)
         self._life(hearer).memories.append(heard)
 

@@ -65,7 +65,7 @@ class Passages:
     async def _following(self, situation: Situation, *, pointed: bool) -> Searched:
         """The message itself counts only if it says enough to be searched for."""
         says_enough = situation.reading.share("follow_up") < _PERHAPS_THEIRS
-        if says_enough:
+        if says_enough and not situation.is_draft:  # A draft shows no lead.
             found = await self._best(situation, [situation.asked], pointed=pointed)
             await self._lead_with(situation, situation.asked, found)
         reworded = await self.rewording.reword(situation, situation.asked, following=True)
