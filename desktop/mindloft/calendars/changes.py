@@ -12,6 +12,7 @@ from mindloft.calendars.occurrences import Occurrence, Origin, occurrences
 from mindloft.calendars.store import Calendar, Calendars
 from mindloft.calendars.syncing import Syncer
 from mindloft.chats.records import new_id
+from mindloft.core.clock import local_time
 from mindloft.core.errors import InputError
 from mindloft.core.phrases import Phrase
 from mindloft.times import moments
@@ -121,7 +122,7 @@ def rescheduled(old: Occurrence, form: Form, now: datetime) -> Details:
         raise TimeError(Phrase("To make it repeat, cancel it and add it anew."))
     if form.zone:
         stretch = moments.stretch_of(form, moments.wall_clock(now.timestamp(), form.zone))
-        start = datetime.fromtimestamp(moments.moment_of(stretch.start, form.zone))
+        start = local_time(moments.moment_of(stretch.start, form.zone))
         length = stretch.end - stretch.start if stretch.end else old.end - old.start
         return replace(Details.of(old), start=start, end=start + length, all_day=False)
     is_timed = (

@@ -5,6 +5,8 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path, PurePath
 
+from mindloft.core.clock import local_time
+
 KINDS = {
     "Pictures": "jpg jpeg png gif webp bmp tif tiff heic heif svg avif raw cr2 cr3 nef arw dng psd",
     "Videos": "mp4 mov mkv webm avi m4v wmv mpg mpeg 3gp",
@@ -33,7 +35,7 @@ def moment_of(path: Path) -> datetime:
 
         with suppress(OSError, ValueError, Image.DecompressionBombError), Image.open(path) as picture:
             return datetime.strptime(str(picture.getexif().get_ifd(_EXIF).get(_TAKEN)), "%Y:%m:%d %H:%M:%S")
-    return datetime.fromtimestamp(path.stat().st_mtime)
+    return local_time(path.stat().st_mtime)
 
 
 def by_name(path: Path) -> str:

@@ -11,6 +11,7 @@ from itertools import pairwise
 
 from msgspec import structs
 
+from mindloft.core.clock import local_time
 from mindloft.core.text import shorten
 from mindloft.initiative.judge import Judge
 from mindloft.initiative.leads import Lead, task_suggestion
@@ -54,7 +55,7 @@ class Dates:
                 )
 
     async def _in_memory(self, memory: Memory) -> list[Suggestion]:
-        days = _days_in(memory.text, date.fromtimestamp(memory.at), is_spoken=True)
+        days = _days_in(memory.text, local_time(memory.at).date(), is_spoken=True)
         dated = [Dated(day, memory.text) for day in days[:1]]
         found = await self._judged(dated, "The user said", "What you told me")
         return [structs.replace(suggestion, memory_id=memory.id) for suggestion in found]

@@ -1,10 +1,10 @@
 """Memories and records as JSON."""
 
-from datetime import datetime
 from pathlib import Path
 
 import msgspec
 
+from mindloft.core.clock import local_iso
 from mindloft.core.folders import writing
 from mindloft.memory.memories import Memories, Memory
 from mindloft.memory.tables.store import Tables
@@ -16,7 +16,7 @@ def describe(memory: Memory) -> dict[str, object]:
         "id": memory.id,
         "text": memory.text,
         "kind": memory.kind,
-        "at": datetime.fromtimestamp(memory.at).astimezone().isoformat(timespec="seconds"),
+        "at": local_iso(memory.at),
         "source": memory.source,
         "agent": owner if owner_kind == "agent" else None,
         "project": owner if owner_kind == "project" else None,

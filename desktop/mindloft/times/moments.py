@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
+from mindloft.core.clock import local_time, timestamp_of
 from mindloft.core.phrases import Phrase
 from mindloft.times.days import anchor_of, days_of, every_day
 from mindloft.times.form import Clock, Form, Span, TimeError
@@ -41,11 +42,11 @@ class Stretch:
 
 
 def wall_clock(moment: float, zone: str = "") -> datetime:
-    return datetime.fromtimestamp(moment, ZoneInfo(zone) if zone else None).replace(tzinfo=None)
+    return local_time(moment, ZoneInfo(zone) if zone else None)
 
 
 def moment_of(wall: datetime, zone: str = "") -> float:
-    return wall.replace(tzinfo=ZoneInfo(zone) if zone else None).timestamp()
+    return timestamp_of(wall, ZoneInfo(zone) if zone else None)
 
 
 def shifted(wall: datetime, by: Span, zone: str = "") -> datetime:

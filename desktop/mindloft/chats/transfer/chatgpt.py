@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from mindloft.chats.transfer.format import PortableChat, PortableMessage
+from mindloft.core.clock import utc_time
 from mindloft.core.text import shorten
 
 _NAMESPACE = uuid.UUID("6c1f3a52-0f0e-4c59-9d0b-5d7a8e2b41c7")
@@ -139,10 +140,6 @@ def _date(value: float | datetime | None) -> datetime | None:
     if isinstance(value, datetime):
         return value if value.tzinfo else value.replace(tzinfo=UTC)
     try:
-        return (
-            datetime.fromtimestamp(value / 1000 if value > _MILLISECONDS_FROM else value, UTC)
-            if value
-            else None
-        )
+        return utc_time(value / 1000 if value > _MILLISECONDS_FROM else value) if value else None
     except (OverflowError, OSError, ValueError):
         return None

@@ -3,7 +3,7 @@
 import asyncio
 import sqlite3
 from collections.abc import AsyncIterator, Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
@@ -12,6 +12,7 @@ import msgspec
 from mindloft.chats.records import MESSAGE_COLUMNS, Chat, Message
 from mindloft.chats.transfer.format import FORMAT, VERSION, PortableChat, PortableMessage
 from mindloft.chats.transfer.markdown import fenced, inert, literal
+from mindloft.core.clock import utc_time
 from mindloft.core.folders import writing
 from mindloft.core.media import spell_place
 from mindloft.core.text_forms import text_form
@@ -63,7 +64,7 @@ class Exporter(Repository):
 
 
 def _date(timestamp: float) -> datetime:
-    return datetime.fromtimestamp(timestamp, UTC)
+    return utc_time(timestamp)
 
 
 def to_markdown(chat: PortableChat) -> str:

@@ -1,7 +1,6 @@
 """``mindloft chats``."""
 
 from dataclasses import asdict
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +10,7 @@ from mindloft.chats.messages import Shown
 from mindloft.chats.records import Chat
 from mindloft.chats.transfer.exporting import Kind
 from mindloft.cli.command import Command, Options, Report, option
+from mindloft.core.clock import local_iso
 from mindloft.core.errors import InputError
 from mindloft.core.events import Emit, Notice
 from mindloft.core.text import plural
@@ -54,7 +54,7 @@ class Export(Options):
 
 
 def iso(timestamp: float) -> str:
-    return datetime.fromtimestamp(timestamp).astimezone().isoformat(timespec="seconds")
+    return local_iso(timestamp)
 
 
 def _describe(chat: Chat) -> dict[str, object]:

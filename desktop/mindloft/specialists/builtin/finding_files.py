@@ -3,10 +3,10 @@
 import asyncio
 import os
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
+from mindloft.core.clock import local_time
 from mindloft.core.declaring import Parameters, about, declare
 from mindloft.core.text import fold
 from mindloft.core.tools import Result, RunContext, Tool
@@ -64,7 +64,7 @@ class FileFinding:
             return [
                 shown(path, context),
                 *map(str, sizes),
-                f"{datetime.fromtimestamp(facts.st_mtime):%Y-%m-%d}",
+                f"{local_time(facts.st_mtime):%Y-%m-%d}",
             ]
 
         paths = await self._matching(given.pattern, context)

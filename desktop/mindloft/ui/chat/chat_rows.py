@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 from mindloft.chats.projects import Project
 from mindloft.chats.records import Chat
 from mindloft.chats.search import matches_in
+from mindloft.core.clock import local_time
 from mindloft.ui.kit.controls import tooltip
 from mindloft.ui.kit.icons import paint_glyph
 from mindloft.ui.kit.theme import GRID, SIZES, theme
@@ -53,7 +54,7 @@ def _period(day: date, today: date) -> str:
 
 def by_date(chats: list[Chat], today: date) -> list[Row]:
     def heading(chat: Chat) -> str:
-        return "Pinned" if chat.pinned else _period(date.fromtimestamp(chat.updated_at), today)
+        return "Pinned" if chat.pinned else _period(local_time(chat.updated_at).date(), today)
 
     return [
         row

@@ -1,11 +1,12 @@
 """What every message in the transcript has: its time, its versions, Copy, and marks from a search."""
 
-from datetime import date, datetime
+from datetime import date
 
 from PySide6.QtCore import QLocale, QTime
 from PySide6.QtWidgets import QLayout, QWidget
 
 from mindloft.chats.messages import Shown
+from mindloft.core.clock import local_time
 from mindloft.ui.chat.intents import Intents
 from mindloft.ui.kit.controls import (
     column,
@@ -21,7 +22,7 @@ from mindloft.ui.markdown.code import copy_text
 
 
 def spell_time(timestamp: float) -> str:
-    when = datetime.fromtimestamp(timestamp)
+    when = local_time(timestamp)
     clock = QLocale().toString(QTime(when.hour, when.minute), "h:mm AP" if _twelve_hours() else "HH:mm")
     if when.date() == date.today():
         return clock

@@ -1,7 +1,6 @@
 """Browsing, searching and changing memories."""
 
 from collections.abc import Awaitable, Callable, Coroutine
-from datetime import datetime
 from typing import Any, get_args
 
 from msgspec.structs import replace
@@ -9,6 +8,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
+from mindloft.core.clock import local_time
 from mindloft.core.events import ignore
 from mindloft.core.text import shorten
 from mindloft.memory.indexer import Indexer
@@ -115,7 +115,7 @@ class MemoryList(QWidget):
         self._refresh()
 
     def _card(self, memory: Memory, owners: dict[str, str]) -> QFrame:
-        when, name = datetime.fromtimestamp(memory.at), shorten(memory.text, 40)
+        when, name = local_time(memory.at), shorten(memory.text, 40)
         owner = f"only for {owners[memory.scope]}" if memory.scope in owners else "shared"
         facts = [
             KIND_NAMES[memory.kind],

@@ -1,8 +1,8 @@
 """The answer to "what do you know about me?". Code lists it, since a model would drop or add facts."""
 
 from dataclasses import dataclass
-from datetime import date
 
+from mindloft.core.clock import local_time
 from mindloft.core.language import tr
 from mindloft.core.text import literal, shorten
 from mindloft.memory.memories import Memories
@@ -28,7 +28,7 @@ class AboutUser:
         if not facts:
             return situation.answer("chat", tr("I remember nothing about you from other chats."))
         lines = [
-            f"- {literal(shorten(fact.text, 300))} ({date.fromtimestamp(max(fact.at, 0))})"
+            f"- {literal(shorten(fact.text, 300))} ({local_time(fact.at).date()})"
             for fact in facts[:_MOST_LISTED]
         ]
         parts = [tr("This is what you have told me:"), "\n".join(lines)]

@@ -1,11 +1,11 @@
 """Laying out a Thought, from stable to changing, so that a turn normally only appends to the last."""
 
 from collections.abc import Iterable
-from datetime import datetime
 
 from mindloft.agents.agent import Agent
 from mindloft.chats.history import History, Past
 from mindloft.core.calls import Invocation, ToolCall, as_text
+from mindloft.core.clock import local_time
 from mindloft.core.text import shorten
 from mindloft.core.thought import Entry, Section, Segment, Thought
 from mindloft.foundation.calling import called_entry, outcomes_entry, result_entry
@@ -81,7 +81,7 @@ def date_segments(timestamp: float, history: History) -> list[Segment]:
     after_result = history.messages and history.messages[-1].calls
     if step in told or (after_result and step - max(told, default=step) < _STALE_STEPS):
         return []
-    now = datetime.fromtimestamp(timestamp)
+    now = local_time(timestamp)
     return [Segment(Section.DATE, f"Sent on {now:%A} {now.day} {now:%B %Y, %H:%M}:\n", f"clock:{step}")]
 
 

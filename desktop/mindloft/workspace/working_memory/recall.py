@@ -3,8 +3,9 @@
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date
 
+from mindloft.core.clock import local_time
 from mindloft.core.errors import DownloadError, InputError, StorageError, WorkerError
 from mindloft.core.events import Notice, Step
 from mindloft.core.text import plural
@@ -138,7 +139,7 @@ def _asked_period(situation: Situation) -> Period | None:
 
 
 def _segment(memory: Memory) -> Segment:
-    when = datetime.fromtimestamp(memory.at)
+    when = local_time(memory.at)
     day, text = f"{when.day} {when:%B %Y}", " ".join(memory.text.split())
     said = "Today" if when.date() == date.today() else f"On {day}"
     line = {
