@@ -17,13 +17,13 @@ import tempfile
 from pathlib import Path
 
 import llama_wheel
-from environment import LOCKS, install_torch
+import preflight
+from environment import EXTRAS, LLAMA, install_torch, locked, pinned
 from running import ROOT, SetupError, cache_folder, pip, run, say
 
 sys.path.append(str(ROOT / "desktop"))
 
 from mindloft import __version__
-from mindloft.coach import supplies
 
 FILES = ROOT / "installer" / "bundled"
 _WINDOWS, _MAC = sys.platform == "win32", sys.platform == "darwin"
@@ -44,13 +44,13 @@ _UNNEEDED = (
 
 def build(into: Path) -> Path:
     """Returns the archive, beside which the folder is left."""
+    preflight.require_supported()
     name = f"Mindloft-{__version__}-{platform.system().lower()}-{platform.machine().lower()}"
     shutil.rmtree(top := into / name, ignore_errors=True)
     prefix = top / ("Mindloft.app/Contents/Resources/python" if _MAC else "python")
     python = _create_python(prefix)
     _install_packages(python)
-    supplies.fetch_engine(prefix / "chess")
-    supplies.fetch_openings(prefix / "chess")
+    run("Fetching Stockfish", [python, ROOT / "installer" / "fetch_chess.py", prefix / "chess"])
     for path in (each for pattern in _UNNEEDED for each in list(prefix.glob(pattern))):
         shutil.rmtree(path)
     (_finish_mac if _MAC else _finish_windows if _WINDOWS else _finish_linux)(top, prefix, python)
@@ -88,10 +88,9 @@ def _create_python(prefix: Path) -> Path:
 
 
 def _install_packages(python: Path) -> None:
-    lines = (LOCKS / "app.txt").read_text().splitlines()
-    torch, llama = (
-        next(each for each in lines if each.startswith(f"{name}==")) for name in ("torch", "llama-cpp-python")
-    )
+    """All of them, since a bundle's folder may be read-only."""
+    lines = sorted({line for group in ("app", *EXTRAS) for line in locked(group)})
+    torch, llama = pinned("torch", "torch"), pinned(LLAMA)
     wheels = cache_folder() / "wheels" / f"portable-{llama.replace('==', '-')}-{platform.machine()}"
     if not any(wheels.glob("*.whl")):
         llama_wheel.build(llama, wheels, _PORTABLE, python)
@@ -162,5 +161,5 @@ def _write_icon(python: Path, target: Path) -> None:
 if __name__ == "__main__":
     try:
         print(build(Path(sys.argv[1] if sys.argv[1:] else ROOT / "dist").resolve()))
-    except (SetupError, supplies.SupplyError) as error:
+    except SetupError as error:
         sys.exit(str(error))

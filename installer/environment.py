@@ -4,6 +4,7 @@ import hashlib
 import importlib.util
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,26 +12,39 @@ from pathlib import Path
 from running import PYTHON, ROOT, VENV, SetupError, pip, run, say, works
 
 LOCKS = ROOT / "installer" / "locks"
-_OWN_STEP = ("llama-cpp-python", "torch")
+EXTRAS = {"ocr": "rapidocr", "speech": "faster_whisper", "torch": "transformers"}
+"""The groups that wait for their first use, each with a package that shows it to be there."""
+LLAMA = "llama-cpp-python"
 
 
 def prepare(*, testing: bool, window: bool) -> None:
-    groups = ["app", "test"] if testing else ["app"]
-    stale = not all(map(is_current, groups))
-    if stale:
-        with _exclusively():
-            _ensure_venv()
-            for group in groups:
-                if not is_current(group):
-                    _install(group)
+    extras = [group for group in EXTRAS if testing or _is_there(group)]
+    groups = ["app", *extras, *(["test"] if testing else [])]
+    if stale := not all(map(is_current, groups)):
+        provide(groups)
     if stale or window or testing:
         import system_packages
 
         system_packages.provide_qt_libraries(name_them=not window)  # The window names them itself.
     if stale or testing:
-        import system_packages
+        try:
+            run("Looking for Stockfish", [PYTHON, ROOT / "installer" / "fetch_chess.py"])
+        except SetupError as error:  # The app tries again when chess is first wanted.
+            say(f"That can wait. {error}")
 
-        system_packages.provide_chess()
+
+def provide(groups: list[str]) -> None:
+    import llama_wheel
+    import preflight
+
+    preflight.require_supported()
+    with _exclusively():
+        _ensure_venv()
+        if not is_current("app"):
+            llama_wheel.make_sure_of(pinned(LLAMA))
+        for group in groups:
+            if not is_current(group):
+                _install(group)
 
 
 def is_current(group: str) -> bool:
@@ -38,8 +52,28 @@ def is_current(group: str) -> bool:
     return PYTHON.exists() and stamp.exists() and stamp.read_text() == _fingerprint(group)
 
 
+def locked(group: str) -> list[str]:
+    return [line for line in (LOCKS / f"{group}.txt").read_text().splitlines() if not line.startswith("#")]
+
+
+def pinned(package: str, group: str = "app") -> str:
+    """Its line in the group's lock, if it has one."""
+    return next((line for line in locked(group) if line.startswith(f"{package}==")), "")
+
+
+def _is_there(group: str) -> bool:
+    """One that was cut off halfway is left for its next use, so that starting needs no network."""
+    sites = [VENV / "Lib" / "site-packages", *VENV.glob("lib/*/site-packages")]
+    return any((site / EXTRAS[group]).exists() for site in sites) and not _unfinished(group).exists()
+
+
 def _stamp(group: str) -> Path:
     return VENV / f"{group}.ready"
+
+
+def _unfinished(group: str) -> Path:
+    """The app looks for this file too."""
+    return VENV / f"{group}.unfinished"
 
 
 def _fingerprint(group: str) -> str:
@@ -51,17 +85,19 @@ def _fingerprint(group: str) -> str:
 @contextmanager
 def _exclusively() -> Iterator[None]:
     """Commands started together set up once."""
-    VENV.mkdir(exist_ok=True)
-    with (VENV / "setup.lock").open("w") as file:
-        if sys.platform != "win32":
-            import fcntl
+    sys.path.append(str(ROOT / "desktop"))
+    from mindloft.core.locks import FileLock
 
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                say("Waiting for another set-up to finish...")
-                fcntl.flock(file, fcntl.LOCK_EX)
+    VENV.mkdir(exist_ok=True)
+    lock = FileLock(VENV / "setup.lock")
+    if not lock.acquire():
+        say("Waiting for another set-up to finish...")
+    while not lock.acquire():
+        time.sleep(0.5)
+    try:
         yield
+    finally:
+        lock.release()
 
 
 def _ensure_venv() -> None:
@@ -86,35 +122,24 @@ def _ensure_venv() -> None:
 def _install(group: str) -> None:
     import llama_wheel
 
-    lines = [line for line in (LOCKS / f"{group}.txt").read_text().splitlines() if not line.startswith("#")]
-    apart = {
-        line.partition("==")[0]: line for line in lines if line.startswith(tuple(f"{n}==" for n in _OWN_STEP))
-    }
-    unfinished = VENV / f"{group}.unfinished"
+    llama, torch = pinned(LLAMA, group), pinned("torch", group)
     # An install that was cut off can leave a package recorded as installed with files missing.
-    repair = ["--force-reinstall"] if unfinished.exists() else []
-    unfinished.touch()
+    repair = ["--force-reinstall"] if _unfinished(group).exists() else []
+    _unfinished(group).touch()
     with tempfile.TemporaryDirectory() as folder:
         requirements = Path(folder, "requirements.txt")
-        requirements.write_text("\n".join(line for line in lines if line not in apart.values()))
-        pip(
-            f"Installing the {group} packages",
-            "install",
-            "--no-deps",
-            "--no-compile",
-            *repair,
-            "-r",
-            requirements,
-        )
-    version = apart.get("torch", "").partition("==")[2]
+        requirements.write_text("\n".join(line for line in locked(group) if line not in (llama, torch)))
+        plain = ("install", "--no-deps", "--no-compile")
+        pip(f"Installing the {group} packages", *plain, *repair, "-r", requirements)
     # A GPU build that the user installed is left alone.
-    if version and not works(f"import torch; assert torch.__version__.startswith({version!r})"):
-        install_torch(apart["torch"])
-    unfinished.unlink()
-    if "llama-cpp-python" in apart:
-        llama_wheel.install(apart["llama-cpp-python"])
+    if torch and not works(f"import torch; assert torch.__version__.startswith({torch.split('==')[1]!r})"):
+        install_torch(torch)
+    _unfinished(group).unlink()
+    if llama:
+        llama_wheel.install(llama)
     if group == "app":
         pip("Installing Mindloft", "install", "--no-deps", "--no-build-isolation", "--editable", ROOT)
+    if group not in ("test", "torch"):
         _compile()
     _stamp(group).write_text(_fingerprint(group))
 

@@ -6,9 +6,11 @@ import platform
 import shutil
 import sys
 import tarfile
+import zipfile
+import zlib
 from pathlib import Path
 
-import system_packages
+import preflight
 from running import SetupError, cache_folder, pip, say, works
 
 MAKERS_WHEELS = "https://abetlen.github.io/llama-cpp-python/whl/" + (
@@ -17,18 +19,32 @@ MAKERS_WHEELS = "https://abetlen.github.io/llama-cpp-python/whl/" + (
 _LOADS = "import llama_cpp, llama_cpp.mtmd_cpp; llama_cpp.llama_backend_init()"
 
 
-def install(requirement: str) -> None:
-    """MINDLOFT_LLAMA_WHEELS replaces the maker's page of wheels; empty, or with CMAKE_ARGS set, we build."""
+def make_sure_of(requirement: str) -> None:
+    """See that there is a wheel or a way to build one, before the large downloads begin.
+
+    MINDLOFT_LLAMA_WHEELS replaces the maker's page of wheels; empty, or with CMAKE_ARGS set, we build.
+    """
     version = requirement.partition("==")[2]
-    if works(f"{_LOADS}; assert llama_cpp.__version__ == {version!r}"):
-        return
     folder = wheel_folder(version)
+    if any(folder.glob("*.whl")) or _is_installed(version):
+        return
     prebuilt = "" if os.environ.get("CMAKE_ARGS") else os.environ.get("MINDLOFT_LLAMA_WHEELS", MAKERS_WHEELS)
-    if _install_kept(folder) or (prebuilt and fetch(requirement, prebuilt, folder) and _install_kept(folder)):
+    if not (prebuilt and fetch(requirement, prebuilt, folder)):
+        preflight.require_compiler()
+
+
+def install(requirement: str) -> None:
+    version = requirement.partition("==")[2]
+    folder = wheel_folder(version)
+    if _is_installed(version) or _install_kept(folder):
         return
     build(requirement, folder, os.environ.get("CMAKE_ARGS", ""))
     if not _install_kept(folder):
         raise SetupError("llama.cpp was built, but does not load.")
+
+
+def _is_installed(version: str) -> bool:
+    return works(f"{_LOADS}; assert llama_cpp.__version__ == {version!r}")
 
 
 def wheel_folder(version: str) -> Path:
@@ -56,7 +72,19 @@ def fetch(requirement: str, index: str, folder: Path) -> bool:
     except SetupError:
         say("There is none for this computer.")
         return False
-    return True
+    for wheel in folder.glob("*.whl"):
+        if not _is_whole(wheel):
+            say("The prebuilt one is damaged.")
+            wheel.unlink()
+    return any(folder.glob("*.whl"))
+
+
+def _is_whole(wheel: Path) -> bool:
+    try:
+        with zipfile.ZipFile(wheel) as archive:
+            return archive.testzip() is None
+    except (zipfile.BadZipFile, zlib.error):
+        return False
 
 
 def _install_kept(folder: Path) -> bool:
@@ -74,11 +102,7 @@ def _install_kept(folder: Path) -> bool:
     return False
 
 
-def build(requirement: str, folder: Path, flags: str, python: Path | None = None) -> None:
-    """The source and the objects stay in the cache until the end, so an interrupted build carries on."""
-    if sys.platform == "linux" and not shutil.which("c++"):
-        system_packages.require(["build-essential"], "Building llama.cpp needs a C++ compiler")
-    work = folder / "work"
+def fetch_source(requirement: str, work: Path, python: Path | None = None) -> Path:
     source = work / "source"
     if not source.exists():
         shutil.rmtree(work, ignore_errors=True)
@@ -88,6 +112,14 @@ def build(requirement: str, folder: Path, flags: str, python: Path | None = None
             archive.extraction_filter = getattr(tarfile, "data_filter", None)
             archive.extractall(work / "unpacked")
         next((work / "unpacked").iterdir()).rename(source)
+    return source
+
+
+def build(requirement: str, folder: Path, flags: str, python: Path | None = None) -> None:
+    """The source and the objects stay in the cache until the end, so an interrupted build carries on."""
+    preflight.require_compiler()
+    work = folder / "work"
+    source = fetch_source(requirement, work, python)
     variables = {
         "CMAKE_BUILD_PARALLEL_LEVEL": str(os.cpu_count() or 1),
         "CMAKE_ARGS": flags,

@@ -13,8 +13,11 @@ ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
-_PROGRESS = re.compile(r"\[\s*\d+(/\d+|%)\]|^(Collecting|Downloading|Processing|Installing|Setting up) \S+")
-_LOG_EVERY_S = 10.0
+_PROGRESS = re.compile(
+    r"\[\s*\d+(/\d+|%)\]|^(Collecting|Downloading|Processing|Installing|Setting up) [\w.=+-]+"
+)
+_LOG_EVERY_S = 0.0 if os.environ.get("MINDLOFT_EVERY_STEP") else 10.0
+"""The app asks for every step, to show it."""
 
 
 class SetupError(Exception):
@@ -54,7 +57,7 @@ def run(label: str, command: Sequence[str | Path], variables: Mapping[str, str] 
                 continue
             if live:
                 print(f"\r\x1b[K  {match[0][:70]}", end="", file=sys.stderr, flush=True)
-            elif time.monotonic() - logged > _LOG_EVERY_S:
+            elif time.monotonic() - logged >= _LOG_EVERY_S:
                 logged = time.monotonic()
                 say(f"  {match[0][:70]}")
     if live:

@@ -12,7 +12,7 @@ import shutil
 import subprocess
 import sys
 
-SUPPORTED = ((3, 13), (3, 12), (3, 11))
+SUPPORTED = ((3, 14), (3, 13), (3, 12), (3, 11))
 
 
 def hand_over(command: list[str]) -> int:
@@ -22,10 +22,15 @@ def hand_over(command: list[str]) -> int:
 
 
 def find_supported_python() -> str | None:
+    """Windows has no versions in its programs' names, but has the ``py`` launcher."""
     for major, minor in SUPPORTED:
-        found = shutil.which(f"python{major}.{minor}")
-        if found and subprocess.run([found, "-c", ""], capture_output=True, check=False).returncode == 0:
-            return found
+        for name, *options in ([f"python{major}.{minor}"], ["py", f"-{major}.{minor}"]):
+            found = shutil.which(name)
+            if found:
+                where = "import sys; sys.stdout.buffer.write(sys.executable.encode())"
+                done = subprocess.run([found, *options, "-c", where], capture_output=True, check=False)
+                if done.returncode == 0:
+                    return done.stdout.decode()
     return None
 
 
@@ -33,9 +38,7 @@ def main(arguments: list[str]) -> int:
     if sys.version_info[:2] not in SUPPORTED:
         python = find_supported_python()
         if not python:
-            print(
-                "Mindloft needs Python 3.11, 3.12 or 3.13. Install one, and run this again.", file=sys.stderr
-            )
+            print("Mindloft needs Python 3.11 to 3.14: install one, and run this again.", file=sys.stderr)
             return 1
         return hand_over([python, __file__, *arguments])
 

@@ -4,13 +4,11 @@ import os
 import shutil
 import sys
 from collections.abc import Iterable
-from pathlib import Path
 
-from running import ROOT, SetupError, cache_folder, run, say
+from running import ROOT, SetupError, run, say
 
 sys.path.append(str(ROOT / "desktop"))
 
-from mindloft.coach import supplies
 from mindloft.core import display
 
 
@@ -44,18 +42,3 @@ def provide_qt_libraries(*, name_them: bool) -> None:
         say(str(error))
     if name_them and not installed:
         say(f"The window needs some system libraries. Install them with:\n  {display.install_line(missing)}")
-
-
-def provide_chess() -> None:
-    """Not fatal: the app tries again when chess is first wanted."""
-    folder = Path(os.environ.get("MINDLOFT_MODELS") or cache_folder() / "models").expanduser() / "chess"
-    for name, find, fetch in (
-        ("Stockfish", supplies.find_engine, supplies.fetch_engine),
-        ("the names of chess openings", supplies.find_openings, supplies.fetch_openings),
-    ):
-        if not find(folder):
-            say(f"Getting {name}...")
-            try:
-                fetch(folder)
-            except (supplies.SupplyError, OSError) as error:
-                say(f"That can wait: {error}.")

@@ -1,4 +1,4 @@
-# Builds a bundle for each system and chats in it. This workflow has never been run:
+# Builds a bundle for each system and chats in it. It passes actionlint, but has never been run:
 # only the Linux bundle has been built, by calling installer/bundle.py directly.
 name: Bundles
 
@@ -17,24 +17,34 @@ jobs:
       matrix:
         include:
           - { os: ubuntu-22.04, launcher: mindloft }
-          - { os: macos-14, launcher: Mindloft.app/Contents/MacOS/mindloft }
+          - { os: macos-15, launcher: Mindloft.app/Contents/MacOS/mindloft }
           - { os: windows-2022, launcher: mindloft.cmd }
     runs-on: ${{ matrix.os }}
     defaults:
       run:
-        shell: bash -el {0}
+        shell: bash
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
       - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - name: Allow long paths
+        if: runner.os == 'Windows'
+        shell: pwsh
+        run: Set-ItemProperty HKLM:\SYSTEM\CurrentControlSet\Control\FileSystem LongPathsEnabled 1
       - name: Build
         run: python installer/bundle.py
       - name: Chat in it
         env:
           MINDLOFT_MODEL: smollm2-135m
-        run: dist/Mindloft-*/${{ matrix.launcher }} ask "Hello" --reply-length 16
+          LAUNCHER: ${{ matrix.launcher }}
+        run: |
+          bundle=("$PWD"/dist/Mindloft-*/)
+          cd "$RUNNER_TEMP"
+          "${bundle[0]}$LAUNCHER" ask "Hello" --reply-length 16
       - name: Make the disk image
         if: runner.os == 'macOS'
         run: |
@@ -43,7 +53,7 @@ jobs:
       - name: Make the installer
         if: runner.os == 'Windows'
         shell: pwsh
-        run: iscc (Resolve-Path dist/Mindloft-*/mindloft.iss)
+        run: iscc (Resolve-Path dist/Mindloft-*/mindloft.iss).Path
       - uses: actions/upload-artifact@v4
         with:
           name: mindloft-${{ matrix.os }}

@@ -18,11 +18,11 @@ from tests.support.servers import serving
 def test_the_locks_satisfy_pyproject():
     project = tomllib.loads((running.ROOT / "pyproject.toml").read_text())
     groups = project["dependency-groups"]
-    for group, wanted in (
-        ("app", project["project"]["dependencies"] + groups["install"]),
-        ("test", groups["test"]),
+    for locks, wanted in (
+        (("app", *environment.EXTRAS), project["project"]["dependencies"] + groups["install"]),
+        (("test",), groups["test"]),
     ):
-        lines = (environment.LOCKS / f"{group}.txt").read_text().splitlines()[1:]
+        lines = [line for group in locks for line in environment.locked(group)]
         locked = {each.name: str(each.specifier)[2:] for each in map(Requirement, lines)}
         for requirement in map(Requirement, wanted):
             assert locked[requirement.name] in requirement.specifier

@@ -7,6 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from benchmarks.senses import word_errors
+from benchmarks.voices import LANGUAGES, dictate, sound_of
 from mindloft.core.errors import InputError
 from mindloft.core.events import ignore
 from mindloft.foundation.senses import hearing
@@ -128,3 +130,28 @@ async def test_the_senses_chain_with_other_tools(mind, senses, scripted, granted
     assert [each["tool"] for each in turn["calls"]] == ["transcribe_audio", "write_file"]
     assert "Thursday" in scripted.sent(1)[-1][1]
     assert "Thursday" in (granted / "memo.txt").read_text()
+
+
+@pytest.mark.parametrize("text", ["钥匙在花盆下面。", "Ключ под горшком, OK?"])
+async def test_a_script_with_no_voice_is_not_spelled_out(mind, text):
+    with pytest.raises(InputError, match="no voice"):
+        await mind.senses.speak(text, "", ignore)
+
+
+@pytest.mark.parametrize(
+    ("odds", "language"),
+    [
+        ([("de", 0.39), ("en", 0.33)], "de"),
+        ([("ar", 0.56), ("he", 0.18), ("de", 0.05)], "de"),
+        ([("ca", 0.85), ("es", 0.1)], "ca"),
+    ],
+)
+def test_an_unsure_phrase_is_taken_for_one_of_our_languages(odds, language):
+    assert hearing.likeliest_language(odds) == language
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+async def test_a_real_voice_is_written_down_in_its_own_language(mind, senses, shared_data, language):
+    path = shared_data / "fleurs" / f"fleurs-{language}-000.ogg"
+    said = path.with_suffix(".txt").read_text("utf-8")
+    assert word_errors(said, await dictate(mind, sound_of(path))) < len(said.split()) / 3

@@ -1,7 +1,4 @@
-"""Finding Stockfish and the names of openings, or fetching them with no administrator rights.
-
-The installer imports this too, so it uses the standard library alone.
-"""
+"""Finding Stockfish and the names of openings, or fetching them with no administrator rights."""
 
 import os
 import platform
@@ -18,7 +15,6 @@ _OPENINGS = "https://raw.githubusercontent.com/lichess-org/chess-openings/master
 _BUILDS = {
     ("linux", "x86_64"): "stockfish-ubuntu-x86-64-sse41-popcnt.tar",
     ("darwin", "arm64"): "stockfish-macos-m1-apple-silicon.tar",
-    ("darwin", "x86_64"): "stockfish-macos-x86-64-sse41-popcnt.tar",
     ("win32", "amd64"): "stockfish-windows-x86-64-sse41-popcnt.zip",
 }
 _OFF_PATH = ("/usr/games", "/usr/local/games", "/opt/homebrew/bin", "/usr/local/bin", "/snap/bin")
@@ -148,12 +144,16 @@ def _from_release(work: Path) -> Path:
 
 def _download(source: str, name: str, work: Path) -> Path:
     import http.client
+    import ssl
     import urllib.request
+
+    import truststore
 
     if not source:
         raise SupplyError("downloads are switched off")
+    trusting = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # On a Mac, Python has no certificates.
     try:
-        with urllib.request.urlopen(f"{source}/{name}", timeout=30) as response:
+        with urllib.request.urlopen(f"{source}/{name}", timeout=30, context=trusting) as response:
             data = response.read(_MOST_BYTES)
             if response.length:
                 raise SupplyError("the download was cut short")

@@ -42,6 +42,10 @@ class DownloadError(MindloftError):
     """A model could not be fetched. What arrived intact is kept for the next attempt."""
 
 
+class NeedsOcrError(DownloadError):
+    """A file holds a picture to be read, and the picture reader has not been fetched yet."""
+
+
 class ModelError(MindloftError):
     """A model failed while it was working."""
 

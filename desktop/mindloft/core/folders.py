@@ -18,6 +18,8 @@ _BUNDLED = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKA
 RESOURCES = _BUNDLED / "resources"
 MODEL_FACTS = _BUNDLED / "models"
 MANUAL = _BUNDLED / "docs"
+INSTALLER = _BUNDLED / "installer"
+"""It exists only in a checkout."""
 MOVED_TO = "moved-to.txt"
 _MOST_MOVES = 50
 

@@ -20,6 +20,7 @@ from mindloft.core.text import format_size
 from mindloft.core.thought import Demonstration
 from mindloft.core.workers.parent import Worker
 from mindloft.foundation.catalogue import Listing
+from mindloft.foundation.extras import TORCH
 from mindloft.foundation.idle import Idle
 from mindloft.foundation.options import ReplyOptions
 from mindloft.foundation.parts import Foundation
@@ -78,9 +79,10 @@ class Trainer:
     running: set[str] = field(default_factory=set)
     _device: jobs.Device | None = None
 
-    async def estimate(self, training: Training) -> Estimate:
+    async def estimate(self, training: Training, emit: Emit) -> Estimate:
         """Of the steps that are left. Raises InputError if it would not fit in memory."""
         if not self._device:
+            await TORCH.provide(emit)
             worker = Worker(jobs.WORKER, "The trainer")
             try:
                 self._device = await worker.call(jobs.Probe(), jobs.Device, silence_s=_SILENCE_S)
@@ -153,7 +155,7 @@ class Trainer:
         samples, model = await self.trainings.samples(training), listing.model(foundation.pool.folder)
         if len({each.held_out for each in samples}) < 2:
             raise InputError("Too few of its samples are left. Gather them again.")
-        await self.estimate(training)
+        await self.estimate(training, emit)
         profile = (await foundation.scheduler.prepare(model, caller)).profile
         weights = await provide_weights(listing, foundation.pool.folder, emit)
         await foundation.residents.unload()

@@ -16,6 +16,7 @@ from mindloft.core.events import Cited, Routed, Text
 from mindloft.core.text import clean, format_wait, literal
 from mindloft.drives.goals import LONGEST_GOAL, Budget, Goal
 from mindloft.drives.monitor import Monitor
+from mindloft.foundation.extras import SPEECH
 from mindloft.foundation.parts import Foundation
 from mindloft.memory.long_term import LongTerm
 from mindloft.specialists.permissions import real_folder
@@ -257,6 +258,7 @@ class Director:
         assert plan
         author = ModelAuthor(crew, self.workshop().permissions) if plan.policy == "model" else None
         playbook = await self._playbook(crew.run, f"world {plan.task}")
+        await SPEECH.provide(emit)  # It decodes the world's sounds.
         async with open_world(self.worlds, plan.seed, emit) as server:
             figures, described = await set_out(crew, server, plan, playbook, author)
         crew.run.figures = figures

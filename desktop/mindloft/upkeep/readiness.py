@@ -10,6 +10,7 @@ from mindloft.core.errors import MindloftError
 from mindloft.core.events import Emit
 from mindloft.foundation.encoders.encoders import Encoders
 from mindloft.foundation.encoders.profiles import DEFAULT_EMBEDDER
+from mindloft.foundation.extras import EXTRAS
 from mindloft.foundation.library import Library
 from mindloft.foundation.options import Task
 from mindloft.foundation.pool import Pool
@@ -98,6 +99,10 @@ class Readiness:
         ]
         return [
             *found,
+            *(
+                Component(extra.name, extra.purpose, extra.size, extra.here, extra.provide)
+                for extra in EXTRAS
+            ),
             Component("Stockfish", "Chess", _ENGINE_BYTES, bool(coach.engine.path), coach.engine.provide),
             Component(
                 "Names of openings", "Chess", _OPENINGS_BYTES, coach.knows_openings, coach.provide_openings

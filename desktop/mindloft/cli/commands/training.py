@@ -65,7 +65,7 @@ async def prepare(mind: Mind, options: Prepare, emit: Emit) -> Report:
         teacher,
     )
     training = await school.recaller.prepare(agent, syllabus, school.caller(agent, emit))
-    estimate = await school.trainer.estimate(training)
+    estimate = await school.trainer.estimate(training, emit)
     emit(Notice(NOT_UNTRAINED))
     text = (
         f"{estimate}\nTo read the samples: mindloft train show {training.id}\nTo "

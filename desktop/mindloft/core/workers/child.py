@@ -66,8 +66,11 @@ def serve(
     _forbid_core_dumps()
     channel = Channel(os.fdopen(os.dup(1), "wb"))
     os.dup2(2, 1)  # Libraries that print must not corrupt the frames.
+    requests = os.fdopen(os.dup(0), "rb")
+    # On Windows, loading numpy hangs while another thread waits on standard input.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     jobs: queue.SimpleQueue[Job] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(jobs, channel), daemon=True).start()
+    threading.Thread(target=_listen, args=(requests, jobs, channel), daemon=True).start()
     while True:
         request = msgspec.msgpack.decode(jobs.get().request, type=request_type)
         try:
@@ -100,8 +103,8 @@ def memory_limited(channel: Channel, most_bytes: int) -> Iterator[None]:
         done.set()
 
 
-def _listen(jobs: "queue.SimpleQueue[Job]", channel: Channel) -> None:
-    while (body := frames.read(sys.stdin.buffer)) is not None:
+def _listen(requests: BinaryIO, jobs: "queue.SimpleQueue[Job]", channel: Channel) -> None:
+    while (body := frames.read(requests)) is not None:
         message = msgspec.msgpack.decode(body, type=Job | Cancel)
         if isinstance(message, Cancel):
             channel.cancelled.set()

@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 REST_AFTER_S = 600.0
 _CANCEL_GRACE_S = 0.6
-_APART: dict[str, Any] = (
+APART: dict[str, Any] = (
     {"creationflags": 0x0800_0200}
     if sys.platform == "win32"
     else {"process_group": 0}  # There, no console either.
@@ -105,7 +105,7 @@ class Worker:
             stdout=PIPE,
             stderr=DEVNULL,  # Native libraries may print what they were given.
             env={**self._defaults, **os.environ, **_NO_TELEMETRY},
-            **_APART,
+            **APART,
         )
         assert self._process.stdout
         self._receiver = frames.Receiver(self._process.stdout)

@@ -23,6 +23,7 @@ from mindloft.foundation.encoders.profiles import (
     SIX_LANGUAGES,
     SearchProfile,
 )
+from mindloft.foundation.extras import TORCH
 
 T = TypeVar("T")
 
@@ -88,7 +89,8 @@ class Encoders:
 
     def has(self, embedder: str) -> bool:
         """Whether a search would need no download."""
-        return self.folder(embedder).exists() and self._holds(self.profile)
+        can_run = embedder in _RUN_AS_ONNX or TORCH.here
+        return can_run and self.folder(embedder).exists() and self._holds(self.profile)
 
     async def provide(self, embedder: str, emit: Emit) -> None:
         """Download what a search with that embedder needs, if it is not here yet."""
@@ -102,6 +104,8 @@ class Encoders:
             )
         elif not Path(embedder).is_absolute():
             await fetch(embedder, sentence_transformer_files, self.folder(embedder), emit)
+        if embedder not in _RUN_AS_ONNX:
+            await TORCH.provide(emit)
         if not self._holds(self.profile):
             await self.provide_multilingual(emit)
 

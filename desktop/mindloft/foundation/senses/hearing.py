@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from mindloft.core.errors import InputError
 from mindloft.core.events import Progress
+from mindloft.core.language import NAMES
 from mindloft.core.media import spell_time
 from mindloft.core.workers.child import Channel, serve
 from mindloft.foundation import hardware
@@ -27,7 +28,7 @@ _CONTAINERS = "wav,mp3,mov,aac,flac,ogg,matroska,asf,aiff,amr,w64,caf"
 """No playlists, which would have FFmpeg open other files or addresses."""
 _SPEECH = {"min_speech_duration_ms": 150, "min_silence_duration_ms": 700, "speech_pad_ms": 300}
 _LEAST_LOG_ODDS, _MOST_SILENT, _MOST_REPETITIVE = -1.2, 0.8, 2.4
-_SURE_OF_LANGUAGE = 0.8
+_SURE_OF_LANGUAGE, _FAVOUR = 0.8, 20
 _QUIET_PEAK, _FAINTEST_PEAK = 0.3, 0.001
 
 
@@ -99,6 +100,13 @@ def _sentences(segment: Any) -> Iterator[jobs.Heard]:
         yield jobs.Heard(float(start), text.strip())
 
 
+def likeliest_language(odds: list[tuple[str, float]]) -> str:
+    """A short phrase says little, so the languages that Mindloft speaks count for more than the rest."""
+    if odds[0][1] >= _SURE_OF_LANGUAGE:
+        return odds[0][0]
+    return max(odds, key=lambda pair: pair[1] * (_FAVOUR if pair[0] in NAMES else 1))[0]
+
+
 def _transcribe(job: jobs.Transcribe, channel: Channel) -> list[jobs.Heard]:
     audio, heard = decode(job.source, channel), list[jobs.Heard]()
     _whisper(job.folder)  # So that a moment of silence serves to load it.
@@ -112,11 +120,9 @@ def _transcribe(job: jobs.Transcribe, channel: Channel) -> list[jobs.Heard]:
         "beam_size": 3,
         "word_timestamps": isinstance(job.source, str),
     }
-    segments, found = _whisper(job.folder).transcribe(audio, **settings)
-    if found.language_probability < _SURE_OF_LANGUAGE and dict(found.all_language_probs[:3]).get("en"):
-        segments, _ = _whisper(job.folder).transcribe(
-            audio, language="en", **settings
-        )  # A short phrase says little.
+    segments, found = _whisper(job.folder).transcribe(audio, language=job.language or None, **settings)
+    if not job.language and (language := likeliest_language(found.all_language_probs)) != found.language:
+        segments, _ = _whisper(job.folder).transcribe(audio, language=language, **settings)
     for each in segments:
         doubtful = each.avg_logprob < _LEAST_LOG_ODDS or each.no_speech_prob > _MOST_SILENT
         if not doubtful and each.compression_ratio < _MOST_REPETITIVE and any(map(str.isalnum, each.text)):
@@ -142,6 +148,5 @@ def _handle(job: jobs.Transcribe | jobs.Inspect, channel: Channel) -> object:
 
 if __name__ == "__main__":
     os.environ["HF_HUB_OFFLINE"] = "1"
-    # CTranslate2 would import these for its converters, which takes seconds and is not needed here.
-    sys.modules.update(dict.fromkeys(("torch", "transformers")))  # type: ignore[arg-type]
+    sys.modules.update(dict.fromkeys(jobs.NOT_FOR_WHISPER))  # type: ignore[arg-type]
     serve(jobs.Transcribe | jobs.Inspect, _handle)

@@ -8,6 +8,8 @@ SEEING = "mindloft.foundation.senses.seeing"
 CONVERTING = "mindloft.foundation.senses.converting"
 CONVERTED = "converted"
 """The folder, within Whisper's, of the weights that it runs from."""
+NOT_FOR_WHISPER = ("torch", "transformers")
+"""CTranslate2 would import these if they are there, which takes seconds."""
 MOST_HOURS = 3
 NO_SPEECH = "no speech was heard in it"
 
@@ -26,6 +28,7 @@ class Sound(Struct, frozen=True):
 class Transcribe(Struct, tag=True):
     folder: str
     source: str | Sound
+    language: str = ""
 
 
 class Inspect(Struct, tag=True):

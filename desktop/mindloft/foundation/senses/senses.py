@@ -9,8 +9,9 @@ from mindloft.core.errors import InputError
 from mindloft.core.events import Emit, Progress
 from mindloft.core.text import clean
 from mindloft.core.workers.parent import Worker
+from mindloft.foundation.extras import SPEECH, TORCH, Extra
 from mindloft.foundation.senses import jobs
-from mindloft.foundation.senses.voices import REPOSITORY, find_voice
+from mindloft.foundation.senses.voices import REPOSITORY, can_say, find_voice
 
 _SILENCE_S = 300.0
 
@@ -21,20 +22,23 @@ class Specialist:
     purpose: str
     repo: str
     size: int
+    needs: Extra
     files: tuple[str, ...] = ()
     """With none, its settings, vocabulary and weights."""
 
 
-WHISPER = Specialist("whisper-base", "Hearing", "openai/whisper-base", 295_000_000)
+WHISPER = Specialist("whisper-base", "Hearing", "openai/whisper-base", 295_000_000, SPEECH)
 DESCRIBER = Specialist(
-    "SmolVLM-256M", "Describing pictures", "HuggingFaceTB/SmolVLM-256M-Instruct", 518_000_000
+    "SmolVLM-256M", "Describing pictures", "HuggingFaceTB/SmolVLM-256M-Instruct", 518_000_000, TORCH
 )
-COMPARER = Specialist("dinov2-small", "Finding similar pictures", "facebook/dinov2-small", 88_000_000)
+COMPARER = Specialist("dinov2-small", "Finding similar pictures", "facebook/dinov2-small", 88_000_000, TORCH)
 
 
 def speaker(voice_id: str) -> Specialist:
     voice = find_voice(voice_id)
-    return Specialist(voice.id, "Speaking", REPOSITORY, voice.size, (voice.file, f"{voice.file}.json"))
+    return Specialist(
+        voice.id, "Speaking", REPOSITORY, voice.size, SPEECH, (voice.file, f"{voice.file}.json")
+    )
 
 
 def as_wav(sound: jobs.Sound) -> bytes:
@@ -64,6 +68,7 @@ class Senses:
             finally:
                 await converter.close()
 
+        await model.needs.provide(emit)
         if not self.folder(model).exists():
             from mindloft.foundation.encoders.fetching import fetch, sentence_transformer_files
 
@@ -77,8 +82,12 @@ class Senses:
             await fetch(model.repo, select, self.folder(model), emit, prepare if model is WHISPER else None)
         return str(self.folder(model))
 
-    async def transcribe(self, source: Path | jobs.Sound, emit: Emit) -> list[jobs.Heard]:
-        """Empty for silence. The message of an InputError completes "FILE cannot be read: ..."."""
+    async def transcribe(self, source: Path | jobs.Sound, emit: Emit, language: str = "") -> list[jobs.Heard]:
+        """Empty for silence. With no ``language``, that is told from the sound.
+
+        The message of an InputError completes "FILE cannot be read: ...".
+        """
+        await SPEECH.provide(emit)
         if (
             isinstance(source, Path)
             and not self.folder(WHISPER).exists()
@@ -86,7 +95,7 @@ class Senses:
         ):
             return []
         job = jobs.Transcribe(
-            await self.provide(WHISPER, emit), str(source) if isinstance(source, Path) else source
+            await self.provide(WHISPER, emit), str(source) if isinstance(source, Path) else source, language
         )
         emit(Progress("Listening"))
         return await self._ear.call(job, list[jobs.Heard], emit, silence_s=_SILENCE_S)
@@ -94,6 +103,8 @@ class Senses:
     async def speak(self, text: str, voice_id: str, emit: Emit) -> jobs.Sound:
         if not any(map(str.isalnum, text)):
             raise InputError("There is nothing in that to say aloud.")
+        if not can_say(text):
+            raise InputError("There is no voice for that language: the voices read only Latin letters.")
         model = speaker(voice_id)
         job = jobs.Speak(str(Path(await self.provide(model, emit), model.files[0])), clean(text))
         return await self._mouth.call(job, jobs.Sound, silence_s=_SILENCE_S)

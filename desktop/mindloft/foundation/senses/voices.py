@@ -1,5 +1,6 @@
 """The Piper voices that an agent can have."""
 
+import unicodedata
 from dataclasses import dataclass
 
 REPOSITORY = "rhasspy/piper-voices"
@@ -23,6 +24,12 @@ VOICES = (
     Voice("en_US-bryce-medium", "Bryce (American, lower)", 64_000_000),
     Voice("en_GB-cori-high", "Cori (British, higher)", 114_000_000),
 )
+
+
+def can_say(text: str) -> bool:
+    """Whether most of its letters are Latin. The voices are English, and spell out any others."""
+    letters = [unicodedata.name(letter, "") for letter in text if letter.isalpha()]
+    return 2 * sum("LATIN" in name for name in letters) >= len(letters)
 
 
 def find_voice(voice_id: str) -> Voice:

@@ -20,6 +20,7 @@ from mindloft.memory.documents.scanning import stamp_of
 from mindloft.memory.documents.store import Document, Documents
 from mindloft.memory.index.index import Gate, Index
 from mindloft.memory.readers import jobs
+from mindloft.memory.readers.asking import ask_reader
 from mindloft.memory.tables.files import RowFiles
 
 _SILENCE_S = 180.0
@@ -121,7 +122,7 @@ class Intake:
             raise InputError(f"it is larger than the limit of {format_size(jobs.MOST_FILE_BYTES)}")
         if is_recording(path.name):
             return paged(await self._senses.transcribe(path, emit))
-        return await worker.call(job, jobs.Parsed, emit, silence_s=_SILENCE_S)
+        return await ask_reader(worker, job, emit, _SILENCE_S)
 
     async def _findable(self, picture: Picture, emit: Emit) -> Picture:
         try:

@@ -4,7 +4,9 @@ import functools
 from statistics import mean
 from typing import Any
 
+from mindloft.core.errors import NeedsOcrError
 from mindloft.foundation import hardware
+from mindloft.foundation.extras import OCR
 from mindloft.memory.readers.layout import Box, reading_order
 
 PIXELS = 2000
@@ -12,8 +14,14 @@ PIXELS = 2000
 _LEGIBLE, _READS_WELL = 0.5, 0.85
 
 
+def require_ocr() -> None:
+    if not OCR.here:
+        raise NeedsOcrError(f"{OCR.name} has not been fetched yet.")
+
+
 @functools.cache
 def _ocr() -> Any:
+    require_ocr()
     from rapidocr import RapidOCR
 
     settings = {

@@ -4,22 +4,24 @@ import io
 from typing import Any
 
 from PIL import Image, ImageOps
-from pillow_heif import register_heif_opener
 
 from mindloft.memory.readers.jobs import MOST_PIXELS, MOST_SIDE, Parsed, UnreadableError, check_count
-from mindloft.memory.readers.ocr import PIXELS, recognise
+from mindloft.memory.readers.ocr import PIXELS, recognise, require_ocr
 
 _KEPT_PIXELS = 1280
 _TALLEST_SHAPE = 3
 _MOST_STRIPS = 20
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "HEIF", "AVIF")
 
-register_heif_opener()
 Image.MAX_IMAGE_PIXELS = None  # We have a limit of our own, with a clearer message.
 
 
 def upright(data: bytes) -> Image.Image:
     """On white, or on black where what is drawn on a clear ground is light."""
+    require_ocr()
+    from pillow_heif import register_heif_opener
+
+    register_heif_opener()
     opened = Image.open(io.BytesIO(data), formats=_FORMATS)
     if opened.width * opened.height > MOST_PIXELS:
         raise UnreadableError(

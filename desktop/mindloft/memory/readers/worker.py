@@ -5,7 +5,7 @@ import sys
 from functools import partial
 from pathlib import Path, PurePath
 
-from mindloft.core.errors import InputError
+from mindloft.core.errors import InputError, NeedsOcrError
 from mindloft.core.events import Progress
 from mindloft.core.limits import LimitError
 from mindloft.core.media import is_picture
@@ -36,7 +36,7 @@ def read(data: bytes, name: str, channel: Channel, password: str = "", depth: in
         raise UnreadableError("it looks like a key or a secret")
     try:
         parsed = _parse(data, name, channel, password, depth)
-    except (UnreadableError, ImportError):
+    except (UnreadableError, NeedsOcrError, ImportError):
         raise
     except LimitError as error:
         raise UnreadableError(str(error)) from None

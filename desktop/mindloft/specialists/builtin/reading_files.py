@@ -7,7 +7,6 @@ from asyncio.subprocess import DEVNULL
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
 from itertools import islice
 from pathlib import Path
 from shutil import which
@@ -15,15 +14,17 @@ from typing import Annotated
 
 import msgspec
 
+from mindloft.core.clock import local_time
 from mindloft.core.declaring import Parameters, about, declare
 from mindloft.core.encodings import decode
-from mindloft.core.errors import InputError, ToolError
+from mindloft.core.errors import DownloadError, InputError, ToolError
 from mindloft.core.events import Emit, ignore
 from mindloft.core.text import clean, fold, format_size, literal, plural, shorten
 from mindloft.core.tools import Result, RunContext, Tool
 from mindloft.core.widgets import MOST_ROWS, FileWidget
 from mindloft.core.workers.parent import Worker
 from mindloft.memory.readers import jobs
+from mindloft.memory.readers.asking import ask_reader
 from mindloft.memory.readers.formats import RICH
 from mindloft.specialists.builtin.lines import joined
 from mindloft.specialists.builtin.places import (
@@ -142,7 +143,7 @@ class FileReading:
                 if facts.st_size > 999
                 else f"{facts.st_size} B"
             )
-            changed = f"{datetime.fromtimestamp(facts.st_mtime):%Y-%m-%d %H:%M}"
+            changed = f"{local_time(facts.st_mtime):%Y-%m-%d %H:%M}"
             return {"path": clean(shown(path, context)), "size": size, "changed": changed}
 
         def gather() -> Result:
@@ -249,8 +250,8 @@ async def parse_with(reader: Worker, path: Path, emit: Emit = ignore) -> jobs.Pa
     if path.stat().st_size > jobs.MOST_FILE_BYTES:
         raise ToolError(f"{path.name} is larger than the limit of {format_size(jobs.MOST_FILE_BYTES)}.")
     try:
-        return await reader.call(jobs.Read(str(path)), jobs.Parsed, emit, silence_s=_READ_S)
-    except InputError as error:
+        return await ask_reader(reader, jobs.Read(str(path)), emit, _READ_S)
+    except (InputError, DownloadError) as error:
         raise ToolError(f"{path.name} cannot be read: {str(error).rstrip('.')}.") from error
 
 

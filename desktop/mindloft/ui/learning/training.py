@@ -171,13 +171,13 @@ class TrainingTab(Tab):
         )
         syllabus = Syllabus(student, sources, self._count.value(), self._passes.value(), teacher)
         training = await school.recaller.prepare(agent, syllabus, school.caller(agent, emit))
-        self._estimates[training.id] = str(await school.trainer.estimate(training))
+        self._estimates[training.id] = str(await school.trainer.estimate(training, emit))
         self.refresh()
 
     async def _train(self, training: Training, emit: Emit) -> str | None:
         trainer = self.school.trainer
         if training.state == "ready" and training.id not in self._estimates:
-            self._estimates[training.id] = str(await trainer.estimate(training))
+            self._estimates[training.id] = str(await trainer.estimate(training, emit))
             self.refresh()
             return "Read the estimate below, and then press “Approve and train” again to start."
         try:

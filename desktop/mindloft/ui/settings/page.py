@@ -10,6 +10,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from mindloft import __version__
+from mindloft.core.language import NAMES
 from mindloft.drives import login
 from mindloft.foundation.options import REPLY_OPTIONS, WORDS_A_TOKEN
 from mindloft.foundation.residents import UNLOAD_AFTER
@@ -20,7 +21,7 @@ from mindloft.ui.kit.panels import Banner, card, field, page, section
 from mindloft.ui.kit.tasks import launch, watch
 from mindloft.ui.kit.theme import TEXT_SIZE, TEXT_SIZES, THEME
 from mindloft.ui.settings.manual import Manual
-from mindloft.ui.voice.controls import READ_ALOUD
+from mindloft.ui.voice.controls import DICTATED_IN, READ_ALOUD
 from mindloft.workspace.prefetch import READ_AHEAD
 
 
@@ -73,6 +74,11 @@ _PLAIN_FIELDS: dict[str, tuple[Setting[Any], str, dict[Any, str]]] = {
         READ_ALOUD,
         "In the agent's own voice. Stop or Esc quiets it.",
         {False: "Only when I ask", True: "Always"},
+    ),
+    "Dictation language": (
+        DICTATED_IN,
+        "Choosing it helps with short phrases.",
+        {"": "Tell from my speech", **NAMES},
     ),
     "Unload the model": (
         UNLOAD_AFTER,

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QProgressBar
 from mindloft.core.errors import InputError
 from mindloft.core.events import Event, Progress, ignore
 from mindloft.core.widgets import AudioWidget
+from mindloft.foundation.extras import SPEECH
 from mindloft.foundation.senses.jobs import Sound
 from mindloft.foundation.senses.senses import WHISPER, Senses, speaker
 from mindloft.store.settings import Setting, Settings
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from mindloft.ui.voice.devices import Loudspeaker
 
 READ_ALOUD = Setting("read_aloud", bool, False)
+DICTATED_IN = Setting("dictation_language", str, "")
 NOTHING_HEARD = "No speech was heard. Check that the microphone is on, and try again."
 _RANGE_DB = 55
 
@@ -141,14 +143,17 @@ class VoiceControls(QObject):
     async def _transcribe(self, sound: Sound) -> str:
         self._show("ear", "Writing it down…")
         self._show_level(0)
-        heard = await self._senses.transcribe(sound, lambda event: self._progress("ear", event))
+        heard = await self._senses.transcribe(
+            sound, lambda event: self._progress("ear", event), self._settings.get(DICTATED_IN)
+        )
         return " ".join(each.text for each in heard)
 
     async def _take_dictation(self, *, held: bool) -> None:
+        self._dictate.setChecked(True)
+        await self._prepare_to_hear()
         from mindloft.ui.voice.devices import Microphone
         from mindloft.ui.voice.hearing import dictation
 
-        self._dictate.setChecked(True)
         with closing(Microphone(self)) as microphone:
             self._show("ear", "Listening. Let go when you have finished." if held else "Listening…")
             self._warm_up(microphone.rate)
@@ -157,11 +162,18 @@ class VoiceControls(QObject):
             raise InputError(NOTHING_HEARD)
         self._pane.composer.insert_speech(text)
 
+    async def _prepare_to_hear(self) -> None:
+        await SPEECH.provide(lambda event: self._progress("ear", event))
+        from mindloft.ui.voice.devices import ask_for_microphone
+
+        await ask_for_microphone(self)
+
     def _warm_up(self, rate: int) -> None:
         if self._senses.folder(WHISPER).exists():
             launch(self._senses.transcribe(Sound(bytes(rate // 10 * 2), rate), ignore), lambda _: None)
 
     async def _converse(self) -> None:
+        await self._prepare_to_hear()
         from mindloft.ui.voice.devices import Microphone
         from mindloft.ui.voice.hearing import OpenEar
 
@@ -197,13 +209,15 @@ class VoiceControls(QObject):
 
     def _say(self, what: Turn | str | AudioWidget) -> None:
         async def run(before: asyncio.Task[None] | None) -> None:
-            from mindloft.ui.voice.reading import read_aloud
-
             if before and before.cancel():
                 await asyncio.wait([before])
-            agent, loudspeaker = self._pane.addressee.agent, self._loudspeaker()
+            agent = self._pane.addressee.agent
             name, voice = (agent.name, agent.voice) if agent else ("The agent", "")
             try:
+                await SPEECH.provide(lambda event: self._progress("mouth", event))
+                from mindloft.ui.voice.reading import read_aloud
+
+                loudspeaker = self._loudspeaker()
                 loudspeaker.require()
                 if not isinstance(what, AudioWidget):
                     await self._senses.provide(speaker(voice), lambda event: self._progress("mouth", event))

@@ -2,7 +2,15 @@
 
 import asyncio
 
-from PySide6.QtCore import QBuffer, QByteArray, QIODevice, QObject
+from PySide6.QtCore import (
+    QBuffer,
+    QByteArray,
+    QCoreApplication,
+    QIODevice,
+    QMicrophonePermission,
+    QObject,
+    Qt,
+)
 
 from mindloft.core.errors import MindloftError
 from mindloft.foundation.senses.jobs import Sound
@@ -23,6 +31,7 @@ except ImportError as error:
     ) from error
 
 NO_MICROPHONE = "There is no microphone. Connect one, and check that the system lets Mindloft use it."
+NOT_ALLOWED = "Mindloft may not use the microphone. Allow it in your system's privacy settings."
 NO_SPEAKER = "There is no speaker or headphones to play this on. Connect some, and try again."
 _RATE = 16_000
 _POLL_S = 0.03
@@ -37,6 +46,19 @@ def _mono(device: QAudioDevice, rate: int) -> QAudioFormat:
     if not device.isFormatSupported(wanted):
         wanted.setSampleRate(device.preferredFormat().sampleRate())
     return wanted
+
+
+async def ask_for_microphone(asker: QObject) -> None:
+    """macOS gives an app only silence until it has asked. Other systems need no asking."""
+    app, permission = QCoreApplication.instance(), QMicrophonePermission()
+    assert app
+    status = app.checkPermission(permission)
+    if status == Qt.PermissionStatus.Denied:
+        raise MindloftError(NOT_ALLOWED)
+    if status == Qt.PermissionStatus.Undetermined:
+        answered = asyncio.Event()
+        app.requestPermission(permission, asker, lambda _: answered.set())
+        await answered.wait()
 
 
 class Microphone(QObject):
