@@ -23,6 +23,7 @@ from mindloft.mind import open_mind
 from mindloft.teams.world import supplies as luanti_supplies
 from mindloft.teams.world.server import open_world
 from tests.support import scripted_engine
+from tests.support.families import fetch_templates
 from tests.support.helpers import require_program
 from tests.support.servers import FakeHub, FakeOpenAI, Service, serving
 
@@ -51,6 +52,12 @@ def tiny_file():
 
 
 @pytest.fixture(scope="session")
+def templates():
+    """Other families' real chat templates, fetched once into the user's own cache."""
+    return fetch_templates(USER_MODELS.parent / "test-files")
+
+
+@pytest.fixture(scope="session")
 def dead_url():
     """A port of our own on which nothing listens."""
     with socket.socket() as held:
@@ -75,6 +82,7 @@ def folders(tmp_path, monkeypatch, dead_url):
     monkeypatch.setenv("MINDLOFT_HOME", str(root / "data"))
     monkeypatch.setenv("MINDLOFT_MODELS", str(root / "models"))
     monkeypatch.setenv("HF_ENDPOINT", dead_url)
+    monkeypatch.setenv("MINDLOFT_SERVERS", "")
     monkeypatch.setenv("MINDLOFT_CHESS_DOWNLOADS", dead_url)
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     monkeypatch.setattr(discovery, "OLLAMA_SERVICE_FOLDERS", ())

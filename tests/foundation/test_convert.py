@@ -12,6 +12,7 @@ from mindloft.foundation.convert.repack import repack
 from mindloft.foundation.hub.install import install
 from mindloft.foundation.llama import native, tokens
 from mindloft.foundation.llama.template import ChatTemplate, opens_thinking
+from mindloft.foundation.profiles import Marks
 from tests.support.hub_files import fetch
 
 TEXT = "Zoë paid $1234567.89 — didn't she?\n\n    def f(x):\n\treturn x**2  # 田中さん 🙂"
@@ -94,8 +95,8 @@ def test_smollm3_has_no_date_at_the_top_closes_its_system_turn_and_thinks_only_o
     assert "Today" not in plain
     assert "Reasoning Mode: /no_think" in plain
     assert "A /think B<|im_end|>\n<|im_start|>user" in plain
-    assert not opens_thinking(plain)
-    assert opens_thinking(render(smollm3_model, "Hi", True)[-1].text)
+    assert not opens_thinking(plain, Marks())
+    assert opens_thinking(render(smollm3_model, "Hi", True)[-1].text, Marks())
 
 
 @pytest.mark.slow

@@ -15,6 +15,7 @@ from mindloft.foundation.catalogue import Source, suggest
 from mindloft.foundation.downloads import Downloads
 from mindloft.foundation.hub.install import install
 from mindloft.foundation.hub.places import choose_file, download_target, parse_address
+from mindloft.foundation.specs import LocalModel
 from tests.support.helpers import until
 
 DATA = random.Random(0).randbytes(4_000_000)
@@ -144,3 +145,25 @@ def test_hub_addresses_as_people_paste_them(address, file):
 def test_no_address_leads_outside_the_models_folder(text):
     if source := parse_address(text):
         assert download_target(source, Path("/models")).resolve().is_relative_to("/models/hub")
+
+
+async def test_a_busy_hub_is_waited_for_and_no_larger_source_is_tried(hub, target):
+    sources = [*SOURCES, Source("makers/full-size")]
+    hub.busy = [(429, {"RateLimit": '"api";r=0;t=240'})]
+    with pytest.raises(DownloadError, match=r"busy\. Try again in 4"):
+        await install("Model", sources, target, ignore)
+    hub.busy = [(503,), (429, {"RateLimit": '"api";r=0;t=0'})]
+    await install("Model", sources, target, ignore)
+    assert target.read_bytes() == DATA
+
+
+def test_a_draft_model_is_not_chosen_for_its_short_name():
+    paths = ["imatrix.gguf", "mtp-Q4_K_M.gguf", "the-model-Q4_K_M.gguf"]
+    assert choose_file(Source("a/b"), paths).file == paths[2]
+
+
+@pytest.mark.parametrize(("system", "fits"), [("darwin", True), ("linux", False)])
+def test_a_mac_needs_no_second_copy_of_the_weights(monkeypatch, system, fits):
+    monkeypatch.setattr("mindloft.foundation.hardware.sys", SimpleNamespace(platform=system))
+    model = LocalModel("m", "M", "m.gguf", 8_000_000_000, 100_000, 8192, "file")
+    assert model.fits(int(16e9 * 0.7)) == fits

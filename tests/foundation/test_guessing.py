@@ -59,9 +59,10 @@ def test_guessing_stops_while_it_is_wrong_and_starts_again():
 @pytest.fixture
 def runner(tiny):
     """It counts its passes, and the tokens in each."""
-    from mindloft.foundation.llama import native, worker
+    from mindloft.foundation.llama import native
+    from mindloft.foundation.llama.runner import Runner
 
-    made = worker.Runner(native.Model(tiny.file, lambda: False, gpu=False), jobs.Load(tiny.file, 1024, 1))
+    made = Runner(native.Model(tiny.file, lambda: False, gpu=False), jobs.Load(tiny.file, 1024, 1))
     read, made.passes = made.context.read, []
 
     def counted(tokens, logits_at=()):

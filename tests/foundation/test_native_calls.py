@@ -35,9 +35,16 @@ PAINTED = (
 )
 
 
+@pytest.fixture(autouse=True)
+def _abilities(mind, server):
+    server.abilities = mind.pool.abilities
+
+
 async def send(server, thought=PAINTED, **fields):
     model = ServerModel("m", "M", f"{server.url}/v1", "big-tool-use", 4096, remote=False)
-    return await ServerEngine(model, 4096, None).generate(Request(thought, 20, **fields), ignore)
+    return await ServerEngine(model, 4096, None, server.abilities).generate(
+        Request(thought, 20, **fields), ignore
+    )
 
 
 def refusing(status, body):

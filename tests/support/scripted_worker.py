@@ -38,6 +38,9 @@ class ScriptedContext:
         ends = accumulate(len(self._model.piece(token)) for token in self.tokens)
         return sum(end <= len(self._prompt) for end in ends) - self._first_read
 
+    def can_keep(self, count):
+        return True
+
     def keep(self, count):
         del self.tokens[count:]
 

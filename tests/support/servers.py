@@ -55,6 +55,8 @@ class FakeHub:
     def __init__(self):
         self.repos = {}
         self.faults = []
+        self.busy = []
+        """A status and headers for each of the next listings."""
         self.starts = []
         self.gate = threading.Event()
 
@@ -66,6 +68,8 @@ class FakeHub:
             exchange.send_json([{"id": name, "downloads": 7} for name in self.repos if words in name.lower()])
         elif repo not in self.repos:
             exchange.send_json({"error": "no"}, 403)
+        elif path.startswith("api/") and self.busy:
+            exchange.send_json({}, *self.busy.pop(0))
         elif path.startswith("api/"):
             exchange.send_json([self._describe(name, data) for name, data in self.repos[repo].items()])
         else:
@@ -169,6 +173,8 @@ class FakeOpenAI:
             )
         elif exchange.path == "/v1/models":
             exchange.send_json({"data": self.models})
+        elif exchange.path != "/v1/chat/completions":
+            exchange.send_json({"error": "no such page"}, 404)
         else:
             request = json.loads(exchange.rfile.read(int(exchange.headers["Content-Length"])))
             reply = self._reply_to(request)

@@ -4,7 +4,14 @@ import os
 
 import pytest
 
-REAL_MODELS_AND_WORLDS = {"tiny_file", "encoder_files", "sense_files", "world_files", "weight_files"}
+REAL_MODELS_AND_WORLDS = {
+    "tiny_file",
+    "encoder_files",
+    "sense_files",
+    "world_files",
+    "weight_files",
+    "templates",
+}
 
 
 def pytest_addoption(parser):

@@ -1,5 +1,6 @@
 """What each model can do with tools, and so how closely it is led."""
 
+from enum import StrEnum
 from typing import Literal
 
 from mindloft.core.changes import Notifier
@@ -17,6 +18,21 @@ MEANINGS: dict[Lead, str] = {
     "capable": "It gets the whole chat, all the everyday tools, more steps and longer results.",
 }
 
+
+class Quirk(StrEnum):
+    """Something that a server's model has been found to refuse or need. The values are stored."""
+
+    COMPLETION_TOKENS = "completion_tokens"
+    NO_TEMPERATURE = "no_temperature"
+    NO_STREAM_OPTIONS = "no_stream_options"
+    NO_TEMPLATE_OPTIONS = "no_template_options"
+    SOME_EFFORT = "some_effort"
+    NO_EFFORT = "no_effort"
+    CANNOT_INSIST = "cannot_insist"
+    ALWAYS_THINKS = "always_thinks"
+
+
+_QUIRKS: Setting[dict[str, set[Quirk]]] = Setting("server_quirks", dict[str, set[Quirk]], {})
 _CHOSEN: Setting[dict[str, Lead]] = Setting("chosen_leads", dict[str, Lead], {})
 _FOUND: Setting[dict[str, Lead]] = Setting("found_leads", dict[str, Lead], {})
 
@@ -57,7 +73,16 @@ class Abilities:
         """Note that its server rejects requests with tools. A choice of the user's still comes first."""
         await self.record(model, "guided")
 
+    def quirks(self, model: ModelSpec) -> set[Quirk]:
+        return self._settings.get(_QUIRKS).get(model.id, set())
+
+    async def keep_quirks(self, model: ModelSpec, quirks: set[Quirk]) -> None:
+        if quirks != self.quirks(model):
+            known = self._settings.get(_QUIRKS) | {model.id: quirks}
+            await self._settings.put(_QUIRKS, {key: found for key, found in known.items() if found})
+
     async def drop(self, model: ModelSpec) -> None:
+        await self.keep_quirks(model, set())
         await self._put(_CHOSEN, model, None)
         await self._put(_FOUND, model, None)
 

@@ -12,13 +12,14 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from mindloft.core.calls import Invocation, Schema, ToolSpec, as_json, as_text
+from mindloft.core.calls import Invocation, Schema, ToolSpec, as_json
 from mindloft.core.events import Emit
 from mindloft.core.schemas import for_grammar, for_prompt, violation
 from mindloft.core.text import clean, shorten
 from mindloft.core.thought import Entry, Section, Segment, Thought
 from mindloft.foundation.engine import Completion, RawCall, Request, Shape
 from mindloft.foundation.scheduler import Assignment
+from mindloft.foundation.written_calls import read_json_call, written_calls
 
 OPEN, CLOSE = "<tool_call>", "</tool_call>"
 OPEN_RESULT = "<tool_response>"
@@ -30,7 +31,6 @@ _MOST_AT_ONCE = 8
 _ATTEMPTS = {True: 2, False: 3}
 """For a model that we run, and for a server."""
 _SEVERAL = re.compile(r"\b(also|both|each|respectively|then)\b", re.IGNORECASE)
-_WRITTEN_CALL = re.compile(rf"{OPEN}(.*?)(?:{CLOSE}|$)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -130,7 +130,8 @@ async def propose(
     schemas = schemas or {each.name: each.parameters for each in specs}
     thought, odds, words = offering(assignment, thought, specs), 1.0, None
     if assignment.embedded and not insist:
-        (odds,) = (await assignment.generate(Request(thought, 0, options=(OPEN,)))).odds
+        openers = (OPEN, *assignment.engine.profile.call_openers)
+        odds = max((await assignment.generate(Request(thought, 0, options=openers))).odds)
         if odds < _LEAST_ODDS:
             return Proposal()
     for _ in range(_ATTEMPTS[assignment.embedded]):
@@ -140,7 +141,7 @@ async def propose(
             wanted = sampling or Request((), most_tokens)
             request = replace(wanted, thought=thought, tools=tuple(specs), must_call=insist)
             words = await assignment.generate(request, show)
-            raw = raw_calls(words)
+            raw = raw_calls(words, schemas)
         calls, problem = await asyncio.to_thread(check_calls, raw, schemas)
         if odds < _SURE_ODDS and (problem or not await confirm(assignment, thought, calls)):
             return Proposal()
@@ -184,7 +185,7 @@ async def _write_calls(
     while len(calls) < _MOST_AT_ONCE:
         written += (_CALL_START,)
         text = (await assignment.generate(Request(thought, most_tokens, opener=written, shape=shape))).text
-        if (call := _read_call(text)) in calls:
+        if (call := read_json_call(text)) in calls:
             break
         calls.append(call)
         if not several or not _leaves_something_out(thought[-1].text, calls):
@@ -199,18 +200,9 @@ async def _write_calls(
     return calls
 
 
-def raw_calls(words: Completion) -> list[RawCall]:
+def raw_calls(words: Completion, schemas: Mapping[str, Schema]) -> list[RawCall]:
     """The calls in a server's answer, with any that it left in the text."""
-    return [*words.calls, *map(_read_call, _WRITTEN_CALL.findall(words.text))]
-
-
-def _read_call(text: str) -> RawCall:
-    try:
-        call = json.loads(text)
-        return RawCall(str(call["name"]), as_text(call["arguments"]))
-    except (ValueError, LookupError, TypeError, RecursionError):
-        name = re.search(r'"name": ?"([^"]*)"', text)
-        return RawCall(name[1] if name else "", text.strip() or "{")
+    return [*words.calls, *written_calls(words.text, schemas)]
 
 
 def _refuse_constant(name: str) -> None:

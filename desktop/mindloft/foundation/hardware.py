@@ -28,6 +28,11 @@ def memory_budget() -> int:
     return int(total_memory() * _SHARE_FOR_MODELS)
 
 
+def weight_factor() -> float:
+    """On a CPU, llama.cpp keeps a repacked copy of most weights. On a Mac, Metal uses the file as it is."""
+    return 1.0 if sys.platform == "darwin" else 1.5
+
+
 def threads() -> int:
     """One for each physical core that we may use: llama.cpp's threads spin, so any more slow it down."""
     import psutil

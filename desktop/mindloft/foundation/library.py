@@ -20,7 +20,7 @@ from mindloft.foundation.gguf_header import part_names
 from mindloft.foundation.hub import places
 from mindloft.foundation.llama.engine import check_loadable
 from mindloft.foundation.network import is_loopback
-from mindloft.foundation.options import ReplyOptions, Task
+from mindloft.foundation.options import CONTEXT, ReplyOptions, Task
 from mindloft.foundation.pool import Pool
 from mindloft.foundation.residents import Residents
 from mindloft.foundation.specs import LocalModel, ModelSpec, ServerModel
@@ -28,6 +28,7 @@ from mindloft.store.secrets import Secrets
 
 if TYPE_CHECKING:
     from mindloft.foundation.hub.client import HubModel
+    from mindloft.foundation.remote.details import Details
 
 _ASSUMED_CONTEXT = 4096
 
@@ -51,8 +52,8 @@ class Library:
         self._residents = residents
         self._secrets = secrets
 
-    async def add(self, source: str, emit: Emit) -> LocalModel:
-        """Add a catalogue model, a GGUF file, a model that another app holds, or a hub repository."""
+    async def add(self, source: str, emit: Emit) -> ModelSpec:
+        """Add a catalogue model, a GGUF file, another app's model, or a hub repository."""
         if listing := catalogue.find_listing(source):
             model = listing.model(self._pool.folder)
             if not model.installed:
@@ -64,23 +65,66 @@ class Library:
             return await self._add_file(path)
         for found in await asyncio.to_thread(discover):
             if found.name in (source, f"{source}:latest"):
-                return await self._add_file(found.path, found.name, found.origin)
+                return await self._add_held(found.path, found.name, found.origin)
         if address := places.parse_address(source):
             return await self._add_from_hub(address, emit)
+        for served in await self._served_nearby():
+            if served.name in (source, f"{source}:latest"):
+                return await self.add_found(served)
         raise InputError(
             f"“{source}” is not a catalogue model, a file, or a hub repository such as owner/name."
         )
 
-    async def add_found(self, model: LocalModel) -> LocalModel:
-        return await self._add_file(model.path, model.name, model.origin)
+    async def add_found(self, model: ModelSpec) -> ModelSpec:
+        if isinstance(model, ServerModel):
+            return (await self.add_server(ServerForm(model.url, model.served_as)))[0]
+        return await self._add_held(model.path, model.name, model.origin)
 
-    async def find_elsewhere(self) -> list[LocalModel]:
-        """The chat models that LM Studio and Ollama hold and that are not in the pool yet."""
-        models = []
+    async def find_elsewhere(self) -> list[ModelSpec]:
+        """The chat models that other apps hold or serve and that are not in the pool, once each."""
+        files: list[ModelSpec] = []
         for found in await asyncio.to_thread(discover):
             with contextlib.suppress(InputError, OSError):
-                models.append(await self._pool.describe_file(found.path, found.name, found.origin))
-        return [model for model in models if model not in self._pool.models()]
+                files.append(await self._pool.describe_file(found.path, found.name, found.origin))
+        names = {model.name for model in files}
+        served = [model for model in await self._served_nearby() if model.name not in names]
+        return [model for model in [*files, *served] if not self.is_added(model)]
+
+    def is_added(self, model: ModelSpec) -> bool:
+        """A file may have been added through its app's server."""
+        file = model.file if isinstance(model, LocalModel) else None
+        return any(
+            other.file == file
+            if isinstance(other, LocalModel)
+            else other.name == model.name and is_loopback(other.url)
+            for other in self._pool.models()
+        )
+
+    async def _served_nearby(self) -> list[ServerModel]:
+        from mindloft.foundation.remote.nearby import served_nearby
+
+        return [self._describe(one.url, one.model.id, one.details) for one in await served_nearby()]
+
+    def _describe(self, url: str, served_as: str, details: "Details") -> ServerModel:
+        name = PurePosixPath(served_as.replace("\\", "/")).name.removesuffix(".gguf") or "Server"
+        # Ollama passes its "cloud" models on to its own servers.
+        remote = details.forwards or not is_loopback(url) or served_as.endswith(("-cloud", ":cloud"))
+        context = min(details.context or _ASSUMED_CONTEXT, CONTEXT[1])
+        return ServerModel(
+            self._pool.free_id(f"{name}-server"), name, url, served_as, context, remote, sees=details.sees
+        )
+
+    async def _add_held(self, path: Path, name: str, origin: str) -> ModelSpec:
+        """Ollama mends some of its files as it loads them, so those work only through its server."""
+        try:
+            return await self._add_file(path, name, origin)
+        except InputError as error:
+            if origin != "Ollama":
+                raise
+            for model in await self._served_nearby():
+                if model.name == name:
+                    return await self.add_found(model)
+            raise InputError(f"{name} works only through Ollama. Start Ollama, and add it again.") from error
 
     async def search(self, words: str) -> list["HubModel"]:
         from mindloft.foundation.hub.client import open_hub
@@ -95,7 +139,7 @@ class Library:
 
     async def add_server(self, form: ServerForm) -> tuple[ServerModel, str]:
         """Add a server's model, or update it. The second value warns if its key could not be kept."""
-        from mindloft.foundation.remote.probe import probe
+        from mindloft.foundation.remote.probe import inquire, probe
 
         ReplyOptions().changed(context=form.context)
         key = (os.environ.get(form.key_variable, "") if form.key_variable else form.key).strip()
@@ -109,19 +153,19 @@ class Library:
         served = offered[0]
         servers = [each for each in self._pool.models() if isinstance(each, ServerModel)]
         old = next((each for each in servers if (each.url, each.served_as) == (offer.url, served.id)), None)
-        name = PurePosixPath(served.id.replace("\\", "/")).name.removesuffix(".gguf") or "Server"
-        # Ollama passes its "cloud" models on to its own servers.
-        remote = form.forwards or not is_loopback(offer.url) or served.id.endswith(("-cloud", ":cloud"))
-        model = ServerModel(
-            id=old.id if old else self._pool.free_id(f"{name}-server"),
-            name=name,
-            url=offer.url,
-            served_as=served.id,
-            trained_context=form.context or served.context or _ASSUMED_CONTEXT,
-            remote=remote or bool(old and old.remote),
+        async with inquire(offer.url, key or None) as inquiry:
+            details = await inquiry.about(served, may_load=not form.context)
+        if not details.chats:
+            raise InputError(f"{served.id} is not a model for chatting.")
+        model = self._describe(offer.url, served.id, details)
+        model = msgspec.structs.replace(
+            model,
+            id=old.id if old else model.id,
+            trained_context=form.context or model.trained_context,
+            remote=form.forwards or model.remote or bool(old and old.remote),
             secret=old.secret if old else "",
             key_variable=form.key_variable,
-            sees=form.sees,
+            sees=form.sees or model.sees,
         )
         warning = ""
         if key and not form.key_variable:
@@ -129,6 +173,7 @@ class Library:
             if not await self._secrets.put(model.secret, key):
                 warning = "There is no system keyring to keep the key in, so it is kept for this run only."
         await self._pool.put(model)
+        await self._pool.abilities.keep_quirks(model, set())
         await self._adopt(model)
         return model, warning
 

@@ -98,32 +98,43 @@ async def open_client(
 
     ``local`` says that it is for a model which runs on this computer, and so is no network use.
     """
-    admitted = {host_and_port(url)}
     await admit(host_and_port(url), purpose, exempt=local)
+    # The import and the certificates would stall the window.
+    return await asyncio.to_thread(
+        new_client, url, purpose, key, read_s, redirects=redirects, local=local, is_admitted=True
+    )
+
+
+def new_client(
+    url: str,
+    purpose: Purpose,
+    key: str | None,
+    read_s: float,
+    *,
+    redirects: bool = False,
+    local: bool = False,
+    is_admitted: bool = False,
+) -> "httpx2.AsyncClient":
+    """It admits each host as it comes to it."""
+    import httpx2
+
+    admitted = {host_and_port(url)} if is_admitted else set()
 
     async def before(request: "httpx2.Request") -> None:
         if (host := host_and_port(str(request.url))) not in admitted or (is_forbidden() and not local):
             await admit(host, purpose, exempt=local)
             admitted.add(host)
 
-    def build() -> "httpx2.AsyncClient":
-        import httpx2
-
-        headers = {"User-Agent": f"mindloft/{__version__}"} | (
-            {"Authorization": f"Bearer {key}"} if key else {}
+    headers = {"User-Agent": f"mindloft/{__version__}"} | ({"Authorization": f"Bearer {key}"} if key else {})
+    try:
+        return httpx2.AsyncClient(
+            headers=headers,
+            timeout=httpx2.Timeout(read_s, connect=10),
+            trust_env=not is_loopback(url),
+            follow_redirects=redirects,
+            event_hooks={"request": [before]},
         )
-        timeout = httpx2.Timeout(read_s, connect=10)
-        try:
-            return httpx2.AsyncClient(
-                headers=headers,
-                timeout=timeout,
-                trust_env=not is_loopback(url),
-                follow_redirects=redirects,
-                event_hooks={"request": [before]},
-            )
-        except (ImportError, ValueError) as error:
-            raise InputError(
-                "The proxy settings name a proxy that Mindloft cannot use; use an HTTP one."
-            ) from error
-
-    return await asyncio.to_thread(build)  # The import and the certificates would stall the window.
+    except (ImportError, ValueError) as error:
+        raise InputError(
+            "The proxy settings name a proxy that Mindloft cannot use; use an HTTP one."
+        ) from error

@@ -105,6 +105,7 @@ class Prober:
             idle.add("", "probe", probe_if_due)
 
     async def _try(self, model: ModelSpec, caller: Caller) -> Lead:
+        await self._pool.abilities.keep_quirks(model, set())
         engine = await self._scheduler.prepare(model, caller)
         caller.emit(Progress(f"Testing how {model.name} uses tools"))
         if isinstance(model, ServerModel):
@@ -132,7 +133,7 @@ async def try_local(assignment: Assignment) -> Lead:
 async def _try_server(model: ServerModel, engine: Engine) -> Lead:
     async def ask(thought: Thought) -> Proposal:
         words = await engine.generate(Request(thought, _SERVER_TOKENS, tools=_TOOLS), ignore)
-        calls, problem = check_calls(raw_calls(words), _SCHEMAS)
+        calls, problem = check_calls(raw_calls(words, _SCHEMAS), _SCHEMAS)
         return Proposal(calls, problem=problem)
 
     try:

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from msgspec.structs import replace
 
 from mindloft.core.errors import ModelUnavailableError
 from mindloft.core.events import CallStarted, Emit, Event, Notice, Output, Progress, Prompted, Step, ignore
-from mindloft.core.thought import Entry, Section, Thought
+from mindloft.core.thought import Entry, Section, Segment, Thought
 from mindloft.foundation import catalogue
 from mindloft.foundation.adapters import Adapters
 from mindloft.foundation.downloads import Downloads
@@ -26,6 +27,7 @@ from mindloft.store.secrets import KeyringError, Secrets
 T = TypeVar("T")
 
 _CHOICE_TOKENS = 24
+_YES_OR_NO = ("yes", "no")
 _SUREST = 12.0
 """Log-odds."""
 DOWNLOADED = "downloaded"
@@ -132,6 +134,34 @@ class Assignment:
         await engine.generate(replace(request, max_tokens=0, shape=None, options=()), ignore)
         raise RehearsalOverError
 
+    def carrying_on(self, request: Request, start: str, source: str = "") -> Request:
+        """A local model goes on from ``start``. A server cannot be made to, and is asked to."""
+        if not start:
+            return request
+        opener = (Segment(Section.DIALOG, start, source),)
+        if self.embedded:
+            return replace(request, opener=opener)
+        go_on = Entry.of("user", Section.TASK, self.engine.profile.prompt("carry_on"), "prompt:carry_on")
+        return replace(request, thought=(*request.thought, Entry("assistant", opener), go_on))
+
+    async def pick(self, request: Request, options: Sequence[str]) -> str:
+        """The option with which its answer starts. A server that names none is asked once more.
+
+        After that it has failed, so that another model may stand in, and no answer is taken for a "no".
+        """
+        for _ in range(2):
+            said = (await self.generate(request)).text
+            named = [option for option in options if re.match(rf"(?i)\W*{re.escape(option)}(?!\w)", said)]
+            if named:
+                return max(named, key=len)
+            rule = f"{self.engine.profile.prompt('choose')} {', '.join(options)}."
+            again = (
+                Entry.of("assistant", Section.TASK, said),
+                Entry.of("user", Section.TASK, rule, "prompt:choose"),
+            )
+            request = replace(request, thought=(*request.thought, *again))
+        raise ModelUnavailableError(f"{self.model.name} gave no clear answer when it was asked to choose.")
+
     async def complete(self, opening: Thought, text: str, shape: Shape, tokens: int) -> str:
         """Answer ``text`` after a fixed opening, which a local model reads only once."""
         thought = (*opening, Entry.of("user", Section.TASK, text, "message:"))
@@ -175,13 +205,13 @@ class Scheduler:
             await self._adapters.worn(caller.agent_id, model.id) if caller.adapter is None else caller.adapter
         )
 
-    async def choose(self, caller: Caller, question: Question, text: str) -> str | None:
-        """Have a model pick an option for ``text`` in a short side prompt. None means that it named none.
+    async def choose(self, caller: Caller, question: Question, text: str) -> str:
+        """Have a model pick an option for ``text`` in a short side prompt.
 
         A local model cannot name anything else, and where the options start differently, one pass decides.
         """
 
-        async def ask(assignment: Assignment) -> str | None:
+        async def ask(assignment: Assignment) -> str:
             rule = (
                 f"{question.text} {assignment.engine.profile.prompt('choose')} {', '.join(question.options)}."
             )
@@ -191,9 +221,7 @@ class Scheduler:
                 thought.append(Entry.of("assistant", Section.TASK, answer, "prompt:choose"))
             thought.append(Entry.of("user", Section.TASK, text, "message:"))
             request = Request(tuple(thought), _CHOICE_TOKENS, shape=Shape(words=tuple(question.options)))
-            said = (await assignment.generate(request)).text.strip(" \n*\"“'").casefold()
-            named = (each for each in question.options if said.startswith(each.casefold()))
-            return max(named, key=len, default=None)
+            return await assignment.pick(request, question.options)
 
         return await self.run(Task.CHOOSE, caller, ask)
 
@@ -202,13 +230,12 @@ class Scheduler:
 
         async def ask(assignment: Assignment) -> float:
             thought = (*opening, Entry.of("user", Section.TASK, question, "message:"))
-            tokens = 1 if assignment.embedded else _CHOICE_TOKENS
-            request = Request(thought, tokens, options=("yes", "no"), primer=len(opening))
-            said = await assignment.generate(request)
-            if any(said.odds):
-                yes, no = (math.log(odds + math.exp(-_SUREST)) for odds in said.odds)
-                return yes - no
-            return _SUREST if said.text.strip(" \n*").casefold().startswith("yes") else -_SUREST
+            if not assignment.embedded:
+                said = await assignment.pick(Request(thought, _CHOICE_TOKENS), _YES_OR_NO)
+                return _SUREST if said == "yes" else -_SUREST
+            weighed = await assignment.generate(Request(thought, 1, options=_YES_OR_NO, primer=len(opening)))
+            yes, no = (math.log(odds + math.exp(-_SUREST)) for odds in weighed.odds)
+            return yes - no
 
         return await self.run(Task.CHOOSE, caller, ask)
 
@@ -230,7 +257,7 @@ class Scheduler:
         if isinstance(model, ServerModel):
             from mindloft.foundation.remote.engine import ServerEngine
 
-            return ServerEngine(model, context, await self._key(model))
+            return ServerEngine(model, context, await self._key(model), self._pool.abilities)
         if not model.installed and (listing := catalogue.find_listing(model.id)):
             started = time.perf_counter()
             await self._downloads.fetch(model.name, listing.sources, model.path, caller.emit)

@@ -6,13 +6,13 @@ from urllib.parse import urlsplit
 
 from msgspec import Struct
 
+from mindloft.foundation import hardware
+
 _SMALL_CONTEXT = 4096
 _MIDDLE_CONTEXT = 6144
 """The least in which the guided policy's opening keeps all its examples."""
 _LARGE_CONTEXT = 8192
 _WORKING_BYTES = 300_000_000
-_WEIGHT_FACTOR = 1.5
-"""On a CPU, llama.cpp keeps a repacked copy of most weights beside the mapped file."""
 
 
 class LocalModel(Struct, frozen=True, tag="local", tag_field="kind"):
@@ -67,7 +67,7 @@ class LocalModel(Struct, frozen=True, tag="local", tag_field="kind"):
         return "on this computer"
 
     def memory(self, context: int) -> int:
-        return int(self.size * _WEIGHT_FACTOR) + context * self.cache_per_token + _WORKING_BYTES
+        return int(self.size * hardware.weight_factor()) + context * self.cache_per_token + _WORKING_BYTES
 
     def context(self, wanted: int, budget: int) -> int:
         """The context to run with. A ``wanted`` of 0 takes the larger size where memory is plentiful."""

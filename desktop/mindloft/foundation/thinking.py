@@ -3,10 +3,9 @@
 from typing import Literal
 
 from mindloft.core.events import Emit, Reasoning, Retracted, Text
+from mindloft.foundation.profiles import Marks, known_marks
 
-OPEN = "<think>"
-CLOSE = "</think>"
-_LATE_CLOSE = "\n" + CLOSE
+_USUAL = Marks()
 
 
 class ThinkingSplitter:
@@ -14,9 +13,11 @@ class ThinkingSplitter:
 
     ``opened`` says whether the prompt ended inside a thinking block. None means that we cannot know, as with
     a server: then a closing tag at the start of a line, outside code, retracts what came before it.
+    ``marks`` are that block's. One that the model opens itself may have any family's.
     """
 
-    def __init__(self, emit: Emit, opened: bool | None) -> None:
+    def __init__(self, emit: Emit, opened: bool | None, marks: Marks = _USUAL) -> None:
+        self._marks = marks
         self._emit = emit
         self._state: Literal["start", "reasoning", "unsure", "reply"] = "reasoning" if opened else "start"
         self._unsure = opened is None
@@ -40,14 +41,14 @@ class ThinkingSplitter:
             return False
         if self._state == "start":
             start = self._held.lstrip()
-            if start.startswith(OPEN):
-                self._state, self._held = "reasoning", start.removeprefix(OPEN)
-            elif OPEN.startswith(start):
+            if marks := next((marks for marks in known_marks() if start.startswith(marks.open)), None):
+                self._state, self._marks, self._held = "reasoning", marks, start.removeprefix(marks.open)
+            elif any(marks.open.startswith(start) for marks in known_marks()):
                 return False
             else:
                 self._state = "unsure" if self._unsure else "reply"
             return True
-        tag = CLOSE if self._state == "reasoning" else _LATE_CLOSE
+        tag = self._marks.close if self._state == "reasoning" else f"\n{self._marks.close}"
         position = self._held.find(tag)
         if position < 0:
             partial = next((n for n in range(len(tag) - 1, 0, -1) if self._held.endswith(tag[:n])), 0)

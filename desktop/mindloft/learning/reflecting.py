@@ -166,7 +166,7 @@ class Reflector:
             return False
         question = Question(prompt("learning.fits"), ("agrees", "unrelated", "conflicts"))
         text = f"Claim: {insight}\nNote of what the user said: {held.text}"
-        return await self.scheduler.choose(caller, question, text) not in (None, "conflicts")
+        return await self.scheduler.choose(caller, question, text) != "conflicts"
 
     async def _suggest(self, agent: Agent, insight: str, behind: list[Memory], caller: Caller) -> None:
         asked = f"{agent.cares}\n\nYou have noticed this: {insight}\n\n{prompt('learning.suggestion')}"

@@ -152,7 +152,7 @@ class Crew:
 
         return await self.think(member, text, lambda own: self.scheduler.run(Task.ACT, own.caller, ask))
 
-    async def choose(self, member: Member, question: Question, text: str) -> str | None:
+    async def choose(self, member: Member, question: Question, text: str) -> str:
         return await self.think(member, text, lambda own: self.scheduler.choose(own.caller, question, text))
 
 

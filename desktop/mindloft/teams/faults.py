@@ -13,7 +13,7 @@ from mindloft.foundation.scheduler import Question
 from mindloft.memory.words import content_words, sentences
 from mindloft.workspace.plans.mentions import Mentions
 
-Choose = Callable[[Question, str], Awaitable[str | None]]
+Choose = Callable[[Question, str], Awaitable[str]]
 
 SWAPPED, ECHO, PROMISE, THANKS = "swapped roles", "an echo", "an empty promise", "only thanks"
 _MOST_ASKED = 4

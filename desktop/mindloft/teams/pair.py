@@ -126,7 +126,7 @@ class Pair:
         self._object(self._worker, fault)
         return Finding(None, f"The reply was {fault}, and not the work itself.")
 
-    async def _choose(self, question: Question, text: str) -> str | None:
+    async def _choose(self, question: Question, text: str) -> str:
         return await self._crew.choose(self._instructor, question, text)
 
     async def _is_about_files(self) -> bool:

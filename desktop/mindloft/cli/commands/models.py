@@ -101,9 +101,11 @@ async def list_models(mind: Mind, options: Options, emit: Emit) -> Report:
     lines = [_line(pool, model) for model in pool.models()]
     data = [_describe(pool, model) for model in pool.models()]
     for found in await mind.library.find_elsewhere():
-        lines.append(
-            f"  {found.name:<24} {format_size(found.size):>7}  found in {found.origin}; add it to use it"
-        )
+        if isinstance(found, LocalModel):
+            where = f"{format_size(found.size):>7}  found in {found.origin}"
+        else:
+            where = f"{'':>7}  served at {found.host}"
+        lines.append(f"  {found.name:<24} {where}; add it to use it")
         data.append(_describe(pool, found) | {"id": found.name, "installed": False, "found": True})
     return Report(data, "\n".join(lines))
 
@@ -147,7 +149,7 @@ async def use(mind: Mind, options: Use, emit: Emit) -> Report:
         )
     found = next((each for each in await mind.library.find_elsewhere() if each.name == options.name), None)
     model = found or await mind.pool.resolve(options.name)
-    if isinstance(model, LocalModel) and model not in mind.pool.models():
+    if model not in mind.pool.models():
         model = await mind.library.add_found(model)
     elif not model.installed and find_listing(model.id):
         await mind.library.add(model.id, emit)

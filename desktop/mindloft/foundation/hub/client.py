@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import os
+import re
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
@@ -13,10 +14,12 @@ import msgspec
 
 from mindloft.core.errors import DownloadError
 from mindloft.core.folders import commit_file
+from mindloft.core.text import format_wait
 from mindloft.foundation.bodies import read_body
 from mindloft.foundation.network import Purpose, open_client
 
 RETRY_DELAYS_S = (1.0, 3.0, 8.0)
+_LONGEST_WAIT_S = 30.0
 _READ_S = 120.0
 _BLOCK = 1 << 20
 _CHATTING = (None, "text-generation", "image-text-to-text")
@@ -79,9 +82,13 @@ class Hub:
     async def list_files(self, repo: str) -> list[HubFile]:
         url: str | None = f"{self._endpoint}/api/models/{quote(repo)}/tree/main?recursive=true"
         files: list[HubFile] = []
+        delays = iter(RETRY_DELAYS_S)
         try:
             while url:
                 async with self._client.stream("GET", url) as response:
+                    if _is_busy(response):
+                        await _wait_out(response, next(delays, None))
+                        continue
                     _check(response, repo)
                     files += msgspec.json.decode(await read_body(response), type=list[HubFile])
                 url = response.links.get("next", {}).get("url")
@@ -125,7 +132,7 @@ class Hub:
         url = f"{self._endpoint}/{quote(repo)}/resolve/main/{quote(file.path)}"
         headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={held}-"} if held else {})
         async with self._client.stream("GET", url, headers=headers) as response:
-            if response.status_code == 429 or response.is_server_error:
+            if _is_busy(response):
                 response.raise_for_status()
             _check(response, f"{repo}/{file.path}")
             resumed = response.status_code == 206
@@ -140,6 +147,21 @@ class Hub:
 def partial_path(file: HubFile, target: Path) -> Path:
     """Named by hash, so that a file which changed on the hub is never joined to the start of the old one."""
     return target.with_name(f"{hashlib.sha256(file.digest.encode()).hexdigest()[:16]}.partial")
+
+
+def _is_busy(response: httpx2.Response) -> bool:
+    return response.status_code == 429 or response.is_server_error
+
+
+async def _wait_out(response: httpx2.Response, delay: float | None) -> None:
+    """A busy hub has not refused the source, so no other is tried: that one may be three times the size."""
+    reset = re.search(r";\s*t=(\d+)", response.headers.get("RateLimit", ""))
+    asked = float(reset[1]) if reset and response.status_code == 429 else 0.0
+    if delay is None or asked > _LONGEST_WAIT_S:
+        raise DownloadError(
+            f"The model hub is busy. Try again {f'in {format_wait(asked)}' if asked else 'later'}."
+        )
+    await asyncio.sleep(asked or delay)
 
 
 def _check(response: httpx2.Response, what: str) -> None:

@@ -14,6 +14,14 @@ _ADDRESS = re.compile(
     r"(?:/tree/main)?(?:(?:/(?:blob|resolve)/main)?/(?P<file>[^?]+\.gguf)|:(?P<tag>[\w.-]+))?/?(?:\?.*)?"
 )
 _PREFERRED = ("q4_k_m", "q4_k_s", "q4_0", "q5_k_m", "iq4_xs", "q6_k", "q8_0")
+_COMPANION = re.compile(r"mmproj|^(mtp|eagle3|dflash|dspark)-|imatrix", re.IGNORECASE)
+_QUANTIZED = re.compile(r"[-_.]i?q\d", re.IGNORECASE)
+
+
+def is_companion(name: str) -> bool:
+    """A projector, a draft model or the statistics for quantizing. A model made with those may say so too."""
+    found = _COMPANION.search(name)
+    return bool(found and not (found[0].lower().startswith("imatrix") and _QUANTIZED.search(name)))
 
 
 def parse_address(text: str) -> Source | None:
@@ -29,7 +37,9 @@ def choose_file(source: Source, paths: list[str]) -> Source:
     models = [
         path
         for path in paths
-        if path.endswith(".gguf") and "mmproj" not in path.lower() and path == part_names(path)[0]
+        if path.endswith(".gguf")
+        and not is_companion(PurePosixPath(path).name)
+        and path == part_names(path)[0]
     ]
     if source.file:
         models = (

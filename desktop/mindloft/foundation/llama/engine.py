@@ -5,6 +5,7 @@ import contextlib
 import sys
 import time
 from collections.abc import Callable, Sequence
+from datetime import date
 from pathlib import Path
 from typing import TypeVar
 
@@ -20,7 +21,7 @@ from mindloft.core.errors import (
 )
 from mindloft.core.events import Emit, Event, Progress, Prompted, Step, ignore
 from mindloft.core.text import plural
-from mindloft.core.thought import Entry, Section, Span, Thought
+from mindloft.core.thought import Section, Span, Thought
 from mindloft.core.workers.parent import Worker
 from mindloft.foundation import hardware
 from mindloft.foundation.engine import Completion, Request
@@ -148,7 +149,8 @@ class LlamaEngine:
         return False
 
     def _primer_file(self, opening: Thought) -> Path:
-        return self._primers.path("\0".join(entry.text for entry in opening), self._build)
+        day = str(date.today()) if self.profile.dated else ""
+        return self._primers.path("\0".join(entry.text for entry in opening) + day, self._build)
 
     async def prime(self, opening: Thought, announce: Callable[[], None], emit: Emit) -> None:
         """Make the live sequence start with ``opening``: from its snapshot, or by reading it
@@ -164,7 +166,7 @@ class LlamaEngine:
             return
         if not saved.exists() or not await self._call(jobs.Restore(str(saved)), bool):
             announce()
-            await self.generate(Request((*opening, Entry.of("user", Section.TASK, "…")), 0), emit)
+            await self._call(jobs.ReadOpening(opening), bool, emit)
             await self._call(jobs.Save(str(saved)), bool)
             self._primers.thin()
         self._primed, self._opening = opening, ""
@@ -244,7 +246,7 @@ class LlamaEngine:
 
 
 async def check_loadable(path: Path) -> None:
-    """Raise InputError, naming the file, unless llama.cpp knows its architecture and its template works."""
+    """Raise InputError, naming the file, unless llama.cpp can load it and its template works."""
     worker = Worker(jobs.WORKER, "llama.cpp")
     try:
         await worker.call(jobs.Check(str(path)), bool, silence_s=SILENCE_S)

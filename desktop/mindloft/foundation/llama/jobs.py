@@ -10,7 +10,7 @@ WORKER = "mindloft.foundation.llama.worker"
 
 
 class Check(Struct, tag=True):
-    """See that llama.cpp knows this file's architecture and that its template renders."""
+    """See that llama.cpp knows this file's architecture and tensors, and that its template renders."""
 
     file: str
 
@@ -39,6 +39,12 @@ class Measure(Struct, tag=True):
 class Generate(Struct, tag=True):
     request: Request
     projector: str = ""
+
+
+class ReadOpening(Struct, tag=True):
+    """Read these entries, and stop where the next message would start."""
+
+    opening: Thought
 
 
 class Save(Struct, tag=True):
@@ -74,4 +80,18 @@ class Forget(Struct, tag=True):
     """Drop the sequences that were set aside in memory."""
 
 
-Job = Check | Load | Count | Measure | Generate | Save | Restore | Clear | Forget | Threads | Tune | Wear
+Job = (
+    Check
+    | Load
+    | Count
+    | Measure
+    | Generate
+    | ReadOpening
+    | Save
+    | Restore
+    | Clear
+    | Forget
+    | Threads
+    | Tune
+    | Wear
+)

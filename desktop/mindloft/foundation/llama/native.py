@@ -35,8 +35,10 @@ class Model:
     """A GGUF file's weights and vocabulary."""
 
     def __init__(self, file: str, pulse: Callable[[], bool], *, gpu: bool, weights: bool = True) -> None:
+        """Without ``weights``, their names and shapes are still checked."""
         parameters = llama.llama_model_default_params()
-        parameters.vocab_only = not weights
+        if not weights:
+            parameters.no_alloc, parameters.load_mode = True, llama.LLAMA_LOAD_MODE_NONE
         parameters.n_gpu_layers = -1 if gpu else 0
         parameters.progress_callback = llama.llama_progress_callback(lambda fraction, _: not pulse())
         _errors.clear()
@@ -52,6 +54,8 @@ class Model:
         self.can_rewind = not (
             llama.llama_model_is_recurrent(pointer) or llama.llama_model_is_hybrid(pointer)
         )
+        self.window: int = llama.llama_model_n_swa(pointer)
+        """How many tokens its sliding-window layers see, if it has any."""
         self.size: int = llama.llama_vocab_n_tokens(vocabulary)
         self._pieces: dict[int, bytes] = {}
         self._controls: dict[int, bool] = {}
@@ -65,6 +69,11 @@ class Model:
 
     def free(self) -> None:
         llama.llama_model_free(self.pointer)
+
+    @property
+    def forgets(self) -> bool:
+        """Whether a saved state holds only what is needed to go on from its end."""
+        return bool(self.window) or not self.can_rewind
 
     def tokenize(self, text: bytes, special: bool) -> list[int]:
         buffer = (llama.llama_token * (len(text) + 8))()
@@ -134,9 +143,16 @@ class Context:
     def use_threads(self, reading: int, writing: int) -> None:
         llama.llama_set_n_threads(self.pointer, writing, reading)
 
+    def can_keep(self, count: int) -> bool:
+        """Whether it could go on from there. llama.cpp would agree to, with part of the window missing."""
+        if count >= len(self.tokens) or not self._model.forgets:
+            return True
+        oldest = llama.llama_memory_seq_pos_min(self._memory, 0)
+        return self._model.can_rewind and oldest <= max(count - self._model.window + 1, 0)
+
     def keep(self, count: int) -> None:
-        """Forget all but the first ``count`` tokens. Recurrent models cannot go back, and forget them all."""
-        if count and llama.llama_memory_seq_rm(self._memory, 0, count, -1):
+        """Forget all but the first ``count`` tokens, or all of them if it cannot go back there."""
+        if count and self.can_keep(count) and llama.llama_memory_seq_rm(self._memory, 0, count, -1):
             del self.tokens[count:]
         else:
             llama.llama_memory_clear(self._memory, False)
@@ -212,7 +228,7 @@ class Context:
         self.keep(0)
         buffer = (ctypes.c_uint8 * len(state)).from_buffer(state)
         if llama.llama_state_seq_set_data(self.pointer, buffer, len(state), 0):
-            self.tokens = tokens
+            self.tokens = list(tokens)
         else:
             self.keep(0)
 

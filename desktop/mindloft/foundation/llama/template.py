@@ -16,8 +16,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from mindloft.core.errors import ModelUnavailableError
 from mindloft.core.thought import Entry, Role, Section, Segment, Thought, alternate
-from mindloft.foundation.profiles import Profile
-from mindloft.foundation.thinking import CLOSE, OPEN
+from mindloft.foundation.profiles import Marks, Profile
 
 _PLACEHOLDER = re.compile(r"MINDLOFT(\d+)ENTRY")
 
@@ -67,7 +66,9 @@ class ChatTemplate:
         """The prompt for the next reply, as the Thought's own segments with the template's between them."""
         entries = alternate(tuple(self._adapt(entry, thinking) for entry in thought))
         parts = _PLACEHOLDER.split(self._skeleton([entry.role for entry in entries], thinking))
-        if thinking and OPEN not in parts[-1]:
+        if not thinking:
+            parts[-1] += self._profile.direct_opener
+        elif self._profile.reasoning.open not in parts[-1]:
             parts[-1] += self._profile.thinking_opener
         segments: list[Segment] = []
         for position, part in enumerate(parts):
@@ -108,8 +109,8 @@ class ChatTemplate:
         if len(new) < 3 or len(past) < 7:
             raise TemplateError("it leaves messages out")
         opener = new[-1].removeprefix(past[2]) if new[-1].startswith(past[2]) else ""
-        return "" if opens_thinking(opener) else opener
+        return "" if opens_thinking(opener, self._profile.reasoning) else opener
 
 
-def opens_thinking(template_text: str) -> bool:
-    return template_text.rfind(OPEN) > template_text.rfind(CLOSE)
+def opens_thinking(template_text: str, marks: Marks) -> bool:
+    return template_text.rfind(marks.open) > template_text.rfind(marks.close)

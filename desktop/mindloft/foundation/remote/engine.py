@@ -5,37 +5,46 @@ import contextlib
 import re
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import httpx2
 import msgspec
+from msgspec.structs import asdict, replace
 
-from mindloft.core.calls import as_text
+from mindloft.core.calls import ToolSpec
 from mindloft.core.errors import ModelError, ModelUnavailableError, ToolsRefusedError
-from mindloft.core.events import Emit, Output, Progress, Prompted, Reasoning
-from mindloft.core.text import clean, format_wait
+from mindloft.core.events import Emit, Output, Progress, Prompted
+from mindloft.core.text import format_wait
 from mindloft.core.thought import Section, Segment, Span, Thought, alternate
+from mindloft.foundation.abilities import Abilities, Quirk
 from mindloft.foundation.bodies import read_body
 from mindloft.foundation.engine import Completion, RawCall, Request
 from mindloft.foundation.network import Purpose, open_client
 from mindloft.foundation.profiles import Profile
+from mindloft.foundation.remote import wording
 from mindloft.foundation.remote.messages import (
-    Message,
     defuse,
     text_messages,
     tool_messages,
     wire_name,
     with_pictures,
 )
-from mindloft.foundation.remote.replies import Chunk, Function, PromptDetails, TokenUsage, quote_error
+from mindloft.foundation.remote.replies import (
+    Chunk,
+    PromptDetails,
+    TokenUsage,
+    complaint_in,
+    quote_error,
+)
+from mindloft.foundation.remote.streaming import Reply
 from mindloft.foundation.specs import ServerModel
-from mindloft.foundation.thinking import ThinkingSplitter
 
 SILENCE_S = 180.0
 """Generous, because a server on a CPU says nothing while it reads a long prompt."""
 RETRY_DELAYS_S = (1.0, 3.0)
 _LONGEST_RETRY_S = 30.0
 _BUSY = (408, 429, 500, 502, 503, 504)
-_EXTRAS = ("chat_template_kwargs", "stream_options")
+_TO_THINK_TOKENS = 2048
 _ENTRY_TOKENS = 12
 _ABOUT_TOOLS = re.compile(r"(?<![a-z])(tools?|functions|function[ _-]call\w*)(?![a-z])", re.IGNORECASE)
 _ABOUT_THIS_REQUEST = re.compile(r"context|too (long|large)|pars(e|ing)\b|failed to call", re.IGNORECASE)
@@ -48,57 +57,27 @@ def estimate(text: str) -> int:
     return -(-letters // 3) + len(text) - letters
 
 
-class _Reply:
-    """Folds a server's chunks into events."""
+@dataclass
+class _Asking:
+    """A request, as it is worded for now."""
 
-    def __init__(self, emit: Emit) -> None:
-        self._emit = emit
-        self.splitter = ThinkingSplitter(emit, opened=None)
-        self.pieces = 0
-        self.first_at = 0.0
-        self.ending: str | None = None
-        self.usage = TokenUsage()
-        self.calls: dict[int, RawCall] = {}
+    request: Request
+    body: dict[str, object]
+    quirks: set[Quirk]
+    emit: Emit
 
-    def take(self, chunk: Chunk) -> None:
-        self.usage = chunk.usage or self.usage
-        for choice in (chunk.choices or [])[:1]:
-            self.ending = choice.finish_reason or self.ending
-            if not (delta := choice.delta or choice.message):
-                continue
-            reasoning, text = (
-                clean(delta.reasoning_content or delta.reasoning or ""),
-                clean(delta.content or ""),
-            )
-            if reasoning or text:
-                self.pieces += 1
-                self.first_at = self.first_at or time.perf_counter()
-                self._emit(Output(reasoning + text))
-            if reasoning:
-                self._emit(Reasoning(reasoning))
-            self.splitter.feed(text)
-            for position, piece in enumerate(delta.tool_calls or []):
-                self._extend_call(
-                    position if piece.index is None else piece.index, piece.function or Function()
-                )
-
-    def _extend_call(self, index: int, piece: Function) -> None:
-        call = self.calls.get(index, RawCall("", ""))
-        name, more = (
-            clean(piece.name or ""),
-            "" if piece.arguments is None else clean(as_text(piece.arguments)),
-        )
-        self.calls[index] = RawCall(call.name or name, call.arguments + more)
-        self.pieces += 1
-        self._emit(Output(name + more))
+    @property
+    def whole(self) -> dict[str, object]:
+        return self.body | wording.settings_for(self.request, self.quirks)
 
 
 class ServerEngine:
-    def __init__(self, model: ServerModel, context: int, key: str | None) -> None:
+    def __init__(self, model: ServerModel, context: int, key: str | None, abilities: Abilities) -> None:
         self.context = context
         self.profile = Profile()
         self._model = model
         self._key = key
+        self._abilities = abilities
 
     async def count(self, texts: Sequence[str]) -> list[int]:
         return [estimate(text) for text in texts]
@@ -107,68 +86,63 @@ class ServerEngine:
         return sum(estimate(entry.text) + _ENTRY_TOKENS for entry in thought) + 4 * _ENTRY_TOKENS
 
     async def generate(self, request: Request, emit: Emit) -> Completion:
+        """An answer with nothing in it is a failure, unless tools were on offer."""
         started = time.perf_counter()
         thought = alternate(request.thought)
         emit(Prompted(_spans(thought, TokenUsage()), estimated=True))
-        body: dict[str, object] = {
-            "model": self._model.served_as,
-            "max_tokens": request.max_tokens,
-            "temperature": request.temperature,
-            "stream": True,
-            "stream_options": {"include_usage": True},
-            "chat_template_kwargs": {"enable_thinking": request.thinking},
-        }
-        names = {wire_name(tool.name, number): tool for number, tool in enumerate(request.tools)}
-        forms = [text_messages(thought)]
-        if names:
-            body["tools"] = [
-                {"type": "function", "function": msgspec.structs.asdict(tool) | {"name": name}}
-                for name, tool in names.items()
-            ]
-            body["tool_choice"] = "required" if request.must_call else "auto"
-            native = tool_messages(request.thought, {tool.name: name for name, tool in names.items()})
-            if native not in forms:
-                forms.insert(0, native)
-        reply = _Reply(emit)
-        try:
-            await self._send(body, [with_pictures(form, request.pictures) for form in forms], reply, emit)
-        except _FailedError as failure:
-            reply.splitter.finish()
-            kind = ModelError if reply.pieces else ModelUnavailableError
-            raise kind(f"The server at {self._model.host} {failure}") from failure
+        quirks = self._abilities.quirks(self._model)
+        reply = await self._reply_to(request, quirks, emit)
+        if (
+            reply.is_empty
+            and reply.is_cut_short
+            and not request.thinking
+            and Quirk.ALWAYS_THINKS not in quirks
+        ):
+            reply = await self._reply_to(request, quirks | {Quirk.ALWAYS_THINKS}, emit)
+        if reply.is_empty and not request.tools and not (request.thinking and reply.is_cut_short):
+            raise ModelUnavailableError(f"{self._model.name} had nothing to say.")
         tokens = reply.usage.completion_tokens or reply.pieces
         emit(Output("", tokens - reply.pieces))
         emit(Prompted(_spans(thought, reply.usage), estimated=True))
         ended = time.perf_counter()
         first_at = reply.first_at or ended
-        text = reply.splitter.finish()
+        names = {name: tool.name for name, tool in _by_wire_name(request).items()}
         return Completion(
-            text,
-            "length" if reply.ending == "length" else "stop",
+            reply.splitter.finish(),
+            "length" if reply.is_cut_short else "stop",
             tokens,
             first_at - started,
             ended - first_at,
             calls=tuple(
-                RawCall(names[each.name].name, each.arguments) if each.name in names else each
-                for each in reply.calls.values()
+                RawCall(names.get(call.name, call.name), call.arguments) for call in reply.calls.values()
             ),
         )
 
-    async def _send(
-        self, body: dict[str, object], forms: list[list[Message]], reply: _Reply, emit: Emit
-    ) -> None:
+    async def _reply_to(self, request: Request, quirks: set[Quirk], emit: Emit) -> Reply:
         """Some servers take tools, but not past calls in every order. Those get the next form: text."""
-        for messages in forms[:-1]:
-            with contextlib.suppress(ToolsRefusedError):
-                return await self._exchange(body | {"messages": messages}, reply, emit)
-        return await self._exchange(body | {"messages": forms[-1]}, reply, emit)
+        if Quirk.ALWAYS_THINKS in quirks and not request.thinking:
+            room = self.context - await self.measure(request.thought, False) - request.max_tokens
+            request = replace(request, max_tokens=request.max_tokens + min(max(room, 0), _TO_THINK_TOKENS))
+        *first_tries, last_try = _bodies(request, self._model.served_as)
+        reply = Reply(emit)
+        try:
+            for body in first_tries:
+                with contextlib.suppress(ToolsRefusedError):
+                    await self._exchange(_Asking(request, body, set(quirks), emit), reply)
+                    return reply
+            await self._exchange(_Asking(request, last_try, set(quirks), emit), reply)
+        except _FailedError as failure:
+            reply.splitter.finish()
+            kind = ModelError if reply.pieces else ModelUnavailableError
+            raise kind(f"The server at {self._model.host} {failure}") from failure
+        return reply
 
-    async def _exchange(self, body: dict[str, object], reply: _Reply, emit: Emit) -> None:
+    async def _exchange(self, asking: _Asking, reply: Reply) -> None:
         try:
             async with await open_client(
                 self._model.url, Purpose.MODEL, self._key, SILENCE_S, local=not self._model.remote
             ) as client:
-                response = await self._ask(client, body, emit)
+                response = await self._ask(client, asking)
                 try:
                     await self._follow(response, reply)
                 finally:
@@ -181,29 +155,41 @@ class ServerEngine:
             raise _FailedError("broke off its reply. Try again.") from error
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise _FailedError("sent something that is not an OpenAI-compatible reply.") from error
+        # Only now is it known that what was changed was the cause.
+        await self._abilities.keep_quirks(self._model, asking.quirks | self._abilities.quirks(self._model))
 
-    async def _ask(self, client: httpx2.AsyncClient, body: dict[str, object], emit: Emit) -> httpx2.Response:
+    async def _ask(self, client: httpx2.AsyncClient, asking: _Asking) -> httpx2.Response:
         delays = iter(RETRY_DELAYS_S)
         while True:
-            request = client.build_request("POST", f"{self._model.url}/chat/completions", json=body)
+            request = client.build_request("POST", f"{self._model.url}/chat/completions", json=asking.whole)
             response = await client.send(request, stream=True)
             if response.is_success:
                 return response
-            words = quote_error(await read_body(response), self._key)
-            if "tools" in body and self._refuses_tools(response.status_code, words):
-                if body["tool_choice"] == "auto":
-                    raise ToolsRefusedError(f"The server at {self._model.host} does not take tools: {words}")
-                body["tool_choice"] = "auto"  # It may only be unable to insist on a call.
-                continue
-            if response.status_code in (400, 422) and _simplify(body, words):
+            body = await read_body(response)
+            if self._gives_way(asking, response.status_code, body):
                 continue
             delay = next(delays, None) if response.status_code in _BUSY else None
             if delay is not None and (asked := response.headers.get("Retry-After", "")).isdigit():
                 delay = float(asked)
             if delay is None or delay > _LONGEST_RETRY_S:
-                raise _FailedError(describe_refusal(response.status_code, words, self._key))
-            emit(Progress(f"{self._model.name} is busy; trying again in {format_wait(delay)}"))
+                raise _FailedError(
+                    describe_refusal(response.status_code, quote_error(body, self._key), self._key)
+                )
+            asking.emit(Progress(f"{self._model.name} is busy; trying again in {format_wait(delay)}"))
             await asyncio.sleep(delay)
+
+    def _gives_way(self, asking: _Asking, status: int, body: bytes) -> bool:
+        """Drop what a strict server may not know, and return whether there was anything to drop."""
+        is_invalid, words = status in (400, 422), quote_error(body, self._key)
+        found = wording.named_in(complaint_in(body), asking.quirks) if is_invalid else set()
+        if not found and asking.request.tools and self._refuses_tools(status, words):
+            if asking.whole["tool_choice"] == "auto":
+                raise ToolsRefusedError(f"The server at {self._model.host} does not take tools: {words}")
+            found = {Quirk.CANNOT_INSIST}
+        if not found and is_invalid:
+            found = wording.next_guess(asking.quirks)
+        asking.quirks |= found
+        return bool(found)
 
     def _refuses_tools(self, status: int, complaint: str) -> bool:
         if status not in (400, 422) and status < 500:
@@ -211,7 +197,7 @@ class ServerEngine:
         complaint = complaint.replace(self._model.served_as, "")
         return bool(_ABOUT_TOOLS.search(complaint)) and not _ABOUT_THIS_REQUEST.search(complaint)
 
-    async def _follow(self, response: httpx2.Response, reply: _Reply) -> None:
+    async def _follow(self, response: httpx2.Response, reply: Reply) -> None:
         if "text/event-stream" not in response.headers.get("Content-Type", ""):
             self._take(await read_body(response), reply)
         else:
@@ -225,7 +211,7 @@ class ServerEngine:
         if not reply.ending:
             raise _FailedError("broke off its reply. Try again.")
 
-    def _take(self, data: bytes, reply: _Reply) -> None:
+    def _take(self, data: bytes, reply: Reply) -> None:
         chunk = msgspec.json.decode(data, type=Chunk)
         if chunk.error:
             raise _FailedError(f"reported an error: {quote_error(data, self._key)}")
@@ -244,18 +230,22 @@ def describe_refusal(status: int, words: str, key: str | None) -> str:
     return f"answered with error {status}" + (f": {words}" if words else ".")
 
 
-def _simplify(body: dict[str, object], complaint: str) -> bool:
-    """Drop what a strict server may not know, and return whether there was anything to drop."""
-    if "max_completion_tokens" in complaint and "max_tokens" in body:
-        body["max_completion_tokens"] = body.pop("max_tokens")
-        return True
-    if "temperature" in complaint and "temperature" in body:
-        del body["temperature"]
-        return True
-    extras = [name for name in _EXTRAS if name in body]
-    for name in [name for name in extras if name in complaint] or extras:
-        del body[name]
-    return bool(extras)
+def _by_wire_name(request: Request) -> dict[str, ToolSpec]:
+    return {wire_name(tool.name, number): tool for number, tool in enumerate(request.tools)}
+
+
+def _bodies(request: Request, model: str) -> list[dict[str, object]]:
+    """One for each form in which the messages can be sent, the best first."""
+    body: dict[str, object] = {"model": model}
+    forms = [text_messages(alternate(request.thought))]
+    if names := _by_wire_name(request):
+        body["tools"] = [
+            {"type": "function", "function": asdict(tool) | {"name": name}} for name, tool in names.items()
+        ]
+        native = tool_messages(request.thought, {tool.name: name for name, tool in names.items()})
+        if native not in forms:
+            forms.insert(0, native)
+    return [body | {"messages": with_pictures(form, request.pictures)} for form in forms]
 
 
 def _spans(thought: Thought, usage: TokenUsage) -> tuple[Span, ...]:
@@ -263,7 +253,7 @@ def _spans(thought: Thought, usage: TokenUsage) -> tuple[Span, ...]:
     segments: list[Segment] = []
     for entry in thought:
         segments.append(Segment(Section.TEMPLATE, ("\n" if segments else "") + f"[{entry.role}]\n"))
-        segments += [msgspec.structs.replace(part, text=defuse(part.text)) for part in entry.segments]
+        segments += [replace(part, text=defuse(part.text)) for part in entry.segments]
     sizes = [estimate(segment.text) for segment in segments]
     scale = (usage.prompt_tokens or sum(sizes)) / sum(sizes)
     cached = (usage.prompt_tokens_details or PromptDetails()).cached_tokens or 0

@@ -13,7 +13,8 @@ from mindloft.foundation.calling import calls_in, result_in
 Message = dict[str, Any]
 
 _MARKER = re.compile(
-    r"([<\[])(?=[|｜][^<>\s]{1,40}[|｜]>|/?(?:think|tool_call|tool_response|s|(?:start|end)_of_turn)>|/?INST\])"
+    r"([<\[])(?=[|｜][^<>\s]{1,40}>|\w{1,40}\|>|/?(?:think|tool_call|tool_response|s|(?:start|end)_of_turn)>"
+    r"|/?(?:INST|THINK|SYSTEM_PROMPT|TOOL_CALLS|TOOL_RESULTS|AVAILABLE_TOOLS|ARGS)\])"
 )
 
 

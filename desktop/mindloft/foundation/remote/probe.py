@@ -1,6 +1,8 @@
 """Checking a server before it joins the pool."""
 
 import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
@@ -10,6 +12,7 @@ import msgspec
 from mindloft.core.errors import InputError
 from mindloft.foundation.bodies import read_body
 from mindloft.foundation.network import Purpose, is_loopback, open_client
+from mindloft.foundation.remote.details import Inquiry
 from mindloft.foundation.remote.engine import describe_refusal
 from mindloft.foundation.remote.replies import ModelList, ServedModel, quote_error
 
@@ -41,6 +44,12 @@ def normalise_url(text: str) -> str:
     return f"{parts.scheme}://{parts.netloc}{path}"
 
 
+@asynccontextmanager
+async def inquire(url: str, key: str | None) -> AsyncIterator[Inquiry]:
+    async with await open_client(url, Purpose.MODEL, key, _WAIT_S, local=is_loopback(url)) as client:
+        yield Inquiry(client, url, key)
+
+
 async def probe(address: str, key: str | None) -> Offer:
     """List a server's models. Nothing from any chat is sent."""
     url = normalise_url(address)
@@ -62,5 +71,5 @@ async def probe(address: str, key: str | None) -> Offer:
     except (msgspec.DecodeError, UnicodeDecodeError):
         raise InputError(f"{url} is not an OpenAI-compatible server: it did not list its models.") from None
     if not models:
-        raise InputError(f"The server at {url} has no models loaded.")
+        raise InputError(f"The server at {url} has no models. Download or load one in its own app.")
     return Offer(url, models)

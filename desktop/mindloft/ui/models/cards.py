@@ -66,7 +66,7 @@ class Cards:
             model, "Suggested" if suggested else "", [], label(listing.about, wrap=True), control
         )
 
-    def found(self, model: LocalModel) -> QFrame:
+    def found(self, model: ModelSpec) -> QFrame:
         async def add(emit: Emit) -> None:
             await self.library.add_found(model)
 

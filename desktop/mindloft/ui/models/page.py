@@ -10,7 +10,7 @@ from mindloft.core.text import format_size
 from mindloft.foundation.catalogue import catalogue
 from mindloft.foundation.options import Task
 from mindloft.foundation.pool import FALLBACK
-from mindloft.foundation.specs import LocalModel
+from mindloft.foundation.specs import ModelSpec
 from mindloft.store.drafts import Drafts
 from mindloft.ui.kit.controls import Choice, centred, column, fill, label
 from mindloft.ui.kit.panels import card, field, page, section
@@ -42,12 +42,12 @@ class ModelsPage(QWidget):
         self._pool = cards.pool
         self._agents = agents
         self._show_error = cards.activity.banner.show_error
-        self._elsewhere: list[LocalModel] = []
+        self._elsewhere: list[ModelSpec] = []
         self._owned, self._offered, self._found = column(), column(), column()
         self._found_section = section(
             "Already on this computer",
             self._found,
-            about="Downloaded by other apps, and used without copying.",
+            about="Downloaded or run by other apps, and used without copying.",
         )
         self._offered_section = section("Ready to download", self._offered)
         self._choices = {
@@ -91,8 +91,7 @@ class ModelsPage(QWidget):
             each: model for each in catalogue() if not (model := each.model(self._pool.folder)).installed
         }
         owned = [model for model in models if model not in missing.values()]
-        files = {model.file for model in models if isinstance(model, LocalModel)}
-        found = [model for model in self._elsewhere if model.file not in files]
+        found = [model for model in self._elsewhere if not self._cards.library.is_added(model)]
         nothing = [label("None yet. Download the suggested one, or add your own below.", "muted", wrap=True)]
         for layout, widgets in (
             (self._owned, [self._cards.owned(model, agents) for model in owned] or nothing),

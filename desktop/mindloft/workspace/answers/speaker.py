@@ -10,7 +10,7 @@ from mindloft.chats.records import CUT_SHORT
 from mindloft.core.errors import ModelError
 from mindloft.core.events import Emit, Event, Notice, Output, Progress, Reworded, Step
 from mindloft.core.text import plural
-from mindloft.core.thought import Entry, Section, Segment, Thought
+from mindloft.core.thought import Section, Segment, Thought
 from mindloft.foundation.calling import OPEN, OPEN_RESULT
 from mindloft.foundation.engine import Completion, Request
 from mindloft.foundation.scheduler import Assignment, Scheduler
@@ -98,26 +98,21 @@ class Speaker:
     ) -> Completion:
         """The reply streams to the turn, or ``through`` something that may hold it back.
 
-        A local model goes on from ``start``. A server cannot be made to, and is asked to.
+        It goes on from ``start``.
         """
         turn, wanted = situation.turn, sampling(situation, brief)
 
         async def write(assignment: Assignment) -> Completion:
             thought = await self.thought(situation, brief, assignment)
-            opener = (Segment(Section.DIALOG, start, f"message:{turn.reply.id}"),) if start else ()
-            if opener and not isinstance(assignment.model, LocalModel):
-                asking = assignment.engine.profile.prompt("carry_on")
-                go_on = Entry.of("user", Section.TASK, asking, "prompt:carry_on")
-                thought, opener = (*thought, Entry("assistant", opener), go_on), ()
             request = replace(
                 wanted,
                 thought=thought,
                 cache_key=situation.chat_id,
-                opener=opener,
                 avoid=(OPEN, OPEN_RESULT),  # The history holds calls, and only a policy may make one.
                 pictures=brief.pictures if assignment.model.sees else (),
                 continued=not wanted.thinking,  # Thinking is left out of the history.
             )
+            request = assignment.carrying_on(request, start, f"message:{turn.reply.id}")
             return await generate_timed(
                 turn, assignment, request, through(turn.emit) if through else turn.emit
             )
