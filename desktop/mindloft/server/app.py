@@ -1,9 +1,8 @@
 """The routes, as an ASGI application. A request's work ends when its client leaves."""
 
 import asyncio
-import base64
 import hmac
-from array import array
+import re
 from collections.abc import Awaitable, Callable, Coroutine, Mapping, MutableMapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -11,12 +10,14 @@ from typing import Any, TypeVar
 import msgspec
 
 from mindloft.core.errors import ConsentError, InputError, ModelUnavailableError, explain
-from mindloft.core.events import ignore
 from mindloft.core.text import format_size
 from mindloft.foundation.encoders.encoders import Encoders
 from mindloft.server.completing import Completer, TooLongError, UnknownModelError
+from mindloft.server.completions import CompletionReply, CompletionRequest
+from mindloft.server.embeddings import EmbeddingRequest, embed
 from mindloft.server.replies import Json, Reply
-from mindloft.server.requests import ChatRequest, EmbeddingRequest
+from mindloft.server.requests import ChatRequest
+from mindloft.server.responses import ResponseReply, ResponseRequest
 
 T = TypeVar("T")
 Receive = Callable[[], Awaitable[MutableMapping[str, Any]]]
@@ -24,6 +25,7 @@ Send = Callable[[MutableMapping[str, Any]], Awaitable[None]]
 
 MOST_BODY_BYTES = 10_000_000
 _OWN_NAMES = ("127.0.0.1", "localhost", "[::1]")
+_FROM_CONTAINERS = ("host.docker.internal", "host.containers.internal")
 _STATUSES: tuple[tuple[type[Exception], int, str | None], ...] = (
     (UnknownModelError, 404, "model_not_found"),
     (TooLongError, 400, "context_length_exceeded"),
@@ -44,21 +46,29 @@ class _Response:
     def __init__(self, send: Send) -> None:
         self._send = send
         self._streaming = False
+        self._headers = [(b"cache-control", b"no-store")]
+
+    def allow(self, origin: str, headers: bytes) -> None:
+        self._headers += [
+            (b"access-control-allow-origin", origin.encode()),
+            (b"access-control-allow-headers", headers),
+        ]
 
     async def whole(self, value: Json, status: int = 200) -> None:
         body = msgspec.json.encode(value)
         await self._start(status, b"application/json", (b"content-length", b"%d" % len(body)))
         await self._send({"type": "http.response.body", "body": body})
 
-    async def event(self, value: Json | None) -> None:
-        """None ends the stream."""
+    async def event(self, value: Json) -> None:
         if not self._streaming:
             self._streaming = True
             await self._start(200, b"text/event-stream")
-        data = b"[DONE]" if value is None else msgspec.json.encode(value)
-        await self._send(
-            {"type": "http.response.body", "body": b"data: %b\n\n" % data, "more_body": value is not None}
-        )
+        name = b"event: %b\n" % value["type"].encode() if "type" in value else b""
+        body = b"%bdata: %b\n\n" % (name, msgspec.json.encode(value))
+        await self._send({"type": "http.response.body", "body": body, "more_body": True})
+
+    async def end(self, *, with_done: bool = True) -> None:
+        await self._send({"type": "http.response.body", "body": b"data: [DONE]\n\n" if with_done else b""})
 
     async def fail(self, error: Exception) -> None:
         status, code = next((status, code) for kind, status, code in _STATUSES if isinstance(error, kind))
@@ -67,12 +77,12 @@ class _Response:
         value = {"error": {"message": explain(error), "type": kind, "param": None, "code": code}}
         if self._streaming:
             await self.event(value)
-            await self.event(None)
+            await self.end()
         else:
             await self.whole(value, status)
 
     async def _start(self, status: int, media_type: bytes, *more: tuple[bytes, bytes]) -> None:
-        headers = [(b"content-type", media_type), (b"cache-control", b"no-store"), *more]
+        headers = [(b"content-type", media_type), *self._headers, *more]
         await self._send({"type": "http.response.start", "status": status, "headers": headers})
 
 
@@ -87,7 +97,13 @@ class Api:
     async def __call__(self, scope: Mapping[str, Any], receive: Receive, send: Send) -> None:
         response = _Response(send)
         try:
-            self._admit(dict(scope["headers"]))
+            headers = dict(scope["headers"])
+            if origin := self._admit(headers):
+                response.allow(origin, headers.get(b"access-control-request-headers", b"authorization"))
+            if scope["method"] == "OPTIONS":  # An app built on a browser asks first, without the token.
+                await response.whole({})
+                return
+            self._require_token(headers)
             body = await _read_body(receive)
             await _first_of(
                 self._route(scope["method"], scope["path"].rstrip("/"), body, response), receive()
@@ -95,23 +111,30 @@ class Api:
         except Exception as error:  # noqa: BLE001 - the client gets a message, never a traceback
             await response.fail(error)
 
-    def _admit(self, headers: dict[bytes, bytes]) -> None:
-        """A web page can reach loopback, but not with our own Host and no Origin of its own."""
-        own = [f"{name}:{self.port}".encode() for name in _OWN_NAMES]
-        origin = headers.get(b"origin")
-        if headers.get(b"host", b"").lower() not in own or origin not in (
-            None,
-            *(b"http://" + each for each in own),
+    def _admit(self, headers: dict[bytes, bytes]) -> str:
+        """Returns the origin, if any. A web page can reach loopback, but not under these names."""
+        host, origin = (headers.get(name, b"").decode("latin-1").lower() for name in (b"host", b"origin"))
+        own = [f"http://{name}:{self.port}" for name in _OWN_NAMES]
+        is_an_app = re.fullmatch(r"(?!https?:|file:)[a-z][a-z\d+.-]*://[\w.-]*", origin, re.ASCII)
+        if re.sub(r":\d+$", "", host) not in _OWN_NAMES + _FROM_CONTAINERS or (
+            origin and origin not in own and not is_an_app
         ):
             raise RefusedError(403, "Requests from another host or from a web page are refused.")
+        return origin
+
+    def _require_token(self, headers: dict[bytes, bytes]) -> None:
         if not hmac.compare_digest(headers.get(b"authorization", b""), f"Bearer {self.token}".encode()):
             raise RefusedError(401, "Give the token that `mindloft serve` printed as the API key.")
 
     async def _route(self, method: str, path: str, body: bytes, response: _Response) -> None:
         if (method, path) == ("POST", "/v1/chat/completions"):
-            await self._chat(_decode(body, ChatRequest), response)
+            await self._chat(_decode(body, ChatRequest), Reply, response)
+        elif (method, path) == ("POST", "/v1/completions"):
+            await self._chat(_decode(body, CompletionRequest).as_chat(), CompletionReply, response)
+        elif (method, path) == ("POST", "/v1/responses"):
+            await self._chat(_decode(body, ResponseRequest).as_chat(), ResponseReply, response)
         elif (method, path) == ("POST", "/v1/embeddings"):
-            await response.whole(await self._embed(_decode(body, EmbeddingRequest)))
+            await response.whole(await embed(_decode(body, EmbeddingRequest), self.encoders, self.embedder()))
         else:
             listed = [
                 {"id": name, "object": "model", "created": 0, "owned_by": "mindloft"}
@@ -124,16 +147,15 @@ class Api:
                 raise RefusedError(404, f"There is no {method} {path}.")
             await response.whole(dict(pages[path]))
 
-    async def _chat(self, request: ChatRequest, response: _Response) -> None:
+    async def _chat(self, request: ChatRequest, kind: type[Reply], response: _Response) -> None:
         await asyncio.to_thread(request.check)
-        reply = Reply(request.model, request.stops)
+        reply = kind(request)
         work = asyncio.create_task(_first_of(self.completer.complete(request, reply), reply.stopped.wait()))
         work.add_done_callback(lambda _: reply.end())
         try:
-            role = {"role": "assistant"}
             while request.stream and (delta := await reply.deltas.get()):
-                await response.event(reply.chunk(role | delta))
-                role = {}
+                for event in reply.piece(delta):
+                    await response.event(event)
             await work
         finally:
             work.cancel()
@@ -141,35 +163,9 @@ class Api:
         if not request.stream:
             await response.whole(reply.whole())
             return
-        await response.event(reply.chunk(None))
-        if request.stream_options and request.stream_options.include_usage:
-            await response.event(reply.usage_chunk())
-        await response.event(None)
-
-    async def _embed(self, request: EmbeddingRequest) -> Json:
-        texts, embedder = (
-            [request.input] if isinstance(request.input, str) else request.input,
-            self.embedder(),
-        )
-        await self.encoders.provide(embedder, ignore)
-        vectors = await self.encoders.embed_whole(embedder, texts)
-        size = len(vectors) // len(texts)
-        data = []
-        for index in range(len(texts)):
-            one = vectors[index * size : (index + 1) * size]
-            value = (
-                base64.b64encode(one).decode()
-                if request.encoding_format == "base64"
-                else array("f", one).tolist()
-            )
-            data.append({"object": "embedding", "index": index, "embedding": value})
-        words = sum(len(each.split()) for each in texts)
-        return {
-            "object": "list",
-            "data": data,
-            "model": embedder,
-            "usage": {"prompt_tokens": words, "total_tokens": words},
-        }
+        for event in reply.closing():
+            await response.event(event)
+        await response.end(with_done=reply.ends_with_done)
 
 
 def _decode(body: bytes, kind: type[T]) -> T:

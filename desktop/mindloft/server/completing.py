@@ -68,10 +68,9 @@ class Completer:
         if request.model.casefold() not in known:
             raise UnknownModelError(f"There is no model or agent called “{request.model}”. See /v1/models.")
         chosen, specs = known[request.model.casefold()], request.specs()
-        length = request.max_completion_tokens or request.max_tokens
         options = self.settings.get(REPLY_OPTIONS).changed(
             creativity=request.temperature,
-            reply_length=length and min(length, REPLY_LENGTH[1]),
+            reply_length=request.length and min(request.length, REPLY_LENGTH[1]),
             thinking=False,
         )
         agent = chosen if isinstance(chosen, Agent) else await self.agents.find()
@@ -159,16 +158,15 @@ async def _write(
     reply: Reply,
 ) -> None:
     engine, whole = assignment.engine, offering(assignment, thought, specs) if specs else thought
-    too_long = sum(len(each.text) for each in whole) > engine.context * _MOST_CHARACTERS_A_TOKEN
-    if too_long or (assignment.embedded and await engine.measure(whole, False) >= engine.context - 8):
+    counted = (*whole, Entry.of("user", Section.DIALOG, request.start)) if request.start else whole
+    too_long = sum(len(each.text) for each in counted) > engine.context * _MOST_CHARACTERS_A_TOKEN
+    if too_long or (assignment.embedded and await engine.measure(counted, False) >= engine.context - 8):
         raise TooLongError(f"The messages do not fit in the context of {engine.context:,} tokens.")
     if specs and await offer_tools(assignment, request, thought, specs, options.reply_length, reply):
         return
     if (schema := request.schema) is None:
-        done = await assignment.generate(
-            Request(whole, options.reply_length, options.creativity, avoid=(OPEN,) if specs else ()),
-            reply.follow,
-        )
+        wanted = Request(whole, options.reply_length, options.creativity, avoid=(OPEN,) if specs else ())
+        done = await assignment.generate(assignment.carrying_on(wanted, request.start or ""), reply.follow)
     else:
         asked = Entry.of(
             "user", Section.TASK, f"Reply with JSON alone, to this schema: {as_json(for_prompt(schema))}"

@@ -8,16 +8,27 @@ from typing import Any
 from mindloft.core.calls import Invocation, as_json
 from mindloft.core.events import CallStarted, Event, Output, Text
 from mindloft.core.trace import Trace
+from mindloft.server.requests import ChatRequest
 
 Json = dict[str, Any]
 
 
 class Reply:
-    def __init__(self, model: str, stops: list[str]) -> None:
-        self._head = {"id": f"chatcmpl-{uuid.uuid4().hex}", "created": int(time.time()), "model": model}
-        self._stops = stops
-        self._held = self._text = ""
-        self._calls: list[Json] = []
+    """A subclass words ``piece``, ``closing`` and ``whole`` for another of the APIs."""
+
+    ends_with_done = True
+
+    def __init__(self, request: ChatRequest) -> None:
+        self._request = request
+        self._role = {"role": "assistant"}
+        self.head: Json = {
+            "id": f"chatcmpl-{uuid.uuid4().hex}",
+            "created": int(time.time()),
+            "model": request.model,
+        }
+        self._stops = request.stops
+        self._held = self.text = ""
+        self.calls: list[Json] = []
         self._trace = Trace()
         self._began_at = self._read_at = 0.0
         self.deltas: asyncio.Queue[Json | None] = asyncio.Queue()
@@ -39,7 +50,7 @@ class Reply:
         """Whatever might be the start of a stop sequence is held back."""
         if self.stopped.is_set():
             return
-        self._held += text if self._text or self._held else text.lstrip()
+        self._held += text if self.text or self._held or self._request.start else text.lstrip()
         if found := [self._held.find(each) for each in self._stops if each in self._held]:
             self._held = self._held[: min(found)]
             self.stopped.set()
@@ -47,8 +58,8 @@ class Reply:
 
     def call(self, call: Invocation) -> None:
         function = {"name": call.tool, "arguments": as_json(call.arguments)}
-        self._calls.append({"id": f"call_{uuid.uuid4().hex[:24]}", "type": "function", "function": function})
-        self.deltas.put_nowait({"tool_calls": [{"index": len(self._calls) - 1, **self._calls[-1]}]})
+        self.calls.append({"id": f"call_{uuid.uuid4().hex[:24]}", "type": "function", "function": function})
+        self.deltas.put_nowait({"tool_calls": [{"index": len(self.calls) - 1, **self.calls[-1]}]})
 
     def end(self) -> None:
         self._release(len(self._held))
@@ -57,34 +68,42 @@ class Reply:
     def _release(self, length: int) -> None:
         if length > 0:
             piece, self._held = self._held[:length], self._held[length:]
-            self._text += piece
+            self.text += piece
             self.deltas.put_nowait({"content": piece})
 
-    def chunk(self, delta: Json | None) -> Json:
-        """With None, the one that closes the choice."""
-        choice = {"index": 0, "delta": delta or {}, "finish_reason": self._ending if delta is None else None}
-        return self._head | {"object": "chat.completion.chunk", "choices": [choice]}
+    def piece(self, delta: Json) -> list[Json]:
+        """The events to stream for one of ``deltas``."""
+        role, self._role = self._role, {}
+        return [self._chunk(role | delta)]
 
-    def usage_chunk(self) -> Json:
-        return self.chunk(None) | {"choices": []} | self._figures()
+    def closing(self) -> list[Json]:
+        options, closing = self._request.stream_options, self._chunk(None)
+        if options and options.include_usage:
+            return [closing, closing | {"choices": []} | self.figures()]
+        return [closing]
+
+    def _chunk(self, delta: Json | None) -> Json:
+        """With None, the one that closes the choice."""
+        choice = {"index": 0, "delta": delta or {}, "finish_reason": self.ending if delta is None else None}
+        return self.head | {"object": "chat.completion.chunk", "choices": [choice]}
 
     def whole(self) -> Json:
-        message: Json = {"role": "assistant", "content": self._text or (None if self._calls else "")}
-        message |= {"tool_calls": self._calls} if self._calls else {}
-        choice = {"index": 0, "message": message, "finish_reason": self._ending}
-        return self._head | {"object": "chat.completion", "choices": [choice]} | self._figures()
+        message: Json = {"role": "assistant", "content": self.text or (None if self.calls else "")}
+        message |= {"tool_calls": self.calls} if self.calls else {}
+        choice = {"index": 0, "message": message, "finish_reason": self.ending}
+        return self.head | {"object": "chat.completion", "choices": [choice]} | self.figures()
 
     @property
-    def _ending(self) -> str:
+    def ending(self) -> str:
         return (
             "tool_calls"
-            if self._calls
+            if self.calls
             else "length"
             if self.cut_short and not self.stopped.is_set()
             else "stop"
         )
 
-    def _figures(self) -> Json:
+    def figures(self) -> Json:
         """Generation is everything after the prompt was first read: deciding, writing and checking."""
         now, calls = time.perf_counter(), self._trace.calls
         prompt, written = calls[0].prompt_tokens if calls else 0, self._trace.usage.generated_tokens

@@ -15,11 +15,16 @@ from mindloft.core.thought import Entry, Section, Thought
 from mindloft.foundation.calling import called_entry, result_entry
 
 _NO_ARGUMENTS: Schema = {"type": "object", "properties": {}}
+_NOT_SHOWN = "[An attachment, which is not shown here.]"
 
 
 class Part(Struct):
     type: str
     text: str = ""
+
+    @property
+    def is_text(self) -> bool:
+        return self.type in ("text", "input_text", "output_text")
 
 
 class Function(Struct):
@@ -46,9 +51,7 @@ class ChatMessage(Struct):
     def text(self) -> str:
         if not isinstance(self.content, list):
             return clean(self.content or "")
-        if other := [each.type for each in self.content if each.type != "text"]:
-            raise InputError(f"Only text can be sent, not {other[0]}.")
-        return clean("\n".join(each.text for each in self.content))
+        return clean("\n".join(part.text if part.is_text else _NOT_SHOWN for part in self.content))
 
     @property
     def is_instruction(self) -> bool:
@@ -68,7 +71,8 @@ class StreamOptions(Struct):
     include_usage: bool = False
 
 
-Positive = Annotated[int, Meta(ge=1, le=1_000_000)]
+Limit = Annotated[int, Meta(ge=-1, le=1_000_000)]
+"""As for llama.cpp's server, 0 and -1 set none."""
 
 
 class ChatRequest(Struct):
@@ -77,8 +81,8 @@ class ChatRequest(Struct):
     stream: bool | None = False
     stream_options: StreamOptions | None = None
     temperature: Annotated[float, Meta(ge=0, le=2)] | None = None
-    max_tokens: Positive | None = None
-    max_completion_tokens: Positive | None = None
+    max_tokens: Limit | None = None
+    max_completion_tokens: Limit | None = None
     n: Literal[1] | None = 1
     stop: str | list[str] | None = None
     tools: list[Wrapped] | None = None
@@ -87,7 +91,10 @@ class ChatRequest(Struct):
     response_format: ResponseFormat | None = None
 
     def check(self) -> None:
-        """Raise an InputError for a schema that nothing could be checked against."""
+        """Raise an InputError for a picture to be answered, or a schema that cannot be used."""
+        asked = next((message.content for message in reversed(self.messages) if message.role == "user"), None)
+        if other := [part.type for part in (asked if isinstance(asked, list) else []) if not part.is_text]:
+            raise InputError(f"Only text can be sent, not {other[0]}.")
         for number, tool in enumerate(self.tools or []):
             place, parameters = f"tools[{number}].function.parameters", tool.function.parameters or {}
             check_schema(parameters, place)
@@ -101,6 +108,16 @@ class ChatRequest(Struct):
     @property
     def instructions(self) -> str:
         return "\n\n".join(each.text for each in self.messages if each.is_instruction)
+
+    @property
+    def length(self) -> int | None:
+        return max(self.max_completion_tokens or self.max_tokens or 0, 0) or None
+
+    @property
+    def start(self) -> str | None:
+        """A last message of the assistant's, which the reply carries on from."""
+        last = self.messages[-1]
+        return last.text if last.role == "assistant" and not last.tool_calls else None
 
     @property
     def stops(self) -> list[str]:
@@ -138,7 +155,7 @@ class ChatRequest(Struct):
     def thought(self, persona: str = "") -> Thought:
         system = "\n\n".join(filter(None, [persona, self.instructions]))
         entries = [Entry.of("system", Section.INSTRUCTIONS, system)]
-        for each in _results_in_order(self.messages):
+        for each in _results_in_order(self.messages if self.start is None else self.messages[:-1]):
             if each.role in ("tool", "function"):
                 entries.append(result_entry(each.text))
             elif each.role == "user":
@@ -151,8 +168,12 @@ class ChatRequest(Struct):
                     if each.tool_calls
                     else []
                 )
+        if self.start is not None and len(entries) == 1:
+            entries.append(Entry.of("user", Section.DIALOG, "…"))
         if entries[-1].role != "user":
-            raise InputError("The last message must be the user's, or a tool's result.")
+            raise InputError(
+                "Nothing asks for a reply: a message of the user's, or a call's result, is missing."
+            )
         return tuple(entries)
 
 
@@ -178,16 +199,3 @@ def _invocation(function: Function) -> Invocation:
     if nesting(arguments) > MOST_NESTING:
         raise InputError(f"A call to {function.name} is nested more than {MOST_NESTING} levels deep.")
     return Invocation(function.name, arguments)
-
-
-_LONGEST_EMBEDDED = 100_000
-_Texts = Annotated[
-    list[Annotated[str, Meta(max_length=_LONGEST_EMBEDDED)]], Meta(min_length=1, max_length=2048)
-]
-
-
-class EmbeddingRequest(Struct):
-    input: Annotated[str, Meta(min_length=1, max_length=_LONGEST_EMBEDDED)] | _Texts
-    model: str = "default"
-    encoding_format: Literal["float", "base64"] | None = "float"
-    dimensions: None = None
