@@ -114,11 +114,11 @@ async def test_an_export_holds_nothing_private_and_its_import_may_do_nothing(min
     assert not await mind.workshop.permissions.folders(copy.id)
 
 
-@pytest.mark.parametrize("as_picture", [False, True])
-async def test_a_character_card_imports(mind, tmp_path, as_picture):
-    data = json.dumps(CARD).encode()
+@pytest.mark.parametrize("chunk", ["", "chara", "ccv3"])
+async def test_a_character_card_imports(mind, tmp_path, chunk):
+    data, as_picture = json.dumps(CARD).encode(), bool(chunk)
     if as_picture:
-        (chunks := PngImagePlugin.PngInfo()).add_text("chara", base64.b64encode(data).decode())
+        (chunks := PngImagePlugin.PngInfo()).add_text(chunk, base64.b64encode(data).decode())
         Image.new("RGB", (300, 500), "teal").save(picture := io.BytesIO(), "PNG", pnginfo=chunks)
         data = picture.getvalue()
     (path := tmp_path / "card").write_bytes(data)

@@ -93,7 +93,7 @@ async def test_an_mcp_server_over_stdio_that_is_not_on_the_path(mind, folders, m
     tools = await run(
         mind, "tools add-mcp", name="Shop", address="shop-server", secret=["SHOP_KEY=open-sesame"]
     )
-    assert [each["name"] for each in tools] == ["stock", "whoami", "hang"]
+    assert [each["name"] for each in tools] == ["stock", "whoami", "catalogue", "hang"]
     first = (await call(mind, "stock", item="nails"))["data"]
     assert first["count"] == 5
     assert "do not sell" in await refused_call(mind, "stock", item="unicorn")
@@ -152,6 +152,7 @@ async def test_the_web_is_off_until_enabled_and_then_cached_in_memory(mind, serv
         assert (await call(mind, "read_page", url=f"{service.url}/page"))[
             "result"
         ] == "Zebras\nThey have stripes."
+    assert service.received[0].headers["Accept-Language"].startswith("en")
     assert [tuple(each.values()) for each in hits] == [
         ("One", "https://one.test/a", "The first hit."),
         ("Two", "https://two.test/", "The second."),

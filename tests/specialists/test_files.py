@@ -7,6 +7,7 @@ from dulwich.server import DictBackend
 from dulwich.web import make_server, make_wsgi_chain
 
 from tests.support.helpers import call, refusal, refused_call, run, until, write_pdf
+from tests.support.repositories import serving_repository
 
 
 async def test_nothing_is_reachable_until_a_folder_is_granted(mind, tmp_path):
@@ -131,3 +132,23 @@ async def test_cloning(mind, granted, tmp_path):
         server.server_close()
     assert (granted / "demo" / "README").read_text() == "hello"
     assert [each.name for each in granted.iterdir()] == ["demo"]
+
+
+@pytest.mark.slow
+async def test_cloning_from_a_branchs_page_names_the_files_that_are_only_pointers(mind, granted, tmp_path):
+    origin = tmp_path / "origin"
+    with serving_repository(origin, "/me/demo") as url:
+        (origin / "model.bin").write_text(
+            "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n"
+        )
+        porcelain.branch_create(str(origin), "main-line")
+        porcelain.branch_create(str(origin), "new/weights")
+        porcelain.checkout(str(origin), "new/weights")
+        porcelain.add(str(origin), [str(origin / "model.bin")])
+        porcelain.commit(str(origin), b"More", author=b"T <t@t>", committer=b"T <t@t>")
+        cloned = await call(mind, "clone_repository", url=f"{url}/tree/new/weights/docs")
+        await call(mind, "clone_repository", url=f"{url}/-/tree/main-line", folder="older")
+        assert "no branch" in await refused_call(mind, "clone_repository", url=f"{url}/tree/x", folder="x")
+    assert "only pointers: model.bin" in cloned["result"]
+    assert (granted / "demo" / "model.bin").exists()
+    assert sorted(path.name for path in (granted / "older").iterdir()) == [".git", "README"]

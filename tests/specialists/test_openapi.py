@@ -1,6 +1,7 @@
 import base64
 import json
 from contextlib import suppress
+from urllib.parse import parse_qsl
 
 import pytest
 import yaml
@@ -297,3 +298,14 @@ async def test_every_public_example_imports_and_its_calls_arrive(mind, service, 
             assert service.received[-1].method == method
             assert "%7B" not in service.received[-1].path
     assert len(service.received) > 20 * len(unfit), unfit
+
+
+@pytest.mark.parametrize("more", [{}, {"additionalProperties": True}])
+async def test_a_forms_fields_are_written_as_its_encoding_says(mind, service, add, more):
+    shape = {"type": "object", "properties": {"meta": {"type": "object"}, "card": {"type": "object"}}, **more}
+    encoding = {"meta": {"style": "deepObject", "explode": True}, "card": {"contentType": "application/json"}}
+    content = {"application/x-www-form-urlencoded": {"schema": shape, "encoding": encoding}}
+    await add(spec({"/pay": {"post": {"operationId": "pay", "requestBody": {"content": content}}}}))
+    values = {"meta": {"order": "7"}, "card": {"last": 42}}
+    await call(mind, "pay", **({"body": values} if more else values))
+    assert parse_qsl(service.received[-1].body.decode()) == [("meta[order]", "7"), ("card", '{"last": 42}')]

@@ -6,6 +6,7 @@ import time
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import CallToolResult, ResourceLink
 
 server = MCPServer("shop")
 
@@ -22,6 +23,12 @@ def stock(item: str) -> dict[str, int | str]:
 def whoami() -> str:
     """Say which key the shop was given."""
     return f"key={os.environ.get('SHOP_KEY')}"
+
+
+@server.tool()
+def catalogue() -> CallToolResult:
+    """Point to the list of prices."""
+    return CallToolResult(content=[ResourceLink(type="resource_link", name="Prices", uri="shop://prices")])
 
 
 @server.tool()

@@ -149,7 +149,7 @@ def _card_in(png: bytes) -> bytes:
                 isinstance(image, PngImagePlugin.PngImageFile) and image.width * image.height <= _MOST_PIXELS
             )
             texts = {key.lower(): text for key, text in getattr(image, "text", {}).items()} if small else {}
-        return base64.b64decode(texts["chara"] + "==")
+        return base64.b64decode((texts.get("ccv3") or texts["chara"]) + "==")
     except (OSError, SyntaxError, KeyError, binascii.Error, Image.DecompressionBombError):
         raise NotAnAgentError("That picture holds no character card.") from None
 

@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from secrets import token_hex
 
 from msgspec.structs import replace
 
@@ -13,10 +14,12 @@ from mindloft.core.calls import Arguments
 from mindloft.core.errors import InputError
 from mindloft.core.tools import Result, RunContext
 from mindloft.specialists.added.connecting import Connector
+from mindloft.specialists.added.mcp_settings import is_pasted, read_pasted
 from mindloft.specialists.added.openapi import Reader
 from mindloft.specialists.added.openapi_files import MOST_SPEC_BYTES, load_document
 from mindloft.specialists.added.requests import exchange
-from mindloft.specialists.added.sources import KEY, Source, is_url, secret_name, without_keys
+from mindloft.specialists.added.signing_in import SIGN_IN, NotSignedInError
+from mindloft.specialists.added.sources import KEY, Operation, Source, is_url, secret_name, without_keys
 from mindloft.specialists.http import Outgoing, checked_url, host_of, with_keys
 from mindloft.specialists.toolbox import Toolbox, run_tool
 
@@ -73,6 +76,14 @@ class Installer:
     async def add_mcp(
         self, name: str, address: str, keys: Keys, replacing: Source | None = None
     ) -> Installed:
+        """``address`` is a command, a web address, or the JSON that other apps keep their servers in."""
+        if is_pasted(address):
+            pasted = read_pasted(address, name.strip())
+            name, address, keys = (
+                pasted.name,
+                pasted.address,
+                Keys(pasted.secrets | dict(keys.secrets), keys.variable),
+            )
         if not name.strip():
             raise InputError("Give the server a name.")
         source = Source(
@@ -83,9 +94,21 @@ class Installer:
         secrets = await self.connector.secrets_of(
             replacing if replacing and is_same_server else source
         ) | dict(keys.secrets)
-        return await self.install(
-            replace(source, operations=await self.connector.mcp.operations(source, secrets)), keys, replacing
-        )
+        try:
+            operations = await self.connector.mcp.operations(source, secrets)
+        except NotSignedInError:
+            if any(secrets.values()):
+                raise
+            keys = Keys({SIGN_IN: token_hex(32)})
+            operations = await self._sign_in(source, keys)
+        return await self.install(replace(source, operations=operations), keys, replacing)
+
+    async def _sign_in(self, source: Source, keys: Keys) -> tuple[Operation, ...]:
+        try:
+            return await self.connector.mcp.operations(source, keys.secrets)
+        except BaseException:
+            self.connector.mcp.sign_ins.forget(keys.secrets[SIGN_IN])
+            raise
 
     async def install(self, source: Source, keys: Keys, replacing: Source | None = None) -> Installed:
         """It replaces an earlier version of itself, whose keys and approvals last only if it calls the same
@@ -167,6 +190,10 @@ class Installer:
             await self._remove(source)
 
     async def _remove(self, source: Source) -> None:
+        if SIGN_IN in source.secrets and (
+            key := await self.connector.secrets.get(secret_name(source, SIGN_IN))
+        ):
+            self.connector.mcp.sign_ins.forget(key)
         for name in source.secrets:  # First, so that a locked keyring leaves no key without its tool.
             await self.connector.secrets.delete(secret_name(source, name))
         await self.toolbox.delete(source)

@@ -11,6 +11,7 @@ from mindloft.foundation.encoders.encoders import Encoders
 from mindloft.foundation.encoders.profiles import DEFAULT_EMBEDDER
 from mindloft.specialists.added.connecting import Connector
 from mindloft.specialists.added.mcp_servers import McpServers
+from mindloft.specialists.added.signing_in import SignIns
 from mindloft.specialists.builtin.file_changes import FileChanges
 from mindloft.specialists.builtin.lists import Lists
 from mindloft.specialists.builtin.places import Places
@@ -32,7 +33,7 @@ class Workshop:
         self.lists = Lists(database)
         self.encoders = encoders
         self.sandbox = Sandbox()
-        self._mcp = McpServers()
+        self._mcp = McpServers(SignIns(database.path.parent / "sign-ins"))
         connector = Connector(secrets, self.sandbox, self._mcp)
         self.toolbox = Toolbox(database, connector)
         self.installer = Installer(self.toolbox, connector)

@@ -25,6 +25,7 @@ _THE_REST = (
     "tables",
     "snapshots",
     "adapters",
+    "sign-ins",
     "mindloft.log*",
     "mindloft.db-journal",
     UNFINISHED_ARCHIVE,

@@ -63,7 +63,9 @@ class Add(Keyed):
 
 class AddMcp(Keyed):
     name: Annotated[str, option("what to call the server", positional=True)]
-    address: Annotated[str, option("its URL, or its command line in quotes", positional=True)]
+    address: Annotated[
+        str, option("its URL, its command line in quotes, or its JSON settings", positional=True)
+    ]
 
 
 class AddImages(Keyed):

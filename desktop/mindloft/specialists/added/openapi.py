@@ -54,6 +54,15 @@ class _Arguments:
         }
 
 
+def _style(encoding: Schema | None) -> tuple[str, bool]:
+    """How a field of a form is written, and whether it explodes."""
+    given = encoding or {}
+    if "json" in str(given.get("contentType")) and "style" not in given:
+        return "json", True
+    style = str(given.get("style") or "form")
+    return style, bool(given.get("explode", style == "form"))
+
+
 class Reader:
     def __init__(self, document: Schema, base_url: str = "", found_at: str = "") -> None:
         """``base_url`` replaces the document's servers. ``found_at`` completes relative ones."""
@@ -168,7 +177,11 @@ class Reader:
             ),
         )
         media_type = ranked[0] if ranked and "*" not in ranked[0] else "application/json"
-        schema = self.definitions.convert((self._get(offered[ranked[0]]) if ranked else body).get("schema"))
+        content = self._get(offered[ranked[0]]) if ranked else body
+        schema, encodings = (
+            self.definitions.convert(content.get("schema")),
+            self._get(content.get("encoding")),
+        )
         whole = resolved(schema, {"$defs": self.definitions.found})
         named = properties(whole)
         intricate = (
@@ -178,9 +191,10 @@ class Reader:
         )
         if named and not intricate and not set(named) & set(arguments.schemas):
             for name, each in named.items():
-                arguments.add(name, "field", each, name in required(whole))
+                arguments.add(name, "field", each, name in required(whole), *_style(encodings.get(name)))
         else:
             arguments.add("body", "body", schema, body.get("required") is True)
+            arguments.slots += [Slot("", name, "field", *_style(given)) for name, given in encodings.items()]
         return str(media_type)
 
     def _server(self, own: Any) -> str:

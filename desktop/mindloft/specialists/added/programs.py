@@ -1,6 +1,7 @@
 """Finding a command. An app started from the desktop gets a shorter PATH than a terminal does."""
 
 import os
+import re
 import shlex
 import sys
 from pathlib import Path
@@ -28,10 +29,15 @@ def search_path() -> str:
     return os.pathsep.join(dict.fromkeys([*os.get_exec_path(), *own, *_ELSEWHERE]))
 
 
+def _keeping_backslashes(line: str) -> str:
+    """Within single quotes they are kept anyway."""
+    return re.sub(r"""('[^']*')|"[^"]*"|\\""", lambda found: found[1] or found[0].replace("\\", "\\\\"), line)
+
+
 def split_command(line: str) -> list[str]:
     """Its words, the first of them the program's full path. No shell is involved."""
     try:
-        words = shlex.split(line.replace("\\", "\\\\") if sys.platform == "win32" else line)
+        words = shlex.split(_keeping_backslashes(line) if sys.platform == "win32" else line)
     except ValueError:
         raise ToolError("The command has a quotation mark that is never closed.") from None
     words = list(map(os.path.expanduser, words))

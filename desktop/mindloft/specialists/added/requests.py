@@ -63,12 +63,12 @@ def _body(operation: Operation, arguments: Arguments, headers: dict[str, str]) -
     given = [
         slot for slot in operation.slots if slot.place in ("field", "body") and slot.argument in arguments
     ]
-    if not given and not any(slot.place == "field" for slot in operation.slots):
+    if not given and not any(slot.place == "field" and slot.argument for slot in operation.slots):
         return {}
     whole = given and given[0].place == "body"
     value = arguments[given[0].argument] if whole else {slot.name: arguments[slot.argument] for slot in given}
     if isinstance(value, dict) and operation.media_type.startswith((FORM, MULTIPART)):
-        slots = {slot.name: slot for slot in given}
+        slots = {slot.name: slot for slot in operation.slots if slot.place == "field"}
         pairs = [
             pair
             for name, each in value.items()

@@ -15,7 +15,10 @@ Place = Literal["path", "query", "header", "cookie", "field", "body"]
 
 
 class Slot(Struct, frozen=True, omit_defaults=True):
-    """Where one argument goes in a request. A field is one of the body's."""
+    """Where one argument goes in a request. A field is one of the body's.
+
+    A field with no argument only gives the style of a part of a body that is passed whole.
+    """
 
     argument: str
     name: str

@@ -8,6 +8,7 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 
 import msgspec
 
+from mindloft.core import language
 from mindloft.core.calls import Arguments
 from mindloft.core.declaring import Parameters, declare
 from mindloft.core.errors import ToolError
@@ -76,6 +77,11 @@ def _page_text(page: Incoming) -> str:
     return page.text
 
 
+def _accepted_languages() -> str:
+    """SearXNG takes a request with none for a robot's."""
+    return f"{language.current()}, *;q=0.5"
+
+
 class Web:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -118,7 +124,7 @@ class Web:
     async def search(self, given: Search, context: RunContext) -> Result:
         engine = checked_url(self._settings.get(WEB).engine)
         url = f"{engine}{'&' if urlsplit(engine).query else '?'}{urlencode({'q': given.query})}"
-        page = await self._fetch(Outgoing("GET", url))
+        page = await self._fetch(Outgoing("GET", url, {"Accept-Language": _accepted_languages()}))
         hits = await asyncio.to_thread(parse_hits, page.text[:_MOST_MARKUP])
         cards = tuple(CardWidget(each["title"], (), each["text"], each["url"]) for each in hits[:_MOST_CARDS])
         text = "\n\n".join(f"{each['title']} ({each['url']})\n{each['text']}" for each in hits)

@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPlainTextEdit, QWidget
 
 from mindloft.core.address_keys import split_command_line, without_address_keys
+from mindloft.specialists.added.mcp_settings import is_pasted
 from mindloft.store.drafts import Drafts
 from mindloft.ui.kit import dialogs
 from mindloft.ui.kit.controls import Action, button, column, label, row
@@ -111,6 +112,9 @@ async def ask_about_leaving(parent: QWidget, what: str) -> Leaving:
 
 
 def _without_keys(text: str) -> str:
+    """Pasted settings may hold a key under any name."""
+    if is_pasted(text):
+        return ""
     return split_command_line(without_address_keys(text))[0]
 
 

@@ -198,7 +198,7 @@ class _McpForm(_AddForm):
         super().__init__(workshop, editing)
         name, address = (
             line_edit("MCP name", "Notes"),
-            line_edit("MCP address", "A command with its arguments, or an http address"),
+            line_edit("MCP address", "A command, an http address, or pasted JSON settings"),
         )
         key, variable = (
             _secret("MCP key"),
