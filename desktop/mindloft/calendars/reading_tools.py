@@ -29,6 +29,7 @@ _COMING_WEEK = Form(reach=Span(days=7))
 
 Due = Callable[[Sequence[date], RunContext], Awaitable[list[tuple[datetime, str]]]]
 """The reminders and tasks of some days: when each is, and its line."""
+Sought = Annotated[str, about("Its title or place, perhaps with its day; or next")]
 Blocks = list[tuple[str, list[str]]]
 """Lines under a heading, or under none."""
 
@@ -42,7 +43,7 @@ class Read(Parameters):
 class Find(Parameters):
     """Find when and where an event in the user's calendar is."""
 
-    about: Annotated[str, about("Its title or place, perhaps with its day; or next")]
+    about: Sought
 
 
 class Free(Parameters):

@@ -27,6 +27,7 @@ UNDO = "undo_event_change"
 
 Verb = Literal["Added", "Changed to", "Cancelled", "Cancelled all from"]
 Which = Annotated[str, about("Its title, perhaps with its day or time")]
+NewTime = Annotated[str, about("Such as 4pm, next week, 30 minutes later, until 6pm or for 2 hours")]
 Series = Annotated[bool, about("True for every time that it repeats")]
 
 
@@ -43,7 +44,7 @@ class Move(Parameters):
     """Change when an event starts or ends."""
 
     about: Which
-    when: Annotated[str, about("Such as 4pm, next week, 30 minutes later, until 6pm or for 2 hours")]
+    when: NewTime
     series: Series = False
 
 

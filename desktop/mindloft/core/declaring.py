@@ -17,6 +17,7 @@ class Parameters(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def about(description: str) -> msgspec.Meta:
+    """In a class with a field called ``about``, use an alias: Python 3.14 would find the field, not this."""
     return msgspec.Meta(description=description)
 
 

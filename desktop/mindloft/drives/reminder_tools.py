@@ -35,6 +35,7 @@ from mindloft.times.spelling import spell_length
 GROUP = "reminders"
 
 Which = Annotated[str, about("Its words, its kind or its time")]
+NewTime = Annotated[str, about("Such as 7pm, Friday, or 30 minutes later")]
 Those = Annotated[str, about("Such as alarms, tomorrow, or some of their words; empty for all")]
 When = Annotated[str, about("Such as Friday at 9, in 20 minutes, or every day at 7:30")]
 
@@ -70,7 +71,7 @@ class Move(Parameters):
     """Change when a reminder, an alarm or a timer comes."""
 
     about: Which
-    when: Annotated[str, about("Such as 7pm, Friday, or 30 minutes later")]
+    when: NewTime
 
 
 class Rename(Parameters):

@@ -64,8 +64,7 @@ def features(text: str) -> dict[int, float]:
 
 def softmax(scores: Floats) -> Floats:
     raised = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    odds: Floats = raised / raised.sum(axis=-1, keepdims=True)
-    return odds
+    return np.asarray(raised / raised.sum(axis=-1, keepdims=True), scores.dtype)
 
 
 def sigmoid(log_odds: float) -> float:
