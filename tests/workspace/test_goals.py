@@ -284,7 +284,7 @@ async def test_a_new_plan_never_repeats_a_finished_side_effect(mind, scripted, w
     append = 'append_file("notes.txt", "checked")\n'
     empty = PLAN.replace('"category", "==", "food"', '"date", "contains", "food"')
     turn = await pursue(
-        mind, scripted, f"Append 'checked' to notes.txt. {GOAL}", append + empty, append + PLAN
+        mind, scripted, f"Append 'checked' to notes.txt. {GOAL}", append + empty, "no", append + PLAN
     )
     assert (turn["status"], (work / "notes.txt").read_text().count("checked")) == ("done", 1)
 

@@ -84,7 +84,7 @@ async def test_a_like_request_replays_it_with_new_inputs_and_no_model(mind, taug
     ],
 )
 async def test_other_words_are_planned_afresh_with_the_taught_plan_in_view(mind, scripted, taught, text):
-    scripted.script = [PLAN]
+    scripted.script = [PLAN, "no"]
     assert (await run(mind, "goal", text=text, plan_only=True))["route"] == "goal"
     (_, asked), (_, planned), _ = scripted.sent(1)[-3:]
     assert (asked, planned) == (f"Files: spending.csv\nGoal: {GOAL}", PLAN)
