@@ -17,7 +17,7 @@ from mindloft.foundation.encoders.encoders import Encoders
 from mindloft.foundation.encoders.profiles import DEFAULT_EMBEDDER, INFERENCE, MULTILINGUAL, RERANKER
 from mindloft.foundation.hub.install import install
 from mindloft.foundation.library import ServerForm
-from mindloft.foundation.senses.senses import COMPARER, DESCRIBER, WHISPER, Senses, speaker
+from mindloft.foundation.senses.senses import COMPARER, DESCRIBER, LARGER_WHISPER, WHISPER, Senses, speaker
 from mindloft.foundation.senses.voices import VOICES
 from mindloft.mind import open_mind
 from mindloft.teams.world import supplies as luanti_supplies
@@ -117,7 +117,7 @@ def encoders(encoder_files, folders):
 @pytest.fixture(scope="session")
 def sense_files():
     """The real Whisper, Piper, SmolVLM and DINOv2, fetched once into the user's own models folder."""
-    for model in (WHISPER, speaker(""), speaker(VOICES[2].id), DESCRIBER, COMPARER):
+    for model in (WHISPER, LARGER_WHISPER, speaker(""), speaker(VOICES[2].id), DESCRIBER, COMPARER):
         asyncio.run(Senses(USER_MODELS).provide(model, ignore))
     return USER_MODELS / "senses"
 

@@ -10,9 +10,10 @@ from msgspec.structs import replace
 from benchmarks.senses import word_errors
 from benchmarks.voices import LANGUAGES, dictate, sound_of
 from mindloft.core.errors import InputError
-from mindloft.core.events import ignore
+from mindloft.core.events import Notice, ignore
 from mindloft.foundation.senses import hearing
 from mindloft.foundation.senses.jobs import Sound
+from mindloft.foundation.senses.senses import WHISPER
 from mindloft.foundation.senses.voices import VOICES
 from tests.contract.promised import lacks
 from tests.support.helpers import call, refusal, run
@@ -155,3 +156,12 @@ async def test_a_real_voice_is_written_down_in_its_own_language(mind, senses, sh
     path = shared_data / "fleurs" / f"fleurs-{language}-000.ogg"
     said = path.with_suffix(".txt").read_text("utf-8")
     assert word_errors(said, await dictate(mind, sound_of(path))) < len(said.split()) / 3
+
+
+async def test_without_the_larger_model_the_small_one_hears_and_says_so(mind, sense_files, shared_data):
+    (folder := mind.senses.folder(WHISPER)).parent.mkdir(parents=True)
+    folder.symlink_to(sense_files / WHISPER.name)
+    events = []
+    heard = await mind.senses.transcribe(shared_data / "fleurs" / "fleurs-es-002.ogg", events.append)
+    assert "funeral" in heard[0].text
+    assert any(isinstance(event, Notice) and "could not be fetched" in event.text for event in events)

@@ -146,7 +146,8 @@ async def test_an_age_and_an_exception_narrow_a_move(mind, scripted, office):
         os.utime(office / name, (1e9, 1e9))
     scripted.script = [
         *(ORGANISE, "old ones away: move", 'leave_alone(["my will", "the rest"])', 'move_file(["*"], "Old")'),
-        *("yes", '"before 2020": before 2020', "some files", "everything", "no"),
+        *("yes", '"before 2020": before 2020', "some files", "everything"),
+        *("no", "a will", "yes"),
     ]
     await run(mind, "goal", text="all from before 2020 to Old but not my will, leave the rest", allow="*")
     assert sorted(everything_in(office)) == ["Old", "Old/song.mp3", "budget.xlsx", "will.txt"]

@@ -14,7 +14,7 @@ from mindloft.foundation.extras import EXTRAS
 from mindloft.foundation.library import Library
 from mindloft.foundation.options import Task
 from mindloft.foundation.pool import Pool
-from mindloft.foundation.senses.senses import COMPARER, DESCRIBER, WHISPER, Senses, speaker
+from mindloft.foundation.senses.senses import COMPARER, DESCRIBER, LARGER_WHISPER, WHISPER, Senses, speaker
 from mindloft.foundation.specs import LocalModel
 from mindloft.memory.index.index import Index
 
@@ -95,7 +95,7 @@ class Readiness:
                 self.senses.folder(each).exists(),
                 partial(self.senses.provide, each),
             )
-            for each in (WHISPER, *voices, DESCRIBER, COMPARER)
+            for each in (WHISPER, LARGER_WHISPER, *voices, DESCRIBER, COMPARER)
         ]
         return [
             *found,

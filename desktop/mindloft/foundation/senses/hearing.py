@@ -79,7 +79,7 @@ def _hears_speech(audio: NDArray[np.float32]) -> bool:
     return bool(get_speech_timestamps(audio, VadOptions(**_SPEECH)))
 
 
-@functools.lru_cache(1)
+@functools.lru_cache(2)
 def _whisper(folder: str) -> Any:
     from mindloft.foundation.senses.whisper import Whisper
 
@@ -107,7 +107,7 @@ def likeliest_language(odds: list[tuple[str, float]]) -> str:
     return max(odds, key=lambda pair: pair[1] * (_FAVOUR if pair[0] in NAMES else 1))[0]
 
 
-def _transcribe(job: jobs.Transcribe, channel: Channel) -> list[jobs.Heard]:
+def _transcribe(job: jobs.Transcribe, channel: Channel) -> list[jobs.Heard] | None:
     audio, heard = decode(job.source, channel), list[jobs.Heard]()
     _whisper(job.folder)  # So that a moment of silence serves to load it.
     if not _hears_speech(audio):
@@ -121,8 +121,12 @@ def _transcribe(job: jobs.Transcribe, channel: Channel) -> list[jobs.Heard]:
         "word_timestamps": isinstance(job.source, str),
     }
     segments, found = _whisper(job.folder).transcribe(audio, language=job.language or None, **settings)
-    if not job.language and (language := likeliest_language(found.all_language_probs)) != found.language:
-        segments, _ = _whisper(job.folder).transcribe(audio, language=language, **settings)
+    language = job.language or likeliest_language(found.all_language_probs)
+    if language != "en" and not job.larger and found.language_probability >= _SURE_OF_LANGUAGE:
+        return None
+    folder = job.larger if job.larger and language != "en" else job.folder
+    if (folder, language) != (job.folder, found.language):
+        segments, _ = _whisper(folder).transcribe(audio, language=language, **settings)
     for each in segments:
         doubtful = each.avg_logprob < _LEAST_LOG_ODDS or each.no_speech_prob > _MOST_SILENT
         if not doubtful and each.compression_ratio < _MOST_REPETITIVE and any(map(str.isalnum, each.text)):

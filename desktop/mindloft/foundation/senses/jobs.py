@@ -26,9 +26,13 @@ class Sound(Struct, frozen=True):
 
 
 class Transcribe(Struct, tag=True):
+    """Answered with what was heard, or with None if that is surely not English and no ``larger`` is given."""
+
     folder: str
     source: str | Sound
-    language: str = ""
+    language: str
+    larger: str
+    """The folder of the model for languages other than English."""
 
 
 class Inspect(Struct, tag=True):

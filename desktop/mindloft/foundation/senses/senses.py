@@ -4,9 +4,10 @@ import io
 import wave
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
-from mindloft.core.errors import InputError
-from mindloft.core.events import Emit, Progress
+from mindloft.core.errors import DownloadError, InputError, StorageError
+from mindloft.core.events import Emit, Notice, Progress
 from mindloft.core.text import clean
 from mindloft.core.workers.parent import Worker
 from mindloft.foundation.extras import SPEECH, TORCH, Extra
@@ -28,6 +29,10 @@ class Specialist:
 
 
 WHISPER = Specialist("whisper-base", "Hearing", "openai/whisper-base", 295_000_000, SPEECH)
+LARGER_WHISPER = Specialist(
+    "whisper-small", "Hearing other languages", "openai/whisper-small", 970_000_000, SPEECH
+)
+"""It makes half the errors outside English, and takes over twice as long."""
 DESCRIBER = Specialist(
     "SmolVLM-256M", "Describing pictures", "HuggingFaceTB/SmolVLM-256M-Instruct", 518_000_000, TORCH
 )
@@ -79,7 +84,13 @@ class Senses:
                     else sentence_transformer_files(paths)
                 )
 
-            await fetch(model.repo, select, self.folder(model), emit, prepare if model is WHISPER else None)
+            await fetch(
+                model.repo,
+                select,
+                self.folder(model),
+                emit,
+                prepare if model in (WHISPER, LARGER_WHISPER) else None,
+            )
         return str(self.folder(model))
 
     async def transcribe(self, source: Path | jobs.Sound, emit: Emit, language: str = "") -> list[jobs.Heard]:
@@ -94,11 +105,25 @@ class Senses:
             and not await self._ear.call(jobs.Inspect(str(source)), bool, silence_s=_SILENCE_S)
         ):
             return []
-        job = jobs.Transcribe(
-            await self.provide(WHISPER, emit), str(source) if isinstance(source, Path) else source, language
-        )
+        larger = self.folder(LARGER_WHISPER)
+        heard = await self._hear(source, language, larger if larger.exists() else None, emit)
+        if heard is not None:
+            return heard
+        try:
+            await self.provide(LARGER_WHISPER, emit)
+        except (DownloadError, StorageError) as error:
+            emit(Notice(f"A model that hears this language better could not be fetched. {error}"))
+            larger = self.folder(WHISPER)
+        return await self._hear(source, language, larger, emit) or []
+
+    async def _hear(
+        self, source: Path | jobs.Sound, language: str, larger: Path | None, emit: Emit
+    ) -> list[jobs.Heard] | None:
+        sound = str(source) if isinstance(source, Path) else source
+        job = jobs.Transcribe(await self.provide(WHISPER, emit), sound, language, str(larger or ""))
         emit(Progress("Listening"))
-        return await self._ear.call(job, list[jobs.Heard], emit, silence_s=_SILENCE_S)
+        answer = cast(type[list[jobs.Heard]], list[jobs.Heard] | None)
+        return await self._ear.call(job, answer, emit, silence_s=_SILENCE_S)
 
     async def speak(self, text: str, voice_id: str, emit: Emit) -> jobs.Sound:
         if not any(map(str.isalnum, text)):
