@@ -16,8 +16,7 @@ PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 _PROGRESS = re.compile(
     r"\[\s*\d+(/\d+|%)\]|^(Collecting|Downloading|Processing|Installing|Setting up) [\w.=+-]+"
 )
-_LOG_EVERY_S = 0.0 if os.environ.get("MINDLOFT_EVERY_STEP") else 10.0
-"""The app asks for every step, to show it."""
+_LOG_EVERY_S = 10.0
 
 
 class SetupError(Exception):
@@ -57,7 +56,7 @@ def run(label: str, command: Sequence[str | Path], variables: Mapping[str, str] 
                 continue
             if live:
                 print(f"\r\x1b[K  {match[0][:70]}", end="", file=sys.stderr, flush=True)
-            elif time.monotonic() - logged >= _LOG_EVERY_S:
+            elif time.monotonic() - logged > _LOG_EVERY_S:
                 logged = time.monotonic()
                 say(f"  {match[0][:70]}")
     if live:

@@ -84,11 +84,12 @@ async def test_a_picture_asks_for_its_reader_and_can_be_added_once_that_is_there
 
 
 async def test_one_is_installed_once_with_progress(installer):
-    installer("print('  Collecting av'); open('not_yet_there.py', 'x')")
+    installer("open('not_yet_there.py', 'x')")
     events = []
     for _ in range(2):
         await ABSENT.provide(events.append)
-    assert [event.text.rpartition(": ")[2] for event in events][1:] == ["Collecting av"]
+    assert events[0].text.startswith("Getting the sound software")
+    assert all(0 <= event.fraction < 1 for event in events)
 
 
 async def test_a_failure_says_what_to_do(installer):
@@ -107,13 +108,12 @@ async def test_none_is_fetched_while_network_use_is_off(mind, installer):
     assert not ABSENT.here
 
 
-async def test_stopping_ends_the_installer_and_what_it_started(installer):
-    waiting = "import os, time; print(' ', os.getpid(), flush=True); time.sleep(60)"
+async def test_stopping_ends_the_installer_and_what_it_started(installer, tmp_path):
+    waiting = "import os, time; os.mkdir(f'{os.getpid()}.pid'); time.sleep(60)"
     installer(f"import subprocess, sys; subprocess.run([sys.executable, '-c', {waiting!r}])")
-    events = []
-    fetching = asyncio.create_task(ABSENT.provide(events.append))
-    await until(lambda: len(events) == 2)
-    pip = psutil.Process(int(events[1].text.rpartition(" ")[2]))
+    fetching = asyncio.create_task(ABSENT.provide(ignore))
+    await until(lambda: list(tmp_path.glob("*.pid")))
+    pip = psutil.Process(int(next(tmp_path.glob("*.pid")).stem))
     fetching.cancel()
     await asyncio.wait([fetching])
     await until(lambda: not pip.is_running() or pip.status() == psutil.STATUS_ZOMBIE)

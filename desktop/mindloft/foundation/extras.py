@@ -6,10 +6,9 @@ A bundle, and an install by pip, have them all from the start.
 import asyncio
 import importlib
 import logging
-import os
+import shutil
 import sys
-from asyncio.subprocess import DEVNULL, PIPE, STDOUT, Process
-from collections import deque
+from asyncio.subprocess import DEVNULL, PIPE, STDOUT
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib.machinery import PathFinder
@@ -23,7 +22,7 @@ from mindloft.core.workers.parent import APART
 from mindloft.foundation.network import Purpose, admit
 
 log = logging.getLogger(__name__)
-_KEPT_LINES = 20
+_SHOW_EVERY_S, _NEARLY = 1.0, 0.99
 
 
 @dataclass(frozen=True)
@@ -49,25 +48,32 @@ class Extra:
             raise DownloadError(f"{self.name} is missing. Install Mindloft again, with its dependencies.")
         await admit("Python's package server", Purpose.DOWNLOAD)
         require_room(Path(sys.prefix), self.size)
-        label = f"Getting {self.name.lower()} ({format_size(self.size)}, once)"
-        emit(Progress(label))
         process = await asyncio.create_subprocess_exec(
-            sys.executable,
-            script,
-            self.group,
-            stdin=DEVNULL,
-            stdout=PIPE,
-            stderr=STDOUT,
-            env=os.environ | {"MINDLOFT_EVERY_STEP": "1"},
-            **APART,
+            sys.executable, script, self.group, stdin=DEVNULL, stdout=PIPE, stderr=STDOUT, **APART
         )
-        last_lines = await _follow(process, label, emit)
+        showing = asyncio.create_task(self._show_progress(emit))
+        try:
+            output, _ = await process.communicate()
+        finally:
+            showing.cancel()
+            if process.returncode is None:
+                _end_with_children(process.pid)
+                await process.wait()
         importlib.invalidate_caches()
         if process.returncode or not self.here:
-            log.warning("Installing %s failed:\n%s", self.group, "\n".join(last_lines))
+            log.warning("Installing %s failed:\n%s", self.group, output.decode(errors="replace"))
             raise DownloadError(
                 f"{self.name} could not be fetched. Check the connection and the free disk, and try again."
             )
+
+    async def _show_progress(self, emit: Emit) -> None:
+        """pip gives no figure for the whole, so this goes by the disk that has been taken."""
+        label = f"Getting {self.name.lower()} ({format_size(self.size)}, once)"
+        free = shutil.disk_usage(sys.prefix).free
+        while True:
+            taken = free - shutil.disk_usage(sys.prefix).free
+            emit(Progress(label, min(max(taken / self.size, 0.0), _NEARLY)))
+            await asyncio.sleep(_SHOW_EVERY_S)
 
 
 OCR = Extra("ocr", "The picture reader", "Reading pictures and scans", 260_000_000, "rapidocr")
@@ -80,23 +86,6 @@ TORCH = Extra(
     "transformers",
 )
 EXTRAS = (OCR, SPEECH, TORCH)
-
-
-async def _follow(process: Process, label: str, emit: Emit) -> deque[str]:
-    """The installer indents each step of its work."""
-    assert process.stdout
-    last_lines: deque[str] = deque(maxlen=_KEPT_LINES)
-    try:
-        async for line in process.stdout:
-            last_lines.append(line.decode(errors="replace").rstrip())
-            if line.startswith(b"  "):
-                emit(Progress(f"{label}: {last_lines[-1].strip()}"))
-        await process.wait()
-    finally:
-        if process.returncode is None:
-            _end_with_children(process.pid)
-            await process.wait()
-    return last_lines
 
 
 def _end_with_children(pid: int) -> None:

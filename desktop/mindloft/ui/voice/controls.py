@@ -102,7 +102,7 @@ class VoiceControls(QObject):
 
     def _progress(self, part: str, event: Event) -> None:
         if isinstance(event, Progress) and not event.text.startswith("Listening"):
-            self._show(part, event.text)
+            self._show(part, event.text if event.fraction is None else f"{event.text}: {event.fraction:.0%}")
 
     def _loudspeaker(self) -> "Loudspeaker":
         from mindloft.ui.voice.devices import Loudspeaker
