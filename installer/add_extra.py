@@ -12,6 +12,7 @@ if __name__ == "__main__":
     if len(sys.argv) != 2 or sys.argv[1] not in environment.EXTRAS:
         sys.exit(__doc__)
     try:
+        environment.stamp_of(sys.argv[1]).unlink(missing_ok=True)  # Whatever it says, something is missing.
         environment.provide([sys.argv[1]])
     except (SetupError, OSError) as error:
         sys.exit(str(error))

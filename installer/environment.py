@@ -48,7 +48,7 @@ def provide(groups: list[str]) -> None:
 
 
 def is_current(group: str) -> bool:
-    stamp = _stamp(group)
+    stamp = stamp_of(group)
     return PYTHON.exists() and stamp.exists() and stamp.read_text() == _fingerprint(group)
 
 
@@ -67,7 +67,7 @@ def _is_there(group: str) -> bool:
     return any((site / EXTRAS[group]).exists() for site in sites) and not _unfinished(group).exists()
 
 
-def _stamp(group: str) -> Path:
+def stamp_of(group: str) -> Path:
     return VENV / f"{group}.ready"
 
 
@@ -141,7 +141,7 @@ def _install(group: str) -> None:
         pip("Installing Mindloft", "install", "--no-deps", "--no-build-isolation", "--editable", ROOT)
     if group not in ("test", "torch"):
         _compile()
-    _stamp(group).write_text(_fingerprint(group))
+    stamp_of(group).write_text(_fingerprint(group))
 
 
 def _compile() -> None:

@@ -13,9 +13,7 @@ ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
-_PROGRESS = re.compile(
-    r"\[\s*\d+(/\d+|%)\]|^(Collecting|Downloading|Processing|Installing|Setting up) [\w.=+-]+"
-)
+_PROGRESS = re.compile(r"\[\s*\d+(/\d+|%)\]|^(Collecting|Downloading|Processing|Installing|Setting up) \S+")
 _LOG_EVERY_S = 10.0
 
 

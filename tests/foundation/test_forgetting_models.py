@@ -159,3 +159,11 @@ async def test_through_the_scheduler_a_primer_outlasts_the_worker(mind, file):
         assert sum(span.tokens - span.cached for span in spans) < 40
         await mind.foundation.residents.unload()
     assert odds[0] == pytest.approx(odds[1], abs=CLOSE)
+
+
+def test_a_reply_that_may_not_start_with_a_call_does_not_start_with_a_stray_mark(model, file):
+    logits = Asker(model, file).logits(asking("A leek"), avoid=("<tool_call>",))
+    assert [model.piece(token) for token in np.flatnonzero(np.isinf(logits)).tolist()] == [
+        b"<think>",
+        b"</think>",
+    ]

@@ -1,7 +1,10 @@
+import pytest
+
 from mindloft.foundation.library import ServerForm
 from mindloft.ui.assembly import prepare_models
 from tests.support.helpers import until
-from tests.support.servers import calling
+from tests.support.makes import Ollama
+from tests.support.servers import calling, serving
 
 
 async def test_the_first_run_offers_a_model_and_a_message_waits_for_it(hub, tiny_file, person, mind):
@@ -22,6 +25,20 @@ async def test_the_first_run_offers_a_model_and_a_message_waits_for_it(hub, tiny
     await until(person.replies)
     assert hub.starts[1] > 0
     assert "suits this computer" not in person.text()
+
+
+@pytest.fixture
+def ollama(monkeypatch):
+    with serving(Ollama()) as server:
+        monkeypatch.setenv("MINDLOFT_SERVERS", server.url)
+        yield server
+
+
+async def test_the_first_run_offers_a_server_that_is_running(ollama, person, mind):
+    await person.sees("already has qwen3:4b.")
+    await person.click("Use one that is here")
+    await person.click("Add qwen3:4b")
+    await until(lambda: mind.pool.chat_model.name == "qwen3:4b")
 
 
 async def test_a_failed_download_says_why_and_can_be_tried_again(person):

@@ -179,7 +179,7 @@ def chat_pane(
     pane = ChatPane(addressee, PaneParts(header, conversation, welcome, composer, inspector, banner, sender))
     pane.add_above_composer(unsent)
     VoiceControls(pane, workspace.stream, mind.senses, mind.settings)
-    pane.add_above_composer(setup := SetupCard(mind.pool, mind.downloads, open_models))
+    pane.add_above_composer(setup := SetupCard(mind.pool, mind.downloads, lambda: mind.library, open_models))
     setup.refresh()
     pane.add_above_composer(ApprovalCard(conversation, composer, can_remember=workspace is mind.workspace))
     return pane

@@ -20,6 +20,7 @@ from mindloft.foundation.llama.guessing import BatchCosts
 from mindloft.foundation.llama.parking import WORTH_PARKING, Parking
 from mindloft.foundation.llama.sampling import sampled
 from mindloft.foundation.llama.template import ChatTemplate, opens_thinking
+from mindloft.foundation.profiles import Profile
 from mindloft.foundation.thinking import ThinkingSplitter
 
 if TYPE_CHECKING:
@@ -82,8 +83,9 @@ class Runner:
             self.context.logits()[self._first_token(decline.word)] = -np.inf
         if not request.max_tokens:
             self._logits_after = prompt
-        avoided = (*request.avoid, *self.model.profile.call_openers) if request.avoid else ()
-        for token in filter(self.model.is_control, map(self._first_token, avoided)):
+        for token in filter(
+            self.model.is_control, map(self._first_token, _avoided(request, self.model.profile))
+        ):
             self.context.logits()[token] = -np.inf
         splitter = self._splitter(segments, channel)
         count, ending, unread = self._write(request, splitter, channel)
@@ -281,6 +283,12 @@ class Runner:
         if self._logits_after != prompt:
             cached = min(cached, len(prompt) - 1)  # The last token is read for its logits.
         return prompt, cached if self.context.can_keep(cached) else 0
+
+
+def _avoided(request: Request, profile: Profile) -> tuple[str, ...]:
+    """Kept from the markup that it wanted, a model reaches for other markup."""
+    marks = () if request.thinking else (profile.reasoning.open, profile.reasoning.close)
+    return (*request.avoid, *profile.call_openers, *marks) if request.avoid else ()
 
 
 def _before(entry: Entry, segments: list[Segment]) -> list[Segment]:
