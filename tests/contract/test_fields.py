@@ -134,7 +134,8 @@ def test_learning(mindloft, printed, model, encoders):
     assert broken("learning", printed) == {}
 
 
-def test_teams(mindloft, printed, model, encoders):
+def test_teams(mindloft, printed, model, server, encoders):
+    server.when_pressed = "no"
     run = mindloft("team run", "'There is a fair on Friday' --form society --agents 2 --hours 1")
     member = mindloft("team show", run["run"])["members"][0]
     mindloft("team interview", f"{run['run']} {shlex.quote(member['name'])} 'Any news?'")

@@ -79,6 +79,12 @@ async def test_an_empty_or_unreadable_answer_is_not_a_no(mind, scripted, said):
         await mind.scheduler.weigh(CALLER, (), "Is it?")
 
 
+async def test_an_empty_answer_does_not_pass_for_wanting_no_tool(mind, scripted):
+    scripted.script = [""]
+    with pytest.raises(ModelUnavailableError, match="nothing to say"):
+        await proposed(mind)
+
+
 async def test_a_rambling_answer_is_asked_for_again(mind, scripted):
     scripted.script = ["Well, it depends", "**Yes**"]
     assert await mind.scheduler.weigh(CALLER, (), "Is it?") > 0

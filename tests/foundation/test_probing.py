@@ -97,7 +97,7 @@ async def test_at_idle_it_gives_way_to_a_turn_and_finishes_only_once(mind, scrip
 async def test_a_probe_under_way_is_not_doubled_and_a_removed_model_leaves_nothing(
     mind, scripted, background
 ):
-    model, scripted.probe_script = mind.pool.chat_model, [[HOLD]]
+    model, scripted.probe_script = mind.pool.chat_model, [[HOLD, "Sunny."]]
     probe = asyncio.create_task(mind.foundation.prober.probe(model, ignore))
     await until(lambda: scripted.probes)
     mind.foundation.prober.probe_later(mind.idle)

@@ -89,3 +89,8 @@ def test_an_empty_thinking_block_stays_in_the_history_so_that_prompts_only_grow(
 def test_a_template_that_cannot_work_is_refused(source):
     with pytest.raises(ModelUnavailableError, match="chat template"):
         rendered(source, "S", "Hi")
+
+
+def test_a_block_that_a_template_always_opens_is_closed_when_thinking_is_off():
+    assert rendered(TURNS + "<think>\n\n", "S", "Hi").endswith("<think>\n\n</think>\n\n")
+    assert rendered(TURNS + "<think>\n\n", "S", "Hi", thinking=True).endswith("<think>\n")

@@ -7,19 +7,9 @@ import httpx2
 import openai
 import pytest
 
-from mindloft.server.hosting import hosting
 from tests.support.servers import calling
 
 PAINT = {"type": "function", "name": "paint", "parameters": {"type": "object", "properties": {"colour": {}}}}
-
-
-@pytest.fixture
-async def client(mind):
-    async with (
-        hosting(mind, 0) as address,
-        openai.AsyncOpenAI(base_url=address.url, api_key=address.token, max_retries=0) as client,
-    ):
-        yield client
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")

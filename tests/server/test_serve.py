@@ -7,7 +7,6 @@ import pytest
 
 from mindloft.core.calls import Invocation
 from mindloft.foundation.calling import Proposal
-from mindloft.server.hosting import hosting
 from tests.support.helpers import LONG_REPLY, cli_json, files_holding, start_cli, until
 from tests.support.servers import HOLD, calling
 
@@ -25,15 +24,6 @@ TOOLS = [{"type": "function", "function": PAINT}]
 
 def said(text):
     return [{"role": "user", "content": text}]
-
-
-@pytest.fixture
-async def client(mind):
-    async with (
-        hosting(mind, 0) as address,
-        openai.AsyncOpenAI(base_url=address.url, api_key=address.token, max_retries=0) as client,
-    ):
-        yield client
 
 
 async def test_streaming_and_whole_replies_agree_and_nothing_is_stored(mind, real, client, folders):

@@ -32,6 +32,9 @@ class ScriptedContext:
     def expect(self, prompt, reply):
         self._prompt, self._reply, self._first_read = prompt.encode(), reply.encode(), None
 
+    def read_as_prompt(self):
+        self._prompt = b"".join(map(self._model.piece, self.tokens))
+
     def prompt_tokens_read(self):
         if self._first_read is None:
             return 0
@@ -105,18 +108,24 @@ class ScriptedRunner(worker.Runner):
         prompt = "".join(segment.text for segment in segments)
         self.context.expect(prompt, reply)
         completion = super().generate(request, channel)
-        call = {
-            "prompt": prompt,
-            "output": completion.text,
-            "read": self.context.prompt_tokens_read(),
-        }
-        with (FOLDER / "calls.jsonl").open("a", encoding="utf-8") as file:
-            print(json.dumps(call), file=file)
+        self._log(prompt, completion.text)
         if request.max_tokens:
             (FOLDER / "script.json").write_text(json.dumps(script[1:]), "utf-8")
         if request.shape and completion.text.strip() != reply.strip():
             raise ModelError(f"The grammar does not allow {reply!r}. It gave {completion.text!r}.")
         return completion
+
+    def read_opening(self, opening, channel):
+        self.context.expect("", "")
+        is_whole = super().read_opening(opening, channel)
+        self.context.read_as_prompt()
+        self._log(b"".join(map(self.model.piece, self.context.tokens)).decode(), "")
+        return is_whole
+
+    def _log(self, prompt, output):
+        call = {"prompt": prompt, "output": output, "read": self.context.prompt_tokens_read()}
+        with (FOLDER / "calls.jsonl").open("a", encoding="utf-8") as file:
+            print(json.dumps(call), file=file)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, parse_qsl, unquote, urlsplit
 
 from mindloft.foundation import probing
+from mindloft.foundation.profiles import Profile
 
 
 class Exchange(BaseHTTPRequestHandler):
@@ -161,6 +162,8 @@ class FakeOpenAI:
         self.probes = []
         self.script = []
         self.default = lambda request: "I see."
+        self.when_pressed = ""
+        """Its choice, when it has named no option and is asked again."""
         self.requests = []
         self.models = [{"id": "scripted"}]
         self.key = None
@@ -188,6 +191,10 @@ class FakeOpenAI:
             self.probes.append(request)
             return self.probe_script.pop(0) if self.probe_script else "I see."
         self.requests.append(request)
+        if self.when_pressed and str(request["messages"][-1]["content"]).startswith(
+            Profile().prompt("choose")
+        ):
+            return self.when_pressed
         return self.script.pop(0) if self.script else self.default(request)
 
     def _stream(self, exchange, pieces):

@@ -99,6 +99,7 @@ async def test_work_on_files_needs_approval_and_is_checked(mind, scripted, grant
 
 @pytest.mark.parametrize(("body", "status"), [("2 * n", "done"), ("n", "stopped")])
 async def test_code_is_done_only_if_it_passes(mind, scripted, encoders, body, status):
+    scripted.when_pressed = "order"
     scripted.default = lambda request: (
         ORDER if len(request["messages"]) == 1 else f"```python\ndef double(n):\n    return {body}\n```"
     )

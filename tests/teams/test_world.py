@@ -92,6 +92,8 @@ def managing(*plans):
     def write(request):
         if "You manage a team" in request["messages"][0]["content"]:
             return left.pop(0) if left[1:] else left[0]
+        if "\nPart: " in request["messages"][-1]["content"]:
+            return "no"
         *lines, last = request["messages"][-1]["content"].splitlines()
         pairs = zip(last.partition(": ")[2].split(", "), lines[2:], strict=False)
         return "\n".join(f'send("{name}", "{line.partition(":")[0]}")' for name, line in pairs)

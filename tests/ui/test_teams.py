@@ -56,6 +56,7 @@ async def test_a_society_gives_its_time_first_and_can_be_told_stopped_and_interv
 
 @pytest.mark.slow
 async def test_the_newest_message_is_in_sight_in_the_smallest_window(scripted, encoders, person):
+    scripted.when_pressed = "no"
     person.window.resize(1024, 640)
     await build(person, "Town", "Neighbours")
     await person.type("Task for Town", "The bridge is shut.")

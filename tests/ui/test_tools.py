@@ -148,7 +148,7 @@ async def test_monty_and_mcp_work_on_the_window_s_event_loop(person, mind, monke
     await person.type("MCP name", "Shop")
     await person.type("MCP address", shlex.join([sys.executable, str(MCP_SERVER)]))
     await person.click("Connect")
-    await person.sees("Shop (3 tools)", 60)
+    await person.sees("Shop (4 tools)", 60)
     assert (await call(mind, "stock", item="nails"))["data"]["count"] == 5
 
 

@@ -92,6 +92,7 @@ async def test_a_goal_is_done_on_evidence_with_a_ruling_for_every_step(mind, scr
 async def test_a_plan_that_does_not_fit_the_goal_is_criticised_and_never_run(
     mind, scripted, work, text, plan, criticism
 ):
+    scripted.when_pressed = "no"
     turn = await pursue(mind, scripted, text, plan)
     assert (turn["status"], turn["steps"]) == ("needs_user", 0)
     assert criticism in turn["reason"]

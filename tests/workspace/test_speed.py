@@ -3,7 +3,6 @@
 import asyncio
 import json
 from datetime import datetime
-from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -137,9 +136,7 @@ async def odds_after(mind, model, turn):
 @pytest.fixture
 def still_clock(monkeypatch):
     """The prompt tells the time, once for each step of the clock, and its wording moves the model's odds."""
-    monkeypatch.setattr(
-        thoughts, "datetime", SimpleNamespace(fromtimestamp=lambda _: datetime(2026, 3, 2, 12))
-    )
+    monkeypatch.setattr(thoughts, "local_time", lambda _: datetime(2026, 3, 2, 12))
     monkeypatch.setattr(thoughts, "_CLOCK_STEP_S", 10**12)
 
 

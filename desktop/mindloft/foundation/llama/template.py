@@ -66,9 +66,11 @@ class ChatTemplate:
         """The prompt for the next reply, as the Thought's own segments with the template's between them."""
         entries = alternate(tuple(self._adapt(entry, thinking) for entry in thought))
         parts = _PLACEHOLDER.split(self._skeleton([entry.role for entry in entries], thinking))
-        if not thinking:
-            parts[-1] += self._profile.direct_opener
-        elif self._profile.reasoning.open not in parts[-1]:
+        marks = self._profile.reasoning
+        if not thinking:  # Some templates open a block regardless, so no short answer would come.
+            is_open = opens_thinking(parts[-1], marks)
+            parts[-1] += f"\n{marks.close}\n\n" if is_open else self._profile.direct_opener
+        elif marks.open not in parts[-1]:
             parts[-1] += self._profile.thinking_opener
         segments: list[Segment] = []
         for position, part in enumerate(parts):

@@ -18,6 +18,7 @@ from mindloft.core.text import format_wait
 from mindloft.core.thought import Section, Segment, Span, Thought, alternate
 from mindloft.foundation.abilities import Abilities, Quirk
 from mindloft.foundation.bodies import read_body
+from mindloft.foundation.calling import result_in
 from mindloft.foundation.engine import Completion, RawCall, Request
 from mindloft.foundation.network import Purpose, open_client
 from mindloft.foundation.profiles import Profile
@@ -86,7 +87,7 @@ class ServerEngine:
         return sum(estimate(entry.text) + _ENTRY_TOKENS for entry in thought) + 4 * _ENTRY_TOKENS
 
     async def generate(self, request: Request, emit: Emit) -> Completion:
-        """An answer with nothing in it is a failure, unless tools were on offer."""
+        """An answer with nothing in it is a failure, unless a tool's result may have said it all."""
         started = time.perf_counter()
         thought = alternate(request.thought)
         emit(Prompted(_spans(thought, TokenUsage()), estimated=True))
@@ -99,7 +100,8 @@ class ServerEngine:
             and Quirk.ALWAYS_THINKS not in quirks
         ):
             reply = await self._reply_to(request, quirks | {Quirk.ALWAYS_THINKS}, emit)
-        if reply.is_empty and not request.tools and not (request.thinking and reply.is_cut_short):
+        follows_a_result = bool(request.tools) and result_in(request.thought[-1]) is not None
+        if reply.is_empty and not follows_a_result and not (request.thinking and reply.is_cut_short):
             raise ModelUnavailableError(f"{self._model.name} had nothing to say.")
         tokens = reply.usage.completion_tokens or reply.pieces
         emit(Output("", tokens - reply.pieces))
