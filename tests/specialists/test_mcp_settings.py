@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mindloft.core.errors import InputError
-from mindloft.specialists.added.mcp_settings import read_pasted
+from mindloft.specialists.added.mcp_settings import Pasted, is_pasted, read_pasted
 from tests.support.helpers import MCP_SERVER, call, files_holding, refusal, run
 
 TOKEN = "token-from-the-shop-0123456789"
@@ -117,6 +117,12 @@ async def test_one_sign_in_lasts_is_kept_encrypted_and_goes_with_the_server(mind
     assert not files_holding(folders.home, TOKEN)
     await run(mind, "tools remove", name="Shop")
     assert not list((folders.home / "sign-ins").iterdir())
+
+
+@pytest.mark.parametrize("form", ['{"mcpServers": {ENTRY}}', '"mcpServers": {ENTRY}', " ENTRY,"])
+def test_a_part_of_the_settings_will_do(form):
+    text = form.replace("ENTRY", '"notes": {"command": "serve", "args": ["My Notes"]}')
+    assert (is_pasted(text), read_pasted(text, "")) == (True, Pasted("notes", "serve 'My Notes'", {}))
 
 
 keys = st.sampled_from(["mcpServers", "servers", "command", "args", "env", "url", "headers", "x"])

@@ -1,5 +1,6 @@
 """Reading the JSON that an MCP server's page gives for pasting into an app's settings."""
 
+import re
 import shlex
 from dataclasses import dataclass
 
@@ -11,6 +12,8 @@ from mindloft.core.errors import InputError
 HEADER = "header:"
 """Starts the name of a secret that is sent as a header."""
 _LONGEST = 20_000
+_START = re.compile(r'\s*(?:"(?P<key>[^"]*)"\s*:\s*)?\{')
+"""Some pages leave out the outer braces, or give only one server's entry."""
 
 
 class _Server(Struct, rename="camel"):
@@ -36,13 +39,16 @@ class Pasted:
 
 
 def is_pasted(text: str) -> bool:
-    return text.lstrip().startswith("{")
+    return bool(_START.match(text))
 
 
 def read_pasted(text: str, name: str) -> Pasted:
     """``name`` picks among several servers, and otherwise replaces the one that the text gives."""
     if len(text) > _LONGEST:
         raise InputError(f"Those settings are longer than the limit of {_LONGEST:,} characters.")
+    if (start := _START.match(text)) and start["key"]:
+        whole = f"{{{text.strip().removesuffix(',')}}}"
+        text = whole if start["key"] in ("mcpServers", "servers") else f'{{"servers": {whole}}}'
     try:
         settings = msgspec.json.decode(text, type=_Settings)
     except (msgspec.DecodeError, RecursionError) as error:
