@@ -2,6 +2,7 @@
 
 import hashlib
 import importlib.util
+import os
 import sys
 import tempfile
 import time
@@ -63,8 +64,11 @@ def pinned(package: str, group: str = "app") -> str:
 
 def _is_there(group: str) -> bool:
     """One that was cut off halfway is left for its next use, so that starting needs no network."""
-    sites = [VENV / "Lib" / "site-packages", *VENV.glob("lib/*/site-packages")]
-    return any((site / EXTRAS[group]).exists() for site in sites) and not _unfinished(group).exists()
+    return any((site / EXTRAS[group]).exists() for site in _sites()) and not _unfinished(group).exists()
+
+
+def _sites() -> list[Path]:
+    return [VENV / "Lib" / "site-packages", *VENV.glob("lib/*/site-packages")]
 
 
 def stamp_of(group: str) -> Path:
@@ -139,9 +143,17 @@ def _install(group: str) -> None:
         llama_wheel.install(llama)
     if group == "app":
         pip("Installing Mindloft", "install", "--no-deps", "--no-build-isolation", "--editable", ROOT)
+        _point_at_the_source()
     if group not in ("test", "torch"):
         _compile()
     stamp_of(group).write_text(_fingerprint(group))
+
+
+def _point_at_the_source() -> None:
+    """By a relative path. On Windows, Python misreads any letter outside ASCII in the one that pip wrote."""
+    for site in _sites():
+        for pointer in site.glob("*mindloft*.pth"):
+            pointer.write_text(os.path.relpath(ROOT / "desktop", site) + "\n")
 
 
 def _compile() -> None:

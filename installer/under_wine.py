@@ -60,7 +60,8 @@ def prepare() -> None:
     ]:
         system_packages.require(missing, "This needs Wine and a compiler for Windows")
     pins = environment.locked("app")
-    ingredients = "".join([*pins, str(ROOT), *(source.read_text() for source in _STAND_INS)])
+    recipes = (Path(__file__), *_STAND_INS)
+    ingredients = "".join([*pins, str(ROOT), *(path.read_text() for path in recipes)])
     stamp, wanted = WORK / "ready", hashlib.sha256(ingredients.encode()).hexdigest()
     if stamp.exists() and stamp.read_text() == wanted:
         return
@@ -113,19 +114,19 @@ def _build_llama(requirement: str) -> None:
         "CMAKE_CXX_COMPILER": f"{_MINGW}-g++-posix",
         "CMAKE_C_FLAGS": f"{_UNALIGNED} {_NEWER_HEADERS}",
         "CMAKE_CXX_FLAGS": _UNALIGNED,
-        **dict.fromkeys(("GGML_NATIVE", "GGML_OPENMP", "LLAVA_BUILD"), "OFF"),
-        **dict.fromkeys(("GGML_AVX", "GGML_AVX2", "GGML_FMA", "GGML_F16C"), "ON"),
+        **dict.fromkeys(("GGML_NATIVE", "GGML_OPENMP"), "OFF"),
+        **dict.fromkeys(("GGML_AVX", "GGML_AVX2", "GGML_FMA", "GGML_F16C", "LLAVA_BUILD"), "ON"),
     }
     flags = [f"-D{name}={value}" for name, value in settings.items()]
     run("Configuring llama.cpp for Windows", ["cmake", "-S", source, "-B", objects, "-G", "Ninja", *flags])
-    run("Building llama.cpp for Windows", ["cmake", "--build", objects, "--target", "llama"])
+    run("Building llama.cpp for Windows", ["cmake", "--build", objects, "--target", "llama", "mtmd"])
     libraries = shutil.copytree(source / "llama_cpp", _SITE / "llama_cpp") / "lib"
     libraries.mkdir(exist_ok=True)
     runtime = [
         subprocess.check_output([f"{_MINGW}-g++-posix", f"-print-file-name={name}.dll"], text=True).strip()
         for name in ("libstdc++-6", "libgcc_s_seh-1", "libwinpthread-1")
     ]
-    for library in (*objects.glob("bin/*.dll"), *map(Path, runtime)):
+    for library in (*objects.rglob("*.dll"), *map(Path, runtime)):
         shutil.copy(library, libraries)
 
 

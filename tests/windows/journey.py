@@ -6,11 +6,13 @@ pytest's fixtures lean on links and signals that Windows lacks, so this stands a
 import asyncio
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 import traceback
+import zipfile
 from datetime import datetime
 from pathlib import Path
 
@@ -40,9 +42,8 @@ def mindloft(*words):
     return json.loads(done.stdout)
 
 
-def installer(folder):
+def checks(folder):
     """Set-up's checks of the system, of the path's length and of the compiler."""
-    sys.path.insert(0, str(ROOT / "installer"))
     import preflight
     import running
 
@@ -52,6 +53,43 @@ def installer(folder):
     preflight.VENV = Path("C:/", "deep" * 20)
     assert ("too long" in preflight.path_problem()) != preflight.allows_long_paths()
     assert not preflight.has_compiler()
+
+
+def set_up(folder):
+    """From a fresh copy of the code and a kept llama.cpp wheel, set-up installs everything and chats."""
+    for name in ("installer", "desktop", "resources", "models", "docs"):
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, folder)
+    keep_llama_as_a_wheel()
+    command = [sys.executable, folder / "installer" / "start.py", "ask", "Hello", "--reply-length", "8"]
+    variables = os.environ | {"MINDLOFT_CHESS_DOWNLOADS": ""}
+    done = subprocess.run(
+        command, input=b"", env=variables, capture_output=True, timeout=5 * WAIT_S, check=False
+    )
+    assert done.returncode == 0, done.stderr.decode(errors="replace")
+    assert done.stdout.strip()
+    assert (folder / ".venv" / "app.ready").exists()
+
+
+def keep_llama_as_a_wheel():
+    import llama_cpp
+
+    import llama_wheel
+
+    package, version = Path(llama_cpp.__file__).parent, llama_cpp.__version__
+    (kept := llama_wheel.wheel_folder(version)).mkdir(parents=True, exist_ok=True)
+    with zipfile.ZipFile(kept / f"llama_cpp_python-{version}-py3-none-win_amd64.whl", "w") as wheel:
+        for path in (*package.rglob("*.py"), *package.rglob("*.dll")):
+            wheel.write(path, path.relative_to(package.parent))
+        about = f"llama_cpp_python-{version}.dist-info"
+        wheel.writestr(
+            f"{about}/METADATA", f"Metadata-Version: 2.1\nName: llama_cpp_python\nVersion: {version}\n"
+        )
+        wheel.writestr(
+            f"{about}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: py3-none-win_amd64\n"
+        )
+        wheel.writestr(f"{about}/RECORD", "")
 
 
 def lock(folder):
@@ -142,7 +180,7 @@ def window(folder):
             app.kill()
 
 
-STEPS = (installer, lock, paths, chat, search, tables, forwarding, window)
+STEPS = (checks, set_up, lock, paths, chat, search, tables, forwarding, window)
 
 
 async def fetch_models():
@@ -167,6 +205,7 @@ if __name__ == "__main__":
     if sys.argv[1:] == ["--fetch"]:
         asyncio.run(fetch_models())
     else:
+        sys.path.insert(0, str(ROOT / "installer"))
         sys.stdout.reconfigure(encoding="utf-8")
         results = [works(step) for step in STEPS if step.__name__ in sys.argv[1:] or not sys.argv[1:]]
         sys.exit(not (results and all(results)))
