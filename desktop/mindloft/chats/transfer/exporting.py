@@ -3,7 +3,6 @@
 import asyncio
 import sqlite3
 from collections.abc import AsyncIterator, Sequence
-from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
@@ -56,15 +55,11 @@ class Exporter(Repository):
             widgets = tuple(widget for widget in m.widgets if not isinstance(widget, ApprovalWidget))
             extras = (m.route, m.sources, widgets, m.attachments, m.calls)
             messages.append(
-                PortableMessage(m.id, m.parent_id, m.role, m.text, _date(m.created_at), *details, *extras)
+                PortableMessage(m.id, m.parent_id, m.role, m.text, utc_time(m.created_at), *details, *extras)
             )
         agent = db.execute("SELECT name FROM agents WHERE id = ?", (chat.agent_id,)).fetchone()[0]
-        dates = (_date(chat.created_at), _date(chat.updated_at))
+        dates = (utc_time(chat.created_at), utc_time(chat.updated_at))
         return PortableChat(chat.id, chat.title, *dates, messages, chat.leaf_id, agent, chat.pinned)
-
-
-def _date(timestamp: float) -> datetime:
-    return utc_time(timestamp)
 
 
 def to_markdown(chat: PortableChat) -> str:

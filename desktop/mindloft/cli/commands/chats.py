@@ -53,12 +53,8 @@ class Export(Options):
     ] = None
 
 
-def iso(timestamp: float) -> str:
-    return local_iso(timestamp)
-
-
 def _describe(chat: Chat) -> dict[str, object]:
-    dates = {"created_at": iso(chat.created_at), "updated_at": iso(chat.updated_at)}
+    dates = {"created_at": local_iso(chat.created_at), "updated_at": local_iso(chat.updated_at)}
     return {"id": chat.id, "title": chat.title, "pinned": chat.pinned, **dates}
 
 
@@ -79,14 +75,15 @@ def _describe_message(shown: Shown) -> dict[str, object]:
         "calls",
         "attachments",
     )
-    more = {"created_at": iso(message.created_at), "versions": shown.versions, "summary": shown.summary}
+    more = {"created_at": local_iso(message.created_at), "versions": shown.versions, "summary": shown.summary}
     return {name: getattr(message, name) for name in fields} | more
 
 
 async def list_chats(mind: Mind, options: Options, emit: Emit) -> Report:
     chats = await mind.chats.all()
     lines = [
-        f"{chat.id}  {iso(chat.updated_at)[:10]}  {chat.title}" + " (pinned)" * chat.pinned for chat in chats
+        f"{chat.id}  {local_iso(chat.updated_at)[:10]}  {chat.title}" + " (pinned)" * chat.pinned
+        for chat in chats
     ]
     return Report([_describe(chat) for chat in chats], "\n".join(lines) or "There are no chats yet.")
 

@@ -11,7 +11,8 @@ from msgspec.structs import replace
 
 from mindloft.agents.agent import Remembering
 from mindloft.cli.command import Command, Options, Report, listed, option
-from mindloft.cli.commands.chats import Named, iso
+from mindloft.cli.commands.chats import Named
+from mindloft.core.clock import local_iso
 from mindloft.core.errors import InputError
 from mindloft.core.events import Emit
 from mindloft.core.text import plural, shorten
@@ -109,7 +110,7 @@ def _parse_time(text: str) -> float:
 
 def _line(memory: Memory) -> str:
     marks = " (pinned)" * memory.pinned + " (superseded)" * bool(memory.superseded_by)
-    return f"{memory.id}  {iso(memory.at)[:10]}  {shorten(memory.text, 200)}{marks}"
+    return f"{memory.id}  {local_iso(memory.at)[:10]}  {shorten(memory.text, 200)}{marks}"
 
 
 async def add(mind: Mind, options: Add, emit: Emit) -> Report:

@@ -239,7 +239,7 @@ def _by_wire_name(request: Request) -> dict[str, ToolSpec]:
 def _bodies(request: Request, model: str) -> list[dict[str, object]]:
     """One for each form in which the messages can be sent, the best first."""
     body: dict[str, object] = {"model": model}
-    forms = [text_messages(alternate(request.thought))]
+    forms = [text_messages(request.thought)]
     if names := _by_wire_name(request):
         body["tools"] = [
             {"type": "function", "function": asdict(tool) | {"name": name}} for name, tool in names.items()
